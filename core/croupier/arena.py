@@ -1,0 +1,110 @@
+"""Playing many matches at once, so that the turns waiting on one bot can travel together."""
+
+import asyncio
+import time
+from collections import deque
+from collections.abc import AsyncGenerator, AsyncIterator, Iterable, Mapping
+from contextlib import AsyncExitStack, asynccontextmanager
+from typing import NamedTuple
+
+from croupier.bots.entrant import Entrant, Launched, Output, Trusted
+from croupier.bots.local import LocalPlayer
+from croupier.dice import Secret
+from croupier.fault import Cause
+from croupier.match import Match, Player, Table
+from croupier.terms import Terms
+
+# Matches that share a bot slow each other down, and one that is interrupted is played again. So
+# the number in play grows only while they finish briskly.
+_FEWEST_IN_PLAY, _MOST_IN_PLAY, _BRISK_SECONDS = 4, 1024, 2.0
+_BREATH_SECONDS = 0.02
+
+
+class Incident(NamedTuple):
+    """A bot's crash, timeout or disconnection for which no match could be blamed."""
+
+    bot: int
+    cause: Cause
+    detail: str
+
+
+class Arena:
+    """Plays tables with one set of players. A bot that has no player forfeits its matches."""
+
+    def __init__(self, players: Mapping[int, Player], secret: Secret, terms: Terms) -> None:
+        self.incidents: list[Incident] = []
+        self._players = players
+        self._secret = secret
+        self._terms = terms
+        self._answered: deque[Match] = deque()
+        self._has_answers = asyncio.Event()
+        self._in_play: dict[Match, float] = {}
+        self._room = _FEWEST_IN_PLAY
+
+    async def play(self, tables: Iterable[Table]) -> AsyncGenerator[Match, None]:
+        """Yield each table's finished match, in the order of the tables."""
+        begun: deque[Match] = deque()
+        breathe_at = 0.0
+        for table in tables:
+            players = list(map(self._players.get, table.bots))
+            match = Match(table, players, self._secret, self._terms, self._wake)
+            match.advance()
+            if match.over and not begun:
+                yield match
+                continue
+            begun.append(match)
+            now = time.monotonic()
+            if not match.over:
+                self._in_play[match] = now
+            if now > breathe_at:  # A long run of in-process matches must not starve the streams.
+                await asyncio.sleep(0)
+                self._advance_answered()
+                breathe_at = time.monotonic() + _BREATH_SECONDS
+            while len(self._in_play) >= self._room:
+                await self._has_answers.wait()
+                self._advance_answered()
+            while begun and begun[0].over:
+                yield begun.popleft()
+        for match in begun:
+            while not match.over:
+                await self._has_answers.wait()
+                self._advance_answered()
+            yield match
+
+    def _wake(self, match: Match) -> None:
+        self._answered.append(match)
+        self._has_answers.set()
+
+    def _advance_answered(self) -> None:
+        self._has_answers.clear()
+        while self._answered:
+            match = self._answered.popleft()
+            match.advance()
+            if match.over:
+                brisk = time.monotonic() - self._in_play.pop(match) < _BRISK_SECONDS
+                room = self._room + (1 if brisk else -1)
+                self._room = min(max(room, _FEWEST_IN_PLAY), _MOST_IN_PLAY)
+
+
+@asynccontextmanager
+async def open_arena(
+    bots: Mapping[int, Entrant | Player], secret: Secret, terms: Terms, output: Output
+) -> AsyncIterator[Arena]:
+    """Give each bot its player, unless it is one already."""
+    launched = {id: bot for id, bot in bots.items() if isinstance(bot, Launched)}
+    players: dict[int, Player] = {
+        id: LocalPlayer(bot) if isinstance(bot, Trusted) else bot
+        for id, bot in bots.items()
+        if not isinstance(bot, Launched)
+    }
+    async with AsyncExitStack() as stack:
+        remote = {}
+        if launched:
+            from croupier.remote.launcher import remote_players  # gRPC is slow to import.
+
+            remote = await stack.enter_async_context(remote_players(launched, terms, output))
+        arena = Arena({**players, **remote}, secret, terms)
+        yield arena
+        for id, player in remote.items():
+            if lost := player.unblamed:
+                arena.incidents.append(Incident(id, lost.cause, lost.detail))

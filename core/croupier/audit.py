@@ -1,0 +1,92 @@
+"""Verifying many replays, and keeping count."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from croupier.dice import Secret
+from croupier.errors import at
+from croupier.host import Host
+from croupier.replay import Replay
+from croupier.ruleset import Ruleset
+from croupier.text import counted, printable
+from croupier.transcript import read_transcripts
+from croupier.verify import Flaw, verify
+
+MAX_FAILURES_LISTED = 1000
+
+
+class Audit:
+    """What has been checked so far, and what failed."""
+
+    def __init__(self, host: Host) -> None:
+        self.checked = self.failed = self.dice_checked = self.void = 0
+        self.failures: list[dict[str, Any]] = []
+        self.secret_hashes: set[str] = set()
+        self._host = host
+        self._rulesets: dict[str, Ruleset] = {}
+
+    def check(self, replay: Replay, secret: Secret | None, line: int | None = None) -> None:
+        """Verify one replay, and its dice if there is a secret."""
+        self.void += bool(replay.void)
+        if secret is not None:
+            self.dice_checked += 1
+            self.secret_hashes.add(secret.hash)
+        self.note(replay.match, verify(replay, self._ruleset(replay), secret), line)
+
+    def check_file(self, path: Path, match: int | None = None) -> None:
+        """Verify a file of transcripts, or one match in it."""
+        for line, replay, secret, secret_hash in read_transcripts(path):
+            if match not in (None, replay.match or line):
+                continue
+            if secret and secret_hash not in (None, secret.hash):
+                self.note(replay.match, Flaw(0, "the secret does not have that hash"), line)
+                continue
+            with at(f"{path}, line {line}"):
+                self.check(replay, secret, line)
+
+    def note(self, match: int | None, flaw: Flaw | None, line: int | None = None) -> None:
+        """Count one match. One that has no number goes by that of its line."""
+        self.checked += 1
+        self.failed += flaw is not None
+        if flaw is not None and len(self.failures) < MAX_FAILURES_LISTED:
+            where = {"match": match or line} | ({"line": line} if line else {})
+            self.failures.append(where | flaw._asdict())
+
+    def as_json(self) -> dict[str, Any]:
+        """Sum up for a program."""
+        return {
+            "checked": self.checked,
+            "failed": self.failed,
+            "dice_checked": self.dice_checked,
+            "void": self.void,
+            "secret_hashes": sorted(self.secret_hashes),
+            "failures": self.failures,
+        }
+
+    def as_text(self) -> str:
+        """Sum up for a person."""
+        lines = [_failure_line(**failure) for failure in self.failures]
+        lines.append(
+            f"{counted(self.checked, 'match', 'matches')} checked, {self.failed:,} failed."
+        )
+        if self.void:
+            lines.append(f"Void, and so without a result to check: {self.void:,}.")
+        if self.dice_checked < self.checked - self.failed:
+            lines.append("Dice were not checked where no secret was given.")
+        lines += [
+            f"Dice checked against the secret with hash {h}" for h in sorted(self.secret_hashes)
+        ]
+        return "\n".join(lines)
+
+    def _ruleset(self, replay: Replay) -> Ruleset:
+        recipe = (replay.game, replay.rules, replay.options, replay.seats)
+        key = json.dumps(recipe)
+        if key not in self._rulesets:
+            self._rulesets[key] = self._host.ruleset(*recipe)
+        return self._rulesets[key]
+
+
+def _failure_line(match: int, step: int, reason: str, line: int | None = None) -> str:
+    place = f"match {match}" + (f" (line {line})" if line and line != match else "")
+    return f"{place}, step {step}: {printable(reason, 300)}"

@@ -1,0 +1,1 @@
+"""From what a user types for a bot to something that can answer turns."""

@@ -1,0 +1,126 @@
+"""A bot that has been found and named, and is ready to be given a player."""
+
+import hashlib
+import json
+import os
+import shlex
+import sys
+from collections.abc import Callable, Mapping
+from contextlib import redirect_stdout
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TypeAlias
+
+from croupier.bots.spec import Spec
+from croupier.bots.strategy import Strategy
+from croupier.errors import InputError, at, describe, match_name
+from croupier.files import read_bytes
+from croupier.host import Host
+from croupier.text import printable
+
+
+@dataclass(frozen=True)
+class Trusted:
+    """A bot that runs in the host's process, off the clock."""
+
+    name: str
+    fingerprint: str
+    """Changes when the bot does."""
+    strategies: Mapping[str | None, Strategy]
+    """By game. The key None is for every game."""
+
+    @property
+    def games(self) -> tuple[str, ...]:
+        """The games that it plays. Empty means all."""
+        return () if None in self.strategies else tuple(sorted(map(str, self.strategies)))
+
+    def strategy(self, game: str) -> Strategy:
+        """Return its code for a game that it plays."""
+        return self.strategies.get(game) or self.strategies[None]
+
+
+@dataclass(frozen=True)
+class Launched:
+    """A bot that runs in a process of its own and plays over gRPC."""
+
+    name: str
+    fingerprint: str
+    """Changes when the bot does."""
+    command: tuple[str, ...]
+    folder: Path
+    params: Mapping[str, object] = field(default_factory=dict)
+
+
+Entrant: TypeAlias = Trusted | Launched
+
+Output: TypeAlias = Callable[[str, bytes], None]
+"""Takes a launched bot's name and something that it printed."""
+
+
+def find_entrant(
+    host: Host, spec: Spec, name: str | None = None, base: Path = Path(), *, trusted: bool = False
+) -> Entrant:
+    """Find a registered bot, a Python file, or a folder with a `bot.py`, relative to `base`."""
+    path = base / spec.target.replace("\\", "/")
+    is_path = any(mark in spec.target for mark in "/\\.") or os.path.exists(path)
+    if spec.target in host.names("bot") or not is_path:
+        return _registered(host, spec, name)
+    return _python(path, spec, name, trusted=trusted)
+
+
+def command_entrant(name: str, command: str, folder: Path) -> Launched:
+    """Make a bot of a command line, which is split as a shell would and run without one."""
+    try:
+        words = tuple(shlex.split(command))
+    except ValueError as error:
+        raise InputError(f"cannot read the command: {str(error).lower()}") from None
+    if not words or "\0" in command:
+        raise InputError('the command must be a program and its arguments, like "node bot.js"')
+    if not os.path.isdir(folder):
+        raise InputError(f"{folder} is not a folder; check `dir`")
+    return Launched(name, _fingerprint(words), words, folder.resolve())
+
+
+def _registered(host: Host, spec: Spec, name: str | None) -> Trusted:
+    if ":" in spec.target:
+        raise InputError(f"cannot read `{spec.target}`; write parameters like `hold-at:limit=20`")
+    known = match_name("bot", spec.target, host.names("bot"))
+    with at(f"bot `{known}`"):
+        bots = host.bots(known).items()
+        strategies = {game: Strategy(bot.strategy, spec.params) for game, bot in bots}
+    return Trusted(_name(name, known, spec), _fingerprint(known, spec.params), strategies)
+
+
+def _python(path: Path, spec: Spec, name: str | None, *, trusted: bool) -> Entrant:
+    if os.path.isdir(path):
+        file, sources = path / "bot.py", sorted(path.glob("*.py"))
+        if not file.is_file():
+            raise InputError(f"{path} has no bot.py; add one, or name the bot's file")
+    else:
+        file, sources = path, [path]
+    digests = [hashlib.sha256(read_bytes(source)).hexdigest() for source in sources]
+    if file.suffix.lower() != ".py":
+        raise InputError(f"{path} is not a Python file; give a .py file or a folder with a bot.py")
+    name = _name(name, path.stem if file is path else path.resolve().name, spec)
+    fingerprint = _fingerprint(digests, spec.params)
+    if not trusted:
+        # -P keeps the bot's folder from shadowing the modules that the SDK imports.
+        command = (sys.executable, "-P", "-m", "croupier.sdk", str(file.resolve()))
+        return Launched(name, fingerprint, command, file.resolve().parent, spec.params)
+    try:
+        with redirect_stdout(sys.stderr):
+            strategy = Strategy.from_file(file, spec.params)
+    except (Exception, SystemExit) as error:
+        raise InputError(f"{file} does not load: {describe(error)}") from error
+    return Trusted(name, fingerprint, dict.fromkeys(strategy.games or [None], strategy))
+
+
+def _name(given: str | None, stem: str, spec: Spec) -> str:
+    if given is not None:
+        return printable(given + spec.variant)
+    params = ",".join(f"{key}={value}" for key, value in spec.params.items())
+    return printable(f"{stem}:{params}" if params else stem)
+
+
+def _fingerprint(*parts: object) -> str:
+    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()

@@ -1,0 +1,29 @@
+"""The player for a bot that runs in the host's process."""
+
+from croupier.bots.entrant import Trusted
+from croupier.errors import describe
+from croupier.logs import get_logger
+from croupier.match import Ask, Match
+from croupier.turn import Outcome
+
+
+class LocalPlayer:
+    """Answers each turn on the spot."""
+
+    def __init__(self, bot: Trusted) -> None:
+        self._bot = bot
+
+    def sit(self, match: Match, seat: int) -> Ask:
+        return self._bot.strategy(match.ruleset.game).chooser(match.number, seat)
+
+    def leave(self, match: Match, seat: int) -> None:
+        strategy = self._bot.strategy(match.ruleset.game)
+        if strategy.has_finish and match.result is not None:
+            ending = (match, len(match.steps), seat, match.result, match.faults.get(seat))
+            try:
+                strategy.finish(Outcome._of(*ending, with_history=strategy.wants_history))
+            except (Exception, SystemExit) as error:
+                log = get_logger().bind(bot=self._bot.name, match=match.number)
+                log.warning("finish failed", error=describe(error))
+        if strategy.keeps_state:
+            strategy.forget(match.number, seat)

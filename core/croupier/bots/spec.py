@@ -1,0 +1,47 @@
+"""The text that names a bot and its parameters, such as `hold-at:limit=20`."""
+
+import itertools
+import math
+import re
+from typing import Any, NamedTuple
+
+from croupier.errors import InputError
+from croupier.options import guess
+
+MAX_VARIANTS = 1000
+
+
+class Spec(NamedTuple):
+    """One bot: a registered name or a path, and its parameters."""
+
+    target: str
+    params: dict[str, Any]
+    variant: str = ""
+    """What tells it from the others that the same text made, such as `:limit=15`."""
+
+
+def parse_specs(text: str) -> list[Spec]:
+    """Read `target:key=value,key=value`. A value like `15|20|25` makes a bot for each."""
+    found = re.fullmatch(r"(.*?):\s*(\w+\s*=.*)", text.strip(), re.DOTALL)
+    target = (found[1] if found else text).strip()
+    if not target:
+        raise InputError("a bot needs a name or a path, such as `random` or `./bot.py`")
+    if not found:
+        return [Spec(target, {})]
+
+    choices: dict[str, list[str]] = {}
+    for pair in re.split(r",(?=\s*\w+\s*=)", found[2]):
+        key, _, values = (part.strip() for part in pair.partition("="))
+        if key in choices:
+            raise InputError(f"parameter `{key}` is given twice; remove one")
+        choices[key] = [value.strip() for value in values.split("|")]
+    if math.prod(map(len, choices.values())) > MAX_VARIANTS:
+        raise InputError(f"these parameters make more than {MAX_VARIANTS:,} bots; list fewer")
+
+    specs = []
+    for picked in itertools.product(*choices.values()):
+        typed = dict(zip(choices, picked, strict=True))
+        varied = ",".join(f"{key}={typed[key]}" for key in typed if len(choices[key]) > 1)
+        params = {key: guess(value) for key, value in typed.items()}
+        specs.append(Spec(target, params, varied and f":{varied}"))
+    return specs

@@ -1,0 +1,108 @@
+"""A bot written in Python: a `choose` function, or a class with one instance for each match."""
+
+import inspect
+import sys
+from collections.abc import Callable, Mapping
+from functools import partial
+from pathlib import Path
+from types import ModuleType
+from typing import Any, Self
+
+from croupier.errors import InputError, match_name
+from croupier.files import read_bytes, run_python
+from croupier.options import convert
+from croupier.turn import Outcome, Turn
+
+
+class Strategy:
+    """A bot's code with its parameters bound. The host and the SDK both play through this."""
+
+    def __init__(
+        self,
+        code: Callable[..., Any],
+        params: Mapping[str, object],
+        module: ModuleType | None = None,
+    ) -> None:
+        self.keeps_state = isinstance(code, type)
+        bound = _bind(code, params, skip=0 if self.keeps_state else 1)
+        self._code = partial(code, **bound) if bound else code
+        self._finish = getattr(code if self.keeps_state else module, "finish", None)
+        self._instances: dict[tuple[int, int], Any] = {}
+
+        def setting(name: str) -> Any:
+            return getattr(code, name, getattr(module, name, None))
+
+        games = setting("GAMES") or ()
+        self.games = (games,) if isinstance(games, str) else tuple(games)
+        if not all(isinstance(game, str) for game in self.games):
+            raise InputError('`GAMES` must list the games that the bot plays, like ["pig"]')
+        self.wants_history = bool(setting("WANTS_HISTORY"))
+        self.has_finish = callable(self._finish)
+
+    @classmethod
+    def from_file(cls, path: Path, params: Mapping[str, object]) -> Self:
+        """Run a bot's file, which may import the files beside it."""
+        # Last on the path, so that a neighbour called random.py cannot replace the real one.
+        if (folder := str(path.resolve().parent)) not in sys.path:
+            sys.path.append(folder)
+        module = run_python(path, read_bytes(path))
+        return cls(_code_in(module, path), params, module)
+
+    def chooser(self, match: int, seat: int) -> Callable[[Turn], object]:
+        """Return the function that decides for one seat of one match."""
+        return partial(self._ask_instance, (match, seat)) if self.keeps_state else self._code
+
+    def finish(self, outcome: Outcome) -> None:
+        """Tell the bot how a match ended."""
+        if self.keeps_state:
+            self._instance((outcome.match, outcome.seat)).finish(outcome)
+        elif self._finish:
+            self._finish(outcome)
+
+    def forget(self, match: int, seat: int) -> None:
+        """Drop the instance that played a seat."""
+        self._instances.pop((match, seat), None)
+
+    def _ask_instance(self, key: tuple[int, int], turn: Turn) -> object:
+        return self._instance(key).choose(turn)
+
+    def _instance(self, key: tuple[int, int]) -> Any:
+        if key not in self._instances:
+            self._instances[key] = self._code()
+        return self._instances[key]
+
+
+def _code_in(module: ModuleType, path: Path) -> Any:
+    if callable(choose := getattr(module, "choose", None)):
+        return choose
+    classes = {
+        each
+        for each in vars(module).values()
+        if isinstance(each, type) and each.__module__ == module.__name__ and hasattr(each, "choose")
+    }
+    leaves = classes - {base for each in classes for base in each.__mro__[1:]}
+    if not leaves:
+        raise InputError(f"{path.name} has no `choose`; write `def choose(turn):` in it")
+    if len(leaves) > 1:
+        raise InputError(f"{path.name} has several classes with `choose`; add `choose = TheOne`")
+    return leaves.pop()
+
+
+def _bind(code: Callable[..., Any], params: Mapping[str, object], skip: int) -> dict[str, object]:
+    """Match parameters to the code's keyword arguments, each with the type of its default."""
+    arguments = list(inspect.signature(code).parameters.values())
+    if len(arguments) < skip:
+        raise InputError("`choose` must take the turn; write `def choose(turn):`")
+    named = {a.name: a for a in arguments[skip:] if a.kind not in (a.VAR_POSITIONAL, a.VAR_KEYWORD)}
+    takes_any = any(argument.kind is argument.VAR_KEYWORD for argument in arguments)
+    bound = {}
+    for typed, value in params.items():
+        name = typed if takes_any else match_name("parameter", typed, named)
+        default = named[name].default if name in named else None
+        # A default of 20 need not rule out 20.5.
+        fraction = type(default) is int and type(value) is float
+        bound[name] = convert(f"parameter `{name}`", value, like=0.0 if fraction else default)
+    for name, argument in named.items():
+        if argument.default is argument.empty and name not in bound:
+            raise InputError(f"parameter `{name}` has no default; add `:{name}=VALUE` to the bot")
+    return bound

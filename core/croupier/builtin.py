@@ -1,0 +1,21 @@
+"""What core brings, by the same hooks as any other plugin."""
+
+from collections.abc import Callable
+
+from croupier import Bot, hookimpl
+from croupier.cli.check import check_transcripts
+from croupier.cli.games import games
+from croupier.cli.plugins import plugins
+from croupier.turn import at_random
+
+
+@hookimpl
+def register_bots() -> list[Bot]:
+    """Bring the bot that plays every game."""
+    return [Bot("random", at_random)]
+
+
+@hookimpl
+def register_commands() -> dict[str, Callable[..., None]]:
+    """Bring the commands that need no league."""
+    return {"games": games, "plugins": plugins, "check transcripts": check_transcripts}

@@ -1,0 +1,1 @@
+"""The command line: its shell, and the commands that need no league."""

@@ -1,0 +1,137 @@
+"""`croupier games`."""
+
+import inspect
+import json
+from typing import Annotated, Any
+
+import typer
+
+from croupier import views
+from croupier.cli.output import AsJson, print_json, print_table
+from croupier.cli.ruleset import Rules, Settings, parse_settings
+from croupier.compose import describe_seats, options_of
+from croupier.errors import InputError
+from croupier.host import Host
+from croupier.logs import get_logger
+from croupier.ruleset import Ruleset, description_of
+from croupier.text import printable, printable_lines
+
+
+def games(
+    context: typer.Context,
+    game: Annotated[str | None, typer.Argument(metavar="[GAME]", help="Describe this one.")] = None,
+    rule: Rules = None,
+    setting: Settings = None,
+    as_json: AsJson = False,
+) -> None:
+    """List the games, or show one game's rules, actions and view."""
+    host: Host = context.obj
+    if game is not None:
+        page = _page(host, host.ruleset(game, rule or (), parse_settings(setting)))
+        print_json(page) if as_json else _print_page(page)
+    elif rule or setting:
+        raise InputError("--rule and --set need a game, like `croupier games pig --rule one-die`")
+    else:
+        summaries = _summaries(host)
+        print_json(summaries) if as_json else _print_summaries(summaries)
+
+
+def _summaries(host: Host) -> list[dict[str, Any]]:
+    summaries = []
+    for name in host.names("game"):
+        try:
+            summaries.append(_summary(host, host.game(name)))
+        except InputError as error:
+            get_logger().warning("game left out", error=str(error))
+    return summaries
+
+
+def _summary(host: Host, game: Any) -> dict[str, Any]:
+    return {
+        "id": game.id,
+        "title": description_of(game).title,
+        "seats": list(game.seat_counts),
+        "options": {name: option.default for name, option in options_of(game).items()},
+        "rules": host.names("house rule", game.id),
+        "bots": host.names("bot", game.id),
+    }
+
+
+def _print_summaries(summaries: list[dict[str, Any]]) -> None:
+    print_table(
+        ["game", "seats", "options", "house rules", "bots"],
+        (
+            [
+                each["id"],
+                describe_seats(each["seats"]),
+                ", ".join(f"{name}={json.dumps(value)}" for name, value in each["options"].items()),
+                ", ".join(each["rules"]),
+                ", ".join(each["bots"]),
+            ]
+            for each in summaries
+        ),
+    )
+
+
+def _page(host: Host, ruleset: Ruleset) -> dict[str, Any]:
+    game = ruleset.game
+    summary = _summary(host, ruleset.parts[0])
+    declared = {name: each for part in ruleset.parts for name, each in options_of(part).items()}
+    sample = ruleset.new_game()
+    sample.start()
+    return summary | {
+        "options": ruleset.options,
+        "text": "\n\n".join(description_of(part).text for part in ruleset.parts),
+        "help": {
+            "options": {name: option.help for name, option in declared.items()},
+            "rules": {n: _gist(host.find("house rule", n, game)) for n in summary["rules"]},
+            "bots": {name: _bot_gist(host, name, game) for name in summary["bots"]},
+        },
+        "actions": [
+            {"id": id, "kind": action.kind, "args": action.args, "label": action.label}
+            for id, action in enumerate(ruleset.actions)
+        ],
+        "view": views.field_types(views.as_message(sample.view(0))),
+        "extras": list(sample.extras(0)),
+    }
+
+
+def _gist(code: object) -> str:
+    return " ".join(inspect.cleandoc(code.__doc__ or "").partition("\n\n")[0].split())
+
+
+def _bot_gist(host: Host, name: str, game: str) -> str:
+    bots = host.bots(name)
+    return _gist((bots.get(game) or bots[None]).strategy)
+
+
+def _print_page(page: dict[str, Any]) -> None:
+    print(printable(f"{page['title']} ({page['id']}), seats: {describe_seats(page['seats'])}"))
+    print(f"\n{printable_lines(page['text'])}")
+    help = page["help"]
+    options = [[k, json.dumps(v), help["options"][k]] for k, v in page["options"].items()]
+    extras = [[f"extras.{name}", ""] for name in page["extras"]]
+    for headings, rows in (
+        (["option", "value", "meaning"], options),
+        (["house rule", "change"], list(help["rules"].items())),
+        (["bot", "play"], list(help["bots"].items())),
+        (["action", ">count", "labels"], _action_rows(page["actions"])),
+        (["view field", "type"], [*page["view"].items(), *extras]),
+    ):
+        if rows:
+            print()
+            print_table(headings, rows)
+
+
+def _action_rows(actions: list[dict[str, Any]]) -> list[list[object]]:
+    kinds: dict[str, list[str]] = {}
+    for action in actions:
+        kinds.setdefault(action["kind"], []).append(action["label"])
+    return [
+        [
+            kind,
+            len(labels),
+            ", ".join(labels if len(labels) < 5 else [*labels[:2], "...", labels[-1]]),
+        ]
+        for kind, labels in kinds.items()
+    ]

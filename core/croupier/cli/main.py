@@ -1,0 +1,138 @@
+"""The `croupier` command. It loads the plugins, and every command comes from one of them."""
+
+import argparse
+import io
+import os
+import signal
+import sys
+from collections.abc import Callable
+from importlib import metadata
+from typing import Annotated, Any, NoReturn
+
+import typer
+
+from croupier import logs
+from croupier.errors import InputError
+from croupier.host import Host
+from croupier.text import printable
+
+_EVERYWHERE = """\
+Every command also takes:
+
+\b
+  --plugin FILE  Load a single-file plugin. Repeatable.
+  --log-json     Write logs as JSON lines.
+  --verbose      Log more.
+"""
+
+
+def main() -> None:
+    """Run a command. Exit 0 is success, 1 a failed check, 2 bad input, and 130 an interruption."""
+    _prepare_process()
+    try:
+        shared, rest = _SharedOptions().parse_known_args()
+        logs.configure(as_json=shared.log_json, verbose=shared.verbose)
+        host = Host(shared.plugin)
+        if rest[:1] != ["plugins"]:
+            _warn_of_failures(host)
+        _application(host)(rest, prog_name="croupier", obj=host)
+    except InputError as error:
+        if logs.for_machines():
+            logs.get_logger().error("bad input", error=str(error))
+        else:
+            print(f"error: {printable(str(error), 2000)}", file=sys.stderr)
+        sys.exit(2)
+    except KeyboardInterrupt:
+        sys.exit(130)
+
+
+class _SharedOptions(argparse.ArgumentParser):
+    """Read ahead of Typer, because a plugin named here may bring the command itself."""
+
+    def __init__(self) -> None:
+        super().__init__(add_help=False, allow_abbrev=False)
+        self.add_argument("--plugin", action="append", default=[])
+        self.add_argument("--log-json", action="store_true")
+        self.add_argument("--verbose", action="store_true")
+
+    def error(self, message: str) -> NoReturn:
+        raise InputError(message)
+
+
+def _prepare_process() -> None:
+    for stream in (sys.stdin, sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    # gRPC logs each launch of a process beside it, and each stream that a killed bot drops.
+    os.environ.setdefault("GRPC_VERBOSITY", "NONE")
+    # With a handler of our own, asyncio does not put off Ctrl-C until the next await.
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, _interrupt)
+
+
+def _interrupt(*_: object) -> NoReturn:
+    raise KeyboardInterrupt
+
+
+def _warn_of_failures(host: Host) -> None:
+    for plugin in host.plugins:
+        if plugin.error:
+            logs.get_logger().warning("plugin did not load", plugin=plugin.name, error=plugin.error)
+
+
+def _application(host: Host) -> typer.Typer:
+    commands = host.names("command")
+    groups = {"": _typer(callback=_croupier)}
+    for name in sorted({words.split()[0] for words in commands if " " in words}):
+        members = [words.split()[1] for words in commands if words.startswith(f"{name} ")]
+        groups[name] = _typer(help=" | ".join(members))
+        groups[""].add_typer(groups[name], name=name)
+    for words in commands:
+        group, _, name = words.rpartition(" ")
+        groups[group].command(name, epilog=_EVERYWHERE)(_command(host, words))
+    return groups[""]
+
+
+def _typer(**settings: Any) -> typer.Typer:
+    return typer.Typer(
+        no_args_is_help=True,
+        add_completion=False,
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+        epilog=_EVERYWHERE,
+        **settings,
+    )
+
+
+def _command(host: Host, words: str) -> Callable[..., None]:
+    """Return a command, or if it cannot be used, one that says why. The others must still work."""
+    try:
+        command: Callable[..., None] = host.find("command", words)
+        trial = typer.Typer(add_completion=False)
+        trial.command()(command)
+        typer.main.get_command(trial)
+    except Exception as error:
+        refusal = InputError(f"command `{words}` cannot run: {error}")
+
+        def refuse(_: Annotated[list[str] | None, typer.Argument()] = None) -> None:
+            """Cannot run. Try it to see why."""
+            raise refusal
+
+        return refuse
+    return command
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"croupier {metadata.version('croupier')}")
+        raise typer.Exit
+
+
+def _croupier(
+    _version: Annotated[
+        bool,
+        typer.Option("--version", help="Show the version.", callback=_show_version, is_eager=True),
+    ] = False,
+) -> None:
+    """Play games between bots, run leagues, and verify their replays."""

@@ -1,0 +1,43 @@
+"""`croupier plugins`."""
+
+import typer
+
+from croupier.cli.output import AsJson, print_json, print_table
+from croupier.host import Host
+from croupier.plugins import Plugin
+from croupier.text import counted, printable
+
+
+def plugins(context: typer.Context, as_json: AsJson = False) -> None:
+    """Show which plugins loaded, from where, and which failed."""
+    host: Host = context.obj
+    clashes = host.clashes()
+    if as_json:
+        print_json(
+            [
+                {
+                    "name": plugin.name,
+                    "origin": plugin.origin,
+                    "version": plugin.version,
+                    "brings": [claim._asdict() for claim in plugin.brings],
+                    "error": plugin.error,
+                    "clashes": [clashes[claim] for claim in plugin.brings if claim in clashes],
+                }
+                for plugin in host.plugins
+            ]
+        )
+        return
+    print_table(
+        ["plugin", "from", "version", "brings"],
+        ([each.name, each.origin, each.version[:12], _brings(each)] for each in host.plugins),
+    )
+    failures = [f"{each.name} did not load: {each.error}" for each in host.plugins if each.error]
+    for trouble in [*failures, *clashes.values()]:
+        print(f"\n{printable(trouble)}")
+
+
+def _brings(plugin: Plugin) -> str:
+    if plugin.error:
+        return "nothing: it did not load"
+    kinds = [claim.kind for claim in plugin.brings]
+    return ", ".join(counted(kinds.count(kind), kind) for kind in dict.fromkeys(kinds))

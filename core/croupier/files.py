@@ -1,0 +1,44 @@
+"""Reading the files that users name."""
+
+import codecs
+import hashlib
+import sys
+from pathlib import Path
+from types import ModuleType
+
+from croupier.errors import InputError
+
+MAX_SOURCE_BYTES = 16_000_000
+
+
+def read_bytes(path: Path, limit: int = MAX_SOURCE_BYTES) -> bytes:
+    """Read a whole file of at most `limit` bytes."""
+    try:
+        with path.open("rb") as file:
+            content = file.read(limit + 1)
+    except (OSError, ValueError) as error:
+        raise unreadable(path, error) from error
+    if len(content) > limit:
+        raise InputError(f"{path}: larger than the limit of {limit:,} bytes; check the path")
+    return content
+
+
+def unreadable(path: Path, error: Exception) -> InputError:
+    """Make the error for a file that would not open."""
+    reason = getattr(error, "strerror", None) or str(error)
+    return InputError(f"{path}: {reason.lower()}; check the path")
+
+
+def encoding_of(start: bytes) -> str:
+    """Tell from a text file's first bytes how it was saved: UTF-8, or Notepad's UTF-16."""
+    return "utf-16" if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig"
+
+
+def run_python(path: Path, source: bytes) -> ModuleType:
+    """Run a Python file as a module whose name can shadow no other, and leave no bytecode."""
+    name = f"croupier_file_{hashlib.sha256(bytes(path.resolve())).hexdigest()[:12]}"
+    module = ModuleType(name)
+    module.__file__ = str(path.resolve())
+    sys.modules[name] = module  # Dataclasses and `inspect` look a class's module up there.
+    exec(compile(source, module.__file__, "exec", dont_inherit=True), vars(module))
+    return module

@@ -1,0 +1,109 @@
+"""What a rules author subclasses."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, ClassVar, Protocol
+
+from croupier.action import Action
+from croupier.waits import Wait
+
+if TYPE_CHECKING:
+    from google.protobuf.message import Message
+
+
+class Audience(Protocol):
+    """Whoever is following a match closely enough to care what is said and shown."""
+
+    def hear(self, seat: int | None, words: str) -> None: ...
+
+    def see(self, seat: int, to: Collection[int] | None, last: int) -> None: ...
+
+
+class Game(ABC):
+    """A game's rules. An instance is one match, and the class docstring is the rule sheet.
+
+    A game is a state machine that never touches randomness, clocks, sockets or files. `start`
+    returns what it waits for first: a Roll or a Choice. Each of those names the method to call with
+    the faces or the action, which returns the next thing to wait for, and in the end a Result.
+    """
+
+    id: ClassVar[str]
+    """What users type, such as `liars-dice`."""
+
+    title: ClassVar[str] = ""
+    """What people call it, if not its id."""
+
+    seat_counts: ClassVar[range] = range(2, 3)
+    """How many can play."""
+
+    seats: ClassVar[int]
+    """How many are playing. The host sets this, and the options, before any method is called."""
+
+    _audience: Audience | None = None
+
+    @abstractmethod
+    def actions(self) -> Iterable[Action]:
+        """List every action that can ever be legal. Called once for a ruleset, before `start`."""
+
+    @abstractmethod
+    def start(self) -> Wait:
+        """Set up the match, and return what it waits for first."""
+
+    @abstractmethod
+    def view(self, seat: int | None) -> Message | Mapping[str, Any]:
+        """Build what `seat` may know, as a protobuf message or a dict. None is a spectator.
+
+        It must be enough to play well without remembering earlier turns.
+        """
+
+    def extras(self, seat: int | None) -> dict[str, Any]:
+        """Return what house rules add to the view. Add to what `super()` returns."""
+        return {}
+
+    def text(self, seat: int | None, names: Sequence[str]) -> str | None:
+        """Describe the position to the person in `seat`. If None, they are shown the view."""
+        return None
+
+    def scores(self) -> Sequence[float] | None:
+        """Return the scores so far, if the game keeps any. They place a match that is stopped."""
+        return None
+
+    def objection(self) -> str | None:
+        """Say why these options and this seat count cannot be played together, if they cannot."""
+        return None
+
+    def left(self, seat: int) -> int:
+        """Return the next seat round the table."""
+        return (seat + 1) % self.seats
+
+    def say(self, seat: int | None, words: str, *values: object) -> None:
+        """Tell everyone what just happened: `say(0, "banks {}", 12)` is read as `ada banks 12`.
+
+        The values go into the words only if someone is reading, so this costs a league little.
+        """
+        if self._audience is not None:
+            self._audience.hear(seat, words.format(*values) if values else words)
+
+    def reveal(self, seat: int, to: Collection[int] | None = None, last: int = 1) -> None:
+        """Show the `last` secret rolls or choices of `seat` to the seats in `to`, or to all."""
+        if self._audience is not None:
+            self._audience.see(seat, to, last)
+
+
+class HouseRule:
+    """A change to a game: `class OneDie(HouseRule, Pig)`. The class docstring says what changes.
+
+    It overrides a few of the game's methods and calls `super()`, so that it combines with other
+    house rules. It may declare options, and `seat_counts` to replace the game's.
+    """
+
+    name: ClassVar[str]
+    """What users type, such as `one-die`."""
+
+    needs: ClassVar[Collection[str]] = ()
+    """House rules that this one brings in. It applies on top of them."""
+
+    conflicts: ClassVar[Collection[str]] = ()
+    """House rules that cannot be played with this one."""

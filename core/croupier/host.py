@@ -1,0 +1,137 @@
+"""Everything that the plugins bring, by name."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from croupier.compose import compose
+from croupier.errors import InputError, about, describe, match_name
+from croupier.game import Game, HouseRule
+from croupier.hooks import Bot
+from croupier.logs import get_logger
+from croupier.plugins import Claim, Loader, Plugin
+from croupier.ruleset import Ruleset
+
+if TYPE_CHECKING:
+    from croupier.replay import Replay
+
+
+class Host:
+    """The installed plugins, and any single files that are added."""
+
+    def __init__(self, files: Iterable[str | Path] = ()) -> None:
+        self._loader = Loader()
+        self.plugins = list(self._loader.installed())
+        for file in files:
+            self.add_file(Path(file))
+
+    def add_file(self, path: Path) -> Plugin:
+        """Load a single-file plugin, unless it is loaded already."""
+        for plugin in self.plugins:
+            if plugin.origin == str(path.resolve()):
+                return plugin
+        self.plugins.append(self._loader.file(path))
+        return self.plugins[-1]
+
+    def ruleset(
+        self,
+        game: str,
+        rules: Iterable[str] = (),
+        options: Mapping[str, object] | None = None,
+        seats: int | None = None,
+    ) -> Ruleset:
+        """Put a game together with house rules and options.
+
+        `seats` defaults to the fewest that the game allows, and at least 2.
+        """
+        with about("id"):
+            cls = self.game(game)
+        with about("rules"):
+            ordered = self._house_rules(cls.id, rules)
+        return compose(cls, ordered, options or {}, seats)
+
+    def game(self, name: str) -> type[Game]:
+        """Find a game."""
+        game: type[Game] = self.find("game", name)
+        return game
+
+    def _house_rules(self, game: str, names: Iterable[str]) -> list[type[HouseRule]]:
+        """Find house rules and those that they need, in order of need and then of name."""
+        known = self.names("house rule", game)
+        waiting: dict[str, type[HouseRule]] = {}
+        wanted = [self.find("house rule", name, game) for name in names]
+        while wanted:
+            rule = wanted.pop()
+            if rule.name in waiting:
+                continue
+            waiting[rule.name] = rule
+            for need in rule.needs:
+                if need not in known:
+                    raise InputError(
+                        f"house rule `{rule.name}` needs `{need}`, which is not installed;"
+                        " add its plugin"
+                    )
+                wanted.append(self.find("house rule", need, game))
+        return _in_order_of_need(waiting)
+
+    def bots(self, name: str) -> dict[str | None, Bot]:
+        """Find the bots of one name, by their game. The key None is for every game."""
+        games = {claim.game for claim in self._claims() if claim[:2] == ("bot", name)}
+        return {game: self.claimed(Claim("bot", name, game)) for game in games}
+
+    def names(self, kind: str, game: str | None = None) -> list[str]:
+        """List the names of one kind: those for `game`, or for any game if it is None."""
+        claims = [claim for claim in self._claims() if claim.kind == kind]
+        return sorted({c.name for c in claims if game is None or c.game in (None, game)})
+
+    def find(self, kind: str, typed: str, game: str | None = None) -> Any:
+        """Find a game, house rule or command by the name that a person typed."""
+        return self.claimed(Claim(kind, match_name(kind, typed, self.names(kind, game)), game))
+
+    def claimed(self, claim: Claim) -> Any:
+        """Return the one thing that has this name."""
+        if clash := self.clashes().get(claim):
+            raise InputError(clash)
+        return next(plugin.brings[claim] for plugin in self.plugins if claim in plugin.brings)
+
+    def clashes(self) -> dict[Claim, str]:
+        """Describe each name that more than one plugin claims."""
+        return {
+            claim: f"{claim} is claimed by both {' and '.join(owners)}; rename or remove one"
+            for claim, owners in self._claims().items()
+            if len(owners) > 1
+        }
+
+    def _claims(self) -> dict[Claim, list[str]]:
+        owners: dict[Claim, list[str]] = {}
+        for plugin in self.plugins:
+            for claim in plugin.brings:
+                owners.setdefault(claim, []).append(f"`{plugin.name}` ({plugin.origin})")
+        return owners
+
+    @property
+    def has_listeners(self) -> bool:
+        """Whether any plugin wants to hear of finished matches."""
+        return bool(self._loader.manager.hook.match_finished.get_hookimpls())
+
+    def announce(self, replay: Replay) -> None:
+        """Tell the plugins of a finished match. One that throws is named, and the rest hear."""
+        for listener in self._loader.manager.hook.match_finished.get_hookimpls():
+            try:
+                listener.function(*[replay for _ in listener.argnames])
+            except Exception as error:
+                log = get_logger().bind(plugin=listener.plugin_name, match=replay.match)
+                log.warning("match_finished failed", error=describe(error))
+
+
+def _in_order_of_need(waiting: dict[str, type[HouseRule]]) -> list[type[HouseRule]]:
+    ordered = []
+    while waiting:
+        free = [name for name, rule in waiting.items() if not waiting.keys() & set(rule.needs)]
+        if not free:
+            circle = ", ".join(f"`{name}`" for name in sorted(waiting))
+            raise InputError(f"house rules {circle} need each other in a circle; fix their `needs`")
+        ordered.append(waiting.pop(min(free)))
+    return ordered

@@ -1,0 +1,248 @@
+"""The match loop. Bots in process, bots over gRPC and people differ only in who answers."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, NamedTuple, Protocol, TypeAlias
+
+from google.protobuf.message import Message
+
+from croupier import views
+from croupier.dice import Dice, Secret
+from croupier.errors import GameError, describe
+from croupier.fault import Cause, Fault
+from croupier.game import Game
+from croupier.result import final_result, result_so_far, write_result
+from croupier.ruleset import Ruleset
+from croupier.state import MAX_FORCED, State, catalogued, only_action
+from croupier.steps import Step, unpack
+from croupier.terms import Terms
+from croupier.text import printable
+from croupier.turn import Turn, as_label, at_random
+from croupier.v1 import game_pb2
+from croupier.waits import Choice, Result, Roll
+
+LATER = object()
+"""What a player returns for a turn if it will call `Match.answer` or `Match.fail` later."""
+
+Ask: TypeAlias = Callable[[Turn], object]
+
+
+class Table(NamedTuple):
+    """A match that is yet to be played."""
+
+    number: int
+    deal: int
+    ruleset: Ruleset
+    bots: tuple[int, ...]
+    """Each seat's bot, by id."""
+
+
+class Player(Protocol):
+    """Whoever answers for a bot."""
+
+    def sit(self, match: Match, seat: int) -> Ask:
+        """Return the function that takes this seat's turns."""
+
+    def leave(self, match: Match, seat: int) -> None:
+        """Hear that the match is over."""
+
+
+class Match:
+    """One match, from the first roll to the result. Call `advance` until it is `over`."""
+
+    over = False
+    result: Result | None = None
+    """With faults counted. None until the match is over, and for ever if it is void."""
+    void = ""
+    """If the game's code failed, its error."""
+    stopped_at = 0
+    """The step limit, if the match ran into it."""
+    decisions = 0
+
+    _answer: object = None
+    _follower: State | None = None
+    _followed = 0
+
+    def __init__(
+        self,
+        table: Table,
+        players: Sequence[Player | None],
+        secret: Secret,
+        terms: Terms,
+        wake: Callable[[Match], None],
+    ) -> None:
+        """A seat whose player is None is forfeit. `wake` is told when a late answer has come."""
+        self.table = table
+        self.number = table.number
+        self.ruleset = table.ruleset
+        self.steps: list[int] = []
+        """In the form that `Replay.steps` describes in game.proto."""
+        self.faults: dict[int, Fault] = {}
+        self._players = players
+        self._secret = secret
+        self._terms = terms
+        self._wake = wake
+        self._loop = self._play()
+
+    def advance(self) -> None:
+        """Play on until a player puts off its answer, or the match is over."""
+        try:
+            if not self.void and next(self._loop, None) is LATER:
+                return
+        except (Exception, SystemExit) as error:
+            self.void = describe(error)
+        self.over = True
+        for seat, player in enumerate(self._players):
+            if player is not None:
+                player.leave(self, seat)
+
+    def answer(self, label: str) -> None:
+        """Give the answer that was put off."""
+        self._answer = label
+        self._wake(self)
+
+    def fail(self, cause: Cause, detail: str) -> None:
+        """Report that the answer that was put off will never come."""
+        self._answer = _Failure(cause, printable(detail, 300))
+        self._wake(self)
+
+    def abandon(self, error: GameError) -> None:
+        """Report that the game's code failed while a turn was being prepared."""
+        self.void = describe(error)
+        self._wake(self)
+
+    def _play(self) -> Iterator[object]:
+        ruleset, steps, faults, deal = self.ruleset, self.steps, self.faults, self.table.deal
+        actions, ids = ruleset.actions, ruleset.ids
+        dice = Dice(self._secret, deal, ruleset.seats)
+        seeds = [self._secret.bot_seeds(deal, seat) for seat in range(ruleset.seats)]
+        asks = [self._seat(seat) for seat in range(ruleset.seats)]
+        self._game = ruleset.new_game()
+        wait = self._game.start()
+        taken = forced = 0
+        limit = self._terms.step_limit
+
+        while True:
+            if type(wait) is Choice and len(wait.legal) < 2:
+                if (forced := forced + 1) > MAX_FORCED:
+                    raise GameError("the game makes forced choices without end")
+                wait = wait.then(catalogued(ruleset, only_action(wait)))
+                continue
+            if type(wait) is not Roll and type(wait) is not Choice:
+                return self._settle(wait)
+            if taken == limit:
+                self.stopped_at = limit
+                return self._settle(result_so_far(self._game))
+            taken += 1
+            seat = wait.seat
+            if seat != dice.holder:
+                dice.pass_to(seat)
+
+            if isinstance(wait, Roll):
+                faces = dice.roll(seat, wait.dice, wait.sides)
+                steps += (2 * seat, wait.dice)
+                steps += faces
+                wait = wait.then(faces)
+                continue
+
+            legal = tuple(wait.legal)
+            turn = Turn(self, len(steps), seat, legal, next(seeds[seat]))
+            try:
+                answer = asks[seat](turn)
+            except GameError:
+                raise
+            except (Exception, SystemExit) as error:
+                answer = _Failure(Cause.CRASH, describe(error))
+            if answer is LATER:
+                yield LATER
+                answer = self._answer
+            if not (isinstance(answer, str) and answer in legal):
+                faults[seat] = _fault(seat, taken, answer)
+                asks[seat] = at_random
+                answer = at_random(turn)
+            id = ids.get(answer)
+            if id is None:
+                id = ids[catalogued(ruleset, answer)]
+            steps += (2 * seat + 1, id, len(legal))
+            self.decisions += 1
+            wait = wait.then(actions[id])
+
+    def _seat(self, seat: int) -> Ask:
+        if player := self._players[seat]:
+            return player.sit(self, seat)
+        self.faults[seat] = Fault(seat, 0, Cause.SUSPENSION, "too many faults in a row")
+        return at_random
+
+    def _settle(self, result: object) -> None:
+        self.result = final_result(result, self.ruleset.seats, self.faults)
+
+    def replay(self) -> game_pb2.Replay:
+        """Return the finished match in the form that is stored."""
+        replay = game_pb2.Replay(deal=self.table.deal, bots=self.table.bots, steps=self.steps)
+        if self.result is None:
+            replay.void = self.void
+            return replay
+        write_result(replay.result, self.result)
+        if self.faults or self.stopped_at:
+            replay.faults.extend(fault.message() for _, fault in sorted(self.faults.items()))
+            replay.stopped_at = self.stopped_at
+        return replay
+
+    @property
+    def aliases(self) -> Sequence[str]:
+        return () if self._terms.anonymous else [f"bot-{id}" for id in self.table.bots]
+
+    def view_message_at(self, seat: int, mark: int) -> Message:
+        """Build a seat's view as it was when `steps` had the length `mark`."""
+        try:
+            return views.as_message(self._game_at(mark).view(seat))
+        except Exception as error:
+            raise GameError(describe(error)) from error
+
+    def view_at(self, seat: int, mark: int) -> Any:
+        return views.for_python(self.view_message_at(seat, mark))
+
+    def extras_at(self, seat: int, mark: int) -> dict[str, Any]:
+        try:
+            extras = self._game_at(mark).extras(seat)
+            return views.from_struct(views.to_struct(extras)) if extras else views.Fields()
+        except Exception as error:
+            raise GameError(describe(error)) from error
+
+    def history_at(self, seat: int, mark: int) -> list[Step]:
+        return self.state_at(mark).history(seat)
+
+    def text_at(self, seat: int, mark: int, names: Sequence[str]) -> str:
+        """Describe the position to a person."""
+        try:
+            return self.state_at(mark).text(seat, names)
+        except Exception as error:
+            raise GameError(describe(error)) from error
+
+    def state_at(self, mark: int) -> State:
+        """Play the steps again up to `mark`, noting who saw what. The loop is spared that work."""
+        try:
+            if self._follower is None or self._followed > mark:
+                self._follower, self._followed = State(self.ruleset), 0
+            for step in unpack(self.steps[self._followed : mark], self.ruleset.actions):
+                self._follower.apply(step)
+        except Exception as error:
+            self._follower = None
+            raise GameError(f"the steps do not play again: {describe(error)}") from error
+        self._followed = mark
+        return self._follower
+
+    def _game_at(self, mark: int) -> Game:
+        return self._game if mark == len(self.steps) else self.state_at(mark).game
+
+
+class _Failure(NamedTuple):
+    cause: Cause
+    detail: str
+
+
+def _fault(seat: int, step: int, answer: object) -> Fault:
+    if isinstance(answer, _Failure):
+        return Fault(seat, step, *answer)
+    return Fault(seat, step, Cause.ILLEGAL, f"answered `{as_label(answer)}`, which is not legal")

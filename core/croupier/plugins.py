@@ -1,0 +1,146 @@
+"""Finding plugins and asking them what they bring. One that fails takes no other with it."""
+
+import hashlib
+import re
+import sys
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import redirect_stdout
+from dataclasses import dataclass, field
+from importlib import metadata
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import pluggy
+
+from croupier import hooks
+from croupier.errors import InputError, describe, unknown
+from croupier.files import read_bytes, run_python
+from croupier.game import Game, HouseRule
+
+ENTRY_POINT_GROUP = "croupier"
+
+
+class Claim(NamedTuple):
+    """A name that a plugin wants. House rules and most bots have theirs within one game."""
+
+    kind: str
+    name: str
+    game: str | None = None
+
+    def __str__(self) -> str:
+        return f"{self.kind} `{self.name}`" + (f" of `{self.game}`" if self.game else "")
+
+
+@dataclass
+class Plugin:
+    """A plugin that loaded, or failed to."""
+
+    name: str
+    origin: str
+    """Its package, or its file."""
+    version: str
+    """Its package's version, or its file's SHA-256."""
+    source: bytes | None = None
+    """The file's content, if it is a single file."""
+    error: str | None = None
+    brings: dict[Claim, Any] = field(default_factory=dict)
+
+
+class Loader:
+    """Loads plugins into a pluggy manager of its own."""
+
+    def __init__(self) -> None:
+        self.manager = pluggy.PluginManager("croupier")
+        self.manager.add_hookspecs(hooks)
+
+    def installed(self) -> Iterator[Plugin]:
+        """Load what is in the entry-point group."""
+        for point in sorted(metadata.entry_points(group=ENTRY_POINT_GROUP), key=lambda p: p.name):
+            assert point.dist is not None
+            yield self._load(Plugin(point.name, point.dist.name, point.dist.version), point.load)
+
+    def file(self, path: Path) -> Plugin:
+        """Load a single file."""
+        source = read_bytes(path)
+        plugin = Plugin(path.name, str(path.resolve()), hashlib.sha256(source).hexdigest(), source)
+        return self._load(plugin, lambda: run_python(path, source))
+
+    def _load(self, plugin: Plugin, load: Callable[[], object]) -> Plugin:
+        key = f"{plugin.name} from {plugin.origin}"
+        try:
+            with redirect_stdout(sys.stderr):
+                module = load()
+                self.manager.register(module, key)
+                self._check_hooks(module)
+                plugin.brings = self._ask(module)
+        except (Exception, SystemExit) as error:
+            plugin.error = describe(error)
+            if self.manager.has_plugin(key):
+                self.manager.unregister(name=key)
+        return plugin
+
+    def _check_hooks(self, module: object) -> None:
+        known = [name for name, caller in vars(self.manager.hook).items() if caller.has_spec()]
+        callers = self.manager.get_hookcallers(module)
+        if not callers:
+            raise InputError("it has no hooks; mark each one with `@croupier.hookimpl`")
+        for caller in callers:
+            optional = any(each.optionalhook for each in caller.get_hookimpls())
+            if not caller.has_spec() and not optional:
+                raise unknown("hook", caller.name, known)
+
+    def _ask(self, module: object) -> dict[Claim, Any]:
+        others = [other for other in self.manager.get_plugins() if other is not module]
+        brings: dict[Claim, Any] = {}
+        for hook, claim_of in _CLAIMS.items():
+            for answer in self.manager.subset_hook_caller(hook, others)():
+                for item in answer.items() if isinstance(answer, Mapping) else answer:
+                    claim, thing = claim_of(item)
+                    if brings.setdefault(claim, thing) is not thing:
+                        raise InputError(f"it registers {claim} twice; rename one")
+        return brings
+
+
+def _game(game: object) -> tuple[Claim, object]:
+    if not (isinstance(game, type) and issubclass(game, Game)) or issubclass(game, HouseRule):
+        raise InputError(f"`register_games` must return subclasses of Game, not {game!r}")
+    if not game.seat_counts or min(game.seat_counts) < 1:
+        raise InputError(f"{game.__name__} needs `seat_counts` like `range(2, 7)`")
+    return Claim("game", _name(game, "id")), game
+
+
+def _house_rule(rule: Any) -> tuple[Claim, object]:
+    if not (isinstance(rule, type) and issubclass(rule, HouseRule) and issubclass(rule, Game)):
+        raise InputError(f"{rule!r} must be written like `class MyRule(HouseRule, Pig)`")
+    if isinstance(rule.needs, str) or isinstance(rule.conflicts, str):
+        raise InputError(f"the `needs` and `conflicts` of {rule.__name__} must be lists of names")
+    return Claim("house rule", _name(rule, "name"), rule.id), rule
+
+
+def _bot(bot: object) -> tuple[Claim, object]:
+    if not isinstance(bot, hooks.Bot):
+        raise InputError(f"`register_bots` must return Bot objects, not {bot!r}")
+    return Claim("bot", _name(bot, "name"), bot.game), bot
+
+
+def _command(item: tuple[str, object]) -> tuple[Claim, object]:
+    words, function = item
+    if not re.fullmatch(r"[a-z][a-z-]*( [a-z][a-z-]*)?", words) or not callable(function):
+        raise InputError(f"command `{words}` must be one or two lower-case words for a function")
+    return Claim("command", words), function
+
+
+def _name(thing: object, attribute: str) -> str:
+    name = getattr(thing, attribute, None)
+    if not isinstance(name, str) or not re.fullmatch(r"[a-z0-9]+(-[a-z0-9]+)*", name):
+        owner = getattr(thing, "__name__", "a bot")
+        raise InputError(f"the `{attribute}` of {owner} must be like `my-name`, not {name!r}")
+    return name
+
+
+_CLAIMS: dict[str, Callable[[Any], tuple[Claim, object]]] = {
+    "register_games": _game,
+    "register_house_rules": _house_rule,
+    "register_bots": _bot,
+    "register_commands": _command,
+}

@@ -1,0 +1,11 @@
+"""What both ends of the stream must agree on, beyond the .proto files."""
+
+from croupier.v1 import service_pb2
+
+SERVICE = service_pb2.DESCRIPTOR.services_by_name["CroupierService"].full_name
+METHOD = "Play"
+MAX_MESSAGE_BYTES = 4 * 2**20  # What gRPC clients accept unless they are told otherwise.
+
+ADDRESS_VARIABLE = "CROUPIER_ADDRESS"
+TOKEN_VARIABLE = "CROUPIER_TOKEN"
+PARAMS_VARIABLE = "CROUPIER_PARAMS"

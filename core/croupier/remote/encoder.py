@@ -1,0 +1,100 @@
+"""Writing what a seat may know into messages. Everything sent to a bot is made here."""
+
+import json
+
+from croupier import views
+from croupier.errors import GameError
+from croupier.match import Match
+from croupier.protocol import MAX_MESSAGE_BYTES
+from croupier.result import write_result
+from croupier.ruleset import Ruleset
+from croupier.state import catalogued
+from croupier.turn import Turn
+from croupier.v1 import game_pb2
+from croupier.v1.service_pb2 import Hello, PlayResponse
+
+_MAX_SIGHT_BYTES = MAX_MESSAGE_BYTES // 2
+
+
+class Encoder:
+    """Fills the responses of one stream, in the form that its hello asked for."""
+
+    def __init__(self, hello: Hello, move_seconds: float) -> None:
+        self._json_views = hello.json_views
+        self._history = hello.wants_history
+        self._move_seconds = move_seconds
+        self._ruleset_ids: dict[Ruleset, int] = {}
+        self._last_turn = 0
+        self._begin()
+
+    @property
+    def is_full(self) -> bool:
+        """Whether the response should be sent before anything more is added."""
+        return self._size > MAX_MESSAGE_BYTES // 4
+
+    def take(self) -> PlayResponse:
+        """Return the response so far, and begin another."""
+        response = self._response
+        self._begin()
+        return response
+
+    def add_turn(self, match: Match, turn: Turn, *, recalled: bool = False) -> int:
+        """Add a turn and return its id. If the game's code fails, add nothing."""
+        ids = match.ruleset.ids
+        try:
+            legal = [ids[action] for action in turn.legal]
+        except KeyError:
+            legal = [ids[catalogued(match.ruleset, action)] for action in turn.legal]
+        self._last_turn += 1
+        turns = self._response.turns
+        message = turns.add(id=self._last_turn, legal=legal, seed=turn.seed, recalled=recalled)
+        try:
+            self._name(message, match, turn.seat)
+            self._show(message, match, turn.seat, turn._mark)
+        except GameError:
+            del turns[-1]
+            raise
+        self._size += 3 * len(legal)
+        return self._last_turn
+
+    def add_outcome(self, match: Match, seat: int) -> None:
+        """Add the end of a match."""
+        message = self._response.outcomes.add()
+        self._name(message, match, seat)
+        if match.result is None:
+            return
+        write_result(message.result, match.result)
+        if seat in match.faults:
+            message.fault.CopyFrom(match.faults[seat].message())
+        self._show(message, match, seat, len(match.steps))
+
+    def _begin(self) -> None:
+        self._response = PlayResponse(move_seconds=self._move_seconds)
+        self._size = 0
+
+    def _name(self, message: game_pb2.Turn | game_pb2.Outcome, match: Match, seat: int) -> None:
+        if (id := self._ruleset_ids.get(match.ruleset)) is None:
+            id = self._ruleset_ids[match.ruleset] = len(self._ruleset_ids) + 1
+            self._response.rulesets.append(match.ruleset.message(id))
+            self._size += self._response.rulesets[-1].ByteSize()
+        message.match, message.ruleset, message.seat = match.number, id, seat
+        message.aliases.extend(match.aliases)
+        self._size += 500  # More than a message needs beside its view, extras and history.
+
+    def _show(
+        self, message: game_pb2.Turn | game_pb2.Outcome, match: Match, seat: int, mark: int
+    ) -> None:
+        view = match.view_message_at(seat, mark)
+        if self._json_views:
+            message.view_json = json.dumps(views.for_json(view), separators=(",", ":"))
+        else:
+            message.view = view.SerializeToString(deterministic=True)
+        if extras := match.extras_at(seat, mark):
+            message.extras.update(extras)
+        if self._history:
+            for step in match.history_at(seat, mark):
+                action = None if step.action is None else match.ruleset.ids[step.action]
+                message.history.add(seat=step.seat, dice=step.dice, faces=step.faces, action=action)
+        if (size := message.ByteSize()) > _MAX_SIGHT_BYTES:
+            raise GameError(f"a turn of {size:,} bytes is over the limit of {_MAX_SIGHT_BYTES:,}")
+        self._size += size

@@ -1,0 +1,125 @@
+"""One life of a launched bot: its process and its stream, from the launch to the kill."""
+
+import asyncio
+import json
+from collections.abc import AsyncIterator, Callable, Mapping
+from contextlib import asynccontextmanager
+from typing import Self, TypeVar
+
+from croupier import protocol
+from croupier.bots.entrant import Launched
+from croupier.fault import Cause
+from croupier.remote.clock import Clock, time_limit
+from croupier.remote.encoder import Encoder
+from croupier.remote.process import Process
+from croupier.remote.server import Server, Stream, StreamEndedError
+from croupier.terms import Terms
+from croupier.v1.service_pb2 import Answer
+
+T = TypeVar("T")
+
+# How long a process has to exit after its stream ends, for that to count as a crash.
+_EXIT_SECONDS = 1.0
+
+
+class LostError(Exception):
+    """The bot cannot go on without a restart."""
+
+    def __init__(self, cause: Cause, detail: str) -> None:
+        super().__init__(detail)
+        self.cause = cause
+        self.detail = detail
+
+
+class Session:
+    """A bot that has said hello."""
+
+    def __init__(self, process: Process, stream: Stream, terms: Terms) -> None:
+        self.hello = stream.hello
+        self.encoder = Encoder(stream.hello, terms.move_seconds)
+        self._process = process
+        self._stream = stream
+        self._move_seconds = terms.move_seconds
+
+    @classmethod
+    async def start(
+        cls, bot: Launched, server: Server, terms: Terms, output: Callable[[bytes], None]
+    ) -> Self:
+        """Launch a bot and wait for its hello."""
+        with server.invitation() as (token, arrival):
+            environment = _environment(server.address, token, bot.params)
+            try:
+                process = await Process.start(bot.command, bot.folder, environment, output)
+            except OSError as error:
+                raise LostError(Cause.CRASH, f"could not be started: {error}") from error
+            try:
+                await _await_hello(process, arrival, terms.start_seconds)
+            except BaseException:
+                await process.kill()
+                raise
+        return cls(process, arrival.result(), terms)
+
+    @property
+    def is_alive(self) -> bool:
+        """Whether its stream is still open."""
+        return not self._stream.ended.is_set()
+
+    async def exchange(self, outstanding: dict[int, T], hear: Callable[[T, Answer], None]) -> None:
+        """Send what the encoder holds, and take turns out of `outstanding` as they are answered."""
+        async with self._on_the_clock() as clock:
+            await self._stream.send(self.encoder.take())
+            while outstanding:
+                answers, before = (await self._stream.receive()).answers, len(outstanding)
+                for answer in answers:
+                    if answer.turn in outstanding:
+                        hear(outstanding.pop(answer.turn), answer)
+                if len(outstanding) < before:
+                    clock.reset()
+
+    async def end(self, *, grace: float = 0.0) -> None:
+        """Close the stream, give the bot `grace` seconds to leave, and kill what is left."""
+        self._stream.ended.set()
+        try:
+            if grace:
+                await self._process.exits_within(grace)
+        finally:
+            await self._process.kill()
+
+    @asynccontextmanager
+    async def _on_the_clock(self) -> AsyncIterator[Clock]:
+        try:
+            async with time_limit(self._move_seconds) as clock:
+                yield clock
+        except TimeoutError:
+            if self._process.exited.done():
+                raise LostError(Cause.CRASH, self._process.ending()) from None
+            raise LostError(Cause.TIMEOUT, f"no answer within {self._move_seconds:g} s") from None
+        except StreamEndedError as ended:
+            if await self._process.exits_within(_EXIT_SECONDS):
+                raise LostError(Cause.CRASH, self._process.ending()) from None
+            raise LostError(Cause.DISCONNECTION, str(ended)) from None
+
+
+async def _await_hello(process: Process, arrival: asyncio.Future[Stream], seconds: float) -> None:
+    either: list[asyncio.Future[Stream] | asyncio.Future[None]] = [arrival, process.exited]
+    try:
+        async with time_limit(seconds):
+            await asyncio.wait(either, return_when=asyncio.FIRST_COMPLETED)
+    except TimeoutError:
+        raise LostError(Cause.TIMEOUT, f"did not connect within {seconds:g} s") from None
+    if not arrival.done():
+        await asyncio.sleep(0.05)  # Its last output may still be in the pipe.
+        said = process.last_words()
+        raise LostError(Cause.CRASH, f"{process.ending()} at start" + (said and f": {said}"))
+
+
+def _environment(address: str, token: str, params: Mapping[str, object]) -> dict[str, str]:
+    return {
+        protocol.ADDRESS_VARIABLE: address,
+        protocol.TOKEN_VARIABLE: token,
+        protocol.PARAMS_VARIABLE: json.dumps(params),
+        "no_grpc_proxy": "127.0.0.1",
+        "PYTHONUNBUFFERED": "1",  # So that the log of a bot that is killed has its last lines.
+        "PYTHONUTF8": "1",
+        "PYTHONHASHSEED": "0",  # So that a bot that loops over a set repeats itself.
+    }

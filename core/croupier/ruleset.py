@@ -1,0 +1,108 @@
+"""A game with its house rules, options and seat count settled."""
+
+from __future__ import annotations
+
+import inspect
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, Self
+
+from croupier import views
+from croupier.action import Action
+from croupier.errors import GameError
+from croupier.game import Game, HouseRule
+from croupier.v1 import game_pb2
+
+
+class RulesetInfo:
+    """What a bot or a database knows of a ruleset. It needs none of the game's code."""
+
+    def __init__(
+        self,
+        game: str,
+        rules: Iterable[str],
+        options: Mapping[str, Any],
+        seats: int,
+        actions: Iterable[Action],
+    ) -> None:
+        self.game = game
+        """The game's id."""
+        self.rules = tuple(rules)
+        """The house rules in force, including any that others brought in."""
+        self.options = options
+        """Every option, defaults included."""
+        self.seats = seats
+        self.actions = tuple(dict.fromkeys(actions))
+        """The catalogue: every action that can ever be legal."""
+        self.ids: Mapping[str, int] = {action: id for id, action in enumerate(self.actions)}
+        """Each action's index in the catalogue, by action or by label."""
+
+    def __str__(self) -> str:
+        name = " + ".join([self.game, *self.rules])
+        settings = [f"{key}={json.dumps(value)}" for key, value in self.options.items()]
+        return f"{name} ({', '.join([*settings, f'seats={self.seats}'])})"
+
+    @staticmethod
+    def from_message(message: game_pb2.Ruleset) -> RulesetInfo:
+        """Read the protobuf form."""
+        actions = [
+            Action(action.kind, *(a.word if a.HasField("word") else a.number for a in action.args))
+            for action in message.actions
+        ]
+        options = views.from_struct(message.options)
+        return RulesetInfo(message.game, message.rules, options, message.seats, actions)
+
+
+class Ruleset(RulesetInfo):
+    """A ruleset that can be played. `Host.ruleset` makes one."""
+
+    def __init__(self, cls: type[Game], parts: Sequence[type], options: Mapping[str, Any]) -> None:
+        self.new_game = cls
+        """Call this for the state of a new match."""
+        self.parts = tuple(parts)
+        """The game's class, and then those of its house rules."""
+        rules = [part.name for part in parts if issubclass(part, HouseRule)]
+        super().__init__(cls.id, rules, views.Fields(options), cls.seats, cls().actions())
+        for action in self.actions:
+            if not isinstance(action, Action):
+                raise GameError(f"its catalogue holds {action!r}, which is not an Action")
+        self._message = self._describe()
+
+    def __deepcopy__(self, memo: object) -> Self:
+        return self
+
+    def message(self, id: int = 0) -> game_pb2.Ruleset:
+        """Return the protobuf form."""
+        message = game_pb2.Ruleset(id=id)
+        message.MergeFrom(self._message)
+        return message
+
+    def _describe(self) -> game_pb2.Ruleset:
+        sample = self.new_game()
+        sample.start()
+        view_type = views.as_message(sample.view(None)).DESCRIPTOR
+        return game_pb2.Ruleset(
+            game=self.game,
+            rules=self.rules,
+            options=views.to_struct(self.options),
+            seats=self.seats,
+            actions=[_action_message(id, action) for id, action in enumerate(self.actions)],
+            view_type=view_type.full_name,
+            view_files=views.defining_files(view_type),
+            descriptions=map(description_of, self.parts),
+        )
+
+
+def description_of(part: Any) -> game_pb2.Description:
+    """Return a game or house rule class in its author's words."""
+    name = part.name if issubclass(part, HouseRule) else part.id
+    text = inspect.cleandoc(part.__doc__ or "")
+    return game_pb2.Description(name=name, title=vars(part).get("title", name), text=text)
+
+
+def _action_message(id: int, action: Action) -> game_pb2.Action:
+    args = [
+        game_pb2.Argument(word=arg) if isinstance(arg, str) else game_pb2.Argument(number=arg)
+        for arg in action.args
+    ]
+    return game_pb2.Action(id=id, kind=action.kind, args=args, label=action.label)

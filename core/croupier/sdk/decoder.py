@@ -1,0 +1,75 @@
+"""Reading the host's messages into what a Python bot is given."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from croupier import views
+from croupier.fault import Fault
+from croupier.result import read_result
+from croupier.ruleset import RulesetInfo
+from croupier.steps import Step
+from croupier.turn import Outcome, Turn
+from croupier.v1 import game_pb2
+
+
+class Decoder:
+    """Reads the turns and outcomes of one ruleset, with no generated code for its game."""
+
+    def __init__(self, message: game_pb2.Ruleset, *, has_history: bool) -> None:
+        self.ruleset = RulesetInfo.from_message(message)
+        self.parse_view = views.decoder(message.view_type, message.view_files)
+        self.has_history = has_history
+
+    def turn(self, message: game_pb2.Turn) -> Turn:
+        """Read a turn. Its view is parsed only if the bot looks."""
+        actions = self.ruleset.actions
+        legal = tuple([actions[id] for id in message.legal])
+        return Turn(_Received(self, message), 0, message.seat, legal, message.seed)
+
+    def outcome(self, message: game_pb2.Outcome) -> Outcome:
+        """Read the outcome of a match that was not void."""
+        source, seat, result = _Received(self, message), message.seat, read_result(message.result)
+        fault = Fault.from_message(message.fault) if message.HasField("fault") else None
+        return Outcome._of(source, 0, seat, result, fault, with_history=self.has_history)
+
+
+class _Received:
+    """A message as a turn's source. It holds one seat at one moment, so it ignores which."""
+
+    def __init__(self, decoder: Decoder, message: game_pb2.Turn | game_pb2.Outcome) -> None:
+        self._decoder = decoder
+        self._message = message
+
+    @property
+    def number(self) -> int:
+        return self._message.match
+
+    @property
+    def ruleset(self) -> RulesetInfo:
+        return self._decoder.ruleset
+
+    @property
+    def aliases(self) -> Sequence[str]:
+        return self._message.aliases
+
+    def view_at(self, seat: int, mark: int) -> Any:
+        return views.for_python(self._decoder.parse_view(self._message.view))
+
+    def extras_at(self, seat: int, mark: int) -> dict[str, Any]:
+        return views.from_struct(self._message.extras)
+
+    def history_at(self, seat: int, mark: int) -> list[Step]:
+        if not self._decoder.has_history:
+            raise LookupError(
+                "to read `turn.history`, put `WANTS_HISTORY = True` in the bot's file"
+            )
+        actions = self.ruleset.actions
+        return [
+            Step(
+                step.seat,
+                step.dice,
+                tuple(step.faces) or None,
+                actions[step.action] if step.HasField("action") else None,
+            )
+            for step in self._message.history
+        ]

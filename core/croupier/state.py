@@ -1,0 +1,184 @@
+"""A match that is stepped by hand, and that remembers who saw what."""
+
+import copy
+from collections.abc import Collection, Iterable, Sequence
+from typing import Any, NamedTuple, Self, TypeAlias
+
+from croupier import views
+from croupier.action import Action
+from croupier.dice import faces_of
+from croupier.errors import GameError
+from croupier.result import checked_result
+from croupier.ruleset import Ruleset
+from croupier.steps import Chose, Rolled, Step
+from croupier.text import counted, spaced
+from croupier.waits import Choice, Roll, Wait
+
+MAX_FORCED = 100_000
+
+
+class IllegalStepError(ValueError):
+    """The rules do not allow that step now."""
+
+
+class Taken(NamedTuple):
+    """A step happened. `number` is None for a forced choice, which replays leave out."""
+
+    step: Step
+    seen_by: Collection[int] | None
+    number: int | None
+
+
+class Revealed(NamedTuple):
+    """The step at `events[event]` was shown to more seats."""
+
+    event: int
+    to: Collection[int] | None
+
+
+class Said(NamedTuple):
+    """The game told everyone something."""
+
+    seat: int | None
+    words: str
+
+
+Event: TypeAlias = Taken | Revealed | Said
+
+
+def among(seat: int | None, seats: Collection[int] | None) -> bool:
+    """Tell whether a seat, or a spectator, sees what is shown to `seats`."""
+    return seats is None or seat in seats
+
+
+class State:
+    """A position in a match. You supply the faces and the actions, and the rules check them."""
+
+    def __init__(self, ruleset: Ruleset, steps: Iterable[Rolled | Chose] = ()) -> None:
+        self.ruleset = ruleset
+        self.events: list[Event] = []
+        self.steps_taken = 0
+        self.game = ruleset.new_game()
+        self.game._audience = self
+        self.waiting = self._next_open(self.game.start())
+        """A Roll, a Choice among several actions, or the Result."""
+        for step in steps:
+            self.apply(step)
+
+    def roll(self, faces: Iterable[int]) -> None:
+        """Supply the faces of the roll that is awaited, in any order."""
+        wait, faces = self.waiting, tuple(sorted(faces, reverse=True))
+        if not isinstance(wait, Roll):
+            raise IllegalStepError(f"expected {self.expecting()}, not a roll")
+        if len(faces) != wait.dice or not set(faces) <= set(faces_of(wait.sides)):
+            raise IllegalStepError(f"expected {self.expecting()}, and it cannot be {spaced(faces)}")
+        self.steps_taken += 1
+        self._note(Step(wait.seat, wait.dice, faces), wait, self.steps_taken)
+        self.waiting = self._next_open(wait.then(faces))
+
+    def choose(self, label: str) -> None:
+        """Supply the action, or its label, for the choice that is awaited."""
+        wait = self.waiting
+        if not isinstance(wait, Choice):
+            raise IllegalStepError(f"expected {self.expecting()}, not `{label}`")
+        if label not in wait.legal:
+            raise IllegalStepError(f"`{label}` is not legal here")
+        self.steps_taken += 1
+        self.waiting = self._next_open(self._act(wait, label, self.steps_taken))
+
+    def apply(self, step: Rolled | Chose) -> None:
+        """Take a recorded step, which must agree with the rules in every detail."""
+        wait = self.waiting
+        if not isinstance(wait, Roll | Choice) or wait.seat != step.seat:
+            raise IllegalStepError(f"expected {self.expecting()}, not a step by seat {step.seat}")
+        if isinstance(step, Rolled):
+            self.roll(step.faces)
+        elif isinstance(wait, Choice) and step.choices != len(wait.legal):
+            raise IllegalStepError(f"there are {len(wait.legal)} choices here, not {step.choices}")
+        else:
+            self.choose(step.action)
+
+    def copy(self) -> Self:
+        """Return a state that can be played on without touching this one."""
+        return copy.deepcopy(self, {id(self.events): self.events.copy()})
+
+    def view(self, seat: int | None) -> Any:
+        """Return what `seat` may know, as a Python bot gets it. None is a spectator."""
+        return views.for_python(views.as_message(self.game.view(seat)))
+
+    def text(self, seat: int | None, names: Sequence[str]) -> str:
+        """Describe the position to the person in `seat`."""
+        text, fields = self.game.text(seat, names), self.game.extras(seat)
+        if text is None:
+            fields = views.for_json(views.as_message(self.game.view(seat))) | fields
+        lines = [f"{name}: {value}" for name, value in fields.items()]
+        return "\n".join(lines if text is None else [text, *lines])
+
+    def history(self, seat: int | None) -> list[Step]:
+        """List the steps so far, forced choices too, as `seat` now knows them."""
+        shown = {e.event for e in self.events if isinstance(e, Revealed) and among(seat, e.to)}
+        return [
+            event.step
+            if among(seat, event.seen_by) or index in shown
+            else Step(event.step.seat, event.step.dice)
+            for index, event in enumerate(self.events)
+            if isinstance(event, Taken)
+        ]
+
+    def expecting(self) -> str:
+        """Say in words what is awaited."""
+        match self.waiting:
+            case Roll(seat, dice):
+                return f"a roll of {counted(dice, 'die', 'dice')} by seat {seat}"
+            case Choice(seat):
+                return f"a choice by seat {seat}"
+            case _:
+                return "the end of the match"
+
+    def hear(self, seat: int | None, words: str) -> None:
+        self.events.append(Said(seat, words))
+
+    def see(self, seat: int, to: Collection[int] | None, last: int) -> None:
+        secrets = [
+            index
+            for index, event in enumerate(self.events)
+            if isinstance(event, Taken) and event.step.seat == seat and event.seen_by is not None
+        ]
+        self.events += [Revealed(index, _frozen(to)) for index in secrets[::-1][:last][::-1]]
+
+    def _note(self, step: Step, wait: Roll | Choice, number: int | None) -> None:
+        self.events.append(Taken(step, _frozen(wait.seen_by), number))
+
+    def _act(self, wait: Choice, label: str, number: int | None) -> Wait:
+        action = catalogued(self.ruleset, label)
+        self._note(Step(wait.seat, 0, action=action), wait, number)
+        return wait.then(action)
+
+    def _next_open(self, wait: Wait) -> Wait:
+        for _ in range(MAX_FORCED):
+            if isinstance(wait, Roll):
+                return wait
+            if not isinstance(wait, Choice):
+                return checked_result(wait, self.ruleset.seats)
+            if len(wait.legal) > 1:
+                return wait
+            wait = self._act(wait, only_action(wait), None)
+        raise GameError("the game makes forced choices without end")
+
+
+def only_action(choice: Choice) -> Action:
+    """Return the action of a choice that does not have several."""
+    if not choice.legal:
+        raise GameError(f"seat {choice.seat} must choose, and has no legal action")
+    return choice.legal[0]
+
+
+def catalogued(ruleset: Ruleset, label: str) -> Action:
+    """Return the catalogue's action for a label that the game called legal."""
+    if label not in ruleset.ids:
+        raise GameError(f"`{label}` is legal, but the game's `actions` does not list it")
+    return ruleset.actions[ruleset.ids[label]]
+
+
+def _frozen(seats: Collection[int] | None) -> frozenset[int] | None:
+    return None if seats is None else frozenset(seats)

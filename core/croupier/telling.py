@@ -1,0 +1,123 @@
+"""Telling a match so that a person can follow it."""
+
+from collections.abc import Collection, Iterator, Sequence
+
+from croupier.action import Action
+from croupier.fault import Fault
+from croupier.replay import Replay
+from croupier.ruleset import Ruleset
+from croupier.state import Event, Revealed, Said, State, Taken, among
+from croupier.steps import Rolled, Step
+from croupier.text import counted, printable, spaced
+
+
+class Teller:
+    """Puts events into lines, as one seat saw them or, if `seat` is None, with nothing hidden."""
+
+    def __init__(self, names: Sequence[str], seat: int | None) -> None:
+        self._names = names
+        self._seat = seat
+        self._told = 0
+
+    def news(self, events: Sequence[Event], faults: Collection[Fault]) -> Iterator[str]:
+        """Tell the events that have not been told yet."""
+        fresh, self._told = events[self._told :], len(events)
+        for event in fresh:
+            match event:
+                case Taken(step, seen_by, number):
+                    yield from (self.fault(fault) for fault in faults if fault.step == number)
+                    yield _line(number, self._step(step, seen_by, forced=number is None))
+                case Revealed(index, to) if self._sees(to):
+                    shown = events[index]
+                    assert isinstance(shown, Taken)
+                    yield _line(None, self._reveal(shown.step, to))
+                case Said(seat, words):
+                    yield _line(None, words if seat is None else f"{self._names[seat]} {words}")
+
+    def fault(self, fault: Fault) -> str:
+        """Tell of a fault. Its detail can give away a secret, so other seats do not get it."""
+        detail = f": {fault.detail}" if self._seat in (None, fault.seat) else ""
+        words = f"{self._names[fault.seat]} faults ({fault.cause}{detail}); a stand-in plays on"
+        return _line("!", words)
+
+    def _sees(self, seats: Collection[int] | None) -> bool:
+        return self._seat is None or among(self._seat, seats)
+
+    def _step(self, step: Step, seen_by: Collection[int] | None, *, forced: bool) -> str:
+        name = self._names[step.seat]
+        secretly = "" if seen_by is None else " in secret"
+        if not self._sees(seen_by):
+            deed = f"rolls {counted(step.dice, 'die', 'dice')}" if step.dice else "chooses"
+        elif step.faces:
+            deed = f"rolls {spaced(step.faces)}"
+        else:
+            deed = f"{'must play' if forced else 'plays'} {step.action}"
+        return f"{name} {deed}{secretly}"
+
+    def _reveal(self, step: Step, to: Collection[int] | None) -> str:
+        audience = "" if to is None else " to " + ", ".join(self._names[s] for s in sorted(to))
+        return f"{self._names[step.seat]} shows {step.action or spaced(step.faces or ())}{audience}"
+
+
+def opening(title: object, names: Sequence[str]) -> Iterator[str]:
+    """Say what is being played, and by whom."""
+    yield printable(str(title))
+    yield printable(", ".join(f"seat {seat}: {name}" for seat, name in enumerate(names)))
+
+
+def tell(replay: Replay, ruleset: Ruleset | None, seat: int | None = None) -> Iterator[str]:
+    """Tell a whole match. Without its ruleset, only the bare steps can be told, none hidden."""
+    events = _bare_events(replay) if ruleset is None else _events(replay, ruleset)
+    teller = Teller(distinct(replay.bots), seat)
+    yield from (teller.fault(fault) for fault in replay.faults if fault.step == 0)
+    yield from teller.news(events, replay.faults)
+    yield from ending(replay)
+
+
+def ending(replay: Replay) -> Iterator[str]:
+    """Tell the result."""
+    if replay.void:
+        yield f"The match is void, because the game's code failed: {printable(replay.void)}"
+        return
+    if replay.stopped_at:
+        yield f"The match was stopped at the limit of {counted(replay.stopped_at, 'step')}."
+    names = [printable(name) for name in distinct(replay.bots)]
+    winners = [name for name, place in zip(names, replay.places, strict=True) if place == 1]
+    if len(winners) > 1:
+        yield f"First place is shared by {' and '.join(winners)}."
+    else:
+        yield f"The winner is {winners[0]}." if winners else "Every bot faulted, so nobody wins."
+    causes = {fault.seat: f" ({fault.cause})" for fault in replay.faults}
+    for seat in sorted(range(replay.seats), key=replay.places.__getitem__):
+        score = f", score {replay.scores[seat]}" if replay.scores else ""
+        yield f"  place {replay.places[seat]}: {names[seat]}{score}{causes.get(seat, '')}"
+
+
+def distinct(names: Sequence[str]) -> list[str]:
+    """Add the seat to any name that sits at the table twice."""
+    return [f"{name}#{seat}" if names.count(name) > 1 else name for seat, name in enumerate(names)]
+
+
+def _events(replay: Replay, ruleset: Ruleset) -> list[Event]:
+    state = State(ruleset)
+    try:
+        for step in replay.steps:
+            state.apply(step)
+    except Exception:
+        if not (replay.void and state.steps_taken == len(replay.steps)):
+            raise
+    return state.events
+
+
+def _bare_events(replay: Replay) -> list[Event]:
+    steps = [
+        Step(step.seat, len(step.faces), step.faces)
+        if isinstance(step, Rolled)
+        else Step(step.seat, 0, action=Action(step.action))
+        for step in replay.steps
+    ]
+    return [Taken(step, None, number) for number, step in enumerate(steps, 1)]
+
+
+def _line(mark: object, words: str) -> str:
+    return f"{mark or '':>5}  {printable(words)}"

@@ -1,0 +1,14 @@
+"""The conditions of play that are not part of any game."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Terms:
+    """Limits and privacy, the same for every match of a league."""
+
+    move_seconds: float = 1.0
+    start_seconds: float = 30.0
+    turns_at_once: int = 512
+    step_limit: int = 10_000
+    anonymous: bool = False

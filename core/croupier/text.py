@@ -1,0 +1,37 @@
+"""Making text fit to show."""
+
+import unicodedata
+from collections.abc import Iterable
+
+# Control codes, lone surrogates, and line and paragraph separators.
+_UNSAFE_CATEGORIES = frozenset({"Cc", "Cs", "Zl", "Zp"})
+_DIRECTION_OVERRIDES = frozenset("\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069")
+
+
+def printable(text: str, limit: int | None = None) -> str:
+    """Return `text` as one line that cannot drive a terminal, cut to `limit` characters."""
+    if limit is not None and len(text) > limit:
+        text = text[: limit - 3] + "..."
+    if text.isprintable():
+        return text
+    return "".join(ascii(c)[1:-1] if _unsafe(c) else c for c in text)
+
+
+def printable_lines(text: str) -> str:
+    """Like `printable`, but keep the line breaks."""
+    return "\n".join(printable(line.expandtabs()) for line in text.splitlines())
+
+
+def _unsafe(character: str) -> bool:
+    category = unicodedata.category(character)
+    return category in _UNSAFE_CATEGORIES or character in _DIRECTION_OVERRIDES
+
+
+def spaced(items: Iterable[object]) -> str:
+    """Write dice, or anything else, with spaces between."""
+    return " ".join(map(str, items))
+
+
+def counted(number: int, one: str, many: str = "") -> str:
+    """Write a number with its noun: `1 seat`, `1,200 seats`."""
+    return f"{number:,} {one if number == 1 else many or one + 's'}"

@@ -1,0 +1,60 @@
+from croupier.v1 import game_pb2 as _game_pb2
+from google.protobuf.internal import containers as _containers
+from google.protobuf import descriptor as _descriptor
+from google.protobuf import message as _message
+from collections.abc import Iterable as _Iterable, Mapping as _Mapping
+from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
+
+DESCRIPTOR: _descriptor.FileDescriptor
+
+class PlayRequest(_message.Message):
+    __slots__ = ("hello", "answers")
+    HELLO_FIELD_NUMBER: _ClassVar[int]
+    ANSWERS_FIELD_NUMBER: _ClassVar[int]
+    hello: Hello
+    answers: _containers.RepeatedCompositeFieldContainer[Answer]
+    def __init__(self, hello: _Optional[_Union[Hello, _Mapping]] = ..., answers: _Optional[_Iterable[_Union[Answer, _Mapping]]] = ...) -> None: ...
+
+class Hello(_message.Message):
+    __slots__ = ("token", "name", "games", "json_views", "turns_at_once", "wants_history", "wants_outcomes", "keeps_state")
+    TOKEN_FIELD_NUMBER: _ClassVar[int]
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    GAMES_FIELD_NUMBER: _ClassVar[int]
+    JSON_VIEWS_FIELD_NUMBER: _ClassVar[int]
+    TURNS_AT_ONCE_FIELD_NUMBER: _ClassVar[int]
+    WANTS_HISTORY_FIELD_NUMBER: _ClassVar[int]
+    WANTS_OUTCOMES_FIELD_NUMBER: _ClassVar[int]
+    KEEPS_STATE_FIELD_NUMBER: _ClassVar[int]
+    token: str
+    name: str
+    games: _containers.RepeatedScalarFieldContainer[str]
+    json_views: bool
+    turns_at_once: int
+    wants_history: bool
+    wants_outcomes: bool
+    keeps_state: bool
+    def __init__(self, token: _Optional[str] = ..., name: _Optional[str] = ..., games: _Optional[_Iterable[str]] = ..., json_views: bool = ..., turns_at_once: _Optional[int] = ..., wants_history: bool = ..., wants_outcomes: bool = ..., keeps_state: bool = ...) -> None: ...
+
+class Answer(_message.Message):
+    __slots__ = ("turn", "action", "label", "error")
+    TURN_FIELD_NUMBER: _ClassVar[int]
+    ACTION_FIELD_NUMBER: _ClassVar[int]
+    LABEL_FIELD_NUMBER: _ClassVar[int]
+    ERROR_FIELD_NUMBER: _ClassVar[int]
+    turn: int
+    action: int
+    label: str
+    error: str
+    def __init__(self, turn: _Optional[int] = ..., action: _Optional[int] = ..., label: _Optional[str] = ..., error: _Optional[str] = ...) -> None: ...
+
+class PlayResponse(_message.Message):
+    __slots__ = ("move_seconds", "rulesets", "outcomes", "turns")
+    MOVE_SECONDS_FIELD_NUMBER: _ClassVar[int]
+    RULESETS_FIELD_NUMBER: _ClassVar[int]
+    OUTCOMES_FIELD_NUMBER: _ClassVar[int]
+    TURNS_FIELD_NUMBER: _ClassVar[int]
+    move_seconds: float
+    rulesets: _containers.RepeatedCompositeFieldContainer[_game_pb2.Ruleset]
+    outcomes: _containers.RepeatedCompositeFieldContainer[_game_pb2.Outcome]
+    turns: _containers.RepeatedCompositeFieldContainer[_game_pb2.Turn]
+    def __init__(self, move_seconds: _Optional[float] = ..., rulesets: _Optional[_Iterable[_Union[_game_pb2.Ruleset, _Mapping]]] = ..., outcomes: _Optional[_Iterable[_Union[_game_pb2.Outcome, _Mapping]]] = ..., turns: _Optional[_Iterable[_Union[_game_pb2.Turn, _Mapping]]] = ...) -> None: ...

@@ -1,0 +1,79 @@
+"""Checking a replay against the rules, and its dice against the secret."""
+
+from typing import NamedTuple
+
+from croupier.dice import Dice, Secret
+from croupier.errors import describe
+from croupier.fault import Cause, Fault
+from croupier.replay import Replay
+from croupier.result import final_result, result_so_far
+from croupier.ruleset import Ruleset
+from croupier.state import IllegalStepError, State
+from croupier.steps import Chose, Rolled
+from croupier.text import spaced
+from croupier.waits import Result, Roll
+
+
+class Flaw(NamedTuple):
+    """The first thing that is wrong with a replay. A wrong ending has the last step's number."""
+
+    step: int
+    reason: str
+
+
+def verify(replay: Replay, ruleset: Ruleset, secret: Secret | None = None) -> Flaw | None:
+    """Play the steps through the rules again. A void match has only its steps to check."""
+    number = 0
+    try:
+        state = State(ruleset)
+        dice = secret and Dice(secret, replay.deal or 0, ruleset.seats)
+        for number, step in enumerate(replay.steps, 1):  # noqa: B007
+            wait = state.waiting
+            state.apply(step)
+            if dice and step.seat != dice.holder:
+                dice.pass_to(step.seat)
+            if dice and isinstance(wait, Roll) and isinstance(step, Rolled):
+                _check_dice(step, dice.roll(step.seat, wait.dice, wait.sides))
+        if not replay.void:
+            _check_ending(replay, state)
+    except IllegalStepError as error:
+        return Flaw(number, str(error))
+    except Exception as error:
+        if replay.void and number == len(replay.steps):
+            return None
+        return Flaw(number, f"the game's code failed: {describe(error)}")
+    return None
+
+
+def _check_dice(step: Rolled, dealt: tuple[int, ...]) -> None:
+    if step.faces != dealt:
+        raise IllegalStepError(f"the secret gives {spaced(dealt)}, not {spaced(step.faces)}")
+
+
+def _check_ending(replay: Replay, state: State) -> None:
+    ending, is_over = state.waiting, isinstance(state.waiting, Result)
+    if replay.stopped_at:
+        if is_over or replay.stopped_at != len(replay.steps):
+            raise IllegalStepError(f"the match was not stopped at a limit of {replay.stopped_at}")
+        ending = result_so_far(state.game)
+    elif not is_over:
+        raise IllegalStepError(f"the steps end, but the rules expect {state.expecting()}")
+    for fault in replay.faults:
+        if not _is_possible(fault, replay):
+            raise IllegalStepError(f"seat {fault.seat} cannot have faulted at step {fault.step}")
+    result = final_result(ending, replay.seats, {fault.seat for fault in replay.faults})
+    for what, ruled, written in (
+        ("places", result.places, replay.places),
+        ("scores", result.scores, replay.scores),
+    ):
+        if ruled != written:
+            raise IllegalStepError(
+                f"the {what} are {spaced(ruled or ['none'])}, not {spaced(written or ['none'])}"
+            )
+
+
+def _is_possible(fault: Fault, replay: Replay) -> bool:
+    if fault.cause is Cause.SUSPENSION:
+        return fault.step == 0 and fault.seat < replay.seats
+    step = replay.steps[fault.step - 1] if 1 <= fault.step <= len(replay.steps) else None
+    return isinstance(step, Chose) and step.seat == fault.seat

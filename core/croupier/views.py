@@ -1,0 +1,100 @@
+"""Views in their three forms: a protobuf message, a Python value, and JSON."""
+
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any
+
+from google.protobuf import descriptor_pb2, descriptor_pool, json_format, message_factory
+from google.protobuf.message import Message
+from google.protobuf.struct_pb2 import ListValue, Struct
+
+
+class Fields(dict[str, Any]):
+    """A dict whose keys can also be read as attributes, as a typed view's fields are."""
+
+    def __getattr__(self, name: str) -> Any:
+        try:
+            return self[name]
+        except KeyError:
+            raise AttributeError(f"no field `{name}`; there are {', '.join(self)}") from None
+
+
+def to_struct(values: Mapping[str, Any]) -> Struct:
+    """Put plain values in a protobuf Struct."""
+    struct = Struct()
+    struct.update(values)
+    return struct
+
+
+def from_struct(struct: Struct) -> Fields:
+    """Read a Struct, with its keys in order and its whole numbers as ints."""
+    return Fields((key, _plain(struct[key])) for key in sorted(struct.keys()))
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, Struct):
+        return from_struct(value)
+    if isinstance(value, ListValue):
+        return [_plain(item) for item in value.items()]
+    return tidy_number(value) if isinstance(value, float) else value
+
+
+def tidy_number(number: float) -> float:
+    """Return a whole number as an int, so that 3 does not come back from protobuf as 3.0."""
+    return int(number) if float(number).is_integer() else float(number)
+
+
+def as_message(view: Message | Mapping[str, Any]) -> Message:
+    """Return what a game's `view` gave as a protobuf message."""
+    return view if isinstance(view, Message) else to_struct(view)
+
+
+def for_python(view: Message) -> Any:
+    """Return a view as a Python bot gets it."""
+    return from_struct(view) if isinstance(view, Struct) else view
+
+
+def for_json(view: Message) -> dict[str, Any]:
+    """Return a view as plain values, with every field present under its name in the .proto."""
+    if isinstance(view, Struct):
+        return from_struct(view)
+    return json_format.MessageToDict(
+        view, always_print_fields_with_no_presence=True, preserving_proto_field_name=True
+    )
+
+
+def field_types(view: Message) -> dict[str, str]:
+    """Name the type of each of a view's fields, for people."""
+    if isinstance(view, Struct):
+        return {name: type(value).__name__ for name, value in from_struct(view).items()}
+    return {field.name: _type_of(field) for field in view.DESCRIPTOR.fields}
+
+
+def _type_of(field: Any) -> str:
+    if field.message_type:
+        name = "{" + ", ".join(inner.name for inner in field.message_type.fields) + "}"
+    else:
+        name = descriptor_pb2.FieldDescriptorProto.Type.Name(field.type)[len("TYPE_") :].lower()
+    return f"list of {name}" if field.is_repeated else name
+
+
+def defining_files(view_type: Any) -> bytes:
+    """Serialise the .proto files that define a message type, each after those that it imports."""
+    files = {file.name: file.serialized_pb for file in _with_imports(view_type.file)}
+    protos = map(descriptor_pb2.FileDescriptorProto.FromString, files.values())
+    return descriptor_pb2.FileDescriptorSet(file=protos).SerializeToString()
+
+
+def _with_imports(file: Any) -> Iterator[Any]:
+    for imported in file.dependencies:
+        yield from _with_imports(imported)
+    yield file
+
+
+def decoder(view_type: str, files: bytes) -> Callable[[bytes], Message]:
+    """Make the parser for a view whose generated code we do not have."""
+    if view_type == Struct.DESCRIPTOR.full_name:
+        return Struct.FromString
+    pool = descriptor_pool.DescriptorPool()
+    for file in descriptor_pb2.FileDescriptorSet.FromString(files).file:
+        pool.Add(file)
+    return message_factory.GetMessageClass(pool.FindMessageTypeByName(view_type)).FromString

@@ -1,0 +1,26 @@
+"""Liar's Dice, with its house rules and bots."""
+
+from croupier import Bot, Game, HouseRule, hookimpl
+from croupier_dice.liars_dice.bots import baseline
+from croupier_dice.liars_dice.house_rules import WildOnes
+from croupier_dice.liars_dice.rules import LiarsDice
+
+__all__ = ["LiarsDice"]
+
+
+@hookimpl
+def register_games() -> list[type[Game]]:
+    """Bring the game."""
+    return [LiarsDice]
+
+
+@hookimpl
+def register_house_rules() -> list[type[HouseRule]]:
+    """Bring its house rules."""
+    return [WildOnes]
+
+
+@hookimpl
+def register_bots() -> list[Bot]:
+    """Bring its bots."""
+    return [Bot("baseline", baseline, LiarsDice.id)]

@@ -1,0 +1,34 @@
+"""Bots for Liar's Dice."""
+
+from functools import cache
+from math import comb
+
+from croupier import Turn
+
+
+def baseline(turn: Turn) -> str:
+    """Makes the bid most likely to hold, or challenges if that is the better bet."""
+    view = turn.view
+    mine, wild = list(view.dice), set(view.wild_faces)
+    unseen = sum(view.dice_counts) - len(mine)
+    counting = {face: wild | {face} for face in range(1, 7)}
+    held = {face: sum(map(mine.count, faces)) for face, faces in counting.items()}
+
+    def chance(quantity: int, face: int) -> float:
+        return _at_least(quantity - held[face], unseen, len(counting[face]) / 6)
+
+    bids = [action for action in turn.legal if action.kind == "bid"]
+    best = max(bids, key=lambda bid: chance(*bid.args), default=None)
+    if view.bids:
+        last = view.bids[-1]
+        if best is None or 1 - chance(last.quantity, last.face) > chance(*best.args):
+            return "challenge"
+    return best or turn.legal[0]
+
+
+@cache
+def _at_least(hits: int, dice: int, each: float) -> float:
+    """Return the chance that at least `hits` of the dice hit, when one does with chance `each`."""
+    if hits <= 0:
+        return 1.0
+    return sum(comb(dice, k) * each**k * (1 - each) ** (dice - k) for k in range(hits, dice + 1))

@@ -1,0 +1,128 @@
+"""The rules of Liar's Dice."""
+
+from collections.abc import Sequence
+from functools import cache
+
+from croupier import Action, Choice, Faces, Game, Result, Roll, Wait, option
+from croupier_dice.liars_dice.v1.view_pb2 import LiarsDiceView
+
+CHALLENGE = Action("challenge")
+
+
+@cache
+def bids_on(dice: int) -> tuple[Action, ...]:
+    """List every bid on that many dice, from low to high: six for each quantity."""
+    return tuple(Action("bid", q, face) for q in range(1, dice + 1) for face in range(1, 7))
+
+
+class LiarsDice(Game):
+    """Bid on everyone's dice while seeing only your own.
+
+    Each seat rolls in secret. `bid Q F` says that at least Q of all the dice show F. The next
+    player must bid higher or `challenge`, which lifts the cups. If the bid holds, the bidder wins;
+    otherwise the challenger does. Nothing is wild.
+
+    Ruling: a higher bid has a larger Q, or the same Q and a larger face. Q is at most the number
+    of dice in play.
+    """
+
+    id = "liars-dice"
+    title = "Liar's Dice"
+    seat_counts = range(2, 3)
+    dice = option(5, "The dice that each seat starts with.", minimum=1, maximum=50)
+    opening = option(2, "The least quantity of the first bid.", minimum=1)
+
+    def objection(self) -> str | None:
+        if self.opening > (total := self.dice * self.seats):
+            return f"option `opening` must be at most {total}, the number of dice in play"
+        return None
+
+    def actions(self) -> Sequence[Action]:
+        return (*bids_on(self.dice * self.seats), CHALLENGE)
+
+    def start(self) -> Wait:
+        self.dice_counts = [self.dice] * self.seats
+        self.shown: list[Faces] = []
+        return self.begin_round(0)
+
+    def begin_round(self, opener: int) -> Wait:
+        """Shake every cup, and then let `opener` bid."""
+        self.speaker = opener
+        self.cups: list[Faces] = []
+        self.bids: list[tuple[int, int, int]] = []  # Seat, quantity and face.
+        return self.shake()
+
+    def shake(self) -> Wait:
+        """Roll the next seat's dice, or begin the bidding once all have rolled."""
+        seat = len(self.cups)
+        if seat == self.seats:
+            return Choice(self.speaker, self.legal(), self.spoke)
+        if not self.dice_counts[seat]:
+            return self.shaken(())
+        return Roll(seat, self.dice_counts[seat], self.shaken, seen_by=(seat,))
+
+    def shaken(self, faces: Faces) -> Wait:
+        """Put a seat's dice under its cup."""
+        self.cups.append(faces)
+        return self.shake()
+
+    def legal(self) -> Sequence[Action]:
+        """List what the speaker may say."""
+        return (*self.raises(), CHALLENGE) if self.bids else self.raises()
+
+    def raises(self) -> Sequence[Action]:
+        """List the bids that the speaker may make."""
+        _, quantity, face = self.bids[-1] if self.bids else (None, self.opening, 0)
+        return bids_on(sum(self.dice_counts))[6 * (quantity - 1) + face :]
+
+    def spoke(self, action: Action) -> Wait:
+        """Carry out what the speaker said."""
+        if action == CHALLENGE:
+            bidder, quantity, face = self.bids[-1]
+            return self.lost(self.speaker if self.lift_cups(face) >= quantity else bidder)
+        quantity, face = action.args
+        self.bids.append((self.speaker, quantity, face))
+        self.speaker = self.left(self.speaker)
+        return Choice(self.speaker, self.legal(), self.spoke)
+
+    def lift_cups(self, face: int) -> int:
+        """Show all the dice, and count those that stand for `face`."""
+        self.shown = self.cups
+        counting = {face, *self.wild_faces()}
+        count = len([die for cup in self.cups for die in cup if die in counting])
+        for seat in range(self.seats):
+            self.reveal(seat)
+        self.say(None, "The count of {}s is {}", face, count)
+        return count
+
+    def wild_faces(self) -> Faces:
+        """List the faces that count toward every bid."""
+        return ()
+
+    def lost(self, loser: int) -> Wait:
+        """Settle a lost challenge."""
+        return Result([self.seats if seat == loser else 1 for seat in range(self.seats)])
+
+    def view(self, seat: int | None) -> LiarsDiceView:
+        view = LiarsDiceView(
+            dice=self.cup_of(seat), dice_counts=self.dice_counts, wild_faces=self.wild_faces()
+        )
+        for bidder, quantity, face in self.bids:
+            view.bids.add(seat=bidder, quantity=quantity, face=face)
+        for cup in self.shown:
+            view.shown.add(dice=cup)
+        return view
+
+    def cup_of(self, seat: int | None) -> Faces:
+        """Return the dice that a seat has rolled this round."""
+        return self.cups[seat] if seat is not None and seat < len(self.cups) else ()
+
+    def text(self, seat: int | None, names: Sequence[str]) -> str:
+        text = f"Dice in play: {sum(self.dice_counts)}."
+        if cup := self.cup_of(seat):
+            text += f" Yours: {' '.join(map(str, cup))}."
+        for face in self.wild_faces():
+            text += f" {face}s are wild."
+        for bidder, quantity, face in self.bids[-1:]:
+            text += f" To beat: at least {quantity} showing {face}, by {names[bidder]}."
+        return text

@@ -1,0 +1,1 @@
+"""Code generated from `proto/croupier_dice/liars_dice/v1`."""

@@ -1,0 +1,26 @@
+"""Pig, with its house rules and bots."""
+
+from croupier import Bot, Game, HouseRule, hookimpl
+from croupier_dice.pig.bots import baseline, hold_at
+from croupier_dice.pig.house_rules import OneDie
+from croupier_dice.pig.rules import Pig
+
+__all__ = ["Pig"]
+
+
+@hookimpl
+def register_games() -> list[type[Game]]:
+    """Bring the game."""
+    return [Pig]
+
+
+@hookimpl
+def register_house_rules() -> list[type[HouseRule]]:
+    """Bring its house rules."""
+    return [OneDie]
+
+
+@hookimpl
+def register_bots() -> list[Bot]:
+    """Bring its bots."""
+    return [Bot("baseline", baseline, Pig.id), Bot("hold-at", hold_at, Pig.id)]

@@ -1,0 +1,54 @@
+"""Generate the Python code for `proto/`, or with --check, fail if the committed code differs."""
+
+import argparse
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+HOMES = {"croupier": ROOT / "core", "croupier_dice": ROOT / "plugins"}
+
+
+def generate() -> dict[Path, str]:
+    """Return what each generated file should hold."""
+    protos = ROOT / "proto"
+    sources = sorted(path.relative_to(protos).as_posix() for path in protos.rglob("*.proto"))
+    with tempfile.TemporaryDirectory() as folder:
+        outputs = [f"--python_out={folder}", f"--pyi_out={folder}"]
+        protoc = [sys.executable, "-m", "grpc_tools.protoc", "-I.", *outputs, *sources]
+        subprocess.run(protoc, cwd=protos, check=True)
+        made = {path.relative_to(folder): path for path in Path(folder).rglob("*_pb2.py*")}
+        return {HOMES[name.parts[0]] / name: path.read_text() for name, path in made.items()}
+
+
+def committed() -> dict[Path, str]:
+    """Return what each generated file holds now."""
+    return {
+        path: path.read_text()
+        for home in HOMES.values()
+        for pattern in ("*_pb2.py", "*_pb2.pyi")
+        for path in home.rglob(pattern)
+    }
+
+
+def main() -> None:
+    """Bring the generated files up to date, or only compare them."""
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--check", action="store_true")
+    check = parser.parse_args().check
+    wanted, found = generate(), committed()
+    stale = sorted(path for path in wanted | found if wanted.get(path) != found.get(path))
+    if check and stale:
+        names = ", ".join(str(path.relative_to(ROOT)) for path in stale)
+        sys.exit(f"Out of date: {names}. Run `tox -e generate`.")
+    for path in stale:
+        if path in wanted:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_text(wanted[path])
+        else:
+            path.unlink()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""Leagues, their databases, standings and replays. This is a plugin, and it knows no game."""

@@ -1,0 +1,93 @@
+"""Playing one stretch of the schedule. This knows no database, so it can run anywhere."""
+
+import time
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import aclosing
+from dataclasses import dataclass
+
+from croupier.arena import Incident, open_arena
+from croupier.bots.entrant import Entrant, Output
+from croupier.dice import Secret
+from croupier.fault import Cause
+from croupier.logs import get_logger
+from croupier.match import Match, Table
+from croupier.ruleset import Ruleset
+from croupier.terms import Terms
+from croupier_tournament.fixtures import Fixtures
+from croupier_tournament.rows import Row
+from croupier_tournament.suspension import Streaks
+
+BLOCK_MATCHES = 20_000
+_DELIVERY_SECONDS = 0.25
+_VOIDS_TO_LOG = 10
+
+
+@dataclass(frozen=True)
+class Block:
+    """Tables that are played with one launch of each bot."""
+
+    fixtures: list[Fixtures]
+    rulesets: Mapping[int, Ruleset]
+    bots: Mapping[int, Entrant]
+    secret: Secret
+    terms: Terms
+
+    def tables(self) -> Iterator[Table]:
+        """Yield the tables in order. Each match is a deal of its own."""
+        for ruleset, numbers, tables in self.fixtures:
+            for number, bots in zip(numbers.tolist(), tables.tolist(), strict=True):
+                yield Table(number, number, self.rulesets[ruleset], tuple(bots))
+
+
+def first_block(unplayed: Iterable[Fixtures]) -> list[Fixtures]:
+    """Take as many tables as make a block."""
+    taken, room = [], BLOCK_MATCHES
+    for ruleset, numbers, tables in unplayed:
+        if len(numbers):
+            taken.append(Fixtures(ruleset, numbers[:room], tables[:room]))
+        if (room := room - len(numbers)) <= 0:
+            break
+    return taken
+
+
+async def play_block(
+    block: Block, streaks: Streaks, deliver: Callable[[list[Row]], None], output: Output
+) -> list[Incident]:
+    """Deliver finished matches in order, a few times a second.
+
+    The block ends early at a match that suspends a bot. So which matches are forfeits depends on
+    the schedule alone, and not on how many were under way.
+    """
+    ids = {ruleset: id for id, ruleset in block.rulesets.items()}
+    bots = {id: bot for id, bot in block.bots.items() if id not in streaks.suspended}
+    rows: list[Row] = []
+    deliver_at, voids = 0.0, 0
+    async with (
+        open_arena(bots, block.secret, block.terms, output) as arena,
+        aclosing(arena.play(block.tables())) as matches,
+    ):
+        try:
+            async for match in matches:
+                rows.append(Row.of(match, ids[match.ruleset]))
+                if match.void:
+                    if (voids := voids + 1) <= _VOIDS_TO_LOG:
+                        get_logger().warning("match void", match=match.number, error=match.void)
+                    continue
+                if match.faults:
+                    _log_faults(match, block.bots)
+                if streaks.note(match.table.bots, match.faults):
+                    break
+                if time.monotonic() > deliver_at:
+                    due, rows = rows, []
+                    deliver(due)
+                    deliver_at = time.monotonic() + _DELIVERY_SECONDS
+        finally:
+            deliver(rows)
+    return arena.incidents
+
+
+def _log_faults(match: Match, bots: Mapping[int, Entrant]) -> None:
+    for seat, step, cause, detail in match.faults.values():
+        if cause is not Cause.SUSPENSION:
+            log = get_logger().bind(match=match.number, bot=bots[match.table.bots[seat]].name)
+            log.warning("fault", cause=cause.value, detail=detail, step=step)

@@ -1,0 +1,11 @@
+"""Arguments that several commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+Database = Annotated[Path, typer.Argument(metavar="DB", help="A league's database.")]
+MatchNumber = Annotated[
+    int | None, typer.Argument(metavar="[MATCH]", min=1, help="Only the match with this number.")
+]

@@ -1,0 +1,59 @@
+"""`croupier play`."""
+
+import sys
+from contextlib import ExitStack, redirect_stdout
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from croupier.cli.output import AsJson
+from croupier.cli.ruleset import Rules, Seed, Settings, parse_settings
+from croupier.host import Host
+from croupier.terms import Terms
+
+
+def play(
+    context: typer.Context,
+    game: Annotated[str, typer.Argument(metavar="GAME", help="See `croupier games`.")],
+    bots: Annotated[
+        list[str],
+        typer.Argument(
+            metavar="BOT...", help="One for each seat: a name, a Python file, or `you`."
+        ),
+    ],
+    rule: Rules = None,
+    setting: Settings = None,
+    seed: Seed = None,
+    db: Annotated[Path | None, typer.Option(metavar="FILE", help="Keep the replay here.")] = None,
+    move_seconds: Annotated[
+        float, typer.Option(metavar="N", min=0.01, max=86_400, help="A launched bot's time limit.")
+    ] = Terms.move_seconds,
+    as_json: AsJson = False,
+) -> None:
+    """Play one match, and tell it move by move."""
+    from croupier import telling
+    from croupier.dice import Secret
+    from croupier.transcript import write_transcript
+    from croupier_tournament.single import Single, check_holds_singles
+    from croupier_tournament.store import Store
+
+    host: Host = context.obj
+    ruleset = host.ruleset(game, rule or (), parse_settings(setting), seats=len(bots))
+    single = Single(host, ruleset, bots, Terms(move_seconds=move_seconds))
+    secret, has_person = Secret.new(seed), None in single.bots
+    with ExitStack() as stack:
+        store = stack.enter_context(Store.writing(db)) if db else None
+        if store:
+            check_holds_singles(store)
+        if as_json:
+            stack.enter_context(redirect_stdout(sys.stderr))
+        else:
+            print(*telling.opening(ruleset, single.names), sep="\n")
+        replay = single.play(secret, store)
+    if as_json:
+        print(write_transcript(replay, secret, show_secret=True))
+    else:
+        print(*(telling.ending(replay) if has_person else telling.tell(replay, ruleset)), sep="\n")
+    if replay.void:
+        raise typer.Exit(1)

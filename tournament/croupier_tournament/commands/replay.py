@@ -1,0 +1,140 @@
+"""`croupier replay`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from croupier.cli.check import conclude
+from croupier.cli.output import AsJson
+from croupier.errors import InputError, describe
+from croupier.logs import get_logger
+from croupier_tournament.commands.arguments import Database, MatchNumber
+
+if TYPE_CHECKING:
+    from croupier.host import Host
+    from croupier.replay import Replay
+    from croupier_tournament.archive import Archive
+    from croupier_tournament.rows import Row
+
+_NAME_THE_PLUGIN = "if it came from a single-file plugin, name that file with --plugin"
+
+
+def list_matches(
+    db: Database,
+    match: MatchNumber = None,
+    bot: Annotated[str | None, typer.Option(metavar="NAME", help="Only this bot's.")] = None,
+    faults: Annotated[bool, typer.Option("--faults", help="Only those with a fault.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """List the stored matches."""
+    from croupier_tournament.commands import listing
+
+    with _archive(db) as archive:
+        entries = listing.entries(archive, match, bot, only_faults=faults)
+        listing.print_as_json(entries) if as_json else listing.print_as_text(entries)
+
+
+def show(
+    context: typer.Context,
+    db: Database,
+    match: Annotated[
+        int | None, typer.Argument(metavar="[MATCH]", min=1, help="By default, the latest.")
+    ] = None,
+    seat: Annotated[
+        int | None, typer.Option(metavar="N", min=0, help="Tell only what this seat saw.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Tell a match move by move."""
+    from croupier import telling
+    from croupier.cli.output import print_json
+
+    with _archive(db) as archive:
+        [row] = archive.rows(match or archive.latest())
+        replay = _read(archive, row, db)
+        title = f"Match {row.id}: {archive.rulesets[row.ruleset].info}"
+    if seat is not None and seat >= replay.seats:
+        raise InputError(f"match {row.id} has seats 0 to {replay.seats - 1}, not {seat}")
+    lines = [*telling.opening(title, replay.bots), *_told(context.obj, replay, seat)]
+    print_json({"match": row.id, "seat": seat, "lines": lines}) if as_json else print(
+        *lines, sep="\n"
+    )
+
+
+def verify(
+    context: typer.Context,
+    file: Annotated[Path, typer.Argument(metavar="DB", help="A database, or an exported file.")],
+    match: MatchNumber = None,
+    as_json: AsJson = False,
+) -> None:
+    """Play the steps through the rules again, and check the dice against the secret."""
+    from croupier.audit import Audit
+    from croupier.replay import DamagedReplayError
+    from croupier.verify import Flaw
+    from croupier_tournament.database import is_sqlite
+
+    audit = Audit(context.obj)
+    if not is_sqlite(file):
+        audit.check_file(file, match)
+        if not audit.checked:
+            raise InputError(f"{file} has no match {match}; leave the number out to check them all")
+        return conclude(audit, as_json=as_json)
+    with _archive(file) as archive:
+        for row in archive.rows(match):
+            try:
+                audit.check(archive.replay(row), archive.rulesets[row.ruleset].secret)
+            except DamagedReplayError as error:
+                audit.note(row.id, Flaw(0, str(error)))
+            except InputError as error:
+                raise InputError(f"{file}, match {row.id}: {error} ({_NAME_THE_PLUGIN})") from None
+    return conclude(audit, as_json=as_json)
+
+
+def export(db: Database, match: MatchNumber = None) -> None:
+    """Write transcripts, one match a line. They hold the secret once the league is closed."""
+    from croupier.transcript import write_transcript
+
+    with _archive(db) as archive:
+        for row in archive.rows(match):
+            replay = _read(archive, row, db)
+            secret = archive.rulesets[row.ruleset].secret
+            print(write_transcript(replay, secret, show_secret=archive.is_closed))
+
+
+@contextmanager
+def _archive(db: Path) -> Iterator[Archive]:
+    from croupier_tournament.archive import Archive
+    from croupier_tournament.store import Store
+
+    with Store.reading(db) as store:
+        yield Archive(store)
+
+
+def _read(archive: Archive, row: Row, db: Path) -> Replay:
+    from croupier.replay import DamagedReplayError
+
+    try:
+        return archive.replay(row)
+    except DamagedReplayError as error:
+        raise InputError(f"{db}, match {row.id}: {error}; restore the file from a copy") from None
+
+
+def _told(host: Host, replay: Replay, seat: int | None) -> list[str]:
+    from croupier.telling import tell
+
+    try:
+        ruleset = host.ruleset(replay.game, replay.rules, replay.options, replay.seats)
+        return list(tell(replay, ruleset, seat))
+    except Exception as error:
+        if seat is not None:
+            raise InputError(
+                f"--seat needs the rules that played the match: {describe(error)}"
+                f" ({_NAME_THE_PLUGIN})"
+            ) from None
+        get_logger().warning("telling the bare steps, without their rules", why=describe(error))
+        return list(tell(replay, None))

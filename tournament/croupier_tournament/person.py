@@ -1,0 +1,78 @@
+"""The player for a person at the keyboard."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from croupier.action import Action
+from croupier.fault import Cause
+from croupier.match import LATER, Ask, Match
+from croupier.telling import Teller
+from croupier.text import printable, printable_lines
+from croupier.turn import Turn
+
+_LIST_UP_TO = 8
+
+
+class Person:
+    """Tells a person what their seat has seen, and asks until they name a legal action."""
+
+    def __init__(self, names: Sequence[str]) -> None:
+        self._names = names
+        self._tellers: dict[int, Teller] = {}
+
+    def sit(self, match: Match, seat: int) -> Ask:
+        self._tellers[seat] = Teller(self._names, seat)
+        return partial(self._ask, match)
+
+    def leave(self, match: Match, seat: int) -> None:
+        if not match.void and seat == max(self._tellers):
+            self._catch_up(match, seat)
+
+    def _catch_up(self, match: Match, seat: int) -> None:
+        events = match.state_at(len(match.steps)).events
+        for line in self._tellers[seat].news(events, match.faults.values()):
+            print(line)
+
+    def _ask(self, match: Match, turn: Turn) -> object:
+        self._catch_up(match, turn.seat)
+        print(printable_lines(match.text_at(turn.seat, len(match.steps), self._names)))
+        prompt = printable(f"{self._names[turn.seat]} [{_summary(turn.legal)}]> ")
+        while True:
+            try:
+                typed = input(prompt)
+            except EOFError:
+                print()
+                match.fail(Cause.DISCONNECTION, "the input ended")
+                return LATER
+            if typed.strip() == "?":
+                print(printable(", ".join(turn.legal)))
+            elif len(meant := understand(typed, turn.legal)) == 1:
+                return meant[0]
+            elif meant:
+                print(printable(f"That could be {_summary(meant)}. Type more of it."))
+            else:
+                print("That is not legal now. Type ? for a list, or Ctrl-C to stop.")
+
+
+def understand(typed: str, legal: Sequence[Action]) -> list[Action]:
+    """List the actions that a person may have meant. `bid 3 4`, `b 3 4` and `3 4` all do."""
+    words = typed.casefold().replace(",", " ").split()
+    spelt = {action: action.casefold().split() for action in legal}
+    if not words:
+        return list(legal)
+    if exact := [action for action in legal if spelt[action] == words]:
+        return exact
+    begun = [action for action in legal if spelt[action][0].startswith(words[0])]
+    whole = [action for action in begun if spelt[action][1:] == words[1:]]
+    bare = [action for action in legal if spelt[action][1:] == words]
+    return whole + bare or [a for a in begun if spelt[a][1 : len(words)] == words[1:]]
+
+
+def _summary(legal: Sequence[Action]) -> str:
+    kinds: dict[str, list[Action]] = {}
+    for action in legal:
+        kinds.setdefault(action.kind, []).append(action)
+    return ", ".join(
+        ", ".join(each) if len(each) <= _LIST_UP_TO else f"{each[0]} ... {each[-1]}"
+        for each in kinds.values()
+    )

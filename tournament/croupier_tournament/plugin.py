@@ -1,0 +1,21 @@
+"""The tournament's hooks."""
+
+from collections.abc import Callable
+
+from croupier import hookimpl
+from croupier_tournament.commands import league, play, replay
+
+
+@hookimpl
+def register_commands() -> dict[str, Callable[..., None]]:
+    """Bring the commands that play matches or read them back."""
+    return {
+        "play": play.play,
+        "league run": league.run,
+        "league standings": league.standings,
+        "league close": league.close,
+        "replay list": replay.list_matches,
+        "replay show": replay.show,
+        "replay verify": replay.verify,
+        "replay export": replay.export,
+    }

@@ -1,0 +1,73 @@
+-- A league database. docs/database.md explains each column.
+
+CREATE TABLE settings (
+    key TEXT PRIMARY KEY,
+    value TEXT NOT NULL
+);
+
+CREATE TABLE plugins (
+    name TEXT NOT NULL,
+    version TEXT NOT NULL,
+    source BLOB,
+    PRIMARY KEY (name, version)
+);
+
+CREATE TABLE rulesets (
+    id INTEGER PRIMARY KEY,
+    game TEXT NOT NULL,
+    rules TEXT NOT NULL,
+    options TEXT NOT NULL,
+    seats INTEGER NOT NULL,
+    message BLOB NOT NULL,
+    secret BLOB NOT NULL
+);
+
+CREATE TABLE bots (
+    id INTEGER PRIMARY KEY,
+    name TEXT NOT NULL,
+    fingerprint TEXT NOT NULL,
+    games TEXT NOT NULL,
+    absence TEXT,
+    entered INTEGER NOT NULL,
+    UNIQUE (name, fingerprint)
+);
+
+CREATE TABLE rounds (
+    first_match INTEGER PRIMARY KEY,
+    ruleset INTEGER NOT NULL REFERENCES rulesets,
+    tables BLOB NOT NULL
+);
+
+CREATE TABLE matches (
+    id INTEGER PRIMARY KEY,
+    ruleset INTEGER NOT NULL REFERENCES rulesets,
+    bots TEXT NOT NULL,
+    places TEXT,
+    scores TEXT,
+    faults TEXT,
+    decisions INTEGER NOT NULL,
+    replay BLOB NOT NULL
+);
+
+CREATE TABLE incidents (
+    bot INTEGER NOT NULL REFERENCES bots,
+    cause TEXT NOT NULL,
+    detail TEXT NOT NULL
+);
+
+CREATE VIEW results AS
+SELECT
+    matches.id AS match_id,
+    matches.ruleset,
+    seat.key AS seat,
+    bots.name AS bot,
+    json_extract(matches.places, '$[' || seat.key || ']') AS place,
+    json_extract(matches.scores, '$[' || seat.key || ']') AS score,
+    json_extract(matches.faults, '$[' || seat.key || ']') AS fault
+FROM matches, json_each(matches.bots) AS seat
+JOIN bots ON bots.id = seat.value
+WHERE matches.places IS NOT NULL AND NOT EXISTS (
+    SELECT 1 FROM json_each(matches.bots) AS other
+    JOIN bots AS rival ON rival.id = other.value
+    WHERE NOT rival.entered
+);

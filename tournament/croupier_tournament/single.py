@@ -1,0 +1,121 @@
+"""One match outside any league."""
+
+import asyncio
+import sys
+from collections.abc import Sequence
+
+from croupier.arena import open_arena
+from croupier.bots.entrant import Entrant, find_entrant
+from croupier.bots.roll_call import Attendance, call_roll
+from croupier.bots.spec import parse_specs
+from croupier.dice import Secret
+from croupier.errors import InputError
+from croupier.host import Host
+from croupier.match import Match, Player, Table
+from croupier.replay import Replay
+from croupier.ruleset import Ruleset
+from croupier.telling import distinct
+from croupier.terms import Terms
+from croupier.text import printable
+from croupier_tournament.person import Person
+from croupier_tournament.rows import Row
+from croupier_tournament.store import Store
+
+YOU = "you"
+
+
+class Single:
+    """A match whose bots have been found and started. None stands for the person."""
+
+    def __init__(self, host: Host, ruleset: Ruleset, typed: Sequence[str], terms: Terms) -> None:
+        self.bots = [_find(host, text) for text in typed]
+        self.names = [YOU if bot is None else bot.name for bot in self.bots]
+        self._host = host
+        self._ruleset = ruleset
+        self._terms = terms
+        self._check_bots()
+
+    def play(self, secret: Secret, store: Store | None) -> Replay:
+        """Play the match, and keep it in `store` if there is one."""
+        number = store.last_match() + 1 if store else 1
+        # The deal is always the first, so that a seed means the same with a database or without.
+        table = Table(number, 1, self._ruleset, tuple(range(1, len(self.bots) + 1)))
+        match = asyncio.run(self._play(table, secret))
+        if store:
+            self._keep(match, secret, store)
+        names = dict(zip(match.table.bots, self.names, strict=True))
+        replay = Replay.decode(match.replay().SerializeToString(), number, self._ruleset, names)
+        self._host.announce(replay)
+        return replay
+
+    async def _play(self, table: Table, secret: Secret) -> Match:
+        person = Person(distinct(self.names))
+        players: dict[int, Entrant | Player] = {
+            id: bot or person for id, bot in zip(table.bots, self.bots, strict=True)
+        }
+        with _Echo() as echo:
+            async with open_arena(players, secret, self._terms, echo.add) as arena:
+                [match] = [match async for match in arena.play([table])]
+        return match
+
+    def _check_bots(self) -> None:
+        bots, game = [bot for bot in self.bots if bot is not None], self._ruleset.game
+        for bot, attendance in zip(bots, call_roll(bots, self._terms, _discard), strict=True):
+            if attendance.absence:
+                raise InputError(f"bot `{bot.name}` {attendance.absence}")
+            if not attendance.plays(game):
+                others = ", ".join(f"`{name}`" for name in self._host.names("bot", game))
+                raise InputError(
+                    f"bot `{bot.name}` does not play `{game}`; those that do: {others}"
+                )
+
+    def _keep(self, match: Match, secret: Secret, store: Store) -> None:
+        with store.transaction():
+            store.update_settings({"kind": "single", "closed": True})
+            store.add_plugins(self._host.plugins)
+            ids = [
+                store.enter_bot(name, bot.fingerprint if bot else "", Attendance())
+                for name, bot in zip(self.names, self.bots, strict=True)
+            ]
+            match.table = match.table._replace(bots=tuple(ids))
+            store.add_matches([Row.of(match, store.add_ruleset(self._ruleset, secret))])
+
+
+def check_holds_singles(store: Store) -> None:
+    """Keep single matches out of a league's database."""
+    if store.settings().get("kind", "single") != "single":
+        raise InputError(f"{store.path} holds a league; give --db another file")
+
+
+def _find(host: Host, text: str) -> Entrant | None:
+    if text.casefold() == YOU:
+        return None
+    spec, *more = parse_specs(text)
+    if more:
+        raise InputError(f"`{text}` makes several bots, which only a league can; give one value")
+    return find_entrant(host, spec)
+
+
+def _discard(bot: str, output: bytes) -> None:
+    pass
+
+
+class _Echo:
+    """Passes on what bots print, line by line under their names."""
+
+    def __init__(self) -> None:
+        self._unfinished: dict[str, bytes] = {}
+
+    def __enter__(self) -> "_Echo":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        for bot in [bot for bot, rest in self._unfinished.items() if rest]:
+            self.add(bot, b"\n")
+
+    def add(self, bot: str, output: bytes) -> None:
+        *lines, rest = (self._unfinished.get(bot, b"") + output).split(b"\n")
+        self._unfinished[bot] = rest[:10_000]
+        for line in lines:
+            text = line.decode(errors="backslashreplace").rstrip().expandtabs()
+            print(f"[{bot}] {printable(text, 10_000)}", file=sys.stderr)

@@ -1,0 +1,227 @@
+"""Every query on a league's database."""
+
+import json
+import sqlite3
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from google.protobuf.message import DecodeError
+
+from croupier.arena import Incident
+from croupier.bots.roll_call import Attendance
+from croupier.dice import Secret
+from croupier.plugins import Plugin
+from croupier.ruleset import Ruleset, RulesetInfo
+from croupier.v1 import game_pb2
+from croupier_tournament import database
+from croupier_tournament.rows import Row
+from croupier_tournament.schedule import Tables
+
+
+class StoredRuleset(NamedTuple):
+    """A ruleset as it was when its matches were played."""
+
+    info: RulesetInfo
+    secret: Secret
+
+
+class StoredBot(NamedTuple):
+    """One version of a bot."""
+
+    name: str
+    fingerprint: str
+    attendance: Attendance
+    entered: bool
+    """False once it has changed or left the league file. Then its matches do not count."""
+
+
+class Round(NamedTuple):
+    """Tables with consecutive match numbers."""
+
+    first_match: int
+    ruleset: int
+    tables: Tables
+
+
+class Tally(NamedTuple):
+    """All the matches with the same bots in the same seats and the same ending."""
+
+    bots: list[int]
+    places: list[int] | None
+    faults: list[str | None] | None
+    matches: int
+    decisions: int
+    score_sums: list[float | None]
+
+
+class Store:
+    """An open league."""
+
+    def __init__(self, path: Path, connection: sqlite3.Connection) -> None:
+        self.path = path
+        self._db = connection
+
+    @classmethod
+    @contextmanager
+    def reading(cls, path: Path) -> Iterator[Self]:
+        """Open a league to read it."""
+        with database.reading(path) as connection, _decoding():
+            yield cls(path, connection)
+
+    @classmethod
+    @contextmanager
+    def writing(cls, path: Path, *, create: bool = True) -> Iterator[Self]:
+        """Open a league as its only writer."""
+        with database.writing(path, create=create) as connection, _decoding():
+            yield cls(path, connection)
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """Keep all of the writes inside, or none. Every write needs one of these around it."""
+        with self._db:
+            yield
+
+    def settings(self) -> dict[str, Any]:
+        """Return the settings. A new file has none."""
+        rows = self._db.execute("SELECT key, value FROM settings")
+        return {key: json.loads(value) for key, value in rows}
+
+    def update_settings(self, settings: Mapping[str, object]) -> None:
+        """Add or replace settings."""
+        rows = [(key, json.dumps(value)) for key, value in settings.items()]
+        self._db.executemany("REPLACE INTO settings VALUES (?, ?)", rows)
+
+    def plugin_versions(self) -> set[tuple[str, str]]:
+        """Return the name and version of every plugin that has been loaded for a run."""
+        return set(self._db.execute("SELECT name, version FROM plugins"))
+
+    def add_plugins(self, plugins: Iterable[Plugin]) -> None:
+        """Record the plugins that loaded. Their source is kept for people, and is never run."""
+        rows = [(each.name, each.version, each.source) for each in plugins if not each.error]
+        self._db.executemany("INSERT OR IGNORE INTO plugins VALUES (?, ?, ?)", rows)
+
+    def rulesets(self) -> dict[int, StoredRuleset]:
+        """Return the rulesets by id."""
+        rows = self._db.execute("SELECT id, message, secret FROM rulesets ORDER BY id")
+        return {
+            id: StoredRuleset(RulesetInfo.from_message(game_pb2.Ruleset.FromString(m)), Secret(key))
+            for id, m, key in rows
+        }
+
+    def add_ruleset(self, ruleset: Ruleset, secret: Secret) -> int:
+        """Add a ruleset, and return its id."""
+        readable = (ruleset.game, json.dumps(ruleset.rules), json.dumps(ruleset.options))
+        row = (*readable, ruleset.seats, ruleset.message().SerializeToString(), secret.key)
+        return self._one("INSERT INTO rulesets VALUES (NULL, ?, ?, ?, ?, ?, ?) RETURNING id", *row)
+
+    def bots(self) -> dict[int, StoredBot]:
+        """Return every version of every bot, by id."""
+        rows = self._db.execute("SELECT id, name, fingerprint, games, absence, entered FROM bots")
+        return {
+            id: StoredBot(name, fingerprint, Attendance(tuple(json.loads(games)), why), bool(flag))
+            for id, name, fingerprint, games, why, flag in rows
+        }
+
+    def withdraw_bots(self) -> None:
+        """Mark every bot as no longer in the league."""
+        self._db.execute("UPDATE bots SET entered = 0")
+
+    def enter_bot(self, name: str, fingerprint: str, attendance: Attendance) -> int:
+        """Put a version of a bot in the league, under its old id if it has one."""
+        return self._one(
+            "INSERT INTO bots VALUES (NULL, ?, ?, ?, ?, 1) ON CONFLICT (name, fingerprint) DO"
+            " UPDATE SET games = excluded.games, absence = excluded.absence, entered = 1"
+            " RETURNING id",
+            *(name, fingerprint, json.dumps(attendance.games), attendance.absence),
+        )
+
+    def rounds(self, from_match: int = 1) -> Iterator[Round]:
+        """Yield the schedule in order, from the round that holds a match."""
+        rows = self._db.execute(
+            "SELECT first_match, ruleset, tables, seats FROM rounds JOIN rulesets ON id = ruleset"
+            " WHERE first_match >= (SELECT coalesce(max(first_match), 0) FROM rounds"
+            " WHERE first_match <= ?) ORDER BY first_match",
+            (from_match,),
+        )
+        for first_match, ruleset, tables, seats in rows:
+            yield Round(first_match, ruleset, np.frombuffer(tables, "<u2").reshape(-1, seats))
+
+    def add_rounds(self, rounds: Iterable[tuple[int, Tables]]) -> None:
+        """Put rounds, each with its ruleset's id, at the end of the schedule."""
+        last = list(self.rounds(from_match=2**62))
+        number = last[0].first_match + len(last[0].tables) if last else 1
+        for ruleset, tables in rounds:
+            row = (number, ruleset, tables.astype("<u2").tobytes())
+            self._db.execute("INSERT INTO rounds VALUES (?, ?, ?)", row)
+            number += len(tables)
+
+    def played_among(self, first: int, count: int) -> range | list[int]:
+        """List the stored matches among `count` consecutive numbers."""
+        span = "FROM matches WHERE id >= ? AND id < ?"
+        if self._one(f"SELECT count(*) {span}", first, first + count) == count:
+            return range(first, first + count)
+        return [id for (id,) in self._db.execute(f"SELECT id {span}", (first, first + count))]
+
+    def last_match(self) -> int:
+        """Return the highest stored match number, or 0."""
+        return self._one("SELECT coalesce(max(id), 0) FROM matches")
+
+    def add_matches(self, rows: Iterable[Row]) -> None:
+        """Store results with their replays."""
+        self._db.executemany("INSERT INTO matches VALUES (?, ?, ?, ?, ?, ?, ?, ?)", rows)
+
+    def matches(self, number: int | None = None) -> Iterator[Row]:
+        """Yield the stored matches in order, or just one."""
+        low, high = (0, 2**62) if number is None else (min(number, 2**62),) * 2
+        query = "SELECT * FROM matches WHERE id BETWEEN ? AND ? ORDER BY id"
+        return map(Row._make, self._db.execute(query, (low, high)))
+
+    def sample(self, ruleset: int, size: int) -> list[Row]:
+        """Return a ruleset's latest matches that are not void."""
+        query = (
+            "SELECT * FROM matches WHERE ruleset = ? AND places NOT NULL ORDER BY id DESC LIMIT ?"
+        )
+        return list(map(Row._make, self._db.execute(query, (ruleset, size))))
+
+    def since_first_fault(self) -> Iterator[tuple[list[int], list[int]]]:
+        """Yield each match's bots and its faulted seats, in order. Void matches are left out."""
+        for bots, faults in self._db.execute(
+            "SELECT bots, faults FROM matches WHERE places NOT NULL"
+            " AND id >= (SELECT min(id) FROM matches WHERE faults NOT NULL) ORDER BY id"
+        ):
+            causes = json.loads(faults) if faults else ()
+            yield json.loads(bots), [seat for seat, cause in enumerate(causes) if cause]
+
+    def tallies(self, ruleset: int, seats: int) -> Iterator[Tally]:
+        """Sum up a ruleset's matches without reading a replay."""
+        sums = ", ".join(f"sum(json_extract(scores, '$[{seat}]'))" for seat in range(seats))
+        for bots, places, faults, matches, decisions, *score_sums in self._db.execute(
+            f"SELECT bots, places, faults, count(*), sum(decisions), {sums} FROM matches"
+            " WHERE ruleset = ? GROUP BY bots, places, faults",
+            (ruleset,),
+        ):
+            by_seat = (json.loads(column or "null") for column in (bots, places, faults))
+            yield Tally(*by_seat, matches, decisions, score_sums)  # type: ignore[call-arg]
+
+    def incidents(self) -> list[Incident]:
+        """Return the failures for which no match was blamed."""
+        return list(map(Incident._make, self._db.execute("SELECT * FROM incidents")))
+
+    def add_incidents(self, incidents: Iterable[Incident]) -> None:
+        """Record failures for which no match was blamed."""
+        self._db.executemany("INSERT INTO incidents VALUES (?, ?, ?)", incidents)
+
+    def _one(self, query: str, *values: object) -> int:
+        [[number]] = self._db.execute(query, values).fetchall()
+        return int(number)
+
+
+@contextmanager
+def _decoding() -> Iterator[None]:
+    try:
+        yield
+    except (DecodeError, json.JSONDecodeError) as error:
+        raise sqlite3.DatabaseError("a stored value cannot be read") from error
