@@ -106,5 +106,4 @@ async def open_arena(
         arena = Arena({**players, **remote}, secret, terms)
         yield arena
         for id, player in remote.items():
-            if lost := player.unblamed:
-                arena.incidents.append(Incident(id, lost.cause, lost.detail))
+            arena.incidents += [Incident(id, lost.cause, lost.detail) for lost in player.unblamed]

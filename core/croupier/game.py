@@ -79,9 +79,10 @@ class Game(ABC):
         return (seat + 1) % self.seats
 
     def say(self, seat: int | None, words: str, *values: object) -> None:
-        """Tell everyone what just happened: `say(0, "banks {}", 12)` is read as `ada banks 12`.
+        """Tell everyone what just happened: `say(0, "banked {}", 12)` gives `ada banked 12`.
 
-        The values go into the words only if someone is reading, so this costs a league little.
+        Use the past tense, which also suits a player called `you`. The values go into the words
+        only if someone is reading, so this costs a league little.
         """
         if self._audience is not None:
             self._audience.hear(seat, words.format(*values) if values else words)

@@ -3,19 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, NamedTuple, Protocol, TypeAlias
+from typing import NamedTuple, Protocol, TypeAlias
 
-from google.protobuf.message import Message
-
-from croupier import views
 from croupier.dice import Dice, Secret
 from croupier.errors import GameError, describe
 from croupier.fault import Cause, Fault
-from croupier.game import Game
 from croupier.result import final_result, result_so_far, write_result
 from croupier.ruleset import Ruleset
-from croupier.state import MAX_FORCED, State, catalogued, only_action
-from croupier.steps import Step, unpack
+from croupier.sights import Sights
+from croupier.state import MAX_FORCED, catalogued, only_action
 from croupier.terms import Terms
 from croupier.text import printable
 from croupier.turn import Turn, as_label, at_random
@@ -48,7 +44,7 @@ class Player(Protocol):
         """Hear that the match is over."""
 
 
-class Match:
+class Match(Sights):
     """One match, from the first roll to the result. Call `advance` until it is `over`."""
 
     over = False
@@ -61,8 +57,6 @@ class Match:
     decisions = 0
 
     _answer: object = None
-    _follower: State | None = None
-    _followed = 0
 
     def __init__(
         self,
@@ -76,8 +70,7 @@ class Match:
         self.table = table
         self.number = table.number
         self.ruleset = table.ruleset
-        self.steps: list[int] = []
-        """In the form that `Replay.steps` describes in game.proto."""
+        self.steps = []
         self.faults: dict[int, Fault] = {}
         self._players = players
         self._secret = secret
@@ -192,49 +185,6 @@ class Match:
     @property
     def aliases(self) -> Sequence[str]:
         return () if self._terms.anonymous else [f"bot-{id}" for id in self.table.bots]
-
-    def view_message_at(self, seat: int, mark: int) -> Message:
-        """Build a seat's view as it was when `steps` had the length `mark`."""
-        try:
-            return views.as_message(self._game_at(mark).view(seat))
-        except Exception as error:
-            raise GameError(describe(error)) from error
-
-    def view_at(self, seat: int, mark: int) -> Any:
-        return views.for_python(self.view_message_at(seat, mark))
-
-    def extras_at(self, seat: int, mark: int) -> dict[str, Any]:
-        try:
-            extras = self._game_at(mark).extras(seat)
-            return views.from_struct(views.to_struct(extras)) if extras else views.Fields()
-        except Exception as error:
-            raise GameError(describe(error)) from error
-
-    def history_at(self, seat: int, mark: int) -> list[Step]:
-        return self.state_at(mark).history(seat)
-
-    def text_at(self, seat: int, mark: int, names: Sequence[str]) -> str:
-        """Describe the position to a person."""
-        try:
-            return self.state_at(mark).text(seat, names)
-        except Exception as error:
-            raise GameError(describe(error)) from error
-
-    def state_at(self, mark: int) -> State:
-        """Play the steps again up to `mark`, noting who saw what. The loop is spared that work."""
-        try:
-            if self._follower is None or self._followed > mark:
-                self._follower, self._followed = State(self.ruleset), 0
-            for step in unpack(self.steps[self._followed : mark], self.ruleset.actions):
-                self._follower.apply(step)
-        except Exception as error:
-            self._follower = None
-            raise GameError(f"the steps do not play again: {describe(error)}") from error
-        self._followed = mark
-        return self._follower
-
-    def _game_at(self, mark: int) -> Game:
-        return self._game if mark == len(self.steps) else self.state_at(mark).game
 
 
 class _Failure(NamedTuple):

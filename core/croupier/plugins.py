@@ -3,7 +3,7 @@
 import hashlib
 import re
 import sys
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import redirect_stdout
 from dataclasses import dataclass, field
 from importlib import metadata
@@ -94,6 +94,8 @@ class Loader:
         brings: dict[Claim, Any] = {}
         for hook, claim_of in _CLAIMS.items():
             for answer in self.manager.subset_hook_caller(hook, others)():
+                if not isinstance(answer, Iterable):
+                    raise InputError(f"`{hook}` must return a list, not {answer!r}")
                 for item in answer.items() if isinstance(answer, Mapping) else answer:
                     claim, thing = claim_of(item)
                     if brings.setdefault(claim, thing) is not thing:

@@ -37,7 +37,7 @@ class Teller:
     def fault(self, fault: Fault) -> str:
         """Tell of a fault. Its detail can give away a secret, so other seats do not get it."""
         detail = f": {fault.detail}" if self._seat in (None, fault.seat) else ""
-        words = f"{self._names[fault.seat]} faults ({fault.cause}{detail}); a stand-in plays on"
+        words = f"{self._names[fault.seat]} faulted ({fault.cause}{detail}); a stand-in took over"
         return _line("!", words)
 
     def _sees(self, seats: Collection[int] | None) -> bool:
@@ -47,16 +47,18 @@ class Teller:
         name = self._names[step.seat]
         secretly = "" if seen_by is None else " in secret"
         if not self._sees(seen_by):
-            deed = f"rolls {counted(step.dice, 'die', 'dice')}" if step.dice else "chooses"
+            deed = f"rolled {counted(step.dice, 'die', 'dice')}" if step.dice else "chose"
         elif step.faces:
-            deed = f"rolls {spaced(step.faces)}"
+            deed = f"rolled {spaced(step.faces)}"
         else:
-            deed = f"{'must play' if forced else 'plays'} {step.action}"
+            deed = f"{'had to play' if forced else 'played'} {step.action}"
         return f"{name} {deed}{secretly}"
 
     def _reveal(self, step: Step, to: Collection[int] | None) -> str:
         audience = "" if to is None else " to " + ", ".join(self._names[s] for s in sorted(to))
-        return f"{self._names[step.seat]} shows {step.action or spaced(step.faces or ())}{audience}"
+        return (
+            f"{self._names[step.seat]} showed {step.action or spaced(step.faces or ())}{audience}"
+        )
 
 
 def opening(title: object, names: Sequence[str]) -> Iterator[str]:

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+MIN_SECONDS, MAX_SECONDS = 0.01, 86_400
+
 
 @dataclass(frozen=True)
 class Terms:

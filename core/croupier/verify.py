@@ -36,10 +36,12 @@ def verify(replay: Replay, ruleset: Ruleset, secret: Secret | None = None) -> Fl
                 _check_dice(step, dice.roll(step.seat, wait.dice, wait.sides))
         if not replay.void:
             _check_ending(replay, state)
+        elif replay.places or isinstance(state.waiting, Result):
+            raise IllegalStepError("the match is called void, but it has a result")
     except IllegalStepError as error:
         return Flaw(number, str(error))
     except Exception as error:
-        if replay.void and number == len(replay.steps):
+        if replay.void and not replay.places and number == len(replay.steps):
             return None
         return Flaw(number, f"the game's code failed: {describe(error)}")
     return None

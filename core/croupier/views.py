@@ -65,7 +65,8 @@ def for_json(view: Message) -> dict[str, Any]:
 def field_types(view: Message) -> dict[str, str]:
     """Name the type of each of a view's fields, for people."""
     if isinstance(view, Struct):
-        return {name: type(value).__name__ for name, value in from_struct(view).items()}
+        kinds = {name: type(value) for name, value in from_struct(view).items()}
+        return {name: "dict" if kind is Fields else kind.__name__ for name, kind in kinds.items()}
     return {field.name: _type_of(field) for field in view.DESCRIPTOR.fields}
 
 

@@ -5,13 +5,13 @@ from collections.abc import Mapping
 from dataclasses import asdict
 from typing import NamedTuple
 
-from croupier.bots.entrant import Entrant, Launched, Output
-from croupier.bots.roll_call import Attendance, call_roll
+from croupier.bots.entrant import Entrant, Output
 from croupier.dice import Secret
 from croupier.errors import InputError, at
 from croupier.host import Host
 from croupier.logs import get_logger
 from croupier.replay import DamagedReplayError
+from croupier.roll_call import Attendance, call_roll, warn_of_seed
 from croupier.ruleset import Ruleset, RulesetInfo
 from croupier.text import counted
 from croupier.verify import verify
@@ -61,8 +61,7 @@ def enrol(league: League, attendances: list[Attendance], host: Host, store: Stor
         store.add_plugins(host.plugins)
         bots = _enrol_bots(league, attendances, store)
         fixtures.top_up(store, league.meetings)
-    if league.seed is not None and any(isinstance(bot, Launched) for bot in league.bots):
-        get_logger().warning("a typed seed can be guessed; remove it unless you trust every bot")
+    warn_of_seed(league.seed, league.bots)
     return Enrolled(secret, rulesets, bots)
 
 

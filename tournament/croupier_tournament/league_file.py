@@ -19,7 +19,7 @@ from pydantic import (
 
 from croupier.errors import InputError, at
 from croupier.files import encoding_of, read_bytes
-from croupier.terms import Terms
+from croupier.terms import MAX_SECONDS, MIN_SECONDS, Terms
 from croupier.text import printable
 from croupier.validation import Location, first_complaint
 
@@ -46,7 +46,7 @@ def _one_line(name: str) -> str:
 _Name = Annotated[str, Field(min_length=1, max_length=100), AfterValidator(_one_line)]
 _Names = Annotated[list[str], BeforeValidator(_listed)]
 _Count = Annotated[int, Field(ge=1, le=10_000_000), BeforeValidator(_not_a_flag)]
-_Seconds = Annotated[float, Field(ge=0.01, le=86_400), BeforeValidator(_not_a_flag)]
+_Seconds = Annotated[float, Field(ge=MIN_SECONDS, le=MAX_SECONDS), BeforeValidator(_not_a_flag)]
 
 
 class _Section(BaseModel):

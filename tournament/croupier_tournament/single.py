@@ -6,13 +6,13 @@ from collections.abc import Sequence
 
 from croupier.arena import open_arena
 from croupier.bots.entrant import Entrant, find_entrant
-from croupier.bots.roll_call import Attendance, call_roll
 from croupier.bots.spec import parse_specs
 from croupier.dice import Secret
 from croupier.errors import InputError
 from croupier.host import Host
 from croupier.match import Match, Player, Table
 from croupier.replay import Replay
+from croupier.roll_call import Attendance, call_roll
 from croupier.ruleset import Ruleset
 from croupier.telling import distinct
 from croupier.terms import Terms

@@ -42,8 +42,8 @@ def standings(store: Store) -> dict[str, Any]:
             if bot.attendance.absence
         ],
         "incidents": [
-            {"bot": entered[bot].name, "cause": cause, "detail": detail}
-            for bot, cause, detail in store.incidents()
+            {"bot": entered[bot].name, "cause": cause, "detail": detail, "times": times}
+            for (bot, cause, detail), times in Counter(store.incidents()).items()
             if bot in entered
         ],
     }

@@ -11,9 +11,9 @@ import numpy as np
 from google.protobuf.message import DecodeError
 
 from croupier.arena import Incident
-from croupier.bots.roll_call import Attendance
 from croupier.dice import Secret
 from croupier.plugins import Plugin
+from croupier.roll_call import Attendance
 from croupier.ruleset import Ruleset, RulesetInfo
 from croupier.v1 import game_pb2
 from croupier_tournament import database

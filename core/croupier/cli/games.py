@@ -19,7 +19,7 @@ from croupier.text import printable, printable_lines
 
 def games(
     context: typer.Context,
-    game: Annotated[str | None, typer.Argument(metavar="[GAME]", help="Describe this one.")] = None,
+    game: Annotated[str | None, typer.Argument(metavar="GAME", help="Describe this one.")] = None,
     rule: Rules = None,
     setting: Settings = None,
     as_json: AsJson = False,

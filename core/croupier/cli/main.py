@@ -1,6 +1,7 @@
 """The `croupier` command. It loads the plugins, and every command comes from one of them."""
 
 import argparse
+import gc
 import io
 import os
 import signal
@@ -35,7 +36,7 @@ def main() -> None:
         host = Host(shared.plugin)
         if rest[:1] != ["plugins"]:
             _warn_of_failures(host)
-        _application(host)(rest, prog_name="croupier", obj=host)
+        sys.exit(_run(rest, host))
     except InputError as error:
         if logs.for_machines():
             logs.get_logger().error("bad input", error=str(error))
@@ -44,6 +45,17 @@ def main() -> None:
         sys.exit(2)
     except KeyboardInterrupt:
         sys.exit(130)
+
+
+def _run(arguments: list[str], host: Host) -> int | None:
+    if not arguments or arguments in [words.split()[:-1] for words in host.names("command")]:
+        arguments = [*arguments, "--help"]
+    try:
+        code = _application(host)(arguments, prog_name="croupier", obj=host, standalone_mode=False)
+    except typer.TyperException as error:
+        command = getattr(getattr(error, "ctx", None), "command_path", "croupier")
+        raise InputError(f"{error.format_message().rstrip('.')} (see `{command} --help`)") from None
+    return code if isinstance(code, int) else None
 
 
 class _SharedOptions(argparse.ArgumentParser):
@@ -65,6 +77,8 @@ def _prepare_process() -> None:
             stream.reconfigure(errors="backslashreplace")
     # gRPC logs each launch of a process beside it, and each stream that a killed bot drops.
     os.environ.setdefault("GRPC_VERBOSITY", "NONE")
+    # Matches in flight are many small objects, and Python's default would keep rescanning them.
+    gc.set_threshold(100_000)
     # With a handler of our own, asyncio does not put off Ctrl-C until the next await.
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, _interrupt)
@@ -95,7 +109,6 @@ def _application(host: Host) -> typer.Typer:
 
 def _typer(**settings: Any) -> typer.Typer:
     return typer.Typer(
-        no_args_is_help=True,
         add_completion=False,
         rich_markup_mode=None,
         pretty_exceptions_enable=False,

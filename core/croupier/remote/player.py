@@ -43,8 +43,8 @@ class RemotePlayer:
         terms: Terms,
         cores: asyncio.Semaphore,
     ) -> None:
-        self.unblamed: LostError | None = None
-        """A failure among several turns that did not recur when they were asked singly."""
+        self.unblamed: list[LostError] = []
+        """Failures between turns, or among several turns that were then answered singly."""
         self._log = get_logger().bind(bot=name)
         self._launch = launch
         self._batch_limit = terms.turns_at_once
@@ -110,11 +110,12 @@ class RemotePlayer:
         except GameError as error:
             first.match.abandon(error)
         except LostError as lost:
-            self._blame(lost, list(outstanding.values()))
             await self.drop()
+            self._blame(lost, list(outstanding.values()))
 
     async def _ready_session(self) -> Session:
         if self._session is not None and not self._session.is_alive:
+            self._excuse(await self._session.loss())
             await self.drop()
         if self._session is None:
             self._session = await self._launch()
@@ -171,13 +172,18 @@ class RemotePlayer:
         if len(questions) == 1:
             questions[0].match.fail(lost.cause, lost.detail)
             if questions[0].number in self._suspects:
-                self.unblamed = None
+                # The failure of a batch has recurred. Only a bot's first failure can be a batch's.
+                self._suspects.clear()
+                del self.unblamed[0]
             return
-        self._log.info("restarting bot", cause=lost.cause.value, detail=lost.detail)
-        self.unblamed = lost
+        self._excuse(lost)
         self._suspects = {question.number for question in questions}
         for question in questions:
             heapq.heappush(self._waiting, question)
+
+    def _excuse(self, lost: LostError) -> None:
+        self._log.info("restarting bot", cause=lost.cause.value, detail=lost.detail)
+        self.unblamed.append(lost)
 
 
 def _ignore(turn: object, answer: Answer) -> None:

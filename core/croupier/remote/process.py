@@ -53,6 +53,16 @@ class Process(asyncio.SubprocessProtocol):
         )
         return process
 
+    def is_running(self) -> bool:
+        """Ask the system itself, because a busy event loop may not have heard of an exit yet."""
+        if self.exited.done() or not hasattr(os, "waitid"):
+            return not self.exited.done()
+        try:
+            without_reaping = os.WEXITED | os.WNOHANG | os.WNOWAIT
+            return os.waitid(os.P_PID, self._transport.get_pid(), without_reaping) is None
+        except ChildProcessError:
+            return False
+
     async def exits_within(self, seconds: float) -> bool:
         """Wait a while for the process to end by itself."""
         await asyncio.wait([self.exited], timeout=seconds)

@@ -61,8 +61,8 @@ class Session:
 
     @property
     def is_alive(self) -> bool:
-        """Whether its stream is still open."""
-        return not self._stream.ended.is_set()
+        """Whether its stream is open and its process running."""
+        return not self._stream.ended.is_set() and self._process.is_running()
 
     async def exchange(self, outstanding: dict[int, T], hear: Callable[[T, Answer], None]) -> None:
         """Send what the encoder holds, and take turns out of `outstanding` as they are answered."""
@@ -75,6 +75,12 @@ class Session:
                         hear(outstanding.pop(answer.turn), answer)
                 if len(outstanding) < before:
                     clock.reset()
+
+    async def loss(self, how: str = "closed its stream") -> LostError:
+        """Find out whether a stream ended because its process did."""
+        if await self._process.exits_within(_EXIT_SECONDS):
+            return LostError(Cause.CRASH, self._process.ending())
+        return LostError(Cause.DISCONNECTION, how)
 
     async def end(self, *, grace: float = 0.0) -> None:
         """Close the stream, give the bot `grace` seconds to leave, and kill what is left."""
@@ -95,9 +101,7 @@ class Session:
                 raise LostError(Cause.CRASH, self._process.ending()) from None
             raise LostError(Cause.TIMEOUT, f"no answer within {self._move_seconds:g} s") from None
         except StreamEndedError as ended:
-            if await self._process.exits_within(_EXIT_SECONDS):
-                raise LostError(Cause.CRASH, self._process.ending()) from None
-            raise LostError(Cause.DISCONNECTION, str(ended)) from None
+            raise await self.loss(str(ended)) from None
 
 
 async def _await_hello(process: Process, arrival: asyncio.Future[Stream], seconds: float) -> None:

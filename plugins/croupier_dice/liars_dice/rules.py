@@ -92,7 +92,7 @@ class LiarsDice(Game):
         count = len([die for cup in self.cups for die in cup if die in counting])
         for seat in range(self.seats):
             self.reveal(seat)
-        self.say(None, "The count of {}s is {}", face, count)
+        self.say(None, "The count of {}s was {}", face, count)
         return count
 
     def wild_faces(self) -> Faces:

@@ -46,9 +46,9 @@ class Pig(Game):
         seat = self.roller
         self.last_roll = faces
         if self.busts(faces):
-            self.say(seat, "busts, losing {}", self.turn_total)
+            self.say(seat, "went bust, losing {}", self.turn_total)
             if self.loses_bank(faces):
-                self.say(seat, "loses a bank of {} too", self.banks[seat])
+                self.say(seat, "lost a bank of {} too", self.banks[seat])
                 self.banks[seat] = 0
             return self.begin_turn(self.left(seat))
         self.turn_total += self.points(faces)
@@ -67,7 +67,7 @@ class Pig(Game):
     def bank(self) -> None:
         """Move the turn's total to the roller's bank."""
         self.banks[self.roller] += self.turn_total
-        self.say(self.roller, "banks {} and has {}", self.turn_total, self.banks[self.roller])
+        self.say(self.roller, "banked {}, making {}", self.turn_total, self.banks[self.roller])
         self.turn_total = 0
 
     def busts(self, faces: Faces) -> bool:

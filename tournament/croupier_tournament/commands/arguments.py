@@ -7,5 +7,5 @@ import typer
 
 Database = Annotated[Path, typer.Argument(metavar="DB", help="A league's database.")]
 MatchNumber = Annotated[
-    int | None, typer.Argument(metavar="[MATCH]", min=1, help="Only the match with this number.")
+    int | None, typer.Argument(metavar="MATCH", min=1, help="Only the match with this number.")
 ]

@@ -9,8 +9,9 @@ import typer
 
 from croupier.cli.output import AsJson
 from croupier.cli.ruleset import Rules, Seed, Settings, parse_settings
+from croupier.errors import InputError
 from croupier.host import Host
-from croupier.terms import Terms
+from croupier.terms import MAX_SECONDS, MIN_SECONDS, Terms
 
 
 def play(
@@ -18,29 +19,31 @@ def play(
     game: Annotated[str, typer.Argument(metavar="GAME", help="See `croupier games`.")],
     bots: Annotated[
         list[str],
-        typer.Argument(
-            metavar="BOT...", help="One for each seat: a name, a Python file, or `you`."
-        ),
+        typer.Argument(metavar="BOT", help="One for each seat: a name, a Python file, or `you`."),
     ],
     rule: Rules = None,
     setting: Settings = None,
     seed: Seed = None,
     db: Annotated[Path | None, typer.Option(metavar="FILE", help="Keep the replay here.")] = None,
     move_seconds: Annotated[
-        float, typer.Option(metavar="N", min=0.01, max=86_400, help="A launched bot's time limit.")
+        float, typer.Option(metavar="N", help="A launched bot's time for each decision.")
     ] = Terms.move_seconds,
     as_json: AsJson = False,
 ) -> None:
     """Play one match, and tell it move by move."""
     from croupier import telling
     from croupier.dice import Secret
+    from croupier.roll_call import warn_of_seed
     from croupier.transcript import write_transcript
     from croupier_tournament.single import Single, check_holds_singles
     from croupier_tournament.store import Store
 
+    if not MIN_SECONDS <= move_seconds <= MAX_SECONDS:
+        raise InputError(f"--move-seconds must be from {MIN_SECONDS} to {MAX_SECONDS:,}")
     host: Host = context.obj
     ruleset = host.ruleset(game, rule or (), parse_settings(setting), seats=len(bots))
     single = Single(host, ruleset, bots, Terms(move_seconds=move_seconds))
+    warn_of_seed(seed, single.bots)
     secret, has_person = Secret.new(seed), None in single.bots
     with ExitStack() as stack:
         store = stack.enter_context(Store.writing(db)) if db else None

@@ -43,7 +43,7 @@ def show(
     context: typer.Context,
     db: Database,
     match: Annotated[
-        int | None, typer.Argument(metavar="[MATCH]", min=1, help="By default, the latest.")
+        int | None, typer.Argument(metavar="MATCH", min=1, help="By default, the latest.")
     ] = None,
     seat: Annotated[
         int | None, typer.Option(metavar="N", min=0, help="Tell only what this seat saw.")

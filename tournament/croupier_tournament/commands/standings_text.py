@@ -24,8 +24,10 @@ def print_standings(league: Mapping[str, Any]) -> None:
     for absent in league["absent"]:
         print(printable(f"{absent['bot']} was left out: it {absent['reason']}"))
     for each in league["incidents"]:
-        event = f"{each['bot']} was restarted after a {each['cause']} ({each['detail']})"
-        print(printable(f"{event}. It did not recur, so it cost no match."))
+        restarted = f"{each['bot']} was restarted {counted(each['times'], 'time')}"
+        print(
+            printable(f"{restarted} and lost no match by it ({each['cause']}: {each['detail']}).")
+        )
     print(f"Hash of the secret: {league['secret_hash']}")
 
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from croupier.bots.entrant import Entrant, Launched, Output
+from croupier.logs import get_logger
 from croupier.terms import Terms
 
 
@@ -32,3 +33,9 @@ def call_roll(bots: Sequence[Entrant], terms: Terms, output: Output) -> list[Att
             for each in asyncio.run(try_starting(launched, terms, output))
         ]
     return [heard.pop(0) if isinstance(bot, Launched) else Attendance(bot.games) for bot in bots]
+
+
+def warn_of_seed(seed: str | None, bots: Sequence[Entrant | None]) -> None:
+    """Warn if the dice come from a typed seed and a bot is not trusted."""
+    if seed is not None and any(isinstance(bot, Launched) for bot in bots):
+        get_logger().warning("a typed seed can be guessed; leave it out unless you trust every bot")

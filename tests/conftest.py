@@ -1,0 +1,172 @@
+import asyncio
+import json
+import subprocess
+import sys
+import textwrap
+import time
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from croupier import Host, Replay
+from croupier.arena import open_arena
+from croupier.bots.entrant import Trusted, find_entrant
+from croupier.bots.spec import parse_specs
+from croupier.bots.strategy import Strategy
+from croupier.dice import Secret
+from croupier.match import Table
+from croupier.terms import Terms
+
+DATA = Path(__file__).parent / "data"
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def in_an_empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def data():
+    return DATA
+
+
+@pytest.fixture
+def root():
+    return Path(__file__).parent.parent
+
+
+@pytest.fixture
+def host():
+    return Host([DATA / "odd_games.py"])
+
+
+@pytest.fixture
+def write():
+    def write(name, text):
+        path = Path(name)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(textwrap.dedent(text), encoding="utf-8")
+        return path
+
+    return write
+
+
+class Command:
+    """Runs `croupier` in a process of its own."""
+
+    def __init__(self):
+        self.started = []
+
+    def __call__(self, *arguments, code=0, **options):
+        done = subprocess.run(
+            self._line(arguments), capture_output=True, encoding="utf-8", check=False, **options
+        )
+        assert "Traceback" not in done.stderr, done.stderr
+        assert done.returncode == code, done.stdout + done.stderr
+        return done
+
+    def json(self, *arguments, **options):
+        return json.loads(self(*arguments, "--json", **options).stdout)
+
+    def refusal(self, *arguments):
+        done = self(*arguments, code=2)
+        assert done.stdout == ""
+        [line] = done.stderr.splitlines()
+        return line
+
+    def exported(self, db="league.db"):
+        return [json.loads(line) for line in self("replay", "export", db).stdout.splitlines()]
+
+    def start(self, *arguments, **options):
+        options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True} | options
+        self.started.append(subprocess.Popen(self._line(arguments), **options))
+        return self.started[-1]
+
+    def _line(self, arguments):
+        return [sys.executable, "-m", "croupier", *map(str, arguments)]
+
+
+@pytest.fixture
+def croupier():
+    command = Command()
+    yield command
+    for process in command.started:
+        with process:
+            process.kill()
+
+
+@pytest.fixture
+def league(write):
+    """Write league.toml. Each bot is what follows `use =`, or a dict of its keys."""
+
+    def toml(values):
+        return "".join(f"{key} = {literal(value)}\n" for key, value in values.items())
+
+    def literal(value):
+        if isinstance(value, dict):
+            return "{" + ", ".join(f"{k} = {literal(v)}" for k, v in value.items()) + "}"
+        return json.dumps(value, ensure_ascii=False)
+
+    def league(bots, games=({"id": "pig", "options": {"goal": 30}},), **keys):
+        text = toml({"seed": "test", "meetings": 4, "move_seconds": 20} | keys)
+        text += "".join(f"[[game]]\n{toml(game)}" for game in games)
+        for name, bot in bots.items():
+            keys = {"use": bot} if isinstance(bot, str) else bot
+            text += f"[[bot]]\n{toml({'name': name} | keys)}"
+        return write("league.toml", text)
+
+    return league
+
+
+class Played(list):
+    """Replays, with what else the arena reported."""
+
+
+@pytest.fixture
+def play(host):
+    """Play matches in this process. A bot is a spec, a function, a class or an entrant."""
+
+    def entrant(bot):
+        if isinstance(bot, str):
+            return find_entrant(host, *parse_specs(bot))
+        return Trusted("test", "", {None: Strategy(bot, {})}) if callable(bot) else bot
+
+    def play(ruleset, bots, matches=1, secret=None, **terms):
+        ruleset = host.ruleset(ruleset, seats=len(bots)) if isinstance(ruleset, str) else ruleset
+        seats = tuple(range(len(bots)))
+        entrants = {seat: entrant(bot) for seat, bot in enumerate(bots) if bot is not None}
+        tables = [Table(number, number, ruleset, seats) for number in range(1, matches + 1)]
+        played = Played()
+        played.output = bytearray()
+        played.secret = secret or Secret.new("test")
+
+        async def run():
+            limits = Terms(**{"move_seconds": 20} | terms)
+            keep = lambda _, output: played.output.extend(output)  # noqa: E731
+            async with open_arena(entrants, played.secret, limits, keep) as arena:
+                async for match in arena.play(tables):
+                    stored = match.replay().SerializeToString()
+                    names = {seat: f"bot{seat}" for seat in seats}
+                    played.append(Replay.decode(stored, match.number, ruleset, names))
+            played.incidents = arena.incidents
+
+        asyncio.run(run())
+        return played
+
+    return play
+
+
+@pytest.fixture
+def wait_until():
+    def wait_until(condition):
+        deadline = time.monotonic() + 60
+        while not (value := condition()):
+            assert time.monotonic() < deadline, "the condition never came true"
+            time.sleep(0.01)
+        return value
+
+    return wait_until

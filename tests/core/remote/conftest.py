@@ -1,0 +1,40 @@
+import sys
+from pathlib import Path
+
+import pytest
+
+from croupier.bots.entrant import Launched
+from croupier.v1.service_pb2 import PlayResponse
+
+
+@pytest.fixture
+def raw_bot(data, tmp_path):
+    def raw_bot(manner="plain", **hello):
+        command = (sys.executable, str(data / "raw_bot.py"), manner)
+        return Launched("raw", "", command, tmp_path, hello)
+
+    return raw_bot
+
+
+@pytest.fixture
+def received():
+    """Take what the raw bot was sent, as bytes and as messages."""
+
+    def received():
+        messages = [bytes.fromhex(line) for line in Path("received").read_text().split()]
+        Path("received").unlink()
+        return messages, [PlayResponse.FromString(message) for message in messages]
+
+    return received
+
+
+@pytest.fixture
+def is_running():
+    def is_running(pid):
+        try:
+            threads = list(Path("/proc", pid, "task").iterdir())
+            return len(threads) > 1 or Path("/proc", pid, "stat").read_text().split()[2] != "Z"
+        except (FileNotFoundError, ProcessLookupError):
+            return False
+
+    return is_running

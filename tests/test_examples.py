@@ -1,0 +1,78 @@
+"""The example league, the benchmark and the code in the docs all run."""
+
+import os
+import re
+import subprocess
+import sys
+from importlib import metadata
+from pathlib import Path
+
+import pytest
+
+import croupier as api
+from croupier_tournament.league_file import BotSection, GameSection, Settings
+
+
+@pytest.fixture
+def save_examples(root):
+    """Save each block of a page that begins with a file's name, and return its commands."""
+
+    def save_examples(page):
+        text = (root / page).read_text()
+        for source, name in re.findall(r"```(?:python|toml)\n(# (\S+)\n.*?)```", text, re.DOTALL):
+            Path(name).write_text(source)
+        blocks = re.findall(r"```sh\n(.*?)```", text, re.DOTALL)
+        lines = [line.partition("#")[0] for block in blocks for line in block.splitlines()]
+        return [line for line in lines if line.startswith(("croupier ", "python "))]
+
+    return save_examples
+
+
+@pytest.mark.parametrize(
+    "pages",
+    [
+        ["README.md"],
+        ["docs/plugins.md"],
+        ["docs/protocol.md"],
+        ["docs/bots.md", "docs/leagues.md", "docs/replays.md"],
+    ],
+)
+def test_the_docs_commands_run_without_a_fault(save_examples, monkeypatch, pages):
+    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
+    for page in pages:
+        commands = [line for line in save_examples(page) if " you " not in line]
+        assert commands
+        for line in commands:
+            done = subprocess.run(line, shell=True, capture_output=True, text=True, check=False)
+            assert done.returncode == 0, done.stderr
+            assert not re.search("faulted|faults:|void|did not|left out", done.stdout + done.stderr)
+
+
+def test_every_public_name_and_league_key_is_documented(root):
+    manual = "".join(page.read_text() for page in (root / "docs").glob("*.md"))
+    keys = [key for model in (Settings, GameSection, BotSection) for key in model.model_fields]
+    assert all(getattr(api, name) for name in api.__all__)
+    assert [name for name in [*api.__all__, *keys] if not re.search(rf"`\W*{name}\b", manual)] == []
+
+
+def test_the_example_league_covers_both_games_with_a_bot_over_grpc(croupier, root):
+    done = croupier("league", "run", root / "examples/league.toml", "--verbose")
+    result = croupier.json("league", "standings", "league.db")
+    assert re.search(r"bot connected.*bot=gambler", done.stderr)
+    assert [game["game"] for game in result["games"]] == ["pig", "liars-dice"]
+    for game in result["games"]:
+        assert game["standings"][-1]["bot"] == "random"
+        assert not any(row["faults"] for row in game["standings"])
+
+
+def test_the_benchmark_reports_every_case(root):
+    command = [sys.executable, root / "benchmarks/throughput.py", "--rounds=1", "--scale=0.002"]
+    rows = subprocess.check_output(command, text=True).splitlines()[2:]
+    assert len(rows) == 9
+    assert all(re.fullmatch(r"\| .+ \| [\d,]+ \| [\d.]+ \|", row) for row in rows)
+
+
+def test_the_package_carries_its_protos(root):
+    installed = {str(file) for file in metadata.files("croupier") if file.suffix == ".proto"}
+    written = {path.relative_to(root).as_posix() for path in (root / "proto").rglob("*.proto")}
+    assert installed == {f"croupier/{name}" for name in written}

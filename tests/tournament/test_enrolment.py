@@ -1,0 +1,90 @@
+"""Running a league again after its file has changed."""
+
+from pathlib import Path
+
+import pytest
+
+BOTS = {"a": "random", "b": "baseline", "c": "hold-at"}
+RULE = """
+    from croupier import HouseRule, hookimpl
+    from croupier_dice.pig import Pig
+
+    class Bonus(HouseRule, Pig):
+        name = "bonus"
+        def points(self, faces): return super().points(faces) + {}
+
+    @hookimpl
+    def register_house_rules(): return [Bonus]
+"""
+
+
+@pytest.fixture
+def run(croupier, league):
+    def run(*arguments, **keys):
+        result = croupier.json("league", "run", league(*arguments, **keys))
+        return result["played"], result["matches"]
+
+    return run
+
+
+def test_only_what_is_missing_is_played(run):
+    assert run(BOTS) == (12, 12)
+    assert run(BOTS) == (0, 12)
+    assert run(BOTS, meetings=6) == (6, 18)
+    assert run(BOTS | {"late": "random"}, meetings=6) == (18, 36)
+    assert run(BOTS, meetings=6) == (0, 18)
+
+
+def test_a_changed_bot_plays_new_matches_and_its_old_ones_are_kept_apart(run, croupier):
+    run(BOTS)
+    assert run(BOTS | {"c": "hold-at:limit=9"}) == (8, 12)
+    listed = croupier.json("replay", "list", "league.db")
+    assert [each["superseded"] for each in listed] == [
+        "c" in e["bots"] and e["match"] <= 12 for e in listed
+    ]
+    assert len({line["deal"] for line in croupier.exported()}) == 20
+    assert run(BOTS) == (0, 12)
+
+
+def test_a_game_can_be_added(run):
+    bots = {"a": "random", "b": "baseline"}
+    run(bots, [{"id": "pig"}])
+    assert run(bots, [{"id": "liars-dice"}, {"id": "pig", "options": {"goal": 100}}]) == (4, 8)
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        (
+            {"games": [{"id": "pig"}]},
+            "holds pig (goal=30, seats=2), and league.toml no longer does",
+        ),
+        ({"seed": "other"}, "was begun with another seed"),
+        ({"name": "Spring"}, "holds the league `league`"),
+    ],
+)
+def test_another_league_is_never_mixed_in(run, croupier, league, change, message):
+    run(BOTS)
+    before = Path("league.db").read_bytes()
+    assert message in croupier.refusal("league", "run", league(BOTS, **change))
+    assert Path("league.db").read_bytes() == before
+
+
+def test_a_changed_plugin_is_refused_if_it_plays_differently(run, croupier, write):
+    write("rule.py", RULE.format("1"))
+    run(BOTS, [{"id": "pig", "rules": ["bonus"]}], plugins=["rule.py"])
+    write("rule.py", RULE.format("2"))
+    assert "have changed" in croupier.refusal("league", "run", "league.toml")
+    write("rule.py", RULE.format("1  # Just a comment."))
+    assert "plugin changed" in croupier("league", "run", "league.toml").stderr
+
+
+def test_a_changed_limit_is_not_taken_silently(run, croupier, league):
+    run(BOTS)
+    assert "key=move_seconds" in croupier("league", "run", league(BOTS, move_seconds=5)).stderr
+
+
+def test_a_closed_league_plays_no_more(run, croupier, league):
+    run(BOTS)
+    croupier("league", "close", "league.db")
+    assert "is closed" in croupier.refusal("league", "run", league(BOTS, meetings=8))

@@ -1,0 +1,96 @@
+import pytest
+
+from croupier import Action
+from croupier_tournament.person import understand
+
+SHORT = ("--set", "goal=20", "--seed", "test")
+
+
+def test_a_match_is_told_and_a_seed_repeats_it(croupier):
+    arguments = (
+        "play",
+        "pig",
+        "random",
+        "baseline",
+        "hold-at:limit=8",
+        "--rule",
+        "one-die",
+        *SHORT,
+    )
+    told = croupier(*arguments).stdout
+    assert told.startswith("pig + one-die (goal=20, seats=3)\nseat 0: random, seat 1: baseline")
+    assert "1  random rolled" in told
+    assert "The winner is" in told
+    assert told == croupier(*arguments).stdout != croupier(*arguments, "--seed", "other").stdout
+
+
+def test_a_file_plays_and_what_it_prints_is_shown_as_text(croupier, write):
+    write("ada.py", "def choose(turn):\n    print('\\x1b[2Jhmm')\n    return 'hold'")
+    done = croupier("play", "pig", "ada.py", "ada.py", *SHORT)
+    assert "ada#1 played hold" in done.stdout
+    assert "[ada] \\x1b[2Jhmm" in done.stderr
+
+
+def test_a_person_plays_and_sees_only_their_own_dice(croupier):
+    arguments = ("play", "liars-dice", "you", "baseline", "--seed", "test", "--db", "mine.db")
+    told = croupier(*arguments, input="fold\n?\nbid 9\n10 5\n").stdout
+    [line] = croupier.exported("mine.db")
+    mine, theirs = (" ".join(map(str, step["roll"])) for step in line["steps"][:2])
+    assert line["steps"][2]["action"] == "bid 10 5"
+    assert "faults" not in line
+    assert told.index(f"Yours: {mine}") < told.index("not legal") < told.index("bid 7 3")
+    assert told.index("That could be") < told.index("challenge") < told.index(theirs)
+
+
+def test_a_person_who_leaves_forfeits(croupier):
+    line = croupier.json("play", "liars-dice", "you", "random", input="")
+    assert (line["faults"][0]["cause"], line["places"]) == ("disconnection", [2, 1])
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [
+        (" BID 3, 4 ", ["bid 3 4"]),
+        ("b 3 4", ["bid 3 4"]),
+        ("3 5", ["bid 3 5"]),
+        ("c", ["challenge"]),
+        ("bid 3", ["bid 3 4", "bid 3 5"]),
+        ("bid 3 6", []),
+        ("challenge 3", []),
+    ],
+)
+def test_what_a_person_may_type(typed, meant):
+    assert (
+        understand(typed, [Action("bid", 3, 4), Action("bid", 3, 5), Action("challenge")]) == meant
+    )
+
+
+def test_single_matches_gather_in_a_database_of_their_own(croupier, league):
+    alone = croupier.json("play", "pig", "random", "random", *SHORT)
+    croupier("play", "liars-dice", "random", "baseline", "--db", "mine.db")
+    croupier("play", "pig", "random", "random", *SHORT, "--db", "mine.db")
+    assert croupier.exported("mine.db")[1] == alone | {"match": 2}
+    assert croupier.json("replay", "verify", "mine.db")["dice_checked"] == 2
+
+    file = league({"a": "random", "b": "random"})
+    assert "holds single matches" in croupier.refusal("league", "run", file, "--db", "mine.db")
+    assert "holds no league" in croupier.refusal("league", "standings", "mine.db")
+    croupier("league", "run", file)
+    assert "holds a league" in croupier.refusal("play", "pig", "you", "you", "--db", "league.db")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("pig random", "`pig` seats 2 to 10, not 1"),
+        ("pgi random random", "did you mean `pig`?"),
+        ("pig random random --set goal", "write it as OPTION=VALUE"),
+        ("pig random hold-at:limit=1|2", "makes several bots"),
+        ("liars-dice random hold-at", "`hold-at` does not play `liars-dice`"),
+        ("pig random broken.py", "SyntaxError: invalid syntax (broken.py, line 1)"),
+        ("pig random random --move-seconds nan", "--move-seconds"),
+    ],
+)
+def test_bad_input(croupier, write, arguments, message):
+    write("broken.py", "def choose(:")
+    assert message in croupier.refusal("play", *arguments.split())

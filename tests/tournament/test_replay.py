@@ -1,0 +1,118 @@
+import hashlib
+import json
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from croupier.v1.game_pb2 import Replay
+
+
+@pytest.fixture
+def db(croupier, league):
+    croupier("league", "run", league({"ada": "baseline", "bob": "random"}, [{"id": "liars-dice"}]))
+    return "league.db"
+
+
+def sql(query, *values):
+    with closing(sqlite3.connect("league.db")) as connection, connection:
+        return connection.execute(query, values).fetchall()
+
+
+def test_a_match_is_told_in_full_or_as_one_seat_saw_it(croupier, db):
+    line = croupier.exported()[0]
+    ada, bob = (" ".join(map(str, step["roll"])) for step in line["steps"][:2])
+    whole = croupier("replay", "show", db, 1).stdout
+    seen = croupier("replay", "show", db, 1, "--seat", 1).stdout
+    assert f"1  ada rolled {ada} in secret\n    2  bob rolled {bob} in secret" in whole
+    assert f"1  ada rolled 5 dice in secret\n    2  bob rolled {bob} in secret" in seen
+    assert f"3  ada played {line['steps'][2]['action']}" in seen
+    assert seen.index("challenge") < seen.index(ada)
+    assert f"The winner is {line['bots'][line['places'].index(1)]}." in whole
+
+
+def test_a_fault_is_shown_at_its_step_and_its_detail_to_no_other_seat(croupier, league, write):
+    write("bot.py", "def choose(turn): raise ValueError('my dice are sixes')")
+    bots = {"ada": "bot.py", "bob": "baseline", "cat": "baseline"}
+    croupier("league", "run", league(bots, [{"id": "liars-dice"}], meetings=2))
+    whole = croupier("replay", "show", "league.db", 1).stdout.splitlines()
+    assert "ada faulted (crash: ValueError: my dice are sixes (bot.py, line 1))" in whole[4]
+    assert whole[5].startswith("    3  ada played")
+    assert "sixes" not in croupier("replay", "show", "league.db", 1, "--seat", 1).stdout
+    faulted = croupier.json("replay", "list", "league.db", "--faults", "--bot", "cat")
+    assert [each["bots"] for each in faulted] == [["ada", "cat"], ["cat", "ada"]]
+    assert "ada (place 2, crash)" in croupier("replay", "list", "league.db", 1).stdout
+
+
+def test_an_export_verifies_and_holds_the_secret_only_once_closed(croupier, db, write):
+    announced = croupier.json("league", "standings", db)["secret_hash"]
+    assert not any("secret" in line for line in croupier.exported())
+    write("open.jsonl", croupier("replay", "export", db).stdout)
+    assert croupier.json("check", "transcripts", "open.jsonl")["dice_checked"] == 0
+
+    secret = croupier.json("league", "close", db)["secret"]
+    assert hashlib.sha256(bytes.fromhex(secret)).hexdigest() == announced
+    write("closed.jsonl", croupier("replay", "export", db).stdout)
+    report = croupier.json("replay", "verify", "closed.jsonl")
+    assert (report["dice_checked"], report["failed"], report["secret_hashes"]) == (
+        4,
+        0,
+        [announced],
+    )
+
+    for change, reason in (({"deal": 9}, "the secret gives"), ({"secret": "0" * 32}, "that hash")):
+        write("forged.jsonl", json.dumps(croupier.exported()[2] | change))
+        [failure] = croupier.json("replay", "verify", "forged.jsonl", code=1)["failures"]
+        assert failure["match"] == 3
+        assert reason in failure["reason"]
+
+
+def test_a_die_changed_in_the_database_is_caught(croupier, db):
+    assert croupier.json("replay", "verify", db)["dice_checked"] == 4
+    replay = Replay.FromString(sql("SELECT replay FROM matches WHERE id = 2")[0][0])
+    replay.steps[9] = replay.steps[9] % 6 + 1
+    sql("UPDATE matches SET replay = ? WHERE id = 2", replay.SerializeToString())
+    assert "match 2, step 2: the secret gives" in croupier("replay", "verify", db, code=1).stdout
+    assert croupier.json("replay", "verify", db, 1)["failed"] == 0
+
+
+@pytest.mark.parametrize(
+    ("change", "reason"),
+    [
+        ("places = '[1,1]'", "differs from the replay's"),
+        ("bots = '[1,1]'", "differs from the replay's"),
+        ("replay = x'ff'", "is damaged"),
+        ("replay = 7", "is damaged"),
+        ("replay = x''", "does not fit"),
+        ("ruleset = 9", "ruleset is missing"),
+        ("(places, replay) = (SELECT places, replay FROM matches WHERE id = 1)", "that of match 1"),
+    ],
+)
+def test_a_changed_row_is_caught(croupier, db, change, reason):
+    sql(f"UPDATE matches SET {change} WHERE id = 3")
+    [failure] = croupier.json("replay", "verify", db, code=1)["failures"]
+    assert failure["match"] == 3
+    assert reason in failure["reason"]
+    assert "match 3" in croupier.refusal("replay", "show", db, 3)
+
+
+def test_a_league_is_read_without_its_plugin_and_never_runs_it(croupier, league, write, data):
+    write("odd.py", "open('ran', 'w').close()\n" + (data / "odd_games.py").read_text())
+    file = league({"a": "random", "b": "random"}, [{"id": "pennies"}], plugins=["odd.py"])
+    croupier("league", "run", file)
+    Path("ran").unlink()
+    assert "6  b played show" in croupier("replay", "show", "league.db", 1).stdout
+    assert len(croupier.exported()) == croupier.json("league", "standings", "league.db")["matches"]
+    assert "--plugin" in croupier.refusal("replay", "verify", "league.db")
+    assert "--plugin" in croupier.refusal("replay", "show", "league.db", 1, "--seat", 0)
+    assert not Path("ran").exists()
+    told = croupier("replay", "show", "league.db", 1, "--seat", 1, "--plugin", "odd.py").stdout
+    assert "1  a chose in secret" in told
+
+
+def test_a_match_seat_or_bot_that_is_not_there_is_bad_input(croupier, db):
+    assert "has no match 5" in croupier.refusal("replay", "show", db, 5)
+    assert "has no match" in croupier.refusal("replay", "export", db, 10**30)
+    assert "has seats 0 to 1, not 2" in croupier.refusal("replay", "show", db, 1, "--seat", 2)
+    assert "did you mean `ada`" in croupier.refusal("replay", "list", db, "--bot", "adda", "--json")

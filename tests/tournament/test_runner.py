@@ -1,0 +1,155 @@
+import json
+import os
+import pty
+import random
+import signal
+import sqlite3
+import sys
+import time
+from collections import Counter
+from contextlib import closing, suppress
+from pathlib import Path
+
+import pytest
+
+BOTH = [{"id": "pig", "rules": ["one-die"], "options": {"goal": 30}}, {"id": "liars-dice"}]
+WHIMSICAL = "def choose(turn):\n    return turn.rng.choice(turn.legal[:3] + turn.legal[-1:])"
+
+
+def stored(db="league.db"):
+    with suppress(sqlite3.Error), closing(sqlite3.connect(f"file:{db}?mode=ro", uri=True)) as c:
+        return c.execute("SELECT * FROM matches").fetchall()
+    return []
+
+
+def test_a_seed_gives_the_same_matches_in_process_and_over_grpc(croupier, league, write):
+    write("bot.py", WHIMSICAL)
+    for db, trusted in (("local.db", True), ("remote.db", False)):
+        bot = {"use": "bot.py", "trusted": trusted}
+        file = league({"a": bot, "b": bot, "c": "baseline"}, BOTH, meetings=200)
+        croupier("league", "run", file, "--db", db)
+    assert stored("local.db") == stored("remote.db")
+    assert len(stored("local.db")) == 1200
+    assert not any("faults" in line for line in croupier.exported("remote.db"))
+
+
+def test_the_order_of_the_bots_changes_nothing_and_the_seed_everything(croupier, league):
+    bots = {"a": "random", "b": "baseline", "c": "hold-at"}
+    croupier("league", "run", league(bots), "--db", "1.db")
+    croupier("league", "run", league(dict(reversed(bots.items()))), "--db", "2.db")
+    croupier("league", "run", league(bots, seed="other"), "--db", "3.db")
+    assert stored("1.db") == stored("2.db") != stored("3.db")
+
+
+def test_seats_are_even_and_a_bot_plays_only_its_games(croupier, league, write):
+    write("liar.py", f"GAMES = ['liars-dice']\n{WHIMSICAL}")
+    file = league(
+        {"any": "random", "pig": "hold-at:limit=5|9", "liar": "liar.py"}, BOTH, meetings=5
+    )
+    croupier("league", "run", file)
+    tables = Counter((line["game"], *line["bots"]) for line in croupier.exported())
+    pigs = ["any", "pig:limit=5", "pig:limit=9"]
+    expected = [("pig", a, b) for a in pigs for b in pigs if a != b]
+    expected += [("liars-dice", "any", "liar"), ("liars-dice", "liar", "any")]
+    assert tables == dict.fromkeys(expected, 3)
+
+
+def test_a_game_for_one_seat_is_played_by_each_bot_alone(croupier, league, data):
+    plugins, games = [str(data / "odd_games.py")], [{"id": "high-card", "seats": 1}]
+    file = league({"a": "random", "b": "random"}, games, plugins=plugins)
+    assert [croupier.json("league", "run", file)["played"] for _ in range(2)] == [8, 0]
+
+
+def test_a_command_is_a_bot(croupier, league, data, write):
+    write("home/.keep", "")
+    bot = {"run": f"'{sys.executable}' '{data / 'raw_bot.py'}' plain", "dir": "home"}
+    result = croupier.json("league", "run", league({"raw": bot, "b": "random"}))
+    assert [row["faults"] for row in result["games"][0]["standings"]] == [0, 0]
+    assert Path("home/received").exists()
+
+
+@pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGINT])
+def test_stopping_at_random_moments_changes_no_result(croupier, league, write, wait_until, stop):
+    write("bot.py", f"import time\n{WHIMSICAL.replace('return', 'time.sleep(0.0005); return')}")
+    file = league({"a": "bot.py", "b": "baseline", "c": "random"}, BOTH, meetings=400)
+    croupier("league", "run", file, "--db", "unbroken.db")
+    moments = random.Random(stop)
+    for _ in range(3):
+        before = len(stored())
+        runner = croupier.start("league", "run", file)
+        wait_until(lambda: len(stored()) > before)  # noqa: B023
+        time.sleep(moments.uniform(0, 0.2))
+        runner.send_signal(stop)
+        assert "Traceback" not in runner.communicate()[1]
+    left = croupier.json("league", "standings", "league.db")["unplayed"]
+    assert left > 0
+    assert croupier.json("league", "run", file)["played"] == left
+    assert stored() == stored("unbroken.db")
+
+
+def test_a_second_runner_is_refused_and_a_reader_is_not(croupier, league, write, wait_until):
+    write("bot.py", "import time\ndef choose(turn):\n    open('busy', 'w')\n    time.sleep(600)")
+    file = league({"a": "bot.py", "b": "random"}, move_seconds=600)
+    croupier.start("league", "run", file)
+    wait_until(Path("busy").exists)
+    assert "league.db is in use" in croupier.refusal("league", "run", file)
+    assert croupier.json("league", "standings", "league.db")["unplayed"] > 0
+
+
+@pytest.mark.parametrize("trusted", [True, False])
+def test_ten_faults_in_a_row_suspend_a_bot_for_good(croupier, league, write, trusted):
+    write("bot.py", "def choose(turn):\n    return 'hold' if turn.match in (1, 11) else 'fold'")
+    bots = {"bad": {"use": "bot.py", "trusted": trusted}, "good": "baseline"}
+    assert (
+        "suspended" in croupier("league", "run", league(bots, [{"id": "pig"}], meetings=30)).stderr
+    )
+    croupier("league", "run", league(bots, [{"id": "pig"}], meetings=40))
+    causes = [line.get("faults", [{}])[0].get("cause") for line in croupier.exported()]
+    assert causes == [None, *["illegal"] * 9, None, *["illegal"] * 10, *["suspension"] * 19]
+    assert croupier.json("replay", "verify", "league.db")["failed"] == 0
+
+
+def test_a_sleeper_costs_a_bounded_time(croupier, league, write):
+    write("bot.py", "import time\ndef choose(turn):\n    time.sleep(600)")
+    file = league({"a": "bot.py", "b": "random"}, [{"id": "pig"}], meetings=5000, move_seconds=0.2)
+    loser = croupier.json("league", "run", file)["games"][0]["standings"][1]
+    assert loser["faults_by_cause"] == {"suspension": 4990, "timeout": 10}
+
+
+def test_a_bot_that_does_not_start_is_left_out_with_its_reason(croupier, league, write):
+    write("bot.py", "\nimport no_such_module")
+    result = croupier.json("league", "run", league({"a": "random", "b": "random", "c": "bot.py"}))
+    [absent] = result["absent"]
+    assert (result["matches"], absent["bot"]) == (4, "c")
+    assert "No module named 'no_such_module' (bot.py, line 2)" in absent["reason"]
+    assert "c was left out" in croupier("league", "standings", "league.db").stdout
+
+
+def test_json_and_logs_keep_to_their_own_streams(croupier, league, write):
+    write("bot.py", "print('hi')\ndef choose(turn):\n    return 'fold'")
+    file = league({"a": "bot.py", "b": "random"}, name="Autumn")
+    done = croupier("league", "run", file, "--json", "--log-json")
+    events = [json.loads(line) for line in done.stderr.splitlines()]
+    fault = next(event for event in events if event["event"] == "fault")
+    assert (fault["league"], fault["bot"], fault["match"]) == ("Autumn", "a", 1)
+    assert json.loads(done.stdout)["secret_hash"] in {event.get("secret_hash") for event in events}
+    assert any("seed can be guessed" in event["event"] for event in events)
+
+
+def test_what_a_trusted_bot_prints_stays_out_of_the_json(croupier, league, write):
+    write("bot.py", "print('hi')\ndef choose(turn):\n    return print('hm') or 'hold'")
+    file = league({"a": {"use": "bot.py", "trusted": True}, "b": "random"})
+    assert croupier.json("league", "run", file)["matches"] == 4
+
+
+def test_a_terminal_gets_a_progress_bar(croupier, league):
+    screen, terminal = pty.openpty()
+    file, env = league({"a": "random", "b": "random"}, meetings=50), os.environ | {"TERM": "xterm"}
+    croupier.start("league", "run", file, stderr=terminal, env=env)
+    os.close(terminal)
+    shown = b""
+    with suppress(OSError):
+        while chunk := os.read(screen, 4096):
+            shown += chunk
+    os.close(screen)
+    assert b"50/50" in shown

@@ -1,0 +1,97 @@
+import os
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+
+def table(result):
+    return {row["bot"]: row for row in result["games"][0]["standings"]}
+
+
+def test_the_standings_agree_with_the_replays_and_with_sql(croupier, league):
+    bots = {"a": "random", "b": "baseline", "c": "hold-at", "d": "hold-at:limit=5"}
+    file = league(bots, [{"id": "pig", "seats": 3}], meetings=30, step_limit=12)
+    result, lines = croupier.json("league", "run", file), croupier.exported()
+    assert any(line["places"].count(1) > 1 for line in lines)
+    assert result["matches"] == result["played"] == len(lines)
+    assert result["decisions"] == sum("action" in step for line in lines for step in line["steps"])
+    for name, row in table(result).items():
+        own = [(line, line["bots"].index(name)) for line in lines if name in line["bots"]]
+        wins = sum(1 / line["places"].count(1) for line, at in own if line["places"][at] == 1)
+        with closing(sqlite3.connect("league.db")) as db:
+            query = "SELECT count(*), avg(score) FROM results WHERE bot = ?"
+            in_sql = db.execute(query, [name]).fetchone()
+        assert row["win_share"] == pytest.approx(wins / len(own))
+        assert row["win_share_interval"][0] < row["win_share"] < row["win_share_interval"][1]
+        assert row["mean_score"] == pytest.approx(sum(m["scores"][at] for m, at in own) / len(own))
+        assert (row["matches"], row["mean_score"]) == pytest.approx(in_sql)
+    assert croupier.json("league", "standings", "league.db") == result | {"played": 0, "seconds": 0}
+
+
+def test_a_bot_that_never_won_is_labelled_and_the_scale_centres_on_the_rest(
+    croupier, league, write
+):
+    write("bad.py", "def choose(turn): return 'fold'")
+    bots = {"a": "hold-at", "b": "hold-at", "bad": {"use": "bad.py", "trusted": True}}
+    rows = table(croupier.json("league", "run", league(bots, [{"id": "pig"}], meetings=40)))
+    assert (rows["bad"]["label"], rows["bad"]["rank"]) == ("never won", 3)
+    assert rows["a"]["rating"] == pytest.approx(-rows["b"]["rating"])
+    assert sorted(rows[name]["clear_of_next"] for name in "ab") == [False, True]
+    text = croupier("league", "standings", "league.db").stdout
+    assert "bad: never won; faults: 10 illegal, 70 suspension." in text
+    assert text.count("Too close to tell") == 1
+
+
+def test_all_ties_rate_everyone_alike(croupier, league):
+    file = league({"a": "random", "b": "random"}, [{"id": "liars-dice"}], step_limit=1)
+    rows = table(croupier.json("league", "run", file)).values()
+    assert [(row["rank"], row["rating"], row["win_share"]) for row in rows] == [(1, 0, 0.5)] * 2
+
+
+def test_matches_in_which_all_faulted_rate_nobody(croupier, league, write):
+    bad = {"use": str(write("bad.py", "def choose(turn): pass")), "trusted": True}
+    rows = table(croupier.json("league", "run", league({"a": bad, "b": bad}, [{"id": "pig"}])))
+    assert (rows["a"]["rating"], rows["a"]["win_share"], rows["a"]["faults"]) == (None, 0, 4)
+    assert "a: no rated matches" in croupier("league", "standings", "league.db").stdout
+
+
+def test_a_league_whose_every_match_is_void_says_so(croupier, league, write):
+    source = """
+        from croupier import HouseRule, hookimpl
+        from croupier_dice.pig import Pig
+
+        class Broken(HouseRule, Pig):
+            name = "broken"
+            def points(self, faces): return 1 / 0
+
+        @hookimpl
+        def register_house_rules(): return [Broken]
+    """
+    games, plugins = [{"id": "pig", "rules": ["broken"]}], [str(write("broken.py", source))]
+    done = croupier("league", "run", league({"a": "random", "b": "random"}, games, plugins=plugins))
+    assert "ZeroDivisionError: division by zero (broken.py, line 7)" in done.stderr
+    assert "the game's code failed: 4 matches" in done.stdout
+    row = table(croupier.json("league", "standings", "league.db"))["a"]
+    assert (row["matches"], row["win_share"], row["faults"]) == (0, None, 0)
+    report = croupier.json("replay", "verify", "league.db", "--plugin", "broken.py")
+    assert (report["void"], report["failed"]) == (4, 0)
+    assert "is void" in croupier("replay", "show", "league.db", "--plugin", "broken.py").stdout
+
+
+def test_names_stay_text_under_a_plain_locale(croupier, league, write, tmp_path):
+    names = ["骰子 🎲", "[bold]<b>x", "../../up", "=1+1", "'); DROP TABLE bots; --", "$(touch x)"]
+    write("bot.py", "print('hello')\ndef choose(turn): return 'hold'")
+    env = os.environ | {"LC_ALL": "C"}
+    text = croupier("league", "run", league(dict.fromkeys(names, "bot.py")), env=env).stdout
+    assert [name for name in names if name not in text] == []
+    assert table(croupier.json("league", "standings", "league.db", env=env)).keys() == set(names)
+    assert len(list(Path("league.logs").iterdir())) == len(names)
+    assert {path.name for path in tmp_path.iterdir()} <= {
+        "bot.py",
+        "league.toml",
+        "league.db",
+        "league.db.lock",
+        "league.logs",
+    }
