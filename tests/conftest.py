@@ -138,7 +138,7 @@ def play(host):
     def play(ruleset, bots, matches=1, secret=None, **terms):
         ruleset = host.ruleset(ruleset, seats=len(bots)) if isinstance(ruleset, str) else ruleset
         seats = tuple(range(len(bots)))
-        entrants = {seat: entrant(bot) for seat, bot in enumerate(bots) if bot is not None}
+        entrants = {seat: entrant(bot or "random") for seat, bot in enumerate(bots)}
         tables = [Table(number, number, ruleset, seats) for number in range(1, matches + 1)]
         played = Played()
         played.output = bytearray()
@@ -148,9 +148,11 @@ def play(host):
             limits = Terms(**{"move_seconds": 20} | terms)
             keep = lambda _, output: played.output.extend(output)  # noqa: E731
             async with open_arena(entrants, played.secret, limits, keep) as arena:
+                if None in bots:
+                    arena.suspend(bots.index(None), ruleset)
                 async for match in arena.play(tables):
                     stored = match.replay().SerializeToString()
-                    names = {seat: f"bot{seat}" for seat in seats}
+                    names = [f"bot{seat}" for seat in seats]
                     played.append(Replay.decode(stored, match.number, ruleset, names))
             played.incidents = arena.incidents
 

@@ -1,5 +1,6 @@
 """What a seat can do."""
 
+from collections.abc import Iterable
 from typing import Any, Self
 
 
@@ -29,3 +30,14 @@ class Action(str):
 
     def __deepcopy__(self, memo: object) -> Self:
         return self
+
+
+def list_actions(actions: Iterable[Action]) -> str:
+    """List actions briefly: a kind that has many gives only its first and its last."""
+    kinds: dict[str, list[Action]] = {}
+    for action in actions:
+        kinds.setdefault(action.kind, []).append(action)
+    return ", ".join(
+        ", ".join(each) if len(each) <= 6 else f"{each[0]} ... {each[-1]}"
+        for each in kinds.values()
+    )

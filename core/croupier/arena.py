@@ -9,9 +9,10 @@ from typing import NamedTuple
 
 from croupier.bots.entrant import Entrant, Launched, Output, Trusted
 from croupier.bots.local import LocalPlayer
-from croupier.dice import Secret
+from croupier.dice import Secret, deal_for
 from croupier.fault import Cause
 from croupier.match import Match, Player, Table
+from croupier.ruleset import Ruleset
 from croupier.terms import Terms
 
 # Matches that share a bot slow each other down, and one that is interrupted is played again. So
@@ -29,47 +30,68 @@ class Incident(NamedTuple):
 
 
 class Arena:
-    """Plays tables with one set of players. A bot that has no player forfeits its matches."""
+    """Plays tables with one set of players."""
 
     def __init__(self, players: Mapping[int, Player], secret: Secret, terms: Terms) -> None:
         self.incidents: list[Incident] = []
         self._players = players
         self._secret = secret
         self._terms = terms
-        self._answered: deque[Match] = deque()
-        self._has_answers = asyncio.Event()
+        self._suspended: set[tuple[Ruleset, int]] = set()
+        self._begun: deque[Match] = deque()
         self._in_play: dict[Match, float] = {}
         self._room = _FEWEST_IN_PLAY
+        self._answered: deque[Match] = deque()
+        self._has_answers = asyncio.Event()
 
     async def play(self, tables: Iterable[Table]) -> AsyncGenerator[Match, None]:
         """Yield each table's finished match, in the order of the tables."""
-        begun: deque[Match] = deque()
         breathe_at = 0.0
         for table in tables:
-            players = list(map(self._players.get, table.bots))
-            match = Match(table, players, self._secret, self._terms, self._wake)
-            match.advance()
-            if match.over and not begun:
-                yield match
-                continue
-            begun.append(match)
-            now = time.monotonic()
-            if not match.over:
-                self._in_play[match] = now
-            if now > breathe_at:  # A long run of in-process matches must not starve the streams.
-                await asyncio.sleep(0)
+            self._begun.append(self._begin(table))
+            if self._in_play and time.monotonic() > breathe_at:
+                await asyncio.sleep(0)  # A long run of in-process matches must not starve streams.
                 self._advance_answered()
                 breathe_at = time.monotonic() + _BREATH_SECONDS
             while len(self._in_play) >= self._room:
                 await self._has_answers.wait()
                 self._advance_answered()
-            while begun and begun[0].over:
-                yield begun.popleft()
-        for match in begun:
-            while not match.over:
+            while self._begun and self._begun[0].over:
+                yield self._begun.popleft()
+        while self._begun:
+            while not self._begun[0].over:
                 await self._has_answers.wait()
                 self._advance_answered()
-            yield match
+            yield self._begun.popleft()
+
+    def suspend(self, bot: int, ruleset: Ruleset) -> None:
+        """Have a bot forfeit all of its matches of a ruleset that have not been yielded.
+
+        Any that have begun are called off and dealt afresh. So the results do not depend on how far
+        ahead the arena was, and nobody plays with dice that they have seen.
+        """
+        self._suspended.add((ruleset, bot))
+        begun, self._begun = self._begun, deque()
+        for match in begun:
+            if match.ruleset is ruleset and bot in match.table.bots:
+                if not match.over:
+                    match.abandon("called off")
+                    self._advance_answered()
+                match = self._begin(match.table)
+            self._begun.append(match)
+
+    def _begin(self, table: Table) -> Match:
+        players: list[Player | None] = [self._players[bot] for bot in table.bots]
+        if self._suspended:
+            for seat, bot in enumerate(table.bots):
+                if (table.ruleset, bot) in self._suspended:
+                    players[seat] = None
+            table = table._replace(deal=deal_for(table.deal, forfeits=players.count(None)))
+        match = Match(table, players, self._secret, self._terms, self._wake)
+        match.advance()
+        if not match.over:
+            self._in_play[match] = time.monotonic()
+        return match
 
     def _wake(self, match: Match) -> None:
         self._answered.append(match)
@@ -78,7 +100,8 @@ class Arena:
     def _advance_answered(self) -> None:
         self._has_answers.clear()
         while self._answered:
-            match = self._answered.popleft()
+            if (match := self._answered.popleft()).over:
+                continue
             match.advance()
             if match.over:
                 brisk = time.monotonic() - self._in_play.pop(match) < _BRISK_SECONDS

@@ -11,7 +11,7 @@ from croupier.replay import Replay
 from croupier.ruleset import Ruleset
 from croupier.text import counted, printable
 from croupier.transcript import read_transcripts
-from croupier.verify import Flaw, verify
+from croupier.verify import Flaw, check_deal, verify
 
 MAX_FAILURES_LISTED = 1000
 
@@ -20,7 +20,7 @@ class Audit:
     """What has been checked so far, and what failed."""
 
     def __init__(self, host: Host) -> None:
-        self.checked = self.failed = self.dice_checked = self.void = 0
+        self.checked = self.failed = self.dice_checked = self.void = self.stopped = 0
         self.failures: list[dict[str, Any]] = []
         self.secret_hashes: set[str] = set()
         self._host = host
@@ -29,6 +29,7 @@ class Audit:
     def check(self, replay: Replay, secret: Secret | None, line: int | None = None) -> None:
         """Verify one replay, and its dice if there is a secret."""
         self.void += bool(replay.void)
+        self.stopped += bool(replay.stopped_at)
         if secret is not None:
             self.dice_checked += 1
             self.secret_hashes.add(secret.hash)
@@ -36,14 +37,19 @@ class Audit:
 
     def check_file(self, path: Path, match: int | None = None) -> None:
         """Verify a file of transcripts, or one match in it."""
-        for line, replay, secret, secret_hash in read_transcripts(path):
+        last: dict[str | None, int] = {}
+        for line, replay, secret, secret_hash, league in read_transcripts(path):
             if match not in (None, replay.match or line):
                 continue
+            flaw = None
             if secret and secret_hash not in (None, secret.hash):
-                self.note(replay.match, Flaw(0, "the secret does not have that hash"), line)
-                continue
+                flaw = Flaw(0, "the secret does not have that hash")
+            elif league is not None and replay.match is not None:
+                repeated = Flaw(0, "its number is not above that of the match before it")
+                flaw = repeated if replay.match <= last.get(secret_hash, 0) else check_deal(replay)
+                last[secret_hash] = replay.match
             with at(f"{path}, line {line}"):
-                self.check(replay, secret, line)
+                self.note(replay.match, flaw, line) if flaw else self.check(replay, secret, line)
 
     def note(self, match: int | None, flaw: Flaw | None, line: int | None = None) -> None:
         """Count one match. One that has no number goes by that of its line."""
@@ -60,6 +66,7 @@ class Audit:
             "failed": self.failed,
             "dice_checked": self.dice_checked,
             "void": self.void,
+            "stopped": self.stopped,
             "secret_hashes": sorted(self.secret_hashes),
             "failures": self.failures,
         }
@@ -72,6 +79,8 @@ class Audit:
         )
         if self.void:
             lines.append(f"Void, and so without a result to check: {self.void:,}.")
+        if self.stopped:
+            lines.append(f"Stopped at a step limit: {self.stopped:,}.")
         if self.dice_checked < self.checked - self.failed:
             lines.append("Dice were not checked where no secret was given.")
         lines += [

@@ -1,8 +1,10 @@
 """Combining a game, house rules, options and a seat count into a ruleset."""
 
-import inspect
+import copy
 import json
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from functools import cached_property
 from typing import Any
 
 from croupier.errors import InputError, about, describe, match_name
@@ -26,7 +28,8 @@ def compose(
         settings = _settle_options(options_of(mixed), options)
     with about("seats"):
         count = _settle_seats(game, rules, seats)
-    settled = type(game.__name__, (mixed,), {**settings, "seats": count})
+    attributes = {name: _for_each_match(value) for name, value in settings.items()}
+    settled = type(game.__name__, (mixed,), {**attributes, "seats": count})
     try:
         if objection := settled().objection():
             with about("options"):
@@ -39,8 +42,15 @@ def compose(
 
 
 def options_of(cls: type) -> dict[str, Option]:
-    """Return the options that a game or house rule has, by name."""
-    return dict(inspect.getmembers(cls, lambda member: isinstance(member, Option)))
+    """Return a game's or house rule's options. A plain value over one is its new default."""
+    options: dict[str, Option] = {}
+    for part in reversed(cls.__mro__):
+        for name, value in vars(part).items():
+            if isinstance(value, Option):
+                options[name] = value
+            elif name in options:
+                options[name] = replace(options[name], default=value)
+    return dict(sorted(options.items()))
 
 
 def describe_seats(counts: Iterable[int]) -> str:
@@ -82,3 +92,10 @@ def _settle_seats(game: type[Game], rules: list[type[HouseRule]], seats: int | N
     if seats not in allowed:
         raise InputError(f"`{game.id}` seats {describe_seats(allowed)}, not {seats}")
     return seats
+
+
+def _for_each_match(value: object) -> object:
+    """Give each match its own copy of a list or a dict, which a game might change."""
+    if isinstance(value, list | dict):
+        return cached_property(lambda _: copy.deepcopy(value))
+    return value

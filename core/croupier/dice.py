@@ -4,7 +4,7 @@ import hashlib
 import itertools
 import secrets
 import struct
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import Self
 
@@ -14,7 +14,7 @@ from croupier.waits import Faces
 SECRET_BYTES = 16
 MAX_DICE = 1000
 
-_address = struct.Struct("<IIII").pack
+_address = struct.Struct("<QIII").pack
 _seeds_in = struct.Struct("<16I").unpack
 
 
@@ -76,9 +76,9 @@ class Dice:
         self._unused = b""
         self._blocks = 0
 
-    def roll(self, seat: int, dice: int, sides: int | Faces) -> Faces:
+    def roll(self, seat: int, dice: int, sides: int | Sequence[int]) -> Faces:
         """Roll for the holder."""
-        face_of, rejected = _reading(dice, sides)
+        face_of, rejected = _reading(dice, sides if isinstance(sides, int) else tuple(sides))
         faces = b""
         while missing := dice - len(faces):
             unused = self._unused
@@ -90,9 +90,14 @@ class Dice:
         return tuple(faces if dice == 1 else sorted(faces, reverse=True))
 
 
-def faces_of(sides: int | Faces) -> Faces:
+def deal_for(deal: int, forfeits: int) -> int:
+    """Return the deal to use at a table with forfeits. Each one that is added gives new dice."""
+    return deal % 2**32 + forfeits * 2**32
+
+
+def faces_of(sides: int | Sequence[int]) -> Faces:
     """List the faces of a die."""
-    return tuple(range(1, sides + 1)) if isinstance(sides, int) else sides
+    return tuple(range(1, sides + 1) if isinstance(sides, int) else sides)
 
 
 @lru_cache(maxsize=1024)

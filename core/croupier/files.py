@@ -3,6 +3,8 @@
 import codecs
 import hashlib
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from types import ModuleType
 
@@ -42,3 +44,20 @@ def run_python(path: Path, source: bytes) -> ModuleType:
     sys.modules[name] = module  # Dataclasses and `inspect` look a class's module up there.
     exec(compile(source, module.__file__, "exec", dont_inherit=True), vars(module))
     return module
+
+
+@contextmanager
+def own_imports(folder: Path) -> Iterator[None]:
+    """Let the body import from a folder, and then forget it: another may use the same names."""
+    known = set(sys.modules)
+    sys.path.append(str(folder))
+    try:
+        yield
+    finally:
+        sys.path.remove(str(folder))
+        new = {name: name.partition(".")[0] for name in sys.modules.keys() - known}
+        files = {name: str(getattr(sys.modules[name], "__file__", "")) for name in new}
+        own = {top for name, top in new.items() if files[name].startswith(str(folder / top))}
+        for name, top in new.items():
+            if top in own:
+                del sys.modules[name]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar, Protocol
 
 from croupier.action import Action
@@ -18,7 +18,7 @@ class Audience(Protocol):
 
     def hear(self, seat: int | None, words: str) -> None: ...
 
-    def see(self, seat: int, to: Collection[int] | None, last: int) -> None: ...
+    def see(self, tag: Hashable, to: Collection[int] | None) -> None: ...
 
 
 class Game(ABC):
@@ -87,10 +87,10 @@ class Game(ABC):
         if self._audience is not None:
             self._audience.hear(seat, words.format(*values) if values else words)
 
-    def reveal(self, seat: int, to: Collection[int] | None = None, last: int = 1) -> None:
-        """Show the `last` secret rolls or choices of `seat` to the seats in `to`, or to all."""
+    def reveal(self, tag: Hashable, to: Collection[int] | None = None) -> None:
+        """Show the latest step that has this `tag`, if any, to the seats in `to`, or to all."""
         if self._audience is not None:
-            self._audience.see(seat, to, last)
+            self._audience.see(tag, to)
 
 
 class HouseRule:

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from croupier.compose import compose
 from croupier.errors import InputError, about, describe, match_name
+from croupier.files import read_bytes
 from croupier.game import Game, HouseRule
 from croupier.hooks import Bot
 from croupier.logs import get_logger
@@ -29,10 +31,11 @@ class Host:
 
     def add_file(self, path: Path) -> Plugin:
         """Load a single-file plugin, unless it is loaded already."""
+        source = read_bytes(path)
         for plugin in self.plugins:
-            if plugin.origin == str(path.resolve()):
+            if plugin.origin == os.path.realpath(path):
                 return plugin
-        self.plugins.append(self._loader.file(path))
+        self.plugins.append(self._loader.file(path, source))
         return self.plugins[-1]
 
     def ruleset(
@@ -71,7 +74,7 @@ class Host:
                 if need not in known:
                     raise InputError(
                         f"house rule `{rule.name}` needs `{need}`, which is not installed;"
-                        " add its plugin"
+                        f" add its plugin, or choose from {', '.join(known)}"
                     )
                 wanted.append(self.find("house rule", need, game))
         return _in_order_of_need(waiting)
@@ -80,6 +83,11 @@ class Host:
         """Find the bots of one name, by their game. The key None is for every game."""
         games = {claim.game for claim in self._claims() if claim[:2] == ("bot", name)}
         return {game: self.claimed(Claim("bot", name, game)) for game in games}
+
+    def file_hashes(self, kind: str, name: str) -> list[str]:
+        """List the hashes of the single-file plugins that bring something of this name."""
+        files = [plugin for plugin in self.plugins if plugin.source is not None]
+        return [each.version for each in files if (kind, name) in {c[:2] for c in each.brings}]
 
     def names(self, kind: str, game: str | None = None) -> list[str]:
         """List the names of one kind: those for `game`, or for any game if it is None."""

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple, Protocol, TypeAlias
 
+from croupier.action import list_actions
 from croupier.dice import Dice, Secret
 from croupier.errors import GameError, describe
 from croupier.fault import Cause, Fault
@@ -85,24 +86,25 @@ class Match(Sights):
                 return
         except (Exception, SystemExit) as error:
             self.void = describe(error)
+        if self.void and self.ruleset.rules:
+            self.void += f"; check the house rules in force ({', '.join(self.ruleset.rules)})"
         self.over = True
         for seat, player in enumerate(self._players):
             if player is not None:
                 player.leave(self, seat)
 
-    def answer(self, label: str) -> None:
+    def answer(self, label: object) -> None:
         """Give the answer that was put off."""
         self._answer = label
         self._wake(self)
 
     def fail(self, cause: Cause, detail: str) -> None:
         """Report that the answer that was put off will never come."""
-        self._answer = _Failure(cause, printable(detail, 300))
-        self._wake(self)
+        self.answer(_Failure(cause, printable(detail, 300)))
 
-    def abandon(self, error: GameError) -> None:
-        """Report that the game's code failed while a turn was being prepared."""
-        self.void = describe(error)
+    def abandon(self, reason: str) -> None:
+        """Make a waiting match void. Any answer that still comes is ignored."""
+        self.void = reason
         self._wake(self)
 
     def _play(self) -> Iterator[object]:
@@ -151,7 +153,7 @@ class Match(Sights):
                 yield LATER
                 answer = self._answer
             if not (isinstance(answer, str) and answer in legal):
-                faults[seat] = _fault(seat, taken, answer)
+                faults[seat] = _fault(turn, taken, answer)
                 asks[seat] = at_random
                 answer = at_random(turn)
             id = ids.get(answer)
@@ -172,11 +174,11 @@ class Match(Sights):
 
     def replay(self) -> game_pb2.Replay:
         """Return the finished match in the form that is stored."""
-        replay = game_pb2.Replay(deal=self.table.deal, bots=self.table.bots, steps=self.steps)
+        replay = game_pb2.Replay(deal=self.table.deal, steps=self.steps)
         if self.result is None:
             replay.void = self.void
-            return replay
-        write_result(replay.result, self.result)
+        else:
+            write_result(replay.result, self.result)
         if self.faults or self.stopped_at:
             replay.faults.extend(fault.message() for _, fault in sorted(self.faults.items()))
             replay.stopped_at = self.stopped_at
@@ -192,7 +194,8 @@ class _Failure(NamedTuple):
     detail: str
 
 
-def _fault(seat: int, step: int, answer: object) -> Fault:
+def _fault(turn: Turn, step: int, answer: object) -> Fault:
     if isinstance(answer, _Failure):
-        return Fault(seat, step, *answer)
-    return Fault(seat, step, Cause.ILLEGAL, f"answered `{as_label(answer)}`, which is not legal")
+        return Fault(turn.seat, step, *answer)
+    detail = f"answered `{as_label(answer)}`, which is not legal; it had {list_actions(turn.legal)}"
+    return Fault(turn.seat, step, Cause.ILLEGAL, printable(detail, 300))

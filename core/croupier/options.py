@@ -44,7 +44,7 @@ def option(
     """Declare an option as a class attribute: `goal = option(100, "Points to win.", minimum=1)`.
 
     In a match the attribute holds the value that the user chose. The default may be a bool, int,
-    float, str, list or dict, and sets the type. A house rule may declare a game's option again.
+    float, str, list or dict, and sets the type. A house rule may give it a new default.
     """
     if type(default) not in _KINDS:
         raise TypeError(f"an option must be a bool, int, float, str, list or dict, not {default!r}")

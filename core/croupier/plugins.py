@@ -1,6 +1,7 @@
 """Finding plugins and asking them what they bring. One that fails takes no other with it."""
 
 import hashlib
+import os
 import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -14,7 +15,7 @@ import pluggy
 
 from croupier import hooks
 from croupier.errors import InputError, describe, unknown
-from croupier.files import read_bytes, run_python
+from croupier.files import run_python
 from croupier.game import Game, HouseRule
 
 ENTRY_POINT_GROUP = "croupier"
@@ -59,10 +60,11 @@ class Loader:
             assert point.dist is not None
             yield self._load(Plugin(point.name, point.dist.name, point.dist.version), point.load)
 
-    def file(self, path: Path) -> Plugin:
+    def file(self, path: Path, source: bytes) -> Plugin:
         """Load a single file."""
-        source = read_bytes(path)
-        plugin = Plugin(path.name, str(path.resolve()), hashlib.sha256(source).hexdigest(), source)
+        plugin = Plugin(
+            path.name, os.path.realpath(path), hashlib.sha256(source).hexdigest(), source
+        )
         return self._load(plugin, lambda: run_python(path, source))
 
     def _load(self, plugin: Plugin, load: Callable[[], object]) -> Plugin:
@@ -93,7 +95,9 @@ class Loader:
         others = [other for other in self.manager.get_plugins() if other is not module]
         brings: dict[Claim, Any] = {}
         for hook, claim_of in _CLAIMS.items():
-            for answer in self.manager.subset_hook_caller(hook, others)():
+            caller = self.manager.subset_hook_caller(hook, others)
+            # pluggy drops an answer of None, which here means a forgotten `return`.
+            for answer in caller() or [None for _ in caller.get_hookimpls()]:
                 if not isinstance(answer, Iterable):
                     raise InputError(f"`{hook}` must return a list, not {answer!r}")
                 for item in answer.items() if isinstance(answer, Mapping) else answer:

@@ -40,10 +40,8 @@ class Replay:
     """If the game's code failed, its error."""
 
     @classmethod
-    def decode(
-        cls, data: bytes, match: int, ruleset: RulesetInfo, names: Mapping[int, str]
-    ) -> Self:
-        """Read the stored form. `names` has the bots' names by id."""
+    def decode(cls, data: bytes, match: int, ruleset: RulesetInfo, bots: Sequence[str]) -> Self:
+        """Read the stored form."""
         try:
             message = game_pb2.Replay.FromString(data)
             result = read_result(message.result)
@@ -57,7 +55,7 @@ class Replay:
                 scores=None if result.scores is None else tuple(result.scores),
                 match=match,
                 deal=message.deal,
-                bots=[names[id] for id in message.bots],
+                bots=bots,
                 faults=[Fault.from_message(fault) for fault in message.faults],
                 stopped_at=message.stopped_at,
                 void=message.void,

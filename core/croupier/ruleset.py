@@ -11,6 +11,7 @@ from croupier import views
 from croupier.action import Action
 from croupier.errors import GameError
 from croupier.game import Game, HouseRule
+from croupier.text import printable
 from croupier.v1 import game_pb2
 
 
@@ -39,8 +40,16 @@ class RulesetInfo:
 
     def __str__(self) -> str:
         name = " + ".join([self.game, *self.rules])
-        settings = [f"{key}={json.dumps(value)}" for key, value in self.options.items()]
+        settings = [
+            f"{key}={printable(json.dumps(value), 40)}" for key, value in self.options.items()
+        ]
         return f"{name} ({', '.join([*settings, f'seats={self.seats}'])})"
+
+    @property
+    def recipe(self) -> str:
+        """What tells this ruleset from any other, whether it was just made or read from a file."""
+        options = views.from_struct(views.to_struct(self.options))
+        return json.dumps([self.game, self.rules, options, self.seats])
 
     @staticmethod
     def from_message(message: game_pb2.Ruleset) -> RulesetInfo:
@@ -62,7 +71,7 @@ class Ruleset(RulesetInfo):
         self.parts = tuple(parts)
         """The game's class, and then those of its house rules."""
         rules = [part.name for part in parts if issubclass(part, HouseRule)]
-        super().__init__(cls.id, rules, views.Fields(options), cls.seats, cls().actions())
+        super().__init__(cls.id, rules, options, cls.seats, cls().actions())
         for action in self.actions:
             if not isinstance(action, Action):
                 raise GameError(f"its catalogue holds {action!r}, which is not an Action")

@@ -40,7 +40,7 @@ class Sights:
     def extras_at(self, seat: int, mark: int) -> dict[str, Any]:
         try:
             extras = self._game_at(mark).extras(seat)
-            return views.from_struct(views.to_struct(extras)) if extras else views.Fields()
+            return views.from_struct(views.to_struct(extras)) if extras else {}
         except Exception as error:
             raise GameError(describe(error)) from error
 

@@ -1,7 +1,8 @@
 """A match that is stepped by hand, and that remembers who saw what."""
 
 import copy
-from collections.abc import Collection, Iterable, Sequence
+import inspect
+from collections.abc import Collection, Hashable, Iterable, Sequence
 from typing import Any, NamedTuple, Self, TypeAlias
 
 from croupier import views
@@ -25,8 +26,8 @@ class Taken(NamedTuple):
     """A step happened. `number` is None for a forced choice, which replays leave out."""
 
     step: Step
-    seen_by: Collection[int] | None
     number: int | None
+    seen_by: Collection[int] | None = None
 
 
 class Revealed(NamedTuple):
@@ -58,6 +59,7 @@ class State:
         self.ruleset = ruleset
         self.events: list[Event] = []
         self.steps_taken = 0
+        self._tagged: dict[Hashable, int] = {}
         self.game = ruleset.new_game()
         self.game._audience = self
         self.waiting = self._next_open(self.game.start())
@@ -73,7 +75,9 @@ class State:
         if len(faces) != wait.dice or not set(faces) <= set(faces_of(wait.sides)):
             raise IllegalStepError(f"expected {self.expecting()}, and it cannot be {spaced(faces)}")
         self.steps_taken += 1
-        self._note(Step(wait.seat, wait.dice, faces), wait, self.steps_taken)
+        self._note(
+            Step(wait.seat, wait.dice, len(faces_of(wait.sides)), faces), wait, self.steps_taken
+        )
         self.waiting = self._next_open(wait.then(faces))
 
     def choose(self, label: str) -> None:
@@ -100,6 +104,9 @@ class State:
 
     def copy(self) -> Self:
         """Return a state that can be played on without touching this one."""
+        then = getattr(self.waiting, "then", None)
+        if then is not None and not inspect.ismethod(getattr(then, "func", then)):
+            raise GameError("`then` must be a method of the game, or a `functools.partial` of one")
         return copy.deepcopy(self, {id(self.events): self.events.copy()})
 
     def view(self, seat: int | None) -> Any:
@@ -120,7 +127,7 @@ class State:
         return [
             event.step
             if among(seat, event.seen_by) or index in shown
-            else Step(event.step.seat, event.step.dice)
+            else event.step._replace(faces=None, action=None)
             for index, event in enumerate(self.events)
             if isinstance(event, Taken)
         ]
@@ -138,20 +145,20 @@ class State:
     def hear(self, seat: int | None, words: str) -> None:
         self.events.append(Said(seat, words))
 
-    def see(self, seat: int, to: Collection[int] | None, last: int) -> None:
-        secrets = [
-            index
-            for index, event in enumerate(self.events)
-            if isinstance(event, Taken) and event.step.seat == seat and event.seen_by is not None
-        ]
-        self.events += [Revealed(index, _frozen(to)) for index in secrets[::-1][:last][::-1]]
+    def see(self, tag: Hashable, to: Collection[int] | None) -> None:
+        if tag in self._tagged:
+            self.events.append(Revealed(self._tagged[tag], _frozen(to)))
+            if to is None:
+                del self._tagged[tag]
 
     def _note(self, step: Step, wait: Roll | Choice, number: int | None) -> None:
-        self.events.append(Taken(step, _frozen(wait.seen_by), number))
+        if wait.tag is not None:
+            self._tagged[wait.tag] = len(self.events)
+        self.events.append(Taken(step, number, _frozen(wait.seen_by)))
 
     def _act(self, wait: Choice, label: str, number: int | None) -> Wait:
         action = catalogued(self.ruleset, label)
-        self._note(Step(wait.seat, 0, action=action), wait, number)
+        self._note(Step(wait.seat, action=action), wait, number)
         return wait.then(action)
 
     def _next_open(self, wait: Wait) -> Wait:

@@ -26,8 +26,9 @@ class Step(NamedTuple):
     """One roll or choice in a seat's history. What that seat has not seen is None."""
 
     seat: int
-    dice: int
+    dice: int = 0
     """How many dice were rolled. 0 for a choice."""
+    sides: int = 0
     faces: Faces | None = None
     action: Action | None = None
 

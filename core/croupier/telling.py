@@ -18,15 +18,19 @@ class Teller:
         self._names = names
         self._seat = seat
         self._told = 0
+        self._numbered = True
 
     def news(self, events: Sequence[Event], faults: Collection[Fault]) -> Iterator[str]:
         """Tell the events that have not been told yet."""
         fresh, self._told = events[self._told :], len(events)
         for event in fresh:
             match event:
-                case Taken(step, seen_by, number):
+                case Taken(step, number, seen_by):
+                    # Forced choices have no number, so numbers would show if a secret one was.
+                    self._numbered &= bool(step.dice) or self._sees(seen_by)
                     yield from (self.fault(fault) for fault in faults if fault.step == number)
-                    yield _line(number, self._step(step, seen_by, forced=number is None))
+                    words = self._step(step, seen_by, forced=number is None)
+                    yield _line(number if self._numbered else None, words)
                 case Revealed(index, to) if self._sees(to):
                     shown = events[index]
                     assert isinstance(shown, Taken)
@@ -101,24 +105,28 @@ def distinct(names: Sequence[str]) -> list[str]:
 
 
 def _events(replay: Replay, ruleset: Ruleset) -> list[Event]:
-    state = State(ruleset)
+    events: list[Event] = []
+    reached = 0
     try:
+        state = State(ruleset)
+        events = state.events
         for step in replay.steps:
+            reached += 1
             state.apply(step)
     except Exception:
-        if not (replay.void and state.steps_taken == len(replay.steps)):
+        if not (replay.void and reached == len(replay.steps)):
             raise
-    return state.events
+    return events
 
 
 def _bare_events(replay: Replay) -> list[Event]:
     steps = [
-        Step(step.seat, len(step.faces), step.faces)
+        Step(step.seat, len(step.faces), faces=step.faces)
         if isinstance(step, Rolled)
-        else Step(step.seat, 0, action=Action(step.action))
+        else Step(step.seat, action=Action(step.action))
         for step in replay.steps
     ]
-    return [Taken(step, None, number) for number, step in enumerate(steps, 1)]
+    return [Taken(step, number) for number, step in enumerate(steps, 1)]
 
 
 def _line(mark: object, words: str) -> str:

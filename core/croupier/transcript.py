@@ -28,9 +28,12 @@ class Transcript(NamedTuple):
     replay: Replay
     secret: Secret | None
     secret_hash: str | None
+    league: str | None
 
 
-def write_transcript(replay: Replay, secret: Secret, *, show_secret: bool) -> str:
+def write_transcript(
+    replay: Replay, secret: Secret, league: str | None, *, show_secret: bool
+) -> str:
     """Write a replay as one line."""
     steps = [
         {"seat": step.seat, "roll": step.faces} if isinstance(step, Rolled) else step._asdict()
@@ -51,6 +54,7 @@ def write_transcript(replay: Replay, secret: Secret, *, show_secret: bool) -> st
         "faults": [fault._asdict() for fault in replay.faults],
         "stopped_at": replay.stopped_at,
         "void": replay.void,
+        "league": league,
         "deal": replay.deal,
         "secret_hash": secret.hash,
         "secret": show_secret and secret.key.hex(),
@@ -70,7 +74,7 @@ def read_transcripts(path: Path) -> Iterator[Transcript]:
         except ValidationError as error:
             raise InputError(f"{path}, line {number}: {_explain(error)}") from None
         secret = None if line.secret is None else Secret(bytes.fromhex(line.secret))
-        yield Transcript(number, line.replay(), secret, line.secret_hash)
+        yield Transcript(number, line.replay(), secret, line.secret_hash, line.league)
         found = True
     if not found:
         raise InputError(f"{path} is empty; a transcript file has one match on each line")
@@ -139,7 +143,8 @@ class _Line(_Model):
     places: list[int]
     scores: list[float] | None = None
     match: _Count | None = None
-    deal: _Count | None = None
+    league: str | None = None
+    deal: Annotated[int, Field(ge=0, lt=2**64)] | None = None
     bots: list[str] = []
     faults: list[_Fault] = []
     stopped_at: _Count = 0

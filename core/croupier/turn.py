@@ -139,4 +139,7 @@ def at_random(turn: Turn) -> Action:
 
 def as_label(answer: object) -> str:
     """Put whatever a bot returned into text that is safe to send and to store."""
-    return printable(answer if isinstance(answer, str) else repr(answer), 100)
+    try:
+        return printable(answer if isinstance(answer, str) else repr(answer), 100)
+    except Exception:
+        return f"<{type(answer).__name__}>"

@@ -1,8 +1,9 @@
 """Checking a replay against the rules, and its dice against the secret."""
 
+import math
 from typing import NamedTuple
 
-from croupier.dice import Dice, Secret
+from croupier.dice import Dice, Secret, deal_for
 from croupier.errors import describe
 from croupier.fault import Cause, Fault
 from croupier.replay import Replay
@@ -11,7 +12,12 @@ from croupier.ruleset import Ruleset
 from croupier.state import IllegalStepError, State
 from croupier.steps import Chose, Rolled
 from croupier.text import spaced
-from croupier.waits import Result, Roll
+from croupier.waits import Choice, Result, Roll, Wait
+
+UNREPEATABLE = (
+    "does not play the same way twice; its code must take all of its chance from `Roll`,"
+    " and keep nothing between matches"
+)
 
 
 class Flaw(NamedTuple):
@@ -26,14 +32,12 @@ def verify(replay: Replay, ruleset: Ruleset, secret: Secret | None = None) -> Fl
     number = 0
     try:
         state = State(ruleset)
-        dice = secret and Dice(secret, replay.deal or 0, ruleset.seats)
-        for number, step in enumerate(replay.steps, 1):  # noqa: B007
+        luck = secret and _Luck(secret, replay)
+        for number, step in enumerate(replay.steps, 1):
             wait = state.waiting
             state.apply(step)
-            if dice and step.seat != dice.holder:
-                dice.pass_to(step.seat)
-            if dice and isinstance(wait, Roll) and isinstance(step, Rolled):
-                _check_dice(step, dice.roll(step.seat, wait.dice, wait.sides))
+            if luck:
+                luck.check(number, step, wait)
         if not replay.void:
             _check_ending(replay, state)
         elif replay.places or isinstance(state.waiting, Result):
@@ -47,9 +51,34 @@ def verify(replay: Replay, ruleset: Ruleset, secret: Secret | None = None) -> Fl
     return None
 
 
-def _check_dice(step: Rolled, dealt: tuple[int, ...]) -> None:
-    if step.faces != dealt:
-        raise IllegalStepError(f"the secret gives {spaced(dealt)}, not {spaced(step.faces)}")
+def check_deal(replay: Replay) -> Flaw | None:
+    """Make sure that a league's match was dealt its own dice, and not luckier ones."""
+    forfeits = sum(fault.cause is Cause.SUSPENSION for fault in replay.faults)
+    if replay.deal == deal_for(replay.match or 0, forfeits):
+        return None
+    return Flaw(0, f"it has deal {replay.deal}, which is not its own")
+
+
+class _Luck:
+    """Everything in a match that follows from the secret: the dice, and the stand-ins' choices."""
+
+    def __init__(self, secret: Secret, replay: Replay) -> None:
+        self._dice = Dice(secret, replay.deal or 0, replay.seats)
+        self._seeds = [secret.bot_seeds(replay.deal or 0, seat) for seat in range(replay.seats)]
+        self._stand_in_from = {fault.seat: fault.step for fault in replay.faults}
+
+    def check(self, number: int, step: Rolled | Chose, wait: Wait) -> None:
+        if step.seat != self._dice.holder:
+            self._dice.pass_to(step.seat)
+        if isinstance(step, Rolled) and isinstance(wait, Roll):
+            if step.faces != (dealt := self._dice.roll(step.seat, wait.dice, wait.sides)):
+                raise IllegalStepError(
+                    f"the secret gives {spaced(dealt)}, not {spaced(step.faces)}"
+                )
+        elif isinstance(step, Chose) and isinstance(wait, Choice):
+            chosen = wait.legal[next(self._seeds[step.seat]) % len(wait.legal)]
+            if number >= self._stand_in_from.get(step.seat, math.inf) and step.action != chosen:
+                raise IllegalStepError(f"the stand-in plays `{chosen}`, not `{step.action}`")
 
 
 def _check_ending(replay: Replay, state: State) -> None:

@@ -1,6 +1,7 @@
 """Views in their three forms: a protobuf message, a Python value, and JSON."""
 
 from collections.abc import Callable, Iterator, Mapping
+from types import SimpleNamespace
 from typing import Any
 
 from google.protobuf import descriptor_pb2, descriptor_pool, json_format, message_factory
@@ -8,26 +9,28 @@ from google.protobuf.message import Message
 from google.protobuf.struct_pb2 import ListValue, Struct
 
 
-class Fields(dict[str, Any]):
-    """A dict whose keys can also be read as attributes, as a typed view's fields are."""
+class Fields(SimpleNamespace):
+    """An untyped view. Its keys are attributes, as a typed view's fields are."""
 
-    def __getattr__(self, name: str) -> Any:
-        try:
-            return self[name]
-        except KeyError:
-            raise AttributeError(f"no field `{name}`; there are {', '.join(self)}") from None
+    def __getitem__(self, name: str) -> Any:
+        return vars(self)[name]
 
 
 def to_struct(values: Mapping[str, Any]) -> Struct:
     """Put plain values in a protobuf Struct."""
     struct = Struct()
-    struct.update(values)
+    for name, value in values.items():
+        try:
+            struct[name] = value
+        except (TypeError, ValueError) as error:
+            allowed = "numbers, text, None, lists, and dicts whose keys are text"
+            raise TypeError(f"field {name!r} may hold only {allowed}") from error
     return struct
 
 
-def from_struct(struct: Struct) -> Fields:
+def from_struct(struct: Struct) -> dict[str, Any]:
     """Read a Struct, with its keys in order and its whole numbers as ints."""
-    return Fields((key, _plain(struct[key])) for key in sorted(struct.keys()))
+    return {key: _plain(struct[key]) for key in sorted(struct.keys())}
 
 
 def _plain(value: Any) -> Any:
@@ -50,7 +53,7 @@ def as_message(view: Message | Mapping[str, Any]) -> Message:
 
 def for_python(view: Message) -> Any:
     """Return a view as a Python bot gets it."""
-    return from_struct(view) if isinstance(view, Struct) else view
+    return Fields(**from_struct(view)) if isinstance(view, Struct) else view
 
 
 def for_json(view: Message) -> dict[str, Any]:
@@ -65,8 +68,7 @@ def for_json(view: Message) -> dict[str, Any]:
 def field_types(view: Message) -> dict[str, str]:
     """Name the type of each of a view's fields, for people."""
     if isinstance(view, Struct):
-        kinds = {name: type(value) for name, value in from_struct(view).items()}
-        return {name: "dict" if kind is Fields else kind.__name__ for name, kind in kinds.items()}
+        return {name: type(value).__name__ for name, value in from_struct(view).items()}
     return {field.name: _type_of(field) for field in view.DESCRIPTOR.fields}
 
 

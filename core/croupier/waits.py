@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Hashable, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
@@ -16,29 +16,32 @@ Faces: TypeAlias = tuple[int, ...]
 class Roll:
     """`seat` rolls `dice` dice, and `then` is called with the faces from high to low.
 
-    `sides` is a number up to 255, or a tuple of the faces themselves (1 to 255), as when a card is
+    `sides` is a number up to 255, or a list of the faces themselves (1 to 255), as when a card is
     drawn from what is left of a pile. Only the seats in `seen_by` see the faces; None means all.
+    A `tag` names a secret step, so that `Game.reveal` can show it later.
     `then` is a method of the game, or a `functools.partial` of one, so that a state can be copied.
     """
 
     seat: int
     dice: int
     then: Callable[[Faces], Wait]
-    sides: int | Faces = 6
+    sides: int | Sequence[int] = 6
     seen_by: Collection[int] | None = None
+    tag: Hashable = None
 
 
 @dataclass(slots=True)
 class Choice:
     """`seat` picks one of the `legal` actions, and `then` is called with it.
 
-    If only one is legal, the host picks it. `seen_by` and `then` are as for a Roll.
+    If only one is legal, the host picks it. The rest is as for a Roll.
     """
 
     seat: int
     legal: Sequence[Action]
     then: Callable[[Action], Wait]
     seen_by: Collection[int] | None = None
+    tag: Hashable = None
 
 
 @dataclass(slots=True)

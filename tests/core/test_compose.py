@@ -22,7 +22,7 @@ RULES = """
     class Atop(HouseRule, Pig):
         name = "atop"
         needs = ["double"]
-        goal = option(500, "The points needed to win.")
+        goal = 500
         seat_counts = range(3, 13)
         def points(self, faces):
             return super().points(faces) + 100
@@ -59,7 +59,7 @@ def test_rules_apply_in_order_of_need_and_then_of_name(host, order):
 
 def test_a_rule_brings_its_needs_its_defaults_and_its_seats(host):
     assert str(host.ruleset("pig", ["atop"])) == "pig + double + atop (goal=500, seats=3)"
-    assert host.ruleset("pig", ["atop"], seats=12).seats == 12
+    assert str(host.ruleset("pig", ["atop"], {"goal": 9}, 12)).endswith("(goal=9, seats=12)")
 
 
 def test_one_ruleset_does_not_change_another(host):

@@ -22,7 +22,7 @@ def rolls(deal, plan, secret="test"):
 def by_the_documented_recipe(deal, seat, run, sides):
     key = hashlib.sha256(b"test").digest()[:16]
     for block in itertools.count():
-        address = struct.pack("<IIII", deal, seat, run, block)
+        address = struct.pack("<QIII", deal, seat, run, block)
         for byte in hashlib.blake2b(address, key=key, person=b"dice").digest():
             if byte < 256 - 256 % sides:
                 yield byte % sides + 1
@@ -59,12 +59,15 @@ def test_a_secret_without_a_seed_is_fresh():
     assert len(Secret.new().key) == 16
 
 
-def test_bots_seeds_share_no_bytes_with_the_dice():
+def test_bots_seeds_follow_the_documented_recipe():
     secret = Secret.new("test")
-    dice = b"".join(secret.dice_bytes(1, seat, run, 0) for seat in (0, 1) for run in range(20))
-    seeds = [seed for seat in (0, 1) for seed in itertools.islice(secret.bot_seeds(1, seat), 40)]
-    assert len(set(seeds)) == 80
-    assert not any(struct.pack("<I", seed) in dice for seed in seeds)
+    block = hashlib.blake2b(struct.pack("<QIII", 7, 1, 0, 1), key=secret.key, person=b"bots")
+    seeds = itertools.islice(secret.bot_seeds(deal=7, seat=1), 16, 32)
+    assert struct.pack("<16I", *seeds) == block.digest()
+
+
+def test_sides_may_be_listed():
+    assert set(*rolls(1, [(0, 100, [3, 9])])) == {3, 9}
 
 
 @pytest.mark.parametrize(("count", "sides"), [(0, 6), (1001, 6), (1, 0), (1, 256), (1, (0, 1))])

@@ -20,7 +20,9 @@ def broken_pig(**methods):
     return compose(type("Broken", (Pig,), methods), [], {}, 2)
 
 
-@pytest.mark.parametrize("answer", ["fold", "HOLD", None, 0, ["hold"], "\x1b[2J\ud800" * 500])
+@pytest.mark.parametrize(
+    "answer", ["fold", "HOLD", None, 0, ["hold"], "\x1b[2J\ud800" * 500, [10**5000]], ids=range(7)
+)
 def test_anything_but_a_legal_action_is_illegal(play, answer):
     [replay] = play("pig", [lambda turn: answer, "baseline"])
     [fault] = replay.faults

@@ -78,6 +78,7 @@ def test_one_bad_plugin_is_named_and_the_rest_work(croupier, install):
         (hook("register_games", "[int]"), "must return subclasses of Game"),
         (hook("register_games", "1 / 0"), "ZeroDivisionError: division by zero (bad.py, line 3)"),
         (hook("register_games", "Game"), "must return a list"),
+        (hook("register_house_rules", "None"), "must return a list, not None"),
         (hook("register_house_rules", "[HouseRule]"), "class MyRule(HouseRule, Pig)"),
         (hook("register_bots", "[print]"), "must return Bot objects"),
         (hook("register_bots", "[Bot('a', min), Bot('a', max)]"), "registers bot `a` twice"),
@@ -139,3 +140,12 @@ def test_every_hook_is_documented(root):
     page = (root / "docs/plugins.md").read_text()
     assert len(names) == 5
     assert [name for name in names if f"| `{name}(" not in page] == []
+
+
+def test_a_path_that_leads_nowhere_is_bad_input(croupier, league, tmp_path):
+    (tmp_path / "loop").symlink_to("loop")
+    file = league({"a": "random", "b": "random"})
+    assert "loop: too many levels" in croupier.refusal("games", "--plugin", "loop")
+    assert "loop: too many levels" in croupier.refusal("league", "run", file, "--db", "loop")
+    file = league({"a": "random", "b": "random"}, plugins=["a\0"])
+    assert "null byte" in croupier.refusal("league", "run", file)

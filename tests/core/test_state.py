@@ -3,8 +3,11 @@ import pickle
 
 import pytest
 
-from croupier import Action, IllegalStepError, Result, State, rank
+from croupier import Action, Choice, Game, IllegalStepError, Result, Roll, State, option, rank
+from croupier.compose import compose
+from croupier.errors import GameError
 from croupier.steps import Step
+from croupier.telling import Teller
 
 
 def test_an_action_is_its_label_and_keeps_its_parts():
@@ -57,9 +60,67 @@ def test_a_refused_step_changes_nothing(host):
     for wrong in (lambda: state.choose("fold"), lambda: state.roll([2, 3])):
         with pytest.raises(IllegalStepError):
             wrong()
-    assert state.history(0) == [Step(0, 2, (3, 2))]
+    assert state.history(0) == [Step(seat=0, dice=2, sides=6, faces=(3, 2))]
 
 
 def test_a_game_without_text_shows_its_view_and_a_rule_its_extras(host):
     assert "points: [0, 0]" in State(host.ruleset("pennies")).text(0, "ab")
     assert State(host.ruleset("pig", ["lead"])).text(0, "ab").endswith("Goal: 100.\nlead: 0")
+
+
+class Sly(Game):
+    """Seat 0 rolls and chooses in secret, and only the roll is shown, to seat 1."""
+
+    id = "sly"
+    seat_counts = range(3, 4)
+    pile = option([1, 2], "Cards.")
+
+    def actions(self):
+        return [Action("a"), Action("b")]
+
+    def start(self):
+        self.card = self.pile.pop()
+        return Roll(0, 1, self.rolled, seen_by=[0], tag="die")
+
+    def rolled(self, faces):
+        return Choice(0, self.actions()[: faces[0]], self.chose, seen_by=[0])
+
+    def chose(self, action):
+        self.reveal("die", to=[1])
+        return Roll(1, 1, lambda faces: Result([1, 1, 1]))
+
+    def view(self, seat):
+        return {"values": self.card}
+
+
+def test_a_reveal_shows_the_tagged_step_to_the_named_seats_alone():
+    state = State(compose(Sly, [], {}, 3))
+    state.roll([5])
+    state.choose("a")
+    assert state.history(1) == [Step(0, 1, 6, (5,)), Step(0)]
+    assert state.history(2) == [Step(0, 1, 6), Step(0)]
+
+
+def test_a_telling_does_not_show_whether_a_secret_choice_was_forced():
+    forced, free = (State(compose(Sly, [], {}, 3)) for _ in range(2))
+    forced.roll([1])
+    free.roll([2])
+    free.choose("b")
+    told = []
+    for state in (forced, free):
+        state.roll([3])
+        told.append(list(Teller("abc", seat=2).news(state.events, [])))
+    assert told[0] == told[1]
+
+
+def test_a_state_that_waits_on_a_lambda_refuses_to_be_copied():
+    state = State(compose(Sly, [], {}, 3))
+    state.roll([1])
+    with pytest.raises(GameError, match="must be a method"):
+        state.copy()
+
+
+def test_each_match_has_its_own_copy_of_a_list_option():
+    ruleset = compose(Sly, [], {"pile": "[3, 4]"}, 3)
+    assert [State(ruleset).view(0).values for _ in range(3)] == [4, 4, 4]
+    assert ruleset.options == {"pile": [3, 4]}

@@ -5,7 +5,7 @@ import pytest
 
 from croupier.dice import Secret
 from croupier.fault import Cause, Fault
-from croupier.steps import Rolled
+from croupier.steps import Chose, Rolled
 from croupier.verify import Flaw, verify
 
 
@@ -61,16 +61,20 @@ def test_a_changed_transcript_fails_at_its_step(croupier, write, change, step, r
 @pytest.mark.parametrize("key", ["roll", "action", "choices", "places"])
 def test_every_independent_transcript_fails_once_changed(croupier, write, data, key):
     lines = [json.loads(line) for line in (data / "transcripts.jsonl").read_text().splitlines()]
+    if key == "roll":
+        # Without the secret, only a die that matters can be caught. Pig's last one always does.
+        lines = [line for line in lines if line["game"] == "pig"]
     for line in lines:
-        holder = next(each for each in [line, *line["steps"]] if key in each)
+        steps = line["steps"][::-1] if key == "roll" else line["steps"]
+        holder = next(each for each in [line, *steps] if key in each)
         holder[key] = {
-            "roll": lambda faces: [7, *faces[1:]],
+            "roll": lambda faces: [faces[0] % 6 + 1, *faces[1:]],
             "action": lambda label: {"hold": "roll", "roll": "hold"}.get(label, "bid 10 6"),
             "choices": lambda count: count + 1,
             "places": lambda places: [1] * len(places),
         }[key](holder[key])
     file = write("t.jsonl", "\n".join(map(json.dumps, lines)))
-    assert croupier.json("check", "transcripts", file, code=1)["failed"] == 60
+    assert croupier.json("check", "transcripts", file, code=1)["failed"] == len(lines) >= 24
 
 
 def test_only_the_secret_catches_a_die_that_changes_nothing_else(play, host):
@@ -115,3 +119,17 @@ def test_a_file_that_is_not_transcripts_is_bad_input(croupier, tmp_path, content
 def test_transcripts_saved_on_windows_are_read(croupier, tmp_path, encoding):
     (tmp_path / "t.jsonl").write_bytes(f"{json.dumps(short_pig())}\r\n\r\n".encode(encoding))
     assert croupier.json("check", "transcripts", "t.jsonl")["checked"] == 1
+
+
+def test_an_invented_fault_is_caught_by_the_stand_ins_choices(play, host):
+    played = play("pig", ["baseline", "baseline"])
+    [replay] = played
+    winner = replay.places.index(1)
+    step = next(
+        n for n, s in enumerate(replay.steps, 1) if s.seat == winner and isinstance(s, Chose)
+    )
+    forged = replace(
+        replay, faults=[Fault(winner, step, Cause.TIMEOUT, "")], places=replay.places[::-1]
+    )
+    assert verify(forged, host.ruleset("pig")) is None
+    assert "the stand-in plays" in verify(forged, host.ruleset("pig"), played.secret).reason

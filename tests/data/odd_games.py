@@ -24,7 +24,7 @@ class Pennies(Game):
     def ask(self, *shown):
         if len(shown) < 2:
             seat = len(shown)
-            return Choice(seat, [HEADS, TAILS], partial(self.ask, *shown), seen_by=[seat])
+            return Choice(seat, [HEADS, TAILS], partial(self.ask, *shown), seen_by=[seat], tag=seat)
         self.reveal(0)
         self.reveal(1)
         self.points[shown[0] != shown[1]] += 1

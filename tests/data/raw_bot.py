@@ -29,6 +29,8 @@ try:
     for data in call:
         with Path("received").open("a") as file:
             print(data.hex(), file=file)
+        for outcome in PlayResponse.FromString(data).outcomes:
+            send(id=outcome.id)
         for turn in PlayResponse.FromString(data).turns:
             if manner == "hang-up":
                 call.cancel()
@@ -36,16 +38,16 @@ try:
             elif manner == "garbage":
                 requests.put(b"\xff\xff\xff")
             elif manner == "unknown-id":
-                send(turn=turn.id, action=9999)
+                send(id=turn.id, action=9999)
             elif manner == "blank":
-                send(turn=turn.id)
+                send(id=turn.id)
             elif manner == "chatter":
                 for _ in range(6000):
-                    send(turn=turn.id + 1, action=turn.legal[0])
+                    send(id=turn.id + 1, action=turn.legal[0])
                     time.sleep(0.1)
             else:
-                send(turn=turn.id, action=turn.legal[0])
+                send(id=turn.id, action=turn.legal[0])
                 if manner == "repeat":
-                    send(turn=turn.id, action=9999)
+                    send(id=turn.id, action=9999)
 except grpc.RpcError as error:
     sys.exit(error.code().name)

@@ -88,3 +88,30 @@ def test_a_closed_league_plays_no_more(run, croupier, league):
     run(BOTS)
     croupier("league", "close", "league.db")
     assert "is closed" in croupier.refusal("league", "run", league(BOTS, meetings=8))
+
+
+def test_void_matches_are_played_again_once_their_plugin_changes(run, write):
+    league = BOTS, [{"id": "pig", "rules": ["bonus"]}]
+    write("rule.py", RULE.format("None"))
+    assert [run(*league, plugins=["rule.py"]) for _ in range(2)] == [(12, 0), (0, 0)]
+    write("rule.py", RULE.format("-5"))
+    assert run(*league, plugins=["rule.py"]) == (12, 12)
+
+
+def test_a_changed_bot_in_a_plugin_is_noticed(run, write):
+    source = (
+        "from croupier import *\n@hookimpl\ndef register_bots(): return [Bot('x', lambda t: {})]"
+    )
+    for choice in ("'hold'", "t.legal[0]"):
+        write("bots.py", source.format(choice))
+        assert run({"a": "random", "b": "x"}, plugins=["bots.py"]) == (4, 4)
+
+
+def test_a_bot_that_cannot_start_today_keeps_its_results_and_its_tables(run, write):
+    write("bot.py", "open('needed')\ndef choose(turn): return 'hold'")
+    needed, bots = write("needed", ""), BOTS | {"c": "bot.py"}
+    run(bots)
+    needed.unlink()
+    assert run(bots, meetings=6) == (2, 14)
+    needed.touch()
+    assert run(bots, meetings=6) == (4, 18)

@@ -38,13 +38,14 @@ def meaning(host, content):
         CLEAN.encode("utf-8-sig"),
         CLEAN.encode("utf-16"),
         CLEAN.replace("\n", "\r\n").encode(),
+        CLEAN.replace("\n", "\r").encode(),
         CLEAN.replace("é", "e\u0301").encode(),
         CLEAN.replace("meetings = 6", 'Meetings = "6"').encode(),
         CLEAN.replace("[[game]]", "[Game]").replace("liars-dice", "Liar's Dice").encode(),
         CLEAN.replace('["wild-ones"]', '"wild_ones"').replace("3", '"3"').encode(),
         CLEAN.replace('"random"', '" Random "').encode(),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_a_file_as_people_type_it_means_the_same(host, content):
     assert meaning(host, content) == meaning(host, CLEAN.encode())
@@ -85,9 +86,11 @@ def test_a_file_as_people_type_it_means_the_same(host, content):
         ("[[bot]]", "[bot]", "line 14: not valid TOML"),
         ("= 6", "= " + "[" * 5000, "not valid TOML"),
         ("= 6", "= 6 #" + "x" * 1_000_000, "larger than the limit"),
+        ("= 6", "=\u00a06", "no-break spaces"),
+        (CLEAN, "SQLite format 3\0", "is not text"),
         (CLEAN, "", "the league has no game"),
     ],
-    ids=range(29),
+    ids=range(31),
 )
 def test_a_mistake_is_named_with_its_line(host, old, new, message):
     with pytest.raises(InputError) as refusal:
@@ -101,7 +104,10 @@ def test_a_mistake_is_named_with_its_line(host, old, new, message):
     [
         (CLEAN.replace("liars-dice", "chess").encode(), "l.toml, line 5: unknown game `chess`"),
         (CLEAN.encode("cp1252"), "l.toml, line 1: not UTF-8 text; save it as UTF-8"),
-        (CLEAN.replace("baseline", "hold-at").encode(), "bot `b` plays only pig"),
+        (
+            CLEAN.replace("baseline", "hold-at").encode(),
+            "`b` plays only pig, and the league has liars-dice",
+        ),
         (CLEAN.rpartition("[[bot]]")[0].encode(), "has only 1 bot to seat; add bots"),
         (
             (

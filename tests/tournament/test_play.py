@@ -94,3 +94,23 @@ def test_single_matches_gather_in_a_database_of_their_own(croupier, league):
 def test_bad_input(croupier, write, arguments, message):
     write("broken.py", "def choose(:")
     assert message in croupier.refusal("play", *arguments.split())
+
+
+def test_a_rule_that_breaks_at_the_start_is_told_without_a_traceback(croupier, write):
+    source = """
+        from croupier import HouseRule, hookimpl
+        from croupier_dice.pig import Pig
+
+        class Oops(HouseRule, Pig):
+            name = "oops"
+            def begin_turn(self, seat): super().begin_turn(seat)
+
+        @hookimpl
+        def register_house_rules(): return [Oops]
+    """
+    rule = ("--plugin", write("oops.py", source), "--rule", "oops")
+    told = croupier("play", "pig", "random", "random", *rule, code=1).stdout
+    assert (
+        "returned None, not a Roll, a Choice or a Result; check the house rules in force (oops)"
+        in told
+    )

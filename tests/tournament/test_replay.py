@@ -61,8 +61,14 @@ def test_an_export_verifies_and_holds_the_secret_only_once_closed(croupier, db, 
         [announced],
     )
 
-    for change, reason in (({"deal": 9}, "the secret gives"), ({"secret": "0" * 32}, "that hash")):
-        write("forged.jsonl", json.dumps(croupier.exported()[2] | change))
+    first, second, third, _ = croupier.exported()
+    for lines, reason in (
+        ([third | {"steps": second["steps"]}], "the secret gives"),
+        ([third | {"secret": "0" * 32}], "that hash"),
+        ([first | {"match": 3}], "not its own"),
+        ([third, third], "not above"),
+    ):
+        write("forged.jsonl", "\n".join(map(json.dumps, lines)))
         [failure] = croupier.json("replay", "verify", "forged.jsonl", code=1)["failures"]
         assert failure["match"] == 3
         assert reason in failure["reason"]
@@ -81,12 +87,15 @@ def test_a_die_changed_in_the_database_is_caught(croupier, db):
     ("change", "reason"),
     [
         ("places = '[1,1]'", "differs from the replay's"),
-        ("bots = '[1,1]'", "differs from the replay's"),
+        ("bots = '[2,1]'", "not those in the schedule"),
         ("replay = x'ff'", "is damaged"),
         ("replay = 7", "is damaged"),
         ("replay = x''", "does not fit"),
-        ("ruleset = 9", "ruleset is missing"),
-        ("(places, replay) = (SELECT places, replay FROM matches WHERE id = 1)", "that of match 1"),
+        ("ruleset = 9", "not those in the schedule"),
+        (
+            "(places, replay) = (SELECT places, replay FROM matches WHERE id = 1)",
+            "deal 1, which is not its own",
+        ),
     ],
 )
 def test_a_changed_row_is_caught(croupier, db, change, reason):
@@ -108,7 +117,7 @@ def test_a_league_is_read_without_its_plugin_and_never_runs_it(croupier, league,
     assert "--plugin" in croupier.refusal("replay", "show", "league.db", 1, "--seat", 0)
     assert not Path("ran").exists()
     told = croupier("replay", "show", "league.db", 1, "--seat", 1, "--plugin", "odd.py").stdout
-    assert "1  a chose in secret" in told
+    assert "a chose in secret" in told
 
 
 def test_a_match_seat_or_bot_that_is_not_there_is_bad_input(croupier, db):
@@ -116,3 +125,10 @@ def test_a_match_seat_or_bot_that_is_not_there_is_bad_input(croupier, db):
     assert "has no match" in croupier.refusal("replay", "export", db, 10**30)
     assert "has seats 0 to 1, not 2" in croupier.refusal("replay", "show", db, 1, "--seat", 2)
     assert "did you mean `ada`" in croupier.refusal("replay", "list", db, "--bot", "adda", "--json")
+
+
+def test_damage_is_reported_by_the_commands_that_read_no_replays(croupier, db):
+    sql("UPDATE matches SET bots = '[1,9]' WHERE id = 1")
+    assert "match 1: its ruleset or its bots" in croupier.refusal("replay", "list", db)
+    sql("UPDATE rounds SET tables = x'01'")
+    assert "the file is damaged" in croupier.refusal("league", "standings", db)

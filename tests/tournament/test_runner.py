@@ -109,11 +109,74 @@ def test_ten_faults_in_a_row_suspend_a_bot_for_good(croupier, league, write, tru
     assert croupier.json("replay", "verify", "league.db")["failed"] == 0
 
 
-def test_a_sleeper_costs_a_bounded_time(croupier, league, write):
-    write("bot.py", "import time\ndef choose(turn):\n    time.sleep(600)")
-    file = league({"a": "bot.py", "b": "random"}, [{"id": "pig"}], meetings=5000, move_seconds=0.2)
+@pytest.mark.parametrize(
+    ("failure", "cause"), [("time.sleep(600)", "timeout"), ("os._exit(3)", "crash")]
+)
+def test_a_dead_bot_costs_ten_restarts_and_no_more(croupier, league, write, failure, cause):
+    write("bot.py", f"import os, time\ndef choose(turn):\n    {failure}")
+    file = league({"a": "bot.py", "b": "random"}, [{"id": "pig"}], meetings=2000, move_seconds=0.5)
     loser = croupier.json("league", "run", file)["games"][0]["standings"][1]
-    assert loser["faults_by_cause"] == {"suspension": 4990, "timeout": 10}
+    assert loser["faults_by_cause"] == {"suspension": 1990, cause: 10}
+
+
+def test_a_suspension_shows_no_bot_a_deal_twice_and_changes_with_no_timing(croupier, league, write):
+    write("bad.py", "def choose(turn):\n    return turn.legal[-1] if turn.match < 900 else 'x'")
+    watcher = """
+        def choose(turn):
+            return turn.legal[-1 if turn.view.bids else 0]
+
+        def finish(outcome):
+            print(outcome.seat, *(cup.dice for cup in outcome.view.shown))
+    """
+    write("watcher.py", watcher)
+    for db, trusted in (("local.db", True), ("remote.db", False)):
+        bots = {"bad": "bad.py", "a": "watcher.py", "b": "watcher.py"}
+        bots = {name: {"use": use, "trusted": trusted} for name, use in bots.items()}
+        games = [{"id": "liars-dice", "options": {"dice": 40}}]
+        croupier("league", "run", league(bots, games, meetings=500), "--db", db)
+    seen = Path("remote.logs/a.log").read_text().splitlines()
+    assert len(seen) == len(set(seen)) >= 1000
+    assert stored("local.db") == stored("remote.db")
+    assert sum("suspension" in (row[5] or "") for row in stored("remote.db")) > 300
+
+
+def test_faults_in_one_game_cost_nothing_in_another(croupier, league, write):
+    write("bot.py", "def choose(turn):\n    return 'hold'")
+    result = croupier.json(
+        "league", "run", league({"a": "bot.py", "b": "baseline"}, BOTH, meetings=30)
+    )
+    pig, liars = ({row["bot"]: row for row in game["standings"]} for game in result["games"])
+    assert pig["a"]["faults"] == 0
+    assert liars["a"]["faults_by_cause"] == {"illegal": 10, "suspension": 20}
+
+
+def test_a_bot_that_is_edited_during_play_stops_the_run(croupier, league, write):
+    write(
+        "bot.py", "import os\ndef choose(turn):\n    open(__file__, 'w').close()\n    os._exit(3)"
+    )
+    done = croupier("league", "run", league({"a": "bot.py", "b": "random"}), code=2)
+    assert "bot.py changed during play" in done.stderr
+
+
+def test_a_rule_with_randomness_of_its_own_is_stopped_at_once(croupier, league, write):
+    source = """
+        from random import Random
+        from croupier import HouseRule, hookimpl
+        from croupier_dice.pig import Pig
+
+        class Wild(HouseRule, Pig):
+            name, rng = "wild", Random(1)
+            def points(self, faces): return self.rng.randint(1, 9)
+
+        @hookimpl
+        def register_house_rules(): return [Wild]
+    """
+    games, plugins = [{"id": "pig", "rules": ["wild"]}], [str(write("wild.py", source))]
+    file = league({"a": "random", "b": "random"}, games, plugins=plugins)
+    play = ("play", "pig", "random", "random", "--plugin", "wild.py", "--rule", "wild", "--seed", 1)
+    for command in (("league", "run", file), play):
+        assert "does not play the same way twice" in croupier(*command, code=2).stderr
+    assert stored() == []
 
 
 def test_a_bot_that_does_not_start_is_left_out_with_its_reason(croupier, league, write):
@@ -123,6 +186,9 @@ def test_a_bot_that_does_not_start_is_left_out_with_its_reason(croupier, league,
     assert (result["matches"], absent["bot"]) == (4, "c")
     assert "No module named 'no_such_module' (bot.py, line 2)" in absent["reason"]
     assert "c was left out" in croupier("league", "standings", "league.db").stdout
+    write("bot.py", "GAMES = ['pigg']\nchoose = print")
+    [absent] = croupier.json("league", "run", "league.toml")["absent"]
+    assert absent["reason"] == "plays only pigg, and the league has pig"
 
 
 def test_json_and_logs_keep_to_their_own_streams(croupier, league, write):

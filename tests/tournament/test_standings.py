@@ -95,3 +95,13 @@ def test_names_stay_text_under_a_plain_locale(croupier, league, write, tmp_path)
         "league.db.lock",
         "league.logs",
     }
+
+
+def test_a_lone_ordinary_bot_still_has_an_interval(croupier, league, write):
+    write("bad.py", "def choose(turn): pass")
+    bots = {"best": "hold-at", "middle": "hold-at:limit=900", "worst": "bad.py"}
+    games = [{"id": "pig", "rules": ["one-die"], "options": {"goal": 300}}]
+    rows = table(croupier.json("league", "run", league(bots, games)))
+    assert [row["label"] for row in rows.values()] == ["never lost", None, "never won"]
+    low, high = rows["middle"]["rating_interval"]
+    assert high - low > 100

@@ -1,4 +1,4 @@
-"""Playing one stretch of the schedule. This knows no database, so it can run anywhere."""
+"""Playing one stretch of the schedule. This knows no database."""
 
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -53,30 +53,28 @@ def first_block(unplayed: Iterable[Fixtures]) -> list[Fixtures]:
 async def play_block(
     block: Block, streaks: Streaks, deliver: Callable[[list[Row]], None], output: Output
 ) -> list[Incident]:
-    """Deliver finished matches in order, a few times a second.
-
-    The block ends early at a match that suspends a bot. So which matches are forfeits depends on
-    the schedule alone, and not on how many were under way.
-    """
+    """Deliver finished matches in order, a few times a second, and suspend bots as they earn it."""
     ids = {ruleset: id for id, ruleset in block.rulesets.items()}
-    bots = {id: bot for id, bot in block.bots.items() if id not in streaks.suspended}
     rows: list[Row] = []
     deliver_at, voids = 0.0, 0
     async with (
-        open_arena(bots, block.secret, block.terms, output) as arena,
+        open_arena(block.bots, block.secret, block.terms, output) as arena,
         aclosing(arena.play(block.tables())) as matches,
     ):
+        for id, bot in streaks.suspended:
+            arena.suspend(bot, block.rulesets[id])
         try:
             async for match in matches:
-                rows.append(Row.of(match, ids[match.ruleset]))
-                if match.void:
-                    if (voids := voids + 1) <= _VOIDS_TO_LOG:
-                        get_logger().warning("match void", match=match.number, error=match.void)
-                    continue
-                if match.faults:
+                id = ids[match.ruleset]
+                rows.append(Row.of(match, id))
+                if not match.void:
                     _log_faults(match, block.bots)
-                if streaks.note(match.table.bots, match.faults):
-                    break
+                    for bot in streaks.note(id, match.table.bots, match.faults):
+                        log = get_logger().bind(bot=block.bots[bot].name, match=match.number)
+                        log.warning("suspended for faults in a row", ruleset=str(match.ruleset))
+                        arena.suspend(bot, match.ruleset)
+                elif (voids := voids + 1) <= _VOIDS_TO_LOG:
+                    get_logger().warning("match void", match=match.number, error=match.void)
                 if time.monotonic() > deliver_at:
                     due, rows = rows, []
                     deliver(due)

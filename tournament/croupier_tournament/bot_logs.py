@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+import threading
 from pathlib import Path
 
 from croupier.logs import get_logger
@@ -15,17 +16,20 @@ class BotLogs:
     def __init__(self, database: Path) -> None:
         self.folder = database.parent / f"{database.stem}.logs"
         self._unsaved: dict[str, bytearray] = {}
+        self._lock = threading.Lock()
 
     def add(self, bot: str, output: bytes) -> None:
         """Take something that a bot printed."""
-        kept = self._unsaved.setdefault(bot, bytearray())
-        kept += output
-        del kept[:-MAX_LOG_BYTES]
+        with self._lock:
+            kept = self._unsaved.setdefault(bot, bytearray())
+            kept += output
+            del kept[:-MAX_LOG_BYTES]
 
     def save(self) -> None:
         """Write what has been taken. A log is not worth stopping a league for."""
-        while self._unsaved:
-            bot, output = self._unsaved.popitem()
+        with self._lock:
+            unsaved, self._unsaved = self._unsaved, {}
+        for bot, output in unsaved.items():
             path = self.folder / file_name(bot)
             try:
                 self.folder.mkdir(exist_ok=True)

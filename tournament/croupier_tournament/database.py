@@ -58,7 +58,7 @@ def check_writable(path: Path) -> None:
 
 
 def _is_vacant(path: Path) -> bool:
-    return not os.path.exists(path) or (path.is_file() and path.stat().st_size == 0)
+    return not os.path.lexists(path) or (path.is_file() and path.stat().st_size == 0)
 
 
 def _create(path: Path) -> None:
@@ -83,8 +83,7 @@ def _check_header(path: Path) -> None:
     header = _header(path)
     if not header.startswith(_SQLITE_MAGIC) or header[68:72] != APPLICATION_ID:
         raise InputError(
-            f"{path} is not a league database; give a file that `croupier league run` made,"
-            " or a new name for --db"
+            f"{path} is not a league database; check the path, or use a new name to start one"
         )
     _check_format(path, int.from_bytes(header[60:64]))
 

@@ -1,7 +1,5 @@
 """Writing a league into its database, or checking that it is the one already there."""
 
-import json
-from collections.abc import Mapping
 from dataclasses import asdict
 from typing import NamedTuple
 
@@ -10,10 +8,9 @@ from croupier.dice import Secret
 from croupier.errors import InputError, at
 from croupier.host import Host
 from croupier.logs import get_logger
-from croupier.replay import DamagedReplayError
 from croupier.roll_call import Attendance, call_roll, warn_of_seed
-from croupier.ruleset import Ruleset, RulesetInfo
-from croupier.text import counted
+from croupier.ruleset import Ruleset
+from croupier.text import counted, printable
 from croupier.verify import verify
 from croupier_tournament import fixtures
 from croupier_tournament.archive import Archive
@@ -25,7 +22,7 @@ _START_AFRESH = "to start afresh, name a new file with --db"
 
 
 class Enrolled(NamedTuple):
-    """A league's rulesets and bots under the ids that its database gave them."""
+    """A league's rulesets and bots under their ids in its database. Absent bots are not here."""
 
     secret: Secret
     rulesets: dict[int, Ruleset]
@@ -34,21 +31,27 @@ class Enrolled(NamedTuple):
 
 def take_attendance(league: League, output: Output) -> list[Attendance]:
     """Start each bot once, and make sure that enough are present for every ruleset."""
-    attendances = call_roll(league.bots, league.terms, output)
-    present = list(zip(league.bots, attendances, strict=True))
-    fields = {each: sum(a.plays(each.game) for a in attendances) for each in league.rulesets}
     with at(league.path):
-        for bot, attendance in present:
-            if not attendance.absence and not any(attendance.plays(each.game) for each in fields):
-                games = ", ".join(attendance.games)
-                raise InputError(f"bot `{bot.name}` plays only {games}; remove it, or add its game")
+        heard = zip(league.bots, call_roll(league.bots, league.terms, output), strict=True)
+        present = [(bot, _with_a_game(bot, attendance, league)) for bot, attendance in heard]
+        attendances = [attendance for _, attendance in present]
+        fields = {each: sum(a.plays(each.game) for a in attendances) for each in league.rulesets}
         for ruleset, bots in fields.items():
             if bots < ruleset.seats:
                 absent = [f"`{bot.name}` {a.absence}" for bot, a in present if a.absence]
-                remedy = f"fix the bots that did not start: {absent[0]}" if absent else "add bots"
+                remedy = f"fix the others: {absent[0]}" if absent else "add bots"
                 raise InputError(f"{ruleset} has only {counted(bots, 'bot')} to seat; {remedy}")
         fixtures.check_size(dict(fields.items()), league.meetings)
     return attendances
+
+
+def _with_a_game(bot: Entrant, attendance: Attendance, league: League) -> Attendance:
+    """Count a bot as absent if it plays none of the league's games."""
+    games = sorted({ruleset.game for ruleset in league.rulesets})
+    if attendance.absence or any(map(attendance.plays, games)):
+        return attendance
+    own = printable(", ".join(attendance.games), 100)
+    return Attendance(absence=f"plays only {own}, and the league has {', '.join(games)}")
 
 
 def enrol(league: League, attendances: list[Attendance], host: Host, store: Store) -> Enrolled:
@@ -56,7 +59,7 @@ def enrol(league: League, attendances: list[Attendance], host: Host, store: Stor
     secret = _check_same_league(league, store) if store.settings() else Secret.new(league.seed)
     with store.transaction():
         rulesets = _enrol_rulesets(league, store, secret)
-        _note_changes(league, host, store)
+        _take_in_changes(league, host, store)
         store.update_settings(_settings(league))
         store.add_plugins(host.plugins)
         bots = _enrol_bots(league, attendances, store)
@@ -85,11 +88,11 @@ def _check_same_league(league: League, store: Store) -> Secret:
 
 
 def _enrol_rulesets(league: League, store: Store, secret: Secret) -> dict[int, Ruleset]:
-    fresh = {_recipe(ruleset): ruleset for ruleset in league.rulesets}
+    fresh = {ruleset.recipe: ruleset for ruleset in league.rulesets}
     archive = Archive(store)
     rulesets = {}
     for id, (info, _) in archive.rulesets.items():
-        if (ruleset := fresh.pop(_recipe(info), None)) is None:
+        if (ruleset := fresh.pop(info.recipe, None)) is None:
             raise InputError(
                 f"{store.path} holds {info}, and {league.path} no longer does;"
                 f" put it back or, {_START_AFRESH}"
@@ -103,26 +106,16 @@ def _enrol_rulesets(league: League, store: Store, secret: Secret) -> dict[int, R
     return rulesets | {store.add_ruleset(ruleset, secret): ruleset for ruleset in fresh.values()}
 
 
-def _recipe(ruleset: RulesetInfo) -> tuple[object, ...]:
-    return ruleset.game, ruleset.rules, _canonical(ruleset.options), ruleset.seats
-
-
-def _canonical(options: Mapping[str, object]) -> str:
-    return json.dumps(json.loads(json.dumps(options), parse_int=float), sort_keys=True)
-
-
 def _plays_as_before(ruleset: Ruleset, id: int, store: Store, archive: Archive) -> bool:
     secret = archive.rulesets[id].secret
     for row in store.sample(id, _MATCHES_TO_RECHECK):
-        try:
+        with archive.trusting(row):
             if verify(archive.replay(row), ruleset, secret):
                 return False
-        except DamagedReplayError as error:
-            raise InputError(f"{store.path}, match {row.id}: {error}; {_START_AFRESH}") from error
     return True
 
 
-def _note_changes(league: League, host: Host, store: Store) -> None:
+def _take_in_changes(league: League, host: Host, store: Store) -> None:
     log, settings, versions = get_logger(), store.settings(), store.plugin_versions()
     for key, now in asdict(league.terms).items():
         if settings.get(key, now) != now:
@@ -131,22 +124,23 @@ def _note_changes(league: League, host: Host, store: Store) -> None:
     for plugin in host.plugins:
         if plugin.name in names and (plugin.name, plugin.version) not in versions:
             log.warning("plugin changed; the latest replays still verify", plugin=plugin.name)
+            store.forget_void_matches()
 
 
 def _enrol_bots(league: League, attendances: list[Attendance], store: Store) -> dict[int, Entrant]:
     log, before = get_logger(), store.bots()
-    started_before = {
-        bot[:2]: bot.attendance for bot in before.values() if not bot.attendance.absence
-    }
+    started = {bot[:2]: bot.attendance for bot in before.values() if not bot.attendance.absence}
     store.withdraw_bots()
     bots = {}
     for bot, attendance in zip(league.bots, attendances, strict=True):
+        identity = (bot.name, bot.fingerprint)
         if attendance.absence:
-            log.warning("bot did not start", bot=bot.name, reason=attendance.absence)
-            # One that has been scheduled keeps its tables. If it fails there too, those are faults.
-            attendance = started_before.get((bot.name, bot.fingerprint), attendance)
-        bots[store.enter_bot(bot.name, bot.fingerprint, attendance)] = bot
-    for id, old in before.items():
-        if old.entered and id not in bots and not old.attendance.absence:
-            log.warning("bot changed or left, so its old matches no longer count", bot=old.name)
+            # If it has started before, it keeps its results, and its tables wait for another run.
+            log.warning("bot left out of this run", bot=bot.name, reason=attendance.absence)
+            store.enter_bot(*identity, started.get(identity, attendance))
+        else:
+            bots[store.enter_bot(*identity, attendance)] = bot
+    for id, now in store.bots().items():
+        if not now.entered and before[id].entered and not now.attendance.absence:
+            log.warning("bot changed or left, so its old matches no longer count", bot=now.name)
     return bots

@@ -125,8 +125,10 @@ class LeagueFile:
     def __init__(self, path: Path) -> None:
         self.path = path
         content = read_bytes(path, MAX_FILE_BYTES)
+        if b"\0" in content and encoding_of(content) != "utf-16":
+            raise InputError(f"{path} is not text; give the league's TOML file")
         try:
-            self._text = content.decode(encoding_of(content))
+            self._text = re.sub("\r\n?", "\n", content.decode(encoding_of(content)))
             self.settings = Settings.model_validate(tomllib.loads(self._text))
         except ValidationError as error:
             where, complaint = first_complaint(error, _keys_at)
@@ -175,6 +177,8 @@ class LeagueFile:
         line = lines[number - 1]
         if re.search("[\u201c\u201d\u2018\u2019]", line):
             remedy = 'use straight quotes, like "this"'
+        elif "\u00a0" in line:
+            remedy = "retype the spaces, because some are no-break spaces"
         elif "\\" in line:
             remedy = "write paths with / in place of \\"
         elif re.search("twice|overwrite|mutate", parts[1]):

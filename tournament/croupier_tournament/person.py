@@ -3,14 +3,12 @@
 from collections.abc import Sequence
 from functools import partial
 
-from croupier.action import Action
+from croupier.action import Action, list_actions
 from croupier.fault import Cause
 from croupier.match import LATER, Ask, Match
 from croupier.telling import Teller
 from croupier.text import printable, printable_lines
 from croupier.turn import Turn
-
-_LIST_UP_TO = 8
 
 
 class Person:
@@ -36,7 +34,7 @@ class Person:
     def _ask(self, match: Match, turn: Turn) -> object:
         self._catch_up(match, turn.seat)
         print(printable_lines(match.text_at(turn.seat, len(match.steps), self._names)))
-        prompt = printable(f"{self._names[turn.seat]} [{_summary(turn.legal)}]> ")
+        prompt = printable(f"{self._names[turn.seat]} [{list_actions(turn.legal)}]> ")
         while True:
             try:
                 typed = input(prompt)
@@ -49,7 +47,7 @@ class Person:
             elif len(meant := understand(typed, turn.legal)) == 1:
                 return meant[0]
             elif meant:
-                print(printable(f"That could be {_summary(meant)}. Type more of it."))
+                print(printable(f"That could be {list_actions(meant)}. Type more of it."))
             else:
                 print("That is not legal now. Type ? for a list, or Ctrl-C to stop.")
 
@@ -66,13 +64,3 @@ def understand(typed: str, legal: Sequence[Action]) -> list[Action]:
     whole = [action for action in begun if spelt[action][1:] == words[1:]]
     bare = [action for action in legal if spelt[action][1:] == words]
     return whole + bare or [a for a in begun if spelt[a][1 : len(words)] == words[1:]]
-
-
-def _summary(legal: Sequence[Action]) -> str:
-    kinds: dict[str, list[Action]] = {}
-    for action in legal:
-        kinds.setdefault(action.kind, []).append(action)
-    return ", ".join(
-        ", ".join(each) if len(each) <= _LIST_UP_TO else f"{each[0]} ... {each[-1]}"
-        for each in kinds.values()
-    )

@@ -10,8 +10,10 @@ from typing import NamedTuple
 
 from structlog.contextvars import bound_contextvars
 
+from croupier.errors import InputError
 from croupier.host import Host
 from croupier.logs import get_logger
+from croupier.verify import UNREPEATABLE, verify
 from croupier_tournament import database
 from croupier_tournament.archive import Archive
 from croupier_tournament.block import Block, first_block, play_block
@@ -23,6 +25,8 @@ from croupier_tournament.progress import progress
 from croupier_tournament.rows import Row
 from croupier_tournament.store import Store
 from croupier_tournament.suspension import Streaks
+
+_SPOT_CHECKS = 5
 
 
 class Work(NamedTuple):
@@ -66,6 +70,7 @@ class _Run:
     ) -> None:
         self.played = 0
         self._last = 0
+        self._spot_checks = dict.fromkeys(enrolled.rulesets, _SPOT_CHECKS)
         self._terms = league.terms
         self._enrolled = enrolled
         self._host = host
@@ -79,20 +84,16 @@ class _Run:
         streaks = Streaks(self._store.since_first_fault())
         began = time.perf_counter()
         while fixtures := first_block(unplayed(self._store, bots, self._last + 1)):
-            block, benched = (
-                Block(fixtures, rulesets, bots, secret, self._terms),
-                {*streaks.suspended},
-            )
+            block = Block(fixtures, rulesets, bots, secret, self._terms)
             incidents = asyncio.run(play_block(block, streaks, self._keep, self._logs.add))
             with self._store.transaction():
                 self._store.add_incidents(incidents)
-            for id in streaks.suspended - benched:
-                get_logger().warning("suspended for faults in a row", bot=bots[id].name)
         return Work(self.played, time.perf_counter() - began)
 
     def _keep(self, rows: list[Row]) -> None:
         if not rows:
             return
+        self._spot_check(rows)
         with self._store.transaction():
             self._store.add_matches(rows)
         self.played += len(rows)
@@ -102,3 +103,12 @@ class _Run:
         if self._host.has_listeners:
             for row in rows:
                 self._host.announce(self._archive.replay(row))
+
+    def _spot_check(self, rows: list[Row]) -> None:
+        """Verify each ruleset's first matches, so that no night is spent on worthless replays."""
+        for row in rows:
+            if row.places and self._spot_checks[row.ruleset]:
+                self._spot_checks[row.ruleset] -= 1
+                ruleset = self._enrolled.rulesets[row.ruleset]
+                if verify(self._archive.replay(row), ruleset, self._enrolled.secret):
+                    raise InputError(f"{ruleset} {UNREPEATABLE}")

@@ -17,6 +17,7 @@ from croupier.ruleset import Ruleset
 from croupier.telling import distinct
 from croupier.terms import Terms
 from croupier.text import printable
+from croupier.verify import UNREPEATABLE, verify
 from croupier_tournament.person import Person
 from croupier_tournament.rows import Row
 from croupier_tournament.store import Store
@@ -41,10 +42,13 @@ class Single:
         # The deal is always the first, so that a seed means the same with a database or without.
         table = Table(number, 1, self._ruleset, tuple(range(1, len(self.bots) + 1)))
         match = asyncio.run(self._play(table, secret))
+        replay = Replay.decode(
+            match.replay().SerializeToString(), number, self._ruleset, self.names
+        )
+        if verify(replay, self._ruleset):
+            raise InputError(f"{self._ruleset} {UNREPEATABLE}")
         if store:
             self._keep(match, secret, store)
-        names = dict(zip(match.table.bots, self.names, strict=True))
-        replay = Replay.decode(match.replay().SerializeToString(), number, self._ruleset, names)
         self._host.announce(replay)
         return replay
 

@@ -127,7 +127,8 @@ def _centre(records: list[_Record]) -> np.ndarray[Any, np.dtype[np.bool_]]:
     """Choose the bots whose ratings mean the most."""
     ordinary = np.array([record.label is None for record in records])
     rated = np.array([record.rated > 0 for record in records])
-    return next(each for each in (ordinary, rated, np.ones(len(records), bool)) if each.any())
+    # A bot that was the centre all by itself would be rated exactly 0, with no interval.
+    return next((each for each in (ordinary, rated) if each.sum() > 1), np.ones_like(rated))
 
 
 def _table(names: list[str], records: list[_Record], ratings: Ratings) -> list[dict[str, Any]]:

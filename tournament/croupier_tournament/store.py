@@ -45,6 +45,10 @@ class Round(NamedTuple):
     ruleset: int
     tables: Tables
 
+    @property
+    def numbers(self) -> range:
+        return range(self.first_match, self.first_match + len(self.tables))
+
 
 class Tally(NamedTuple):
     """All the matches with the same bots in the same seats and the same ending."""
@@ -147,12 +151,14 @@ class Store:
             (from_match,),
         )
         for first_match, ruleset, tables, seats in rows:
+            if not isinstance(tables, bytes) or len(tables) % (2 * seats):
+                raise sqlite3.DatabaseError("the schedule cannot be read")
             yield Round(first_match, ruleset, np.frombuffer(tables, "<u2").reshape(-1, seats))
 
     def add_rounds(self, rounds: Iterable[tuple[int, Tables]]) -> None:
         """Put rounds, each with its ruleset's id, at the end of the schedule."""
         last = list(self.rounds(from_match=2**62))
-        number = last[0].first_match + len(last[0].tables) if last else 1
+        number = last[0].numbers.stop if last else 1
         for ruleset, tables in rounds:
             row = (number, ruleset, tables.astype("<u2").tobytes())
             self._db.execute("INSERT INTO rounds VALUES (?, ?, ?)", row)
@@ -173,6 +179,10 @@ class Store:
         """Store results with their replays."""
         self._db.executemany("INSERT INTO matches VALUES (?, ?, ?, ?, ?, ?, ?, ?)", rows)
 
+    def forget_void_matches(self) -> None:
+        """Drop the matches that have no result, so that they are played again."""
+        self._db.execute("DELETE FROM matches WHERE places IS NULL")
+
     def matches(self, number: int | None = None) -> Iterator[Row]:
         """Yield the stored matches in order, or just one."""
         low, high = (0, 2**62) if number is None else (min(number, 2**62),) * 2
@@ -186,25 +196,25 @@ class Store:
         )
         return list(map(Row._make, self._db.execute(query, (ruleset, size))))
 
-    def since_first_fault(self) -> Iterator[tuple[list[int], list[int]]]:
-        """Yield each match's bots and its faulted seats, in order. Void matches are left out."""
-        for bots, faults in self._db.execute(
-            "SELECT bots, faults FROM matches WHERE places NOT NULL"
+    def since_first_fault(self) -> Iterator[tuple[int, list[int], list[int]]]:
+        """Yield each match's ruleset, bots and faulted seats, in order, unless it is void."""
+        for ruleset, bots, faults in self._db.execute(
+            "SELECT ruleset, bots, faults FROM matches WHERE places NOT NULL"
             " AND id >= (SELECT min(id) FROM matches WHERE faults NOT NULL) ORDER BY id"
         ):
             causes = json.loads(faults) if faults else ()
-            yield json.loads(bots), [seat for seat, cause in enumerate(causes) if cause]
+            yield ruleset, json.loads(bots), [seat for seat, cause in enumerate(causes) if cause]
 
     def tallies(self, ruleset: int, seats: int) -> Iterator[Tally]:
         """Sum up a ruleset's matches without reading a replay."""
         sums = ", ".join(f"sum(json_extract(scores, '$[{seat}]'))" for seat in range(seats))
-        for bots, places, faults, matches, decisions, *score_sums in self._db.execute(
+        query = (
             f"SELECT bots, places, faults, count(*), sum(decisions), {sums} FROM matches"
-            " WHERE ruleset = ? GROUP BY bots, places, faults",
-            (ruleset,),
-        ):
-            by_seat = (json.loads(column or "null") for column in (bots, places, faults))
-            yield Tally(*by_seat, matches, decisions, score_sums)  # type: ignore[call-arg]
+            " WHERE ruleset = ? GROUP BY bots, places, faults"
+        )
+        for bots, places, faults, matches, decisions, *scores in self._db.execute(query, [ruleset]):
+            places, faults = json.loads(places or "null"), json.loads(faults or "null")
+            yield Tally(json.loads(bots), places, faults, matches, decisions, scores)
 
     def incidents(self) -> list[Incident]:
         """Return the failures for which no match was blamed."""

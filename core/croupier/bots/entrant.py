@@ -14,7 +14,7 @@ from typing import TypeAlias
 from croupier.bots.spec import Spec
 from croupier.bots.strategy import Strategy
 from croupier.errors import InputError, at, describe, match_name
-from croupier.files import read_bytes
+from croupier.files import own_imports, read_bytes
 from croupier.host import Host
 from croupier.text import printable
 
@@ -49,12 +49,20 @@ class Launched:
     command: tuple[str, ...]
     folder: Path
     params: Mapping[str, object] = field(default_factory=dict)
+    digests: Mapping[Path, str] = field(default_factory=dict)
+    """The hashes of its source files when it was found."""
+
+    def check_unchanged(self) -> None:
+        """Refuse to go on if the bot was edited, or its results would mix two bots."""
+        for path, digest in self.digests.items():
+            if _digest(path) != digest:
+                raise InputError(f"{path} changed during play; run the command again")
 
 
 Entrant: TypeAlias = Trusted | Launched
 
 Output: TypeAlias = Callable[[str, bytes], None]
-"""Takes a launched bot's name and something that it printed."""
+"""Takes a launched bot's name and something that it printed. It is called from other threads."""
 
 
 def find_entrant(
@@ -63,7 +71,11 @@ def find_entrant(
     """Find a registered bot, a Python file, or a folder with a `bot.py`, relative to `base`."""
     path = base / spec.target.replace("\\", "/")
     is_path = any(mark in spec.target for mark in "/\\.") or os.path.exists(path)
-    if spec.target in host.names("bot") or not is_path:
+    if spec.target in host.names("bot"):
+        return _registered(host, spec, name)
+    if not is_path and os.path.exists(f"{path}.py"):
+        raise InputError(f"unknown bot `{spec.target}`; did you mean `{spec.target}.py`?")
+    if not is_path:
         return _registered(host, spec, name)
     return _python(path, spec, name, trusted=trusted)
 
@@ -88,7 +100,8 @@ def _registered(host: Host, spec: Spec, name: str | None) -> Trusted:
     with at(f"bot `{known}`"):
         bots = host.bots(known).items()
         strategies = {game: Strategy(bot.strategy, spec.params) for game, bot in bots}
-    return Trusted(_name(name, known, spec), _fingerprint(known, spec.params), strategies)
+    fingerprint = _fingerprint(known, spec.params, *host.file_hashes("bot", known))
+    return Trusted(_name(name, known, spec), fingerprint, strategies)
 
 
 def _python(path: Path, spec: Spec, name: str | None, *, trusted: bool) -> Entrant:
@@ -98,17 +111,17 @@ def _python(path: Path, spec: Spec, name: str | None, *, trusted: bool) -> Entra
             raise InputError(f"{path} has no bot.py; add one, or name the bot's file")
     else:
         file, sources = path, [path]
-    digests = [hashlib.sha256(read_bytes(source)).hexdigest() for source in sources]
+    digests = {source: _digest(source) for source in sources}
     if file.suffix.lower() != ".py":
         raise InputError(f"{path} is not a Python file; give a .py file or a folder with a bot.py")
     name = _name(name, path.stem if file is path else path.resolve().name, spec)
-    fingerprint = _fingerprint(digests, spec.params)
+    fingerprint = _fingerprint(list(digests.values()), spec.params)
     if not trusted:
         # -P keeps the bot's folder from shadowing the modules that the SDK imports.
         command = (sys.executable, "-P", "-m", "croupier.sdk", str(file.resolve()))
-        return Launched(name, fingerprint, command, file.resolve().parent, spec.params)
+        return Launched(name, fingerprint, command, file.resolve().parent, spec.params, digests)
     try:
-        with redirect_stdout(sys.stderr):
+        with redirect_stdout(sys.stderr), own_imports(file.resolve().parent):
             strategy = Strategy.from_file(file, spec.params)
     except (Exception, SystemExit) as error:
         raise InputError(f"{file} does not load: {describe(error)}") from error
@@ -124,3 +137,7 @@ def _name(given: str | None, stem: str, spec: Spec) -> str:
 
 def _fingerprint(*parts: object) -> str:
     return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()
+
+
+def _digest(path: Path) -> str:
+    return hashlib.sha256(read_bytes(path)).hexdigest()

@@ -1,7 +1,6 @@
 """A bot written in Python: a `choose` function, or a class with one instance for each match."""
 
 import inspect
-import sys
 from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
@@ -41,10 +40,7 @@ class Strategy:
 
     @classmethod
     def from_file(cls, path: Path, params: Mapping[str, object]) -> Self:
-        """Run a bot's file, which may import the files beside it."""
-        # Last on the path, so that a neighbour called random.py cannot replace the real one.
-        if (folder := str(path.resolve().parent)) not in sys.path:
-            sys.path.append(folder)
+        """Run a bot's file."""
         module = run_python(path, read_bytes(path))
         return cls(_code_in(module, path), params, module)
 

@@ -7,6 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from croupier import views
+from croupier.action import list_actions
 from croupier.cli.output import AsJson, print_json, print_table
 from croupier.cli.ruleset import Rules, Settings, parse_settings
 from croupier.compose import describe_seats, options_of
@@ -27,8 +28,9 @@ def games(
     """List the games, or show one game's rules, actions and view."""
     host: Host = context.obj
     if game is not None:
-        page = _page(host, host.ruleset(game, rule or (), parse_settings(setting)))
-        print_json(page) if as_json else _print_page(page)
+        ruleset = host.ruleset(game, rule or (), parse_settings(setting))
+        page = _page(host, ruleset)
+        print_json(page) if as_json else _print_page(page, ruleset)
     elif rule or setting:
         raise InputError("--rule and --set need a game, like `croupier games pig --rule one-die`")
     else:
@@ -105,7 +107,7 @@ def _bot_gist(host: Host, name: str, game: str) -> str:
     return _gist((bots.get(game) or bots[None]).strategy)
 
 
-def _print_page(page: dict[str, Any]) -> None:
+def _print_page(page: dict[str, Any], ruleset: Ruleset) -> None:
     print(printable(f"{page['title']} ({page['id']}), seats: {describe_seats(page['seats'])}"))
     print(f"\n{printable_lines(page['text'])}")
     help = page["help"]
@@ -115,23 +117,9 @@ def _print_page(page: dict[str, Any]) -> None:
         (["option", "value", "meaning"], options),
         (["house rule", "change"], list(help["rules"].items())),
         (["bot", "play"], list(help["bots"].items())),
-        (["action", ">count", "labels"], _action_rows(page["actions"])),
+        (["actions"], [[list_actions(ruleset.actions)]]),
         (["view field", "type"], [*page["view"].items(), *extras]),
     ):
         if rows:
             print()
             print_table(headings, rows)
-
-
-def _action_rows(actions: list[dict[str, Any]]) -> list[list[object]]:
-    kinds: dict[str, list[str]] = {}
-    for action in actions:
-        kinds.setdefault(action["kind"], []).append(action["label"])
-    return [
-        [
-            kind,
-            len(labels),
-            ", ".join(labels if len(labels) < 5 else [*labels[:2], "...", labels[-1]]),
-        ]
-        for kind, labels in kinds.items()
-    ]

@@ -1,15 +1,17 @@
 """A time limit that does not run while the host is stalled."""
 
 import asyncio
+import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
 
 class Clock:
-    """Counts time in short ticks, and distrusts any tick that comes late.
+    """Counts time in short ticks, and leaves out what may be the host's doing.
 
     A late tick means that the host was stopped or busy, and may not have sent the turn or read the
-    answer. So that stretch costs the bot next to nothing.
+    answer. Time in which the host computed may have been taken from the bot's core. Either costs
+    the bot only a little, which is enough to catch a hang in the end.
     """
 
     def __init__(self, seconds: float, timeout: asyncio.Timeout) -> None:
@@ -23,16 +25,18 @@ class Clock:
     def reset(self) -> None:
         """Start the limit afresh."""
         self._used = 0.0
-        self._counted_to = self._loop.time()
+        self._counted_to, self._computed_to = self._loop.time(), time.thread_time()
 
     def stop(self) -> None:
         """Stop for good."""
         self._next.cancel()
 
     def _count(self) -> None:
-        now = self._loop.time()
-        passed, self._counted_to = now - self._counted_to, now
-        self._used += passed if passed < 2 * self._tick + 0.002 else self._tick / 4
+        now, computed = self._loop.time(), time.thread_time()
+        passed, working = now - self._counted_to, computed - self._computed_to
+        self._counted_to, self._computed_to = now, computed
+        is_late = passed > 2 * self._tick + 0.002
+        self._used += max(0 if is_late else passed - working, min(passed, self._tick / 4))
         if self._used > self._allowed:
             self._timeout.reschedule(now)
         else:

@@ -24,7 +24,7 @@ class Encoder:
         self._history = hello.wants_history
         self._move_seconds = move_seconds
         self._ruleset_ids: dict[Ruleset, int] = {}
-        self._last_turn = 0
+        self._last_id = 0
         self._begin()
 
     @property
@@ -45,9 +45,9 @@ class Encoder:
             legal = [ids[action] for action in turn.legal]
         except KeyError:
             legal = [ids[catalogued(match.ruleset, action)] for action in turn.legal]
-        self._last_turn += 1
+        self._last_id += 1
         turns = self._response.turns
-        message = turns.add(id=self._last_turn, legal=legal, seed=turn.seed, recalled=recalled)
+        message = turns.add(id=self._last_id, legal=legal, seed=turn.seed, recalled=recalled)
         try:
             self._name(message, match, turn.seat)
             self._show(message, match, turn.seat, turn._mark)
@@ -55,18 +55,20 @@ class Encoder:
             del turns[-1]
             raise
         self._size += 3 * len(legal)
-        return self._last_turn
+        return self._last_id
 
-    def add_outcome(self, match: Match, seat: int) -> None:
-        """Add the end of a match."""
-        message = self._response.outcomes.add()
+    def add_outcome(self, match: Match, seat: int) -> int:
+        """Add the end of a match and return its id. If the game's code fails, add nothing."""
+        self._last_id += 1
+        message = game_pb2.Outcome(id=self._last_id)
         self._name(message, match, seat)
-        if match.result is None:
-            return
-        write_result(message.result, match.result)
-        if seat in match.faults:
-            message.fault.CopyFrom(match.faults[seat].message())
-        self._show(message, match, seat, len(match.steps))
+        if match.result is not None:
+            write_result(message.result, match.result)
+            if seat in match.faults:
+                message.fault.CopyFrom(match.faults[seat].message())
+            self._show(message, match, seat, len(match.steps))
+        self._response.outcomes.append(message)
+        return self._last_id
 
     def _begin(self) -> None:
         self._response = PlayResponse(move_seconds=self._move_seconds)
@@ -94,7 +96,13 @@ class Encoder:
         if self._history:
             for step in match.history_at(seat, mark):
                 action = None if step.action is None else match.ruleset.ids[step.action]
-                message.history.add(seat=step.seat, dice=step.dice, faces=step.faces, action=action)
+                message.history.add(
+                    seat=step.seat,
+                    dice=step.dice,
+                    sides=step.sides,
+                    faces=step.faces,
+                    action=action,
+                )
         if (size := message.ByteSize()) > _MAX_SIGHT_BYTES:
             raise GameError(f"a turn of {size:,} bytes is over the limit of {_MAX_SIGHT_BYTES:,}")
         self._size += size

@@ -39,7 +39,8 @@ async def remote_players(
         except BaseExceptionGroup as errors:
             raise errors.exceptions[0] from None
         finally:
-            await asyncio.gather(*(player.drop() for player in players.values()))
+            for player in players.values():
+                player.drop()
 
 
 async def try_starting(
@@ -54,7 +55,7 @@ async def try_starting(
                 session = await Session.start(bot, server, terms, partial(output, bot.name))
             except LostError as lost:
                 return lost
-            await session.end()
+            session.kill()
             return tuple(session.hello.games)
 
     async with server.listening():

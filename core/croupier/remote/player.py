@@ -4,7 +4,6 @@ import asyncio
 import heapq
 from collections import deque
 from collections.abc import Awaitable, Callable
-from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
 
@@ -19,14 +18,16 @@ from croupier.v1.service_pb2 import Answer
 
 
 class _Question(NamedTuple):
+    """A match waits on one turn at a time, so its number and deal are enough to sort by."""
+
     number: int
-    """The match's. It waits on one turn at a time, so this alone orders questions."""
+    deal: int
     match: Match
     turn: Turn
 
     @property
-    def seat(self) -> tuple[int, int]:
-        return self.number, self.turn.seat
+    def seat(self) -> tuple[Match, int]:
+        return self.match, self.turn.seat
 
 
 class RemotePlayer:
@@ -43,8 +44,8 @@ class RemotePlayer:
         terms: Terms,
         cores: asyncio.Semaphore,
     ) -> None:
-        self.unblamed: list[LostError] = []
-        """Failures between turns, or among several turns that were then answered singly."""
+        self.unblamed: dict[LostError, set[Match]] = {}
+        """Failures that have cost no match, each with the matches that may have caused it."""
         self._log = get_logger().bind(bot=name)
         self._launch = launch
         self._batch_limit = terms.turns_at_once
@@ -52,17 +53,17 @@ class RemotePlayer:
         self._session: Session | None = None
         self._waiting: list[_Question] = []  # A heap, so that the earliest match goes first.
         self._has_work = asyncio.Event()
+        self._takes_outcomes = True
         self._ended: deque[tuple[Match, int]] = deque()
-        self._suspects: set[int] = set()
-        self._earlier: dict[tuple[int, int], list[Turn]] = {}
-        self._forgotten: set[tuple[int, int]] = set()
+        self._earlier: dict[tuple[Match, int], list[Turn]] = {}
+        self._forgotten: set[tuple[Match, int]] = set()
 
     def sit(self, match: Match, seat: int) -> Ask:
         return partial(self._queue, match)
 
     def leave(self, match: Match, seat: int) -> None:
-        self._earlier.pop((match.number, seat), None)
-        if self._session is None or self._session.hello.wants_outcomes:
+        self._earlier.pop((match, seat), None)
+        if self._takes_outcomes:
             self._ended.append((match, seat))
 
     async def run(self) -> None:
@@ -71,90 +72,105 @@ class RemotePlayer:
             await self._has_work.wait()
             # No more bots start or think at once than there are cores, so each gets its full time.
             async with self._cores:
-                await self._ask_some()
+                await self._tell_outcomes()
+                if first := self._next_question():
+                    await self._ask_from(first)
             if not self._waiting:
                 self._has_work.clear()
 
     async def finish(self) -> None:
         """Deliver the last outcomes, and let the bot leave by itself."""
-        if self._session is None:
-            return
-        with suppress(LostError):
-            while self._ended:
-                self._add_outcomes(self._session)
-                await self._session.exchange({}, _ignore)
-        await self._session.end(grace=2.0)
-        self._session = None
+        async with self._cores:
+            await self._tell_outcomes()
+        if self._session is not None:
+            await self._session.dismiss()
 
-    async def drop(self) -> None:
+    def drop(self) -> None:
         """Kill the bot. If it is needed again, it starts afresh and gets one turn at a time."""
-        session, self._session = self._session, None
+        if self._session is not None:
+            self._session.kill()
+        self._session = None
         self._batch_limit = 1
         self._forgotten = set(self._earlier)
-        if session is not None:
-            await session.end()
 
     def _queue(self, match: Match, turn: Turn) -> object:
-        heapq.heappush(self._waiting, _Question(match.number, match, turn))
+        heapq.heappush(self._waiting, _Question(match.number, match.table.deal, match, turn))
         self._has_work.set()
         return LATER
 
-    async def _ask_some(self) -> None:
-        first = heapq.heappop(self._waiting)
+    def _next_question(self) -> _Question | None:
+        while self._waiting:
+            if not (question := heapq.heappop(self._waiting)).match.void:
+                return question
+        return None
+
+    async def _tell_outcomes(self) -> None:
+        """Send outcomes apart from turns, so that trouble with one costs no other match."""
+        while self._ended and (session := await self._live_session()):
+            outstanding = {}
+            while self._ended and not session.encoder.is_full:
+                match, seat = self._ended.popleft()
+                try:
+                    outstanding[session.encoder.add_outcome(match, seat)] = match
+                except GameError as error:
+                    self._log.warning("no final view", match=match.number, error=describe(error))
+            try:
+                await session.exchange(outstanding, _ignore)
+            except LostError as lost:
+                self._excuse(LostError(lost.cause, f"{lost.detail} on hearing an outcome"), set())
+                self._send_no_outcomes()  # They are never faults, so nothing else would end this.
+
+    def _send_no_outcomes(self) -> None:
+        self._takes_outcomes = False
+        self._ended.clear()
+
+    async def _ask_from(self, first: _Question) -> None:
         outstanding = {0: first}  # It takes the blame if the bot fails to start or to recall.
         try:
-            session = await self._ready_session()
+            session = await self._live_session() or await self._new_session()
             await self._recall(session, first)
             outstanding = self._fill(session, first)
             await session.exchange(outstanding, partial(self._hear, session.hello.keeps_state))
         except GameError as error:
-            first.match.abandon(error)
+            first.match.abandon(describe(error))
         except LostError as lost:
-            await self.drop()
             self._blame(lost, list(outstanding.values()))
 
-    async def _ready_session(self) -> Session:
+    async def _live_session(self) -> Session | None:
         if self._session is not None and not self._session.is_alive:
-            self._excuse(await self._session.loss())
-            await self.drop()
-        if self._session is None:
-            self._session = await self._launch()
-            self._log.debug("bot connected", calls_itself=self._session.hello.name[:100])
+            self._excuse(await self._session.loss(), set())
+        return self._session
+
+    async def _new_session(self) -> Session:
+        self._session = await self._launch()
+        self._log.debug("bot connected", calls_itself=self._session.hello.name[:100])
+        if not self._session.hello.wants_outcomes:
+            self._send_no_outcomes()
         return self._session
 
     async def _recall(self, session: Session, question: _Question) -> None:
         """Take a restarted bot through a seat's earlier turns, each with a limit of its own."""
         if question.seat in self._forgotten:
             self._forgotten.remove(question.seat)
-            for turn in self._earlier[question.seat]:
+            for turn in self._earlier.get(question.seat, ()):
                 id = session.encoder.add_turn(question.match, turn, recalled=True)
                 await session.exchange({id: turn}, _ignore)
 
     def _fill(self, session: Session, first: _Question) -> dict[int, _Question]:
-        self._add_outcomes(session)
         limit = min(self._batch_limit, session.hello.turns_at_once or 1)
         batch = {session.encoder.add_turn(first.match, first.turn): first}
-        while self._waiting and len(batch) < limit and not session.encoder.is_full:
-            question = heapq.heappop(self._waiting)
+        while len(batch) < limit and not session.encoder.is_full:
+            if (question := self._next_question()) is None:
+                break
             try:
                 batch[session.encoder.add_turn(question.match, question.turn)] = question
             except GameError as error:
-                question.match.abandon(error)
+                question.match.abandon(describe(error))
         return batch
-
-    def _add_outcomes(self, session: Session) -> None:
-        if not session.hello.wants_outcomes:
-            self._ended.clear()
-        while self._ended and not session.encoder.is_full:
-            match, seat = self._ended.popleft()
-            try:
-                session.encoder.add_outcome(match, seat)
-            except GameError as error:
-                self._log.warning("no final view", match=match.number, error=describe(error))
 
     def _hear(self, keeps_state: bool, question: _Question, answer: Answer) -> None:
         match = question.match
-        if keeps_state:
+        if keeps_state and not match.over:
             self._earlier.setdefault(question.seat, []).append(question.turn)
         match answer.WhichOneof("decision"):
             case "action" if answer.action < len(match.ruleset.actions):
@@ -169,22 +185,23 @@ class RemotePlayer:
                 match.fail(Cause.ILLEGAL, "answered with no action")
 
     def _blame(self, lost: LostError, questions: list[_Question]) -> None:
-        if len(questions) == 1:
-            questions[0].match.fail(lost.cause, lost.detail)
-            if questions[0].number in self._suspects:
-                # The failure of a batch has recurred. Only a bot's first failure can be a batch's.
-                self._suspects.clear()
-                del self.unblamed[0]
+        if len(questions) > 1:
+            self._excuse(lost, {question.match for question in questions})
+            for question in questions:
+                heapq.heappush(self._waiting, question)
             return
-        self._excuse(lost)
-        self._suspects = {question.number for question in questions}
-        for question in questions:
-            heapq.heappush(self._waiting, question)
+        self.drop()
+        culprit = questions[0].match
+        culprit.fail(lost.cause, lost.detail)
+        self.unblamed = {
+            old: any_of for old, any_of in self.unblamed.items() if culprit not in any_of
+        }
 
-    def _excuse(self, lost: LostError) -> None:
+    def _excuse(self, lost: LostError, suspects: set[Match]) -> None:
         self._log.info("restarting bot", cause=lost.cause.value, detail=lost.detail)
-        self.unblamed.append(lost)
+        self.unblamed[lost] = suspects
+        self.drop()
 
 
-def _ignore(turn: object, answer: Answer) -> None:
+def _ignore(asked: object, answer: Answer) -> None:
     pass

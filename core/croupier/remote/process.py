@@ -2,12 +2,14 @@
 
 import asyncio
 import os
+import shutil
 import signal
 import subprocess
+import threading
+import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Self
 
 from croupier.text import printable
 
@@ -19,70 +21,68 @@ exec 3<&0 </dev/null
 { read _ <&3; kill -KILL 0; } >/dev/null 2>&1 &
 exec "$@" 3<&-
 """
+POLL_SECONDS = 0.01
 
 
-class Process(asyncio.SubprocessProtocol):
-    """A process and its descendants, with their output drained so that they never block on it."""
+class Process:
+    """A process and its descendants.
 
-    _transport: asyncio.SubprocessTransport
+    Starting and killing never await, so no cancellation can leave either half done. A thread drains
+    the output, so a bot never blocks on it, however busy the host is.
+    """
 
-    def __init__(self, output: Callable[[bytes], None]) -> None:
-        self.exited: asyncio.Future[None] = asyncio.get_running_loop().create_future()
-        self._output = output
-        self._tail = b""
-
-    @classmethod
-    async def start(
-        cls,
+    def __init__(
+        self,
         command: Sequence[str],
         folder: Path,
         environment: Mapping[str, str],
         output: Callable[[bytes], None],
-    ) -> Self:
+    ) -> None:
         """Run a command in a folder, with these variables added to the host's."""
-        process = cls(output)
+        if not shutil.which(folder / command[0] if "/" in command[0] else command[0]):
+            raise FileNotFoundError(f"there is no program `{command[0]}` to run")
         wrapper = ["/bin/sh", "-c", _WITH_WATCHER, "bot"] if os.name == "posix" else []
-        process._transport, _ = await asyncio.get_running_loop().subprocess_exec(
-            lambda: process,
-            *wrapper,
-            *command,
+        self._popen = subprocess.Popen(
+            [*wrapper, *command],
             cwd=folder,
             env={**os.environ, **environment},
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             start_new_session=True,
+            bufsize=0,
         )
-        return process
+        self._tail = b""
+        self._drain = threading.Thread(target=self._read, args=[output], daemon=True)
+        self._drain.start()
 
     def is_running(self) -> bool:
-        """Ask the system itself, because a busy event loop may not have heard of an exit yet."""
-        if self.exited.done() or not hasattr(os, "waitid"):
-            return not self.exited.done()
-        try:
-            without_reaping = os.WEXITED | os.WNOHANG | os.WNOWAIT
-            return os.waitid(os.P_PID, self._transport.get_pid(), without_reaping) is None
-        except ChildProcessError:
-            return False
+        """Tell whether the process itself is still there."""
+        return self._popen.poll() is None
 
     async def exits_within(self, seconds: float) -> bool:
         """Wait a while for the process to end by itself."""
-        await asyncio.wait([self.exited], timeout=seconds)
-        return self.exited.done()
+        deadline = time.monotonic() + seconds
+        while self.is_running() and time.monotonic() < deadline:
+            await asyncio.sleep(POLL_SECONDS)
+        return not self.is_running()
 
-    async def kill(self) -> None:
-        """End the process and its descendants."""
+    def kill(self) -> None:
+        """End the process and its descendants, and read the last of their output."""
+        assert self._popen.stdin is not None
+        if self._popen.stdin.closed:
+            return
         with suppress(ProcessLookupError, PermissionError):
             if os.name == "posix":
-                os.killpg(self._transport.get_pid(), signal.SIGKILL)
-            else:
-                self._transport.kill()
-        try:
-            await self.exits_within(5)
-        finally:
-            self._transport.close()
+                os.killpg(self._popen.pid, signal.SIGKILL)
+        self._popen.kill()
+        self._popen.stdin.close()
+        self._popen.wait()
+        self._drain.join(timeout=1)  # A descendant that left the group may hold the pipe open.
 
     def ending(self) -> str:
         """Say how the process ended."""
-        code = self._transport.get_returncode() or 0
+        code = self._popen.returncode
         if code < 0:
             return f"was ended by signal {-code} ({signal.strsignal(-code)})"
         return f"exited with code {code}"
@@ -92,9 +92,9 @@ class Process(asyncio.SubprocessProtocol):
         lines = self._tail.decode(errors="replace").strip().splitlines()
         return printable(lines[-1].strip(), 240) if lines else ""
 
-    def pipe_data_received(self, fd: int, data: bytes) -> None:
-        self._tail = (self._tail + data)[-2000:]
-        self._output(data)
-
-    def process_exited(self) -> None:
-        self.exited.set_result(None)
+    def _read(self, output: Callable[[bytes], None]) -> None:
+        assert self._popen.stdout is not None
+        with self._popen.stdout as pipe:
+            while data := pipe.read(2**16):
+                self._tail = (self._tail + data)[-2000:]
+                output(data)

@@ -11,7 +11,7 @@ from croupier.bots.entrant import Launched
 from croupier.fault import Cause
 from croupier.remote.clock import Clock, time_limit
 from croupier.remote.encoder import Encoder
-from croupier.remote.process import Process
+from croupier.remote.process import POLL_SECONDS, Process
 from croupier.remote.server import Server, Stream, StreamEndedError
 from croupier.terms import Terms
 from croupier.v1.service_pb2 import Answer
@@ -46,16 +46,17 @@ class Session:
         cls, bot: Launched, server: Server, terms: Terms, output: Callable[[bytes], None]
     ) -> Self:
         """Launch a bot and wait for its hello."""
+        bot.check_unchanged()
         with server.invitation() as (token, arrival):
             environment = _environment(server.address, token, bot.params)
             try:
-                process = await Process.start(bot.command, bot.folder, environment, output)
+                process = Process(bot.command, bot.folder, environment, output)
             except OSError as error:
                 raise LostError(Cause.CRASH, f"could not be started: {error}") from error
             try:
                 await _await_hello(process, arrival, terms.start_seconds)
             except BaseException:
-                await process.kill()
+                process.kill()
                 raise
         return cls(process, arrival.result(), terms)
 
@@ -65,14 +66,14 @@ class Session:
         return not self._stream.ended.is_set() and self._process.is_running()
 
     async def exchange(self, outstanding: dict[int, T], hear: Callable[[T, Answer], None]) -> None:
-        """Send what the encoder holds, and take turns out of `outstanding` as they are answered."""
+        """Send what the encoder holds, and take each id out of `outstanding` as it is answered."""
         async with self._on_the_clock() as clock:
             await self._stream.send(self.encoder.take())
             while outstanding:
                 answers, before = (await self._stream.receive()).answers, len(outstanding)
                 for answer in answers:
-                    if answer.turn in outstanding:
-                        hear(outstanding.pop(answer.turn), answer)
+                    if answer.id in outstanding:
+                        hear(outstanding.pop(answer.id), answer)
                 if len(outstanding) < before:
                     clock.reset()
 
@@ -82,14 +83,15 @@ class Session:
             return LostError(Cause.CRASH, self._process.ending())
         return LostError(Cause.DISCONNECTION, how)
 
-    async def end(self, *, grace: float = 0.0) -> None:
-        """Close the stream, give the bot `grace` seconds to leave, and kill what is left."""
+    async def dismiss(self) -> None:
+        """Close the stream, and give the bot a moment to leave by itself."""
         self._stream.ended.set()
-        try:
-            if grace:
-                await self._process.exits_within(grace)
-        finally:
-            await self._process.kill()
+        await self._process.exits_within(_EXIT_SECONDS)
+
+    def kill(self) -> None:
+        """Close the stream, and kill whatever is left of the bot."""
+        self._stream.ended.set()
+        self._process.kill()
 
     @asynccontextmanager
     async def _on_the_clock(self) -> AsyncIterator[Clock]:
@@ -97,7 +99,7 @@ class Session:
             async with time_limit(self._move_seconds) as clock:
                 yield clock
         except TimeoutError:
-            if self._process.exited.done():
+            if not self._process.is_running():
                 raise LostError(Cause.CRASH, self._process.ending()) from None
             raise LostError(Cause.TIMEOUT, f"no answer within {self._move_seconds:g} s") from None
         except StreamEndedError as ended:
@@ -105,14 +107,14 @@ class Session:
 
 
 async def _await_hello(process: Process, arrival: asyncio.Future[Stream], seconds: float) -> None:
-    either: list[asyncio.Future[Stream] | asyncio.Future[None]] = [arrival, process.exited]
     try:
         async with time_limit(seconds):
-            await asyncio.wait(either, return_when=asyncio.FIRST_COMPLETED)
+            while process.is_running() and not arrival.done():
+                await asyncio.wait([arrival], timeout=POLL_SECONDS)
     except TimeoutError:
         raise LostError(Cause.TIMEOUT, f"did not connect within {seconds:g} s") from None
     if not arrival.done():
-        await asyncio.sleep(0.05)  # Its last output may still be in the pipe.
+        process.kill()
         said = process.last_words()
         raise LostError(Cause.CRASH, f"{process.ending()} at start" + (said and f": {said}"))
 

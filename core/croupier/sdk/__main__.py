@@ -21,6 +21,7 @@ def main() -> None:
         sys.exit("The host starts this for you; try `croupier play pig BOT.py random`.")
     path = Path(sys.argv.pop())
     sys.argv[0] = str(path)
+    sys.path.append(str(path.resolve().parent))  # Last, so that a neighbour shadows nothing.
     sys.dont_write_bytecode = True
     try:
         params = json.loads(os.environ.get(protocol.PARAMS_VARIABLE, "{}"))

@@ -41,6 +41,7 @@ def play(strategy: Strategy, name: str, address: str, token: str) -> None:
                     decoders[ruleset.id] = Decoder(ruleset, has_history=strategy.wants_history)
                 for outcome in response.outcomes:
                     _finish(strategy, decoders[outcome.ruleset], outcome)
+                    outbox.put(Answer(id=outcome.id))
                 for turn in response.turns:
                     outbox.put(_answer(strategy, decoders[turn.ruleset], turn))
                 outbox.flush()
@@ -53,10 +54,10 @@ def _answer(strategy: Strategy, decoder: Decoder, turn: game_pb2.Turn) -> Answer
         choice = strategy.chooser(turn.match, turn.seat)(decoder.turn(turn))
     except (Exception, SystemExit) as error:
         _print_error(turn.match, error)
-        return Answer(turn=turn.id, error=describe(error))
+        return Answer(id=turn.id, error=describe(error))
     if isinstance(choice, str) and choice in decoder.ruleset.ids:
-        return Answer(turn=turn.id, action=decoder.ruleset.ids[choice])
-    return Answer(turn=turn.id, label=as_label(choice))
+        return Answer(id=turn.id, action=decoder.ruleset.ids[choice])
+    return Answer(id=turn.id, label=as_label(choice))
 
 
 def _finish(strategy: Strategy, decoder: Decoder, outcome: game_pb2.Outcome) -> None:

@@ -68,6 +68,7 @@ class _Received:
             Step(
                 step.seat,
                 step.dice,
+                step.sides,
                 tuple(step.faces) or None,
                 actions[step.action] if step.HasField("action") else None,
             )

@@ -104,16 +104,18 @@ class Turn(_message.Message):
     def __init__(self, id: _Optional[int] = ..., match: _Optional[int] = ..., ruleset: _Optional[int] = ..., seat: _Optional[int] = ..., legal: _Optional[_Iterable[int]] = ..., view: _Optional[bytes] = ..., view_json: _Optional[str] = ..., extras: _Optional[_Union[_struct_pb2.Struct, _Mapping]] = ..., history: _Optional[_Iterable[_Union[Step, _Mapping]]] = ..., aliases: _Optional[_Iterable[str]] = ..., seed: _Optional[int] = ..., recalled: bool = ...) -> None: ...
 
 class Step(_message.Message):
-    __slots__ = ("seat", "dice", "faces", "action")
+    __slots__ = ("seat", "dice", "faces", "action", "sides")
     SEAT_FIELD_NUMBER: _ClassVar[int]
     DICE_FIELD_NUMBER: _ClassVar[int]
     FACES_FIELD_NUMBER: _ClassVar[int]
     ACTION_FIELD_NUMBER: _ClassVar[int]
+    SIDES_FIELD_NUMBER: _ClassVar[int]
     seat: int
     dice: int
     faces: _containers.RepeatedScalarFieldContainer[int]
     action: int
-    def __init__(self, seat: _Optional[int] = ..., dice: _Optional[int] = ..., faces: _Optional[_Iterable[int]] = ..., action: _Optional[int] = ...) -> None: ...
+    sides: int
+    def __init__(self, seat: _Optional[int] = ..., dice: _Optional[int] = ..., faces: _Optional[_Iterable[int]] = ..., action: _Optional[int] = ..., sides: _Optional[int] = ...) -> None: ...
 
 class Result(_message.Message):
     __slots__ = ("places", "scores")
@@ -136,7 +138,8 @@ class Fault(_message.Message):
     def __init__(self, seat: _Optional[int] = ..., step: _Optional[int] = ..., cause: _Optional[_Union[Cause, str]] = ..., detail: _Optional[str] = ...) -> None: ...
 
 class Outcome(_message.Message):
-    __slots__ = ("match", "ruleset", "seat", "result", "fault", "view", "view_json", "extras", "history", "aliases")
+    __slots__ = ("id", "match", "ruleset", "seat", "result", "fault", "view", "view_json", "extras", "history", "aliases")
+    ID_FIELD_NUMBER: _ClassVar[int]
     MATCH_FIELD_NUMBER: _ClassVar[int]
     RULESET_FIELD_NUMBER: _ClassVar[int]
     SEAT_FIELD_NUMBER: _ClassVar[int]
@@ -147,6 +150,7 @@ class Outcome(_message.Message):
     EXTRAS_FIELD_NUMBER: _ClassVar[int]
     HISTORY_FIELD_NUMBER: _ClassVar[int]
     ALIASES_FIELD_NUMBER: _ClassVar[int]
+    id: int
     match: int
     ruleset: int
     seat: int
@@ -157,22 +161,20 @@ class Outcome(_message.Message):
     extras: _struct_pb2.Struct
     history: _containers.RepeatedCompositeFieldContainer[Step]
     aliases: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, match: _Optional[int] = ..., ruleset: _Optional[int] = ..., seat: _Optional[int] = ..., result: _Optional[_Union[Result, _Mapping]] = ..., fault: _Optional[_Union[Fault, _Mapping]] = ..., view: _Optional[bytes] = ..., view_json: _Optional[str] = ..., extras: _Optional[_Union[_struct_pb2.Struct, _Mapping]] = ..., history: _Optional[_Iterable[_Union[Step, _Mapping]]] = ..., aliases: _Optional[_Iterable[str]] = ...) -> None: ...
+    def __init__(self, id: _Optional[int] = ..., match: _Optional[int] = ..., ruleset: _Optional[int] = ..., seat: _Optional[int] = ..., result: _Optional[_Union[Result, _Mapping]] = ..., fault: _Optional[_Union[Fault, _Mapping]] = ..., view: _Optional[bytes] = ..., view_json: _Optional[str] = ..., extras: _Optional[_Union[_struct_pb2.Struct, _Mapping]] = ..., history: _Optional[_Iterable[_Union[Step, _Mapping]]] = ..., aliases: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class Replay(_message.Message):
-    __slots__ = ("deal", "bots", "steps", "result", "faults", "stopped_at", "void")
+    __slots__ = ("deal", "steps", "result", "faults", "stopped_at", "void")
     DEAL_FIELD_NUMBER: _ClassVar[int]
-    BOTS_FIELD_NUMBER: _ClassVar[int]
     STEPS_FIELD_NUMBER: _ClassVar[int]
     RESULT_FIELD_NUMBER: _ClassVar[int]
     FAULTS_FIELD_NUMBER: _ClassVar[int]
     STOPPED_AT_FIELD_NUMBER: _ClassVar[int]
     VOID_FIELD_NUMBER: _ClassVar[int]
     deal: int
-    bots: _containers.RepeatedScalarFieldContainer[int]
     steps: _containers.RepeatedScalarFieldContainer[int]
     result: Result
     faults: _containers.RepeatedCompositeFieldContainer[Fault]
     stopped_at: int
     void: str
-    def __init__(self, deal: _Optional[int] = ..., bots: _Optional[_Iterable[int]] = ..., steps: _Optional[_Iterable[int]] = ..., result: _Optional[_Union[Result, _Mapping]] = ..., faults: _Optional[_Iterable[_Union[Fault, _Mapping]]] = ..., stopped_at: _Optional[int] = ..., void: _Optional[str] = ...) -> None: ...
+    def __init__(self, deal: _Optional[int] = ..., steps: _Optional[_Iterable[int]] = ..., result: _Optional[_Union[Result, _Mapping]] = ..., faults: _Optional[_Iterable[_Union[Fault, _Mapping]]] = ..., stopped_at: _Optional[int] = ..., void: _Optional[str] = ...) -> None: ...

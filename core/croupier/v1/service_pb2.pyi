@@ -36,16 +36,16 @@ class Hello(_message.Message):
     def __init__(self, token: _Optional[str] = ..., name: _Optional[str] = ..., games: _Optional[_Iterable[str]] = ..., json_views: bool = ..., turns_at_once: _Optional[int] = ..., wants_history: bool = ..., wants_outcomes: bool = ..., keeps_state: bool = ...) -> None: ...
 
 class Answer(_message.Message):
-    __slots__ = ("turn", "action", "label", "error")
-    TURN_FIELD_NUMBER: _ClassVar[int]
+    __slots__ = ("id", "action", "label", "error")
+    ID_FIELD_NUMBER: _ClassVar[int]
     ACTION_FIELD_NUMBER: _ClassVar[int]
     LABEL_FIELD_NUMBER: _ClassVar[int]
     ERROR_FIELD_NUMBER: _ClassVar[int]
-    turn: int
+    id: int
     action: int
     label: str
     error: str
-    def __init__(self, turn: _Optional[int] = ..., action: _Optional[int] = ..., label: _Optional[str] = ..., error: _Optional[str] = ...) -> None: ...
+    def __init__(self, id: _Optional[int] = ..., action: _Optional[int] = ..., label: _Optional[str] = ..., error: _Optional[str] = ...) -> None: ...
 
 class PlayResponse(_message.Message):
     __slots__ = ("move_seconds", "rulesets", "outcomes", "turns")

@@ -59,7 +59,7 @@ class LiarsDice(Game):
             return Choice(self.speaker, self.legal(), self.spoke)
         if not self.dice_counts[seat]:
             return self.shaken(())
-        return Roll(seat, self.dice_counts[seat], self.shaken, seen_by=(seat,))
+        return Roll(seat, self.dice_counts[seat], self.shaken, seen_by=(seat,), tag=seat)
 
     def shaken(self, faces: Faces) -> Wait:
         """Put a seat's dice under its cup."""

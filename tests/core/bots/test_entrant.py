@@ -63,6 +63,7 @@ def test_a_fingerprint_follows_the_code_and_the_parameters_alone(host, write):
         ("nope.py", "", "nope.py: no such file"),
         ("x" * 5000 + ".py", "", "name too long"),
         (".", "", "has no bot.py"),
+        ("b", "", "did you mean `b.py`?"),
         ("b.py", "", "b.py has no `choose`"),
         ("b.py", "def choose(): pass", "must take the turn"),
         ("b.py", "def choose(turn, x): pass", "add `:x=VALUE`"),
@@ -70,10 +71,20 @@ def test_a_fingerprint_follows_the_code_and_the_parameters_alone(host, write):
         ("b.py", "class A:\n choose = 1\nclass B:\n choose = 1", "several classes"),
         ("b.py", "\n1 / 0", "ZeroDivisionError: division by zero (b.py, line 2)"),
     ],
-    ids=range(16),
+    ids=range(17),
 )
 def test_a_bot_that_cannot_be_says_why(host, write, text, source, message):
     write("b.py", source)
     with pytest.raises(InputError) as refusal:
         find(host, text, trusted=True)
     assert message in str(refusal.value)
+
+
+def test_trusted_bots_each_import_their_own_neighbours(host, write):
+    for name in ("ada", "bob"):
+        write(f"{name}/plan.py", f"NAME = {name!r}")
+        write(f"{name}/parts/more.py", f"NAME = {name!r}")
+        imports = "import plan\nfrom parts import more\n"
+        write(f"{name}/bot.py", f"{imports}def choose(turn): return plan.NAME, more.NAME")
+    bots = [find(host, name, trusted=True).strategy("pig") for name in ("ada", "bob")]
+    assert [bot.chooser(1, 0)(None) for bot in bots] == [("ada", "ada"), ("bob", "bob")]

@@ -13,7 +13,7 @@ def test_a_games_page_follows_its_house_rules_and_options(croupier):
     for expected in (
         "Ruling:",
         "Ones count toward every bid.",
-        "bid 2 6",
+        "bid 1 1 ... bid 2 6, challenge",
         "{seat, quantity, face}",
     ):
         assert expected in page

@@ -1,9 +1,19 @@
 """A bot that keeps its limit never loses on time."""
 
+import asyncio
 import os
 import signal
 import time
 from pathlib import Path
+
+import pytest
+
+from croupier.arena import open_arena
+from croupier.bots.entrant import find_entrant
+from croupier.bots.spec import Spec
+from croupier.dice import Secret
+from croupier.match import Table
+from croupier.terms import Terms
 
 
 def test_a_batch_does_not_shorten_anyones_time(play, write):
@@ -45,24 +55,45 @@ def test_stopping_the_host_for_three_limits_costs_no_bot(croupier, write, wait_u
     assert '"faults"' not in output
 
 
-def test_more_thinkers_than_cores_costs_no_bot(croupier, write, league):
-    # Eight of these at once on one core would each take more than twice the limit.
-    source = """
-        import time
+THINKER = """
+    import time
 
-        def choose(turn):
-            done = time.process_time() + 0.3
-            while time.process_time() < done:
-                pass
-            return turn.legal[-1]
-    """
-    write("bot.py", source)
-    bots = {f"bot{number}": "bot.py" for number in range(8)}
-    file = league(bots, [{"id": "pig", "seats": 8}], meetings=1, move_seconds=1.0, step_limit=6)
-    one_core = {min(os.sched_getaffinity(0))}
-    result = croupier.json(
-        "league", "run", file, preexec_fn=lambda: os.sched_setaffinity(0, one_core)
-    )
-    assert result["decisions"] >= 16
-    assert result["incidents"] == []
-    assert [row["faults"] for row in result["games"][0]["standings"]] == [0] * 8
+    def choose(turn, seconds):
+        done = time.thread_time() + seconds
+        while time.thread_time() < done:
+            pass
+        return turn.legal[-1]
+"""
+
+
+@pytest.fixture
+def one_core():
+    cores = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {min(cores)})
+    yield
+    os.sched_setaffinity(0, cores)
+
+
+def test_more_thinkers_than_cores_costs_no_bot(play, write, one_core):
+    # Four of these at once on one core would each take longer than the limit.
+    bots = [f"{write('bot.py', THINKER)}:seconds=0.4"] * 4
+    played = play("pig", bots, matches=4, move_seconds=1.2, step_limit=6, turns_at_once=1)
+    assert [replay.faults for replay in played] == [[]] * 4
+
+
+def test_sharing_a_core_with_a_busy_host_costs_no_bot(host, write, one_core):
+    bots = [Spec("random", {}), Spec(str(write("bot.py", THINKER)), {"seconds": 1.2})]
+    entrants = {id: find_entrant(host, bot) for id, bot in enumerate(bots)}
+    ruleset, terms = host.ruleset("pennies", options={"rounds": 1}), Terms(move_seconds=2)
+
+    def busy_tables():
+        yield Table(1, 1, ruleset, (1, 0))
+        done = time.thread_time() + 2
+        while time.thread_time() < done:
+            yield Table(2, 2, ruleset, (0, 0))
+
+    async def faults():
+        async with open_arena(entrants, Secret.new("test"), terms, print) as arena:
+            return [match.faults async for match in arena.play(busy_tables()) if match.faults]
+
+    assert asyncio.run(faults()) == []

@@ -42,7 +42,7 @@ def faults(played):
     ("failure", "cause", "detail"),
     [
         (HANG, Cause.TIMEOUT, "no answer within 1 s"),
-        ("return 'fold'", Cause.ILLEGAL, "answered `fold`, which is not legal"),
+        ("return 'fold'", Cause.ILLEGAL, "answered `fold`, which is not legal; it had bid 2"),
         ("return 'bid 1 1'", Cause.ILLEGAL, "answered `bid 1 1`, which is not legal"),
         (EXIT, Cause.CRASH, "exited with code 3"),
         ("os.kill(os.getpid(), signal.SIGKILL)", Cause.CRASH, "was ended by signal 9 (Killed)"),
@@ -53,7 +53,9 @@ def test_each_fault_in_each_seat(play, bot, raw_bot, seat, failure, cause, detai
     bots = [first, first]
     bots[seat] = bot(failure) if failure else raw_bot("hang-up")
     [replay] = play("liars-dice", bots, move_seconds=1 if failure == HANG else 20)
-    assert replay.faults == [(seat, 3 + seat, cause, detail)]
+    [fault] = replay.faults
+    assert fault[:3] == (seat, 3 + seat, cause)
+    assert fault.detail.startswith(detail)
     assert (replay.places[seat], replay.places[1 - seat]) == (2, 1)
 
 
@@ -88,7 +90,7 @@ def test_a_bot_that_never_connects_or_does_not_exist_costs_a_bounded_time(play):
     asleep, missing = play("pennies", bots, start_seconds=1)[0].faults
     assert asleep[2:] == (Cause.TIMEOUT, "did not connect within 1 s")
     assert missing.cause is Cause.CRASH
-    assert "nope" in missing.detail
+    assert missing.detail == "could not be started: there is no program `./nope` to run"
 
 
 @pytest.mark.parametrize(("failure", "cause"), [(EXIT, Cause.CRASH), (HANG, Cause.TIMEOUT)])
@@ -128,7 +130,7 @@ def test_a_restarted_bot_that_keeps_state_is_given_its_earlier_turns(play, write
 
             def choose(self, turn):
                 self.turns += 1
-                assert self.turns == turn.view.round.number
+                assert self.turns == turn.view.round["number"]
                 if (turn.match, self.turns) == (20, 3) and not pathlib.Path("failed").exists():
                     pathlib.Path("failed").touch()
                     os._exit(3)
@@ -137,3 +139,28 @@ def test_a_restarted_bot_that_keeps_state_is_given_its_earlier_turns(play, write
     played = play("pennies", [str(write("bot.py", source)), first], matches=40)
     assert faults(played) == []
     assert len(played.incidents) == 1
+
+
+def test_each_outcome_has_a_limit_of_its_own_and_none_is_lost(play, write):
+    source = """
+        import time
+
+        def choose(turn):
+            return turn.legal[-1]
+
+        def finish(outcome):
+            time.sleep(0.02)
+            print(outcome.match)
+    """
+    played = play("liars-dice", [str(write("bot.py", source)), first], 300, move_seconds=1)
+    assert (faults(played), played.incidents) == ([], [])
+    assert sorted(map(int, played.output.split())) == list(range(1, 301))
+
+
+def test_hanging_on_an_outcome_costs_one_restart_and_no_match(play, write):
+    write(
+        "bot.py", f"import time\nchoose = lambda turn: turn.legal[0]\nfinish = lambda end: {HANG}"
+    )
+    played = play("pennies", ["bot.py", first], matches=30, move_seconds=1)
+    assert faults(played) == []
+    assert played.incidents == [(0, Cause.TIMEOUT, "no answer within 1 s on hearing an outcome")]

@@ -21,8 +21,9 @@ def entries(
 
 
 def _entry(archive: Archive, row: Row) -> dict[str, Any]:
+    with archive.trusting(row):
+        bots = archive.seated(row)
     ruleset = archive.rulesets[row.ruleset].info
-    bots = [archive.bots[id] for id in json.loads(row.bots)]
     causes = json.loads(row.faults or "[]")
     return {
         "match": row.id,

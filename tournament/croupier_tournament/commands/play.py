@@ -55,7 +55,7 @@ def play(
             print(*telling.opening(ruleset, single.names), sep="\n")
         replay = single.play(secret, store)
     if as_json:
-        print(write_transcript(replay, secret, show_secret=True))
+        print(write_transcript(replay, secret, None, show_secret=True))
     else:
         print(*(telling.ending(replay) if has_person else telling.tell(replay, ruleset)), sep="\n")
     if replay.void:

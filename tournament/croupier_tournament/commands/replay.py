@@ -19,7 +19,6 @@ if TYPE_CHECKING:
     from croupier.host import Host
     from croupier.replay import Replay
     from croupier_tournament.archive import Archive
-    from croupier_tournament.rows import Row
 
 _NAME_THE_PLUGIN = "if it came from a single-file plugin, name that file with --plugin"
 
@@ -56,14 +55,16 @@ def show(
 
     with _archive(db) as archive:
         [row] = archive.rows(match or archive.latest())
-        replay = _read(archive, row, db)
+        with archive.trusting(row):
+            replay = archive.replay(row)
         title = f"Match {row.id}: {archive.rulesets[row.ruleset].info}"
     if seat is not None and seat >= replay.seats:
         raise InputError(f"match {row.id} has seats 0 to {replay.seats - 1}, not {seat}")
     lines = [*telling.opening(title, replay.bots), *_told(context.obj, replay, seat)]
-    print_json({"match": row.id, "seat": seat, "lines": lines}) if as_json else print(
-        *lines, sep="\n"
-    )
+    if as_json:
+        print_json({"match": row.id, "seat": seat, "lines": lines})
+    else:
+        print(*lines, sep="\n")
 
 
 def verify(
@@ -101,9 +102,10 @@ def export(db: Database, match: MatchNumber = None) -> None:
 
     with _archive(db) as archive:
         for row in archive.rows(match):
-            replay = _read(archive, row, db)
+            with archive.trusting(row):
+                replay = archive.replay(row)
             secret = archive.rulesets[row.ruleset].secret
-            print(write_transcript(replay, secret, show_secret=archive.is_closed))
+            print(write_transcript(replay, secret, archive.league, show_secret=archive.is_closed))
 
 
 @contextmanager
@@ -113,15 +115,6 @@ def _archive(db: Path) -> Iterator[Archive]:
 
     with Store.reading(db) as store:
         yield Archive(store)
-
-
-def _read(archive: Archive, row: Row, db: Path) -> Replay:
-    from croupier.replay import DamagedReplayError
-
-    try:
-        return archive.replay(row)
-    except DamagedReplayError as error:
-        raise InputError(f"{db}, match {row.id}: {error}; restore the file from a copy") from None
 
 
 def _told(host: Host, replay: Replay, seat: int | None) -> list[str]:

@@ -24,9 +24,11 @@ def print_standings(league: Mapping[str, Any]) -> None:
     for absent in league["absent"]:
         print(printable(f"{absent['bot']} was left out: it {absent['reason']}"))
     for each in league["incidents"]:
-        restarted = f"{each['bot']} was restarted {counted(each['times'], 'time')}"
+        restarted = f"{each['bot']} had {counted(each['times'], 'failure')}"
         print(
-            printable(f"{restarted} and lost no match by it ({each['cause']}: {each['detail']}).")
+            printable(
+                f"{restarted} that no match was blamed for ({each['cause']}: {each['detail']})."
+            )
         )
     print(f"Hash of the secret: {league['secret_hash']}")
 

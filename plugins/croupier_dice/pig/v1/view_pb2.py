@@ -24,7 +24,7 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1f\x63roupier_dice/pig/v1/view.proto\x12\x14\x63roupier_dice.pig.v1\"]\n\x07PigView\x12\r\n\x05\x62\x61nks\x18\x01 \x03(\r\x12\x0e\n\x06roller\x18\x02 \x01(\r\x12\x12\n\nturn_total\x18\x03 \x01(\r\x12\x11\n\tlast_roll\x18\x04 \x03(\r\x12\x0c\n\x04goal\x18\x05 \x01(\rb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1f\x63roupier_dice/pig/v1/view.proto\x12\x14\x63roupier_dice.pig.v1\"]\n\x07PigView\x12\r\n\x05\x62\x61nks\x18\x01 \x03(\x05\x12\x0e\n\x06roller\x18\x02 \x01(\r\x12\x12\n\nturn_total\x18\x03 \x01(\x05\x12\x11\n\tlast_roll\x18\x04 \x03(\r\x12\x0c\n\x04goal\x18\x05 \x01(\x05\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
