@@ -13,6 +13,7 @@ from croupier.bots.entrant import find_entrant
 from croupier.bots.spec import Spec
 from croupier.dice import Secret
 from croupier.match import Table
+from croupier.remote.clock import time_limit
 from croupier.terms import Terms
 
 
@@ -74,26 +75,31 @@ def one_core():
     os.sched_setaffinity(0, cores)
 
 
-def test_more_thinkers_than_cores_costs_no_bot(play, write, one_core):
+def test_more_thinkers_than_cores_costs_no_bot(host, write, one_core):
     # Four of these at once on one core would each take longer than the limit.
-    bots = [f"{write('bot.py', THINKER)}:seconds=0.4"] * 4
-    played = play("pig", bots, matches=4, move_seconds=1.2, step_limit=6, turns_at_once=1)
-    assert [replay.faults for replay in played] == [[]] * 4
-
-
-def test_sharing_a_core_with_a_busy_host_costs_no_bot(host, write, one_core):
-    bots = [Spec("random", {}), Spec(str(write("bot.py", THINKER)), {"seconds": 1.2})]
-    entrants = {id: find_entrant(host, bot) for id, bot in enumerate(bots)}
-    ruleset, terms = host.ruleset("pennies", options={"rounds": 1}), Terms(move_seconds=2)
-
-    def busy_tables():
-        yield Table(1, 1, ruleset, (1, 0))
-        done = time.thread_time() + 2
-        while time.thread_time() < done:
-            yield Table(2, 2, ruleset, (0, 0))
+    thinker = Spec(str(write("bot.py", THINKER)), {"seconds": 0.7})
+    specs = [Spec("random", {}), *[thinker] * 4]
+    bots = {id: find_entrant(host, spec) for id, spec in enumerate(specs)}
+    ruleset = host.ruleset("pennies", options={"rounds": 2})
+    tables = [Table(id, id, ruleset, (id, 0)) for id in (1, 2, 3, 4)]
 
     async def faults():
-        async with open_arena(entrants, Secret.new("test"), terms, print) as arena:
-            return [match.faults async for match in arena.play(busy_tables()) if match.faults]
+        async with open_arena(bots, Secret.new("test"), Terms(move_seconds=2.2), print) as arena:
+            return [match.faults async for match in arena.play(tables)]
 
-    assert asyncio.run(faults()) == []
+    assert asyncio.run(faults()) == [{}] * 4
+
+
+def test_the_clock_slows_while_the_host_computes_but_still_runs_out(monkeypatch):
+    monkeypatch.setattr(time, "thread_time", time.monotonic)  # As if the host never rested.
+    reached = []
+
+    async def wait():
+        async with time_limit(0.5):
+            await asyncio.sleep(1)
+            reached.append("twice the limit")
+            await asyncio.sleep(60)
+
+    with pytest.raises(TimeoutError):
+        asyncio.run(wait())
+    assert reached == ["twice the limit"]
