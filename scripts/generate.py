@@ -1,13 +1,16 @@
 """Generate the Python code for `proto/`, or with --check, fail if the committed code differs."""
 
 import argparse
+import re
 import subprocess
 import sys
 import tempfile
+from importlib import metadata
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 HOMES = {"croupier": ROOT / "core", "croupier_dice": ROOT / "plugins"}
+GENERATOR = "1.76.0"
 
 
 def generate() -> dict[Path, str]:
@@ -32,12 +35,21 @@ def committed() -> dict[Path, str]:
     }
 
 
+def descriptors(files: dict[Path, str]) -> dict[Path, str]:
+    """Keep only the compiled .proto in each file, which is the same for every generator."""
+    return {path: "".join(re.findall("AddSerializedFile.*", text)) for path, text in files.items()}
+
+
 def main() -> None:
     """Bring the generated files up to date, or only compare them."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--check", action="store_true")
     check = parser.parse_args().check
     wanted, found = generate(), committed()
+    if metadata.version("grpcio-tools") != GENERATOR:
+        if not check:
+            sys.exit(f"Generate with grpcio-tools {GENERATOR}, which needs Python 3.14 or earlier.")
+        wanted, found = descriptors(wanted), descriptors(found)
     stale = sorted(path for path in wanted | found if wanted.get(path) != found.get(path))
     if check and stale:
         names = ", ".join(str(path.relative_to(ROOT)) for path in stale)

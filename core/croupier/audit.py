@@ -49,7 +49,10 @@ class Audit:
                 flaw = repeated if replay.match <= last.get(secret_hash, 0) else check_deal(replay)
                 last[secret_hash] = replay.match
             with at(f"{path}, line {line}"):
-                self.note(replay.match, flaw, line) if flaw else self.check(replay, secret, line)
+                if flaw:
+                    self.note(replay.match, flaw, line)
+                else:
+                    self.check(replay, secret, line)
 
     def note(self, match: int | None, flaw: Flaw | None, line: int | None = None) -> None:
         """Count one match. One that has no number goes by that of its line."""

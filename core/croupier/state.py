@@ -72,12 +72,11 @@ class State:
         wait, faces = self.waiting, tuple(sorted(faces, reverse=True))
         if not isinstance(wait, Roll):
             raise IllegalStepError(f"expected {self.expecting()}, not a roll")
-        if len(faces) != wait.dice or not set(faces) <= set(faces_of(wait.sides)):
+        sides = faces_of(wait.sides)
+        if len(faces) != wait.dice or not set(faces) <= set(sides):
             raise IllegalStepError(f"expected {self.expecting()}, and it cannot be {spaced(faces)}")
         self.steps_taken += 1
-        self._note(
-            Step(wait.seat, wait.dice, len(faces_of(wait.sides)), faces), wait, self.steps_taken
-        )
+        self._note(Step(wait.seat, wait.dice, len(sides), faces), wait, self.steps_taken)
         self.waiting = self._next_open(wait.then(faces))
 
     def choose(self, label: str) -> None:

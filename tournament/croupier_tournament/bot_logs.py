@@ -1,11 +1,14 @@
-"""What launched bots print, kept in a folder beside the database."""
+"""Where launched bots' output goes: to a folder beside the database, or to the terminal."""
 
 import hashlib
 import re
+import sys
 import threading
 from pathlib import Path
+from typing import Self
 
 from croupier.logs import get_logger
+from croupier.text import printable
 
 MAX_LOG_BYTES = 1_000_000
 
@@ -37,6 +40,27 @@ class BotLogs:
                 path.write_bytes((earlier + output)[-MAX_LOG_BYTES:])
             except OSError as error:
                 get_logger().warning("log not saved", bot=bot, error=str(error))
+
+
+class Echo:
+    """Passes on what bots print, line by line under their names."""
+
+    def __init__(self) -> None:
+        self._unfinished: dict[str, bytes] = {}
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        for bot in [bot for bot, rest in self._unfinished.items() if rest]:
+            self.add(bot, b"\n")
+
+    def add(self, bot: str, output: bytes) -> None:
+        *lines, rest = (self._unfinished.get(bot, b"") + output).split(b"\n")
+        self._unfinished[bot] = rest[:10_000]
+        for line in lines:
+            text = line.decode(errors="backslashreplace").rstrip().expandtabs()
+            print(f"[{bot}] {printable(text, 10_000)}", file=sys.stderr)
 
 
 def file_name(bot: str) -> str:

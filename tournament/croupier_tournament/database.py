@@ -38,7 +38,10 @@ def reading(path: Path) -> Iterator[sqlite3.Connection]:
 @contextmanager
 def writing(path: Path, *, create: bool = True) -> Iterator[sqlite3.Connection]:
     """Open a league as its only writer, making the file first if need be."""
-    check_writable(path) if create else _check_header(path)
+    if create:
+        check_writable(path)
+    else:
+        _check_header(path)
     with _lock(path):
         if _is_vacant(path):
             _create(path)

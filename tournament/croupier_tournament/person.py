@@ -1,9 +1,11 @@
 """The player for a person at the keyboard."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import partial
 
 from croupier.action import Action, list_actions
+from croupier.errors import GameError
 from croupier.fault import Cause
 from croupier.match import LATER, Ask, Match
 from croupier.telling import Teller
@@ -24,7 +26,8 @@ class Person:
 
     def leave(self, match: Match, seat: int) -> None:
         if not match.void and seat == max(self._tellers):
-            self._catch_up(match, seat)
+            with suppress(GameError):  # Verifying the match will report that.
+                self._catch_up(match, seat)
 
     def _catch_up(self, match: Match, seat: int) -> None:
         events = match.state_at(len(match.steps)).events

@@ -1,7 +1,6 @@
 """One match outside any league."""
 
 import asyncio
-import sys
 from collections.abc import Sequence
 
 from croupier.arena import open_arena
@@ -16,8 +15,8 @@ from croupier.roll_call import Attendance, call_roll
 from croupier.ruleset import Ruleset
 from croupier.telling import distinct
 from croupier.terms import Terms
-from croupier.text import printable
 from croupier.verify import UNREPEATABLE, verify
+from croupier_tournament.bot_logs import Echo
 from croupier_tournament.person import Person
 from croupier_tournament.rows import Row
 from croupier_tournament.store import Store
@@ -57,7 +56,7 @@ class Single:
         players: dict[int, Entrant | Player] = {
             id: bot or person for id, bot in zip(table.bots, self.bots, strict=True)
         }
-        with _Echo() as echo:
+        with Echo() as echo:
             async with open_arena(players, secret, self._terms, echo.add) as arena:
                 [match] = [match async for match in arena.play([table])]
         return match
@@ -102,24 +101,3 @@ def _find(host: Host, text: str) -> Entrant | None:
 
 def _discard(bot: str, output: bytes) -> None:
     pass
-
-
-class _Echo:
-    """Passes on what bots print, line by line under their names."""
-
-    def __init__(self) -> None:
-        self._unfinished: dict[str, bytes] = {}
-
-    def __enter__(self) -> "_Echo":
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        for bot in [bot for bot, rest in self._unfinished.items() if rest]:
-            self.add(bot, b"\n")
-
-    def add(self, bot: str, output: bytes) -> None:
-        *lines, rest = (self._unfinished.get(bot, b"") + output).split(b"\n")
-        self._unfinished[bot] = rest[:10_000]
-        for line in lines:
-            text = line.decode(errors="backslashreplace").rstrip().expandtabs()
-            print(f"[{bot}] {printable(text, 10_000)}", file=sys.stderr)

@@ -26,6 +26,9 @@ def check_transcripts(
 
 def conclude(audit: "Audit", *, as_json: bool) -> None:
     """Print an audit, and exit with 1 if anything failed."""
-    print_json(audit.as_json()) if as_json else print(audit.as_text())
+    if as_json:
+        print_json(audit.as_json())
+    else:
+        print(audit.as_text())
     if audit.failed:
         raise typer.Exit(1)

@@ -30,12 +30,18 @@ def games(
     if game is not None:
         ruleset = host.ruleset(game, rule or (), parse_settings(setting))
         page = _page(host, ruleset)
-        print_json(page) if as_json else _print_page(page, ruleset)
+        if as_json:
+            print_json(page)
+        else:
+            _print_page(page, ruleset)
     elif rule or setting:
         raise InputError("--rule and --set need a game, like `croupier games pig --rule one-die`")
     else:
         summaries = _summaries(host)
-        print_json(summaries) if as_json else _print_summaries(summaries)
+        if as_json:
+            print_json(summaries)
+        else:
+            _print_summaries(summaries)
 
 
 def _summaries(host: Host) -> list[dict[str, Any]]:

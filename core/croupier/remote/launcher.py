@@ -31,11 +31,11 @@ async def remote_players(
     async with server.listening():
         try:
             async with asyncio.TaskGroup() as group:
-                tasks = [group.create_task(player.run()) for player in players.values()]
+                for player in players.values():
+                    group.create_task(player.run())
                 yield players
-                for task in tasks:
-                    task.cancel()
-            await asyncio.gather(*(player.finish() for player in players.values()))
+                for player in players.values():
+                    player.finish()
         except BaseExceptionGroup as errors:
             raise errors.exceptions[0] from None
         finally:

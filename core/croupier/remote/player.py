@@ -53,6 +53,7 @@ class RemotePlayer:
         self._session: Session | None = None
         self._waiting: list[_Question] = []  # A heap, so that the earliest match goes first.
         self._has_work = asyncio.Event()
+        self._finished = False
         self._takes_outcomes = True
         self._ended: deque[tuple[Match, int]] = deque()
         self._earlier: dict[tuple[Match, int], list[Turn]] = {}
@@ -67,23 +68,23 @@ class RemotePlayer:
             self._ended.append((match, seat))
 
     async def run(self) -> None:
-        """Ask turns as they come, until cancelled."""
-        while True:
+        """Ask turns as they come. After `finish`, tell the last outcomes and dismiss the bot."""
+        while not self._finished or (self._ended and self._session):
             await self._has_work.wait()
             # No more bots start or think at once than there are cores, so each gets its full time.
             async with self._cores:
                 await self._tell_outcomes()
                 if first := self._next_question():
                     await self._ask_from(first)
-            if not self._waiting:
+            if not self._waiting and not self._finished:
                 self._has_work.clear()
-
-    async def finish(self) -> None:
-        """Deliver the last outcomes, and let the bot leave by itself."""
-        async with self._cores:
-            await self._tell_outcomes()
         if self._session is not None:
             await self._session.dismiss()
+
+    def finish(self) -> None:
+        """Say that no more turns will come."""
+        self._finished = True
+        self._has_work.set()
 
     def drop(self) -> None:
         """Kill the bot. If it is needed again, it starts afresh and gets one turn at a time."""

@@ -39,7 +39,10 @@ def run(
 def standings(db: Database, as_json: AsJson = False) -> None:
     """Print the standings. The league may still be running."""
     document = _read_standings(db)
-    print_json(document) if as_json else print_standings(document)
+    if as_json:
+        print_json(document)
+    else:
+        print_standings(document)
 
 
 def close(db: Database, as_json: AsJson = False) -> None:

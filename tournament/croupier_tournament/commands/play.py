@@ -57,6 +57,7 @@ def play(
     if as_json:
         print(write_transcript(replay, secret, None, show_secret=True))
     else:
-        print(*(telling.ending(replay) if has_person else telling.tell(replay, ruleset)), sep="\n")
+        told = telling.ending(replay) if has_person else telling.tell(replay, ruleset)
+        print(*told, sep="\n")
     if replay.void:
         raise typer.Exit(1)

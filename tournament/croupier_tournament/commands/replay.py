@@ -35,7 +35,10 @@ def list_matches(
 
     with _archive(db) as archive:
         entries = listing.entries(archive, match, bot, only_faults=faults)
-        listing.print_as_json(entries) if as_json else listing.print_as_text(entries)
+        if as_json:
+            listing.print_as_json(entries)
+        else:
+            listing.print_as_text(entries)
 
 
 def show(
