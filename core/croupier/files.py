@@ -5,6 +5,8 @@ import hashlib
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib.machinery import SourceFileLoader
+from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
 from types import ModuleType
 
@@ -39,10 +41,12 @@ def encoding_of(start: bytes) -> str:
 def run_python(path: Path, source: bytes) -> ModuleType:
     """Run a Python file as a module whose name can shadow no other, and leave no bytecode."""
     name = f"croupier_file_{hashlib.sha256(bytes(path.resolve())).hexdigest()[:12]}"
-    module = ModuleType(name)
-    module.__file__ = str(path.resolve())
+    file = str(path.resolve())
+    spec = spec_from_file_location(name, file, loader=SourceFileLoader(name, file))
+    assert spec is not None
+    module = module_from_spec(spec)
     sys.modules[name] = module  # Dataclasses and `inspect` look a class's module up there.
-    exec(compile(source, module.__file__, "exec", dont_inherit=True), vars(module))
+    exec(compile(source, file, "exec", dont_inherit=True), vars(module))
     return module
 
 
