@@ -55,6 +55,27 @@ def write():
     return write
 
 
+@pytest.fixture
+def pig_rule(write):
+    """Write NAME.py, a plugin with one house rule for Pig. Its lines begin at line 7."""
+
+    def pig_rule(name, *lines):
+        source = f"""
+            from croupier import HouseRule, hookimpl
+            from croupier_dice.pig import Pig
+
+            class Rule(HouseRule, Pig):
+                name = {name!r}
+            {{}}
+            @hookimpl
+            def register_house_rules(): return [Rule]
+        """
+        body = "".join(f"    {line}\n" for line in lines)
+        return str(write(f"{name}.py", textwrap.dedent(source).replace("{}", body)))
+
+    return pig_rule
+
+
 class Command:
     """Runs `croupier` in a process of its own."""
 

@@ -70,9 +70,9 @@ def describe(error: BaseException) -> str:
     if isinstance(error, InputError | GameError):
         return printable(str(error), 300)
     summary = printable(traceback.format_exception_only(error)[-1].strip(), 200)
-    ours = str(Path(__file__).parent)
+    ours = Path(__file__).parent
     frames = traceback.extract_tb(error.__traceback__)
-    places = [(f.filename, f.lineno) for f in frames if Path(ours) not in Path(f.filename).parents]
+    places = [(f.filename, f.lineno) for f in frames if ours not in Path(f.filename).parents]
     if isinstance(error, SyntaxError) and error.filename:
         places.append((error.filename, error.lineno))
     if not places:

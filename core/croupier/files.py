@@ -2,6 +2,7 @@
 
 import codecs
 import hashlib
+import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -40,8 +41,8 @@ def encoding_of(start: bytes) -> str:
 
 def run_python(path: Path, source: bytes) -> ModuleType:
     """Run a Python file as a module whose name can shadow no other, and leave no bytecode."""
-    name = f"croupier_file_{hashlib.sha256(bytes(path.resolve())).hexdigest()[:12]}"
     file = str(path.resolve())
+    name = f"croupier_file_{hashlib.sha256(os.fsencode(file)).hexdigest()[:12]}"
     spec = spec_from_file_location(name, file, loader=SourceFileLoader(name, file))
     assert spec is not None
     module = module_from_spec(spec)

@@ -55,7 +55,7 @@ def among(seat: int | None, seats: Collection[int] | None) -> bool:
 class State:
     """A position in a match. You supply the faces and the actions, and the rules check them."""
 
-    def __init__(self, ruleset: Ruleset, steps: Iterable[Rolled | Chose] = ()) -> None:
+    def __init__(self, ruleset: Ruleset) -> None:
         self.ruleset = ruleset
         self.events: list[Event] = []
         self.steps_taken = 0
@@ -64,8 +64,6 @@ class State:
         self.game._audience = self
         self.waiting = self._next_open(self.game.start())
         """A Roll, a Choice among several actions, or the Result."""
-        for step in steps:
-            self.apply(step)
 
     def roll(self, faces: Iterable[int]) -> None:
         """Supply the faces of the roll that is awaited, in any order."""

@@ -5,17 +5,7 @@ from pathlib import Path
 import pytest
 
 BOTS = {"a": "random", "b": "baseline", "c": "hold-at"}
-RULE = """
-    from croupier import HouseRule, hookimpl
-    from croupier_dice.pig import Pig
-
-    class Bonus(HouseRule, Pig):
-        name = "bonus"
-        def points(self, faces): return super().points(faces) + {}
-
-    @hookimpl
-    def register_house_rules(): return [Bonus]
-"""
+POINTS = "def points(self, faces): return super().points(faces) + {}"
 
 
 @pytest.fixture
@@ -70,12 +60,12 @@ def test_another_league_is_never_mixed_in(run, croupier, league, change, message
     assert Path("league.db").read_bytes() == before
 
 
-def test_a_changed_plugin_is_refused_if_it_plays_differently(run, croupier, write):
-    write("rule.py", RULE.format("1"))
-    run(BOTS, [{"id": "pig", "rules": ["bonus"]}], plugins=["rule.py"])
-    write("rule.py", RULE.format("2"))
+def test_a_changed_plugin_is_refused_if_it_plays_differently(run, croupier, pig_rule):
+    pig_rule("bonus", POINTS.format("1"))
+    run(BOTS, [{"id": "pig", "rules": ["bonus"]}], plugins=["bonus.py"])
+    pig_rule("bonus", POINTS.format("2"))
     assert "have changed" in croupier.refusal("league", "run", "league.toml")
-    write("rule.py", RULE.format("1  # Just a comment."))
+    pig_rule("bonus", POINTS.format("1  # Just a comment."))
     assert "plugin changed" in croupier("league", "run", "league.toml").stderr
 
 
@@ -90,12 +80,12 @@ def test_a_closed_league_plays_no_more(run, croupier, league):
     assert "is closed" in croupier.refusal("league", "run", league(BOTS, meetings=8))
 
 
-def test_void_matches_are_played_again_once_their_plugin_changes(run, write):
+def test_void_matches_are_played_again_once_their_plugin_changes(run, pig_rule):
     league = BOTS, [{"id": "pig", "rules": ["bonus"]}]
-    write("rule.py", RULE.format("None"))
-    assert [run(*league, plugins=["rule.py"]) for _ in range(2)] == [(12, 0), (0, 0)]
-    write("rule.py", RULE.format("-5"))
-    assert run(*league, plugins=["rule.py"]) == (12, 12)
+    pig_rule("bonus", POINTS.format("None"))
+    assert [run(*league, plugins=["bonus.py"]) for _ in range(2)] == [(12, 0), (0, 0)]
+    pig_rule("bonus", POINTS.format("-5"))
+    assert run(*league, plugins=["bonus.py"]) == (12, 12)
 
 
 def test_a_changed_bot_in_a_plugin_is_noticed(run, write):

@@ -96,19 +96,9 @@ def test_bad_input(croupier, write, arguments, message):
     assert message in croupier.refusal("play", *arguments.split())
 
 
-def test_a_rule_that_breaks_at_the_start_is_told_without_a_traceback(croupier, write):
-    source = """
-        from croupier import HouseRule, hookimpl
-        from croupier_dice.pig import Pig
-
-        class Oops(HouseRule, Pig):
-            name = "oops"
-            def begin_turn(self, seat): super().begin_turn(seat)
-
-        @hookimpl
-        def register_house_rules(): return [Oops]
-    """
-    rule = ("--plugin", write("oops.py", source), "--rule", "oops")
+def test_a_rule_that_breaks_at_the_start_is_told_without_a_traceback(croupier, pig_rule):
+    plugin = pig_rule("oops", "def begin_turn(self, seat): super().begin_turn(seat)")
+    rule = ("--plugin", plugin, "--rule", "oops")
     told = croupier("play", "pig", "random", "random", *rule, code=1).stdout
     assert (
         "returned None, not a Roll, a Choice or a Result; check the house rules in force (oops)"

@@ -158,20 +158,10 @@ def test_a_bot_that_is_edited_during_play_stops_the_run(croupier, league, write)
     assert "bot.py changed during play" in done.stderr
 
 
-def test_a_rule_with_randomness_of_its_own_is_stopped_at_once(croupier, league, write):
-    source = """
-        from random import Random
-        from croupier import HouseRule, hookimpl
-        from croupier_dice.pig import Pig
-
-        class Wild(HouseRule, Pig):
-            name, rng = "wild", Random(1)
-            def points(self, faces): return self.rng.randint(1, 9)
-
-        @hookimpl
-        def register_house_rules(): return [Wild]
-    """
-    games, plugins = [{"id": "pig", "rules": ["wild"]}], [str(write("wild.py", source))]
+def test_a_rule_with_randomness_of_its_own_is_stopped_at_once(croupier, league, pig_rule):
+    points = "def points(self, faces): return self.rng.randint(1, 9)"
+    plugins = [pig_rule("wild", "import random", "rng = random.Random(1)", points)]
+    games = [{"id": "pig", "rules": ["wild"]}]
     file = league({"a": "random", "b": "random"}, games, plugins=plugins)
     play = ("play", "pig", "random", "random", "--plugin", "wild.py", "--rule", "wild", "--seed", 1)
     for command in (("league", "run", file), play):

@@ -57,19 +57,9 @@ def test_matches_in_which_all_faulted_rate_nobody(croupier, league, write):
     assert "a: no rated matches" in croupier("league", "standings", "league.db").stdout
 
 
-def test_a_league_whose_every_match_is_void_says_so(croupier, league, write):
-    source = """
-        from croupier import HouseRule, hookimpl
-        from croupier_dice.pig import Pig
-
-        class Broken(HouseRule, Pig):
-            name = "broken"
-            def points(self, faces): return 1 / 0
-
-        @hookimpl
-        def register_house_rules(): return [Broken]
-    """
-    games, plugins = [{"id": "pig", "rules": ["broken"]}], [str(write("broken.py", source))]
+def test_a_league_whose_every_match_is_void_says_so(croupier, league, pig_rule):
+    games = [{"id": "pig", "rules": ["broken"]}]
+    plugins = [pig_rule("broken", "def points(self, faces): return 1 / 0")]
     done = croupier("league", "run", league({"a": "random", "b": "random"}, games, plugins=plugins))
     assert "ZeroDivisionError: division by zero (broken.py, line 7)" in done.stderr
     assert "the game's code failed: 4 matches" in done.stdout

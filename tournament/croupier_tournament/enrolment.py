@@ -41,7 +41,7 @@ def take_attendance(league: League, output: Output) -> list[Attendance]:
                 absent = [f"`{bot.name}` {a.absence}" for bot, a in present if a.absence]
                 remedy = f"fix the others: {absent[0]}" if absent else "add bots"
                 raise InputError(f"{ruleset} has only {counted(bots, 'bot')} to seat; {remedy}")
-        fixtures.check_size(dict(fields.items()), league.meetings)
+        fixtures.check_size(fields, league.meetings)
     return attendances
 
 
@@ -81,7 +81,7 @@ def _check_same_league(league: League, store: Store) -> Secret:
         raise InputError(f"{store.path} is closed, and its secret may be known; {_START_AFRESH}")
     if settings["name"] != league.name:
         raise InputError(f"{store.path} holds the league `{settings['name']}`; {_START_AFRESH}")
-    secret = next(iter(store.rulesets().values())).secret
+    secret = store.secret()
     if league.seed is not None and Secret.new(league.seed).key != secret.key:
         raise InputError(f"{store.path} was begun with another seed; {_START_AFRESH}")
     return secret

@@ -8,7 +8,7 @@ import numpy as np
 
 from croupier.errors import InputError
 from croupier.logs import get_logger
-from croupier.ruleset import RulesetInfo
+from croupier.ruleset import Ruleset, RulesetInfo
 from croupier_tournament import schedule
 from croupier_tournament.schedule import Tables
 from croupier_tournament.store import Store
@@ -24,7 +24,7 @@ class Fixtures(NamedTuple):
     tables: Tables
 
 
-def check_size(fields: Mapping[RulesetInfo, int], meetings: int) -> None:
+def check_size(fields: Mapping[Ruleset, int], meetings: int) -> None:
     """Refuse a league that is too large, given each ruleset's number of bots."""
     total = sum(schedule.size(bots, ruleset.seats, meetings) for ruleset, bots in fields.items())
     if total > MAX_MATCHES:

@@ -33,7 +33,7 @@ def standings(store: Store) -> dict[str, Any]:
         "played": 0,
         "seconds": 0.0,
         "unplayed": count_unplayed(store, entered),
-        "secret_hash": next(iter(rulesets.values())).secret.hash,
+        "secret_hash": store.secret().hash,
         "closed": settings.get("closed", False),
         "games": games,
         "absent": [

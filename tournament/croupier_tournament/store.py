@@ -115,6 +115,11 @@ class Store:
             for id, m, key in rows
         }
 
+    def secret(self) -> Secret:
+        """Return a league's secret, which all of its rulesets share."""
+        [[key]] = self._db.execute("SELECT secret FROM rulesets ORDER BY id LIMIT 1").fetchall()
+        return Secret(key)
+
     def add_ruleset(self, ruleset: Ruleset, secret: Secret) -> int:
         """Add a ruleset, and return its id."""
         readable = (ruleset.game, json.dumps(ruleset.rules), json.dumps(ruleset.options))

@@ -71,13 +71,12 @@ def find_entrant(
     """Find a registered bot, a Python file, or a folder with a `bot.py`, relative to `base`."""
     path = base / spec.target.replace("\\", "/")
     is_path = any(mark in spec.target for mark in "/\\.") or os.path.exists(path)
-    if spec.target in host.names("bot"):
-        return _registered(host, spec, name)
-    if not is_path and os.path.exists(f"{path}.py"):
-        raise InputError(f"unknown bot `{spec.target}`; did you mean `{spec.target}.py`?")
-    if not is_path:
-        return _registered(host, spec, name)
-    return _python(path, spec, name, trusted=trusted)
+    if spec.target not in host.names("bot"):
+        if is_path:
+            return _python(path, spec, name, trusted=trusted)
+        if os.path.exists(f"{path}.py"):
+            raise InputError(f"unknown bot `{spec.target}`; did you mean `{spec.target}.py`?")
+    return _registered(host, spec, name)
 
 
 def command_entrant(name: str, command: str, folder: Path) -> Launched:

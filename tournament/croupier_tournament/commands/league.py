@@ -53,7 +53,7 @@ def close(db: Database, as_json: AsJson = False) -> None:
     with Store.writing(db, create=False) as store, store.transaction():
         document = standings(store)
         store.update_settings({"closed": True})
-        secret = next(iter(store.rulesets().values())).secret
+        secret = store.secret()
     if as_json:
         print_json({"secret": secret.key.hex(), "secret_hash": secret.hash})
         return

@@ -24,12 +24,8 @@ def print_standings(league: Mapping[str, Any]) -> None:
     for absent in league["absent"]:
         print(printable(f"{absent['bot']} was left out: it {absent['reason']}"))
     for each in league["incidents"]:
-        restarted = f"{each['bot']} had {counted(each['times'], 'failure')}"
-        print(
-            printable(
-                f"{restarted} that no match was blamed for ({each['cause']}: {each['detail']})."
-            )
-        )
+        failures, how = counted(each["times"], "failure"), f"{each['cause']}: {each['detail']}"
+        print(printable(f"{each['bot']} had {failures} that no match was blamed for ({how})."))
     print(f"Hash of the secret: {league['secret_hash']}")
 
 
