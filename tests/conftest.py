@@ -1,5 +1,8 @@
 import asyncio
 import json
+import os
+import re
+import shutil
 import subprocess
 import sys
 import textwrap
@@ -193,3 +196,51 @@ def wait_until():
         return value
 
     return wait_until
+
+
+@pytest.fixture
+def is_running():
+    def is_running(pid):
+        try:
+            threads = list(Path("/proc", pid, "task").iterdir())
+            return len(threads) > 1 or Path("/proc", pid, "stat").read_text().split()[2] != "Z"
+        except (FileNotFoundError, ProcessLookupError):
+            return False
+
+    return is_running
+
+
+@pytest.fixture
+def require():
+    """Skip a test whose program is missing, except in CI, where that is a failure."""
+
+    def require(program):
+        if (path := shutil.which(program)) is None:
+            (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{program} is not installed")
+        return path
+
+    return require
+
+
+@pytest.fixture
+def follow_docs(root, write, monkeypatch):
+    """Save a page's blocks that begin with a file's name, run its commands, and return the output.
+
+    A command must succeed with no fault. One that needs a person at the keyboard is left out.
+    """
+    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
+
+    def follow_docs(page):
+        text, output = (root / page).read_text(), ""
+        for source, name in re.findall(r"```(?:python|toml)\n(# (\S+)\n.*?)```", text, re.DOTALL):
+            write(name, source)
+        for block in re.findall(r"```sh\n(.*?)```", text, re.DOTALL):
+            for line in block.splitlines():
+                if line.startswith(("croupier ", "python ")) and " you " not in line:
+                    done = subprocess.run(line, shell=True, capture_output=True, text=True)
+                    output += done.stdout + done.stderr
+                    assert done.returncode == 0, output
+        assert not re.search("faulted|faults:|void|did not|left out", output)
+        return output
+
+    return follow_docs

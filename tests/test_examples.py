@@ -1,31 +1,14 @@
 """The example league, the benchmark and the code in the docs all run."""
 
-import os
 import re
 import subprocess
 import sys
 from importlib import metadata
-from pathlib import Path
 
 import pytest
 
 import croupier as api
 from croupier_tournament.league_file import BotSection, GameSection, Settings
-
-
-@pytest.fixture
-def save_examples(root):
-    """Save each block of a page that begins with a file's name, and return its commands."""
-
-    def save_examples(page):
-        text = (root / page).read_text()
-        for source, name in re.findall(r"```(?:python|toml)\n(# (\S+)\n.*?)```", text, re.DOTALL):
-            Path(name).write_text(source)
-        blocks = re.findall(r"```sh\n(.*?)```", text, re.DOTALL)
-        lines = [line.partition("#")[0] for block in blocks for line in block.splitlines()]
-        return [line for line in lines if line.startswith(("croupier ", "python "))]
-
-    return save_examples
 
 
 @pytest.mark.parametrize(
@@ -37,15 +20,8 @@ def save_examples(root):
         ["docs/bots.md", "docs/leagues.md", "docs/replays.md"],
     ],
 )
-def test_the_docs_commands_run_without_a_fault(save_examples, monkeypatch, pages):
-    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
-    for page in pages:
-        commands = [line for line in save_examples(page) if " you " not in line]
-        assert commands
-        for line in commands:
-            done = subprocess.run(line, shell=True, capture_output=True, text=True, check=False)
-            assert done.returncode == 0, done.stderr
-            assert not re.search("faulted|faults:|void|did not|left out", done.stdout + done.stderr)
+def test_the_docs_commands_run_without_a_fault(follow_docs, pages):
+    assert all(follow_docs(page) for page in pages)
 
 
 def test_every_public_name_and_league_key_is_documented(root):

@@ -7,13 +7,14 @@ from collections.abc import AsyncGenerator, AsyncIterator, Iterable, Mapping
 from contextlib import AsyncExitStack, asynccontextmanager
 from typing import NamedTuple
 
-from croupier.bots.entrant import Entrant, Launched, Output, Trusted
+from croupier.bots.entrant import Entrant, Launched, Output, Remote, Trusted
 from croupier.bots.local import LocalPlayer
 from croupier.dice import Secret, deal_for
 from croupier.fault import Cause
 from croupier.match import Match, Player, Table
 from croupier.ruleset import Ruleset
 from croupier.terms import Terms
+from croupier.thinking import Thinking
 
 # Matches that share a bot slow each other down, and one that is interrupted is played again. So
 # the number in play grows only while they finish briskly.
@@ -34,6 +35,7 @@ class Arena:
 
     def __init__(self, players: Mapping[int, Player], secret: Secret, terms: Terms) -> None:
         self.incidents: list[Incident] = []
+        self.thinking: dict[int, Thinking] = {}
         self._players = players
         self._secret = secret
         self._terms = terms
@@ -118,7 +120,7 @@ async def open_arena(
     players: dict[int, Player] = {
         id: LocalPlayer(bot) if isinstance(bot, Trusted) else bot
         for id, bot in bots.items()
-        if not isinstance(bot, Launched)
+        if not isinstance(bot, Launched | Remote)
     }
     async with AsyncExitStack() as stack:
         remote = {}
@@ -127,6 +129,7 @@ async def open_arena(
 
             remote = await stack.enter_async_context(remote_players(launched, terms, output))
         arena = Arena({**players, **remote}, secret, terms)
+        arena.thinking = {id: player.thinking for id, player in remote.items()}
         yield arena
         for id, player in remote.items():
             arena.incidents += [Incident(id, lost.cause, lost.detail) for lost in player.unblamed]

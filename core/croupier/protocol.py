@@ -9,3 +9,8 @@ MAX_MESSAGE_BYTES = 4 * 2**20  # What gRPC clients accept unless they are told o
 ADDRESS_VARIABLE = "CROUPIER_ADDRESS"
 TOKEN_VARIABLE = "CROUPIER_TOKEN"
 PARAMS_VARIABLE = "CROUPIER_PARAMS"
+TLS_VARIABLE = "CROUPIER_TLS"
+"""Unset for no TLS, `system` to trust the usual authorities, or a PEM file to trust instead."""
+
+PRACTICE_VARIABLE = "CROUPIER_PRACTICE"
+"""A `Practice` message as JSON, to put in the hello."""

@@ -11,6 +11,9 @@ class Terms:
 
     move_seconds: float = 1.0
     start_seconds: float = 30.0
+    reconnect_seconds: float = 30.0
     turns_at_once: int = 512
     step_limit: int = 10_000
     anonymous: bool = False
+    processes: int = 48
+    """The most launched bots that are alive at once."""

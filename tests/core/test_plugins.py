@@ -64,7 +64,7 @@ def test_one_bad_plugin_is_named_and_the_rest_work(croupier, install):
     env = install("print('noise')\nimport no_such_module")
     assert "no_such_module" in croupier("--help", env=env).stderr
     done = croupier("games", "--json", env=env)
-    assert [game["id"] for game in json.loads(done.stdout)] == ["liars-dice", "pig"]
+    assert [game["id"] for game in json.loads(done.stdout)] == Host().names("game")
     assert "extra did not load: ModuleNotFoundError" in croupier("plugins", env=env).stdout
 
 
@@ -89,7 +89,7 @@ def test_one_bad_plugin_is_named_and_the_rest_work(croupier, install):
 def test_a_plugin_that_fails_says_why_and_brings_nothing(write, source, error):
     host = Host([write("bad.py", source)])
     assert error in host.plugins[-1].error
-    assert host.names("game") == ["liars-dice", "pig"]
+    assert host.names("game") == Host().names("game")
 
 
 def test_two_claims_to_one_name_are_an_error_that_names_both(write):

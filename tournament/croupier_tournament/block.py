@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import aclosing
 from dataclasses import dataclass
 
-from croupier.arena import Incident, open_arena
+from croupier.arena import Arena, open_arena
 from croupier.bots.entrant import Entrant, Output
 from croupier.dice import Secret
 from croupier.fault import Cause
@@ -33,18 +33,18 @@ class Block:
     terms: Terms
 
     def tables(self) -> Iterator[Table]:
-        """Yield the tables in order. Each match is a deal of its own."""
-        for ruleset, numbers, tables in self.fixtures:
-            for number, bots in zip(numbers.tolist(), tables.tolist(), strict=True):
-                yield Table(number, number, self.rulesets[ruleset], tuple(bots))
+        """Yield the tables in order."""
+        for ruleset, *columns in self.fixtures:
+            for number, deal, bots in zip(*(each.tolist() for each in columns), strict=True):
+                yield Table(number, deal, self.rulesets[ruleset], tuple(bots))
 
 
 def first_block(unplayed: Iterable[Fixtures]) -> list[Fixtures]:
     """Take as many tables as make a block."""
     taken, room = [], BLOCK_MATCHES
-    for ruleset, numbers, tables in unplayed:
+    for ruleset, numbers, deals, tables in unplayed:
         if len(numbers):
-            taken.append(Fixtures(ruleset, numbers[:room], tables[:room]))
+            taken.append(Fixtures(ruleset, numbers[:room], deals[:room], tables[:room]))
         if (room := room - len(numbers)) <= 0:
             break
     return taken
@@ -52,7 +52,7 @@ def first_block(unplayed: Iterable[Fixtures]) -> list[Fixtures]:
 
 async def play_block(
     block: Block, streaks: Streaks, deliver: Callable[[list[Row]], None], output: Output
-) -> list[Incident]:
+) -> Arena:
     """Deliver finished matches in order, a few times a second, and suspend bots as they earn it."""
     ids = {ruleset: id for id, ruleset in block.rulesets.items()}
     rows: list[Row] = []
@@ -81,7 +81,7 @@ async def play_block(
                     deliver_at = time.monotonic() + _DELIVERY_SECONDS
         finally:
             deliver(rows)
-    return arena.incidents
+    return arena
 
 
 def _log_faults(match: Match, bots: Mapping[int, Entrant]) -> None:

@@ -21,6 +21,7 @@ class Fixtures(NamedTuple):
 
     ruleset: int
     numbers: Tables
+    deals: Tables
     tables: Tables
 
 
@@ -75,7 +76,7 @@ def unplayed(store: Store, entered: Collection[int], from_match: int = 1) -> Ite
         if len(played) < len(tables):
             numbers = np.arange(first, first + len(tables))
             wanted = np.isin(tables, list(entered)).all(axis=1) & ~np.isin(numbers, played)
-            yield Fixtures(ruleset, numbers[wanted], tables[wanted])
+            yield Fixtures(ruleset, numbers[wanted], numbers[wanted], tables[wanted])
 
 
 def count_unplayed(store: Store, entered: Collection[int]) -> int:

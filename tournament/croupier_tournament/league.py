@@ -1,11 +1,12 @@
 """A league with every name in its file looked up."""
 
 from dataclasses import dataclass, fields
+from fnmatch import fnmatchcase
 from pathlib import Path
 
-from croupier.bots.entrant import Entrant, command_entrant, find_entrant
+from croupier.bots.entrant import Entrant, Remote, command_entrant, find_entrant
 from croupier.bots.spec import parse_specs
-from croupier.errors import InputError
+from croupier.errors import InputError, match_name
 from croupier.host import Host
 from croupier.ruleset import Ruleset
 from croupier.terms import Terms
@@ -26,6 +27,9 @@ class League:
     rulesets: list[Ruleset]
     bots: list[Entrant]
     """In order of name, so that their order in the file changes nothing."""
+    against: frozenset[str]
+    """The names of the bots that everyone else plays. Empty in a round robin."""
+    repeat_deals: bool
 
 
 def load_league(path: Path, host: Host) -> League:
@@ -39,7 +43,26 @@ def load_league(path: Path, host: Host) -> League:
     terms = Terms(**{field.name: getattr(settings, field.name) for field in fields(Terms)})
     rulesets, bots = _rulesets(file, host), _bots(file, host)
     name = settings.name or "league"
-    return League(path, name, settings.meetings, settings.seed, terms, rulesets, bots)
+    return League(
+        path=path,
+        name=name,
+        meetings=settings.meetings,
+        seed=settings.seed,
+        terms=terms,
+        rulesets=rulesets,
+        bots=bots,
+        against=_against(file, bots),
+        repeat_deals=settings.repeat_deals,
+    )
+
+
+def _against(file: LeagueFile, bots: list[Entrant]) -> frozenset[str]:
+    names, staff = [bot.name for bot in bots], set()
+    for pattern in file.settings.against:
+        with file.at("against"):
+            fitting = [name for name in names if name == pattern or fnmatchcase(name, pattern)]
+            staff.update(fitting or [match_name("bot", pattern, names)])
+    return frozenset(staff)
 
 
 def _rulesets(file: LeagueFile, host: Host) -> list[Ruleset]:
@@ -71,6 +94,8 @@ def _bots(file: LeagueFile, host: Host) -> list[Entrant]:
 
 
 def _entrants(section: BotSection, file: LeagueFile, host: Host) -> list[Entrant]:
+    if section.remote:
+        return [Remote(str(section.name))]
     if section.use is None:
         assert section.name is not None
         assert section.run is not None

@@ -81,9 +81,14 @@ class BotSection(_Section):
     trusted: bool = False
     run: str | None = None
     dir: str | None = None
+    remote: bool = False
 
     @model_validator(mode="after")
     def _is_one_kind(self) -> Self:
+        if self.remote:
+            if self.name is None or self.model_fields_set != {"name", "remote"}:
+                raise ValueError("a remote bot has a `name` and nothing else")
+            return self
         if (self.use is None) == (self.run is None):
             raise ValueError('a bot needs one of `use` and `run`, such as `use = "random"`')
         if self.run is None and self.dir is not None:
@@ -103,9 +108,13 @@ class Settings(_Section):
     seed: Annotated[str, Field(min_length=1)] | None = None
     move_seconds: _Seconds = Terms.move_seconds
     start_seconds: _Seconds = Terms.start_seconds
+    reconnect_seconds: _Seconds = Terms.reconnect_seconds
+    processes: _Count = Terms.processes
     turns_at_once: _Count = Terms.turns_at_once
     step_limit: _Count = Terms.step_limit
     anonymous: bool = Terms.anonymous
+    against: _Names = []
+    repeat_deals: bool = False
     plugins: _Names = []
     game: Annotated[list[GameSection], BeforeValidator(_listed)] = []
     bot: Annotated[list[BotSection], BeforeValidator(_listed)] = []

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from croupier import hookimpl
-from croupier_tournament.commands import league, play, replay
+from croupier_tournament.commands import league, play, replay, run
 
 
 @hookimpl
@@ -11,7 +11,7 @@ def register_commands() -> dict[str, Callable[..., None]]:
     """Bring the commands that play matches or read them back."""
     return {
         "play": play.play,
-        "league run": league.run,
+        "league run": run.run,
         "league standings": league.standings,
         "league close": league.close,
         "replay list": replay.list_matches,

@@ -16,9 +16,10 @@ from croupier.logs import get_logger
 from croupier.verify import UNREPEATABLE, verify
 from croupier_tournament import database
 from croupier_tournament.archive import Archive
+from croupier_tournament.attendance import take_attendance
 from croupier_tournament.block import Block, first_block, play_block
 from croupier_tournament.bot_logs import BotLogs
-from croupier_tournament.enrolment import Enrolled, enrol, take_attendance
+from croupier_tournament.enrolment import Enrolled, enrol
 from croupier_tournament.fixtures import count_unplayed, unplayed
 from croupier_tournament.league import League
 from croupier_tournament.progress import progress
@@ -85,9 +86,10 @@ class _Run:
         began = time.perf_counter()
         while fixtures := first_block(unplayed(self._store, bots, self._last + 1)):
             block = Block(fixtures, rulesets, bots, secret, self._terms)
-            incidents = asyncio.run(play_block(block, streaks, self._keep, self._logs.add))
+            arena = asyncio.run(play_block(block, streaks, self._keep, self._logs.add))
             with self._store.transaction():
-                self._store.add_incidents(incidents)
+                self._store.add_incidents(arena.incidents)
+                self._store.add_thinking(arena.thinking)
         return Work(self.played, time.perf_counter() - began)
 
     def _keep(self, rows: list[Row]) -> None:

@@ -55,6 +55,18 @@ CREATE TABLE incidents (
     detail TEXT NOT NULL
 );
 
+CREATE TABLE thinking (
+    bot INTEGER PRIMARY KEY REFERENCES bots,
+    decisions INTEGER NOT NULL,
+    seconds REAL NOT NULL,
+    longest REAL NOT NULL
+);
+
+CREATE TABLE tokens (
+    bot INTEGER PRIMARY KEY REFERENCES bots,
+    hash TEXT NOT NULL UNIQUE
+);
+
 CREATE VIEW results AS
 SELECT
     matches.id AS match_id,

@@ -4,6 +4,7 @@ import json
 import sqlite3
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import astuple
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
@@ -15,6 +16,7 @@ from croupier.dice import Secret
 from croupier.plugins import Plugin
 from croupier.roll_call import Attendance
 from croupier.ruleset import Ruleset, RulesetInfo
+from croupier.thinking import Thinking
 from croupier.v1 import game_pb2
 from croupier_tournament import database
 from croupier_tournament.rows import Row
@@ -228,6 +230,27 @@ class Store:
     def add_incidents(self, incidents: Iterable[Incident]) -> None:
         """Record failures for which no match was blamed."""
         self._db.executemany("INSERT INTO incidents VALUES (?, ?, ?)", incidents)
+
+    def thinking(self) -> dict[int, Thinking]:
+        """Return the time taken by each bot that has been on the clock."""
+        return {bot: Thinking(*rest) for bot, *rest in self._db.execute("SELECT * FROM thinking")}
+
+    def add_thinking(self, thinking: Mapping[int, Thinking]) -> None:
+        """Add to bots' times."""
+        self._db.executemany(
+            "INSERT INTO thinking VALUES (?, ?, ?, ?) ON CONFLICT (bot) DO UPDATE SET"
+            " decisions = decisions + excluded.decisions, seconds = seconds + excluded.seconds,"
+            " longest = max(longest, excluded.longest)",
+            [(bot, *astuple(each)) for bot, each in thinking.items() if each.decisions],
+        )
+
+    def tokens(self) -> dict[str, int]:
+        """Return the remote bots' ids by the hashes of their tokens."""
+        return dict(self._db.execute("SELECT hash, bot FROM tokens"))
+
+    def set_token(self, bot: int, hash: str) -> None:
+        """Give a bot a token in place of any that it had."""
+        self._db.execute("REPLACE INTO tokens VALUES (?, ?)", (bot, hash))
 
     def _one(self, query: str, *values: object) -> int:
         [[number]] = self._db.execute(query, values).fetchall()

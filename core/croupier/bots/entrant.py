@@ -59,7 +59,17 @@ class Launched:
                 raise InputError(f"{path} changed during play; run the command again")
 
 
-Entrant: TypeAlias = Trusted | Launched
+@dataclass(frozen=True)
+class Remote:
+    """A bot that someone else runs. It dials in with a token."""
+
+    name: str
+    fingerprint: str = "remote"
+    games: tuple[str, ...] = ()
+    """Nobody knows before it dials in, so it is seated at every game."""
+
+
+Entrant: TypeAlias = Trusted | Launched | Remote
 
 Output: TypeAlias = Callable[[str, bytes], None]
 """Takes a launched bot's name and something that it printed. It is called from other threads."""

@@ -27,6 +27,10 @@ class Clock:
         self._used = 0.0
         self._counted_to, self._computed_to = self._loop.time(), time.thread_time()
 
+    def used(self) -> float:
+        """Return the time that has counted since the last reset."""
+        return self._used + min(self._loop.time() - self._counted_to, self._tick)
+
     def stop(self) -> None:
         """Stop for good."""
         self._next.cancel()

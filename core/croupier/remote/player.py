@@ -13,6 +13,7 @@ from croupier.logs import get_logger
 from croupier.match import LATER, Ask, Match
 from croupier.remote.session import LostError, Session
 from croupier.terms import Terms
+from croupier.thinking import Thinking
 from croupier.turn import Turn
 from croupier.v1.service_pb2 import Answer
 
@@ -46,6 +47,7 @@ class RemotePlayer:
     ) -> None:
         self.unblamed: dict[LostError, set[Match]] = {}
         """Failures that have cost no match, each with the matches that may have caused it."""
+        self.thinking = Thinking()
         self._log = get_logger().bind(bot=name)
         self._launch = launch
         self._batch_limit = terms.turns_at_once
@@ -131,7 +133,9 @@ class RemotePlayer:
             session = await self._live_session() or await self._new_session()
             await self._recall(session, first)
             outstanding = self._fill(session, first)
-            await session.exchange(outstanding, partial(self._hear, session.hello.keeps_state))
+            await session.exchange(
+                outstanding, partial(self._hear, session.hello.keeps_state), self.thinking
+            )
         except GameError as error:
             first.match.abandon(describe(error))
         except LostError as lost:

@@ -2,13 +2,16 @@
 
 import asyncio
 import secrets
+import tempfile
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager
+from pathlib import Path
 from typing import Any
 
 import grpc
 from google.protobuf.message import DecodeError
 
+from croupier.bots.launch import Invitation
 from croupier.logs import get_logger
 from croupier.protocol import MAX_MESSAGE_BYTES, METHOD, SERVICE
 from croupier.v1.service_pb2 import Hello, PlayRequest, PlayResponse
@@ -67,20 +70,23 @@ class Server:
             [grpc.method_handlers_generic_handler(SERVICE, {METHOD: handler})]
         )
         self.address = f"127.0.0.1:{server.add_insecure_port('127.0.0.1:0')}"
-        await server.start()
-        get_logger().debug("listening", address=self.address)
-        try:
-            yield
-        finally:
-            await server.stop(grace=0.2)
+        with tempfile.TemporaryDirectory(prefix="croupier-") as folder:
+            self._socket = Path(folder, "socket")
+            server.add_insecure_port(f"unix:{self._socket}")
+            await server.start()
+            get_logger().debug("listening", address=self.address)
+            try:
+                yield
+            finally:
+                await server.stop(grace=0.2)
 
     @contextmanager
-    def invitation(self) -> Iterator[tuple[str, asyncio.Future[Stream]]]:
+    def invitation(self) -> Iterator[tuple[Invitation, asyncio.Future[Stream]]]:
         """Issue a token that is good once, with the stream that will present it."""
         token = secrets.token_hex(16)
         self._invited[token] = asyncio.get_running_loop().create_future()
         try:
-            yield token, self._invited[token]
+            yield Invitation(self.address, self._socket, token), self._invited[token]
         finally:
             self._invited.pop(token, None)
 

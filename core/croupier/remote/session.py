@@ -1,19 +1,19 @@
 """One life of a launched bot: its process and its stream, from the launch to the kill."""
 
 import asyncio
-import json
-from collections.abc import AsyncIterator, Callable, Mapping
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from typing import Self, TypeVar
 
-from croupier import protocol
 from croupier.bots.entrant import Launched
+from croupier.bots.launch import launch
+from croupier.bots.process import POLL_SECONDS, Process
 from croupier.fault import Cause
 from croupier.remote.clock import Clock, time_limit
 from croupier.remote.encoder import Encoder
-from croupier.remote.process import POLL_SECONDS, Process
 from croupier.remote.server import Server, Stream, StreamEndedError
 from croupier.terms import Terms
+from croupier.thinking import Thinking
 from croupier.v1.service_pb2 import Answer
 
 T = TypeVar("T")
@@ -46,11 +46,9 @@ class Session:
         cls, bot: Launched, server: Server, terms: Terms, output: Callable[[bytes], None]
     ) -> Self:
         """Launch a bot and wait for its hello."""
-        bot.check_unchanged()
-        with server.invitation() as (token, arrival):
-            environment = _environment(server.address, token, bot.params)
+        with server.invitation() as (invitation, arrival):
             try:
-                process = Process(bot.command, bot.folder, environment, output)
+                process = launch(bot, invitation, output)
             except OSError as error:
                 raise LostError(Cause.CRASH, f"could not be started: {error}") from error
             try:
@@ -65,7 +63,12 @@ class Session:
         """Whether its stream is open and its process running."""
         return not self._stream.ended.is_set() and self._process.is_running()
 
-    async def exchange(self, outstanding: dict[int, T], hear: Callable[[T, Answer], None]) -> None:
+    async def exchange(
+        self,
+        outstanding: dict[int, T],
+        hear: Callable[[T, Answer], None],
+        thinking: Thinking | None = None,
+    ) -> None:
         """Send what the encoder holds, and take each id out of `outstanding` as it is answered."""
         async with self._on_the_clock() as clock:
             await self._stream.send(self.encoder.take())
@@ -75,6 +78,8 @@ class Session:
                     if answer.id in outstanding:
                         hear(outstanding.pop(answer.id), answer)
                 if len(outstanding) < before:
+                    if thinking is not None:
+                        thinking.add(before - len(outstanding), clock.used())
                     clock.reset()
 
     async def loss(self, how: str = "closed its stream") -> LostError:
@@ -117,15 +122,3 @@ async def _await_hello(process: Process, arrival: asyncio.Future[Stream], second
         process.kill()
         said = process.last_words()
         raise LostError(Cause.CRASH, f"{process.ending()} at start" + (said and f": {said}"))
-
-
-def _environment(address: str, token: str, params: Mapping[str, object]) -> dict[str, str]:
-    return {
-        protocol.ADDRESS_VARIABLE: address,
-        protocol.TOKEN_VARIABLE: token,
-        protocol.PARAMS_VARIABLE: json.dumps(params),
-        "no_grpc_proxy": "127.0.0.1",
-        "PYTHONUNBUFFERED": "1",  # So that the log of a bot that is killed has its last lines.
-        "PYTHONUTF8": "1",
-        "PYTHONHASHSEED": "0",  # So that a bot that loops over a set repeats itself.
-    }

@@ -26,15 +26,3 @@ def received():
         return messages, [PlayResponse.FromString(message) for message in messages]
 
     return received
-
-
-@pytest.fixture
-def is_running():
-    def is_running(pid):
-        try:
-            threads = list(Path("/proc", pid, "task").iterdir())
-            return len(threads) > 1 or Path("/proc", pid, "stat").read_text().split()[2] != "Z"
-        except (FileNotFoundError, ProcessLookupError):
-            return False
-
-    return is_running
