@@ -1,0 +1,1 @@
+"""The pages: a report to publish, the same pages live, and a table to play at."""
