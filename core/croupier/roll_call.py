@@ -2,8 +2,12 @@
 
 import asyncio
 from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
 from typing import NamedTuple
 
+from croupier.bots.build import build
+from croupier.bots.command import Command
 from croupier.bots.entrant import Entrant, Launched, Output
 from croupier.logs import get_logger
 from croupier.terms import Terms
@@ -23,16 +27,33 @@ class Attendance(NamedTuple):
 
 
 def call_roll(bots: Sequence[Entrant], terms: Terms, output: Output) -> list[Attendance]:
-    """Start each launched bot, hear its hello, and stop it again."""
-    heard = []
-    if launched := [bot for bot in bots if isinstance(bot, Launched)]:
+    """Build each launched bot, start it, hear its hello, and stop it again."""
+    launched = {n: bot for n, bot in enumerate(bots) if isinstance(bot, Launched)}
+    heard = _build(launched, output)
+    if built := {n: bot for n, bot in launched.items() if n not in heard}:
         from croupier.remote.launcher import try_starting  # gRPC is slow to import.
 
-        heard = [
-            Attendance(each) if isinstance(each, tuple) else Attendance(absence=each.detail)
-            for each in asyncio.run(try_starting(launched, terms, output))
-        ]
-    return [heard.pop(0) if isinstance(bot, Launched) else Attendance(bot.games) for bot in bots]
+        hellos = asyncio.run(try_starting(list(built.values()), terms, output))
+        for (n, bot), each in zip(built.items(), hellos, strict=True):
+            if isinstance(each, tuple):
+                heard[n] = Attendance(bot.games or each)
+            else:
+                heard[n] = Attendance(absence=each.detail)
+    return [heard.get(n) or Attendance(bot.games) for n, bot in enumerate(bots)]
+
+
+def _build(bots: dict[int, Launched], output: Output) -> dict[int, Attendance]:
+    """Build each folder once, and return the bots that failed."""
+    failures: dict[tuple[Path, tuple[Command, ...]], str | None] = {}
+    for bot in bots.values():
+        if bot.build and (bot.folder, bot.build) not in failures:
+            get_logger().info("building", bot=bot.name)
+            failures[bot.folder, bot.build] = build(bot, partial(output, bot.name))
+    return {
+        n: Attendance(absence=failure)
+        for n, bot in bots.items()
+        if (failure := failures.get((bot.folder, bot.build)))
+    }
 
 
 def warn_of_seed(seed: str | None, bots: Sequence[Entrant | None]) -> None:

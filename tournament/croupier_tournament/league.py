@@ -10,7 +10,7 @@ from croupier.errors import InputError, match_name
 from croupier.host import Host
 from croupier.ruleset import Ruleset
 from croupier.terms import Terms
-from croupier_tournament.league_file import BotSection, LeagueFile
+from croupier_tournament.league_file import BotSection, LeagueFile, Settings
 
 MAX_BOTS = 1000
 
@@ -34,7 +34,7 @@ class League:
 
 def load_league(path: Path, host: Host) -> League:
     """Read a league file, and add its plugins to the host."""
-    file = LeagueFile(path)
+    file = LeagueFile(path, Settings)
     settings = file.settings
     for typed in settings.plugins:
         with file.at("plugins"):

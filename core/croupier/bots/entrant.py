@@ -3,7 +3,6 @@
 import hashlib
 import json
 import os
-import shlex
 import sys
 from collections.abc import Callable, Mapping
 from contextlib import redirect_stdout
@@ -11,6 +10,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TypeAlias
 
+from croupier.bots.command import PYTHON, Command, split_command
 from croupier.bots.spec import Spec
 from croupier.bots.strategy import Strategy
 from croupier.errors import InputError, at, describe, match_name
@@ -46,11 +46,15 @@ class Launched:
     name: str
     fingerprint: str
     """Changes when the bot does."""
-    command: tuple[str, ...]
+    command: Command
     folder: Path
     params: Mapping[str, object] = field(default_factory=dict)
     digests: Mapping[Path, str] = field(default_factory=dict)
     """The hashes of its source files when it was found."""
+    build: tuple[Command, ...] = ()
+    speaks_lines: bool = False
+    games: tuple[str, ...] = ()
+    """The games that its `bot.toml` names. Empty leaves it to the bot's hello."""
 
     def check_unchanged(self) -> None:
         """Refuse to go on if the bot was edited, or its results would mix two bots."""
@@ -78,10 +82,12 @@ Output: TypeAlias = Callable[[str, bytes], None]
 def find_entrant(
     host: Host, spec: Spec, name: str | None = None, base: Path = Path(), *, trusted: bool = False
 ) -> Entrant:
-    """Find a registered bot, a Python file, or a folder with a `bot.py`, relative to `base`."""
+    """Find a registered bot, a Python file, or a folder with a `bot.toml` or a `bot.py`."""
     path = base / spec.target.replace("\\", "/")
     is_path = any(mark in spec.target for mark in "/\\.") or os.path.exists(path)
     if spec.target not in host.names("bot"):
+        if os.path.exists(path / "bot.toml"):
+            return _described(host, path, spec, name, trusted=trusted)
         if is_path:
             return _python(path, spec, name, trusted=trusted)
         if os.path.exists(f"{path}.py"):
@@ -91,12 +97,7 @@ def find_entrant(
 
 def command_entrant(name: str, command: str, folder: Path) -> Launched:
     """Make a bot of a command line, which is split as a shell would and run without one."""
-    try:
-        words = tuple(shlex.split(command))
-    except ValueError as error:
-        raise InputError(f"cannot read the command: {str(error).lower()}") from None
-    if not words or "\0" in command:
-        raise InputError('the command must be a program and its arguments, like "node bot.js"')
+    words = split_command(command)
     if not os.path.isdir(folder):
         raise InputError(f"{folder} is not a folder; check `dir`")
     return Launched(name, _fingerprint(words), words, folder.resolve())
@@ -113,11 +114,33 @@ def _registered(host: Host, spec: Spec, name: str | None) -> Trusted:
     return Trusted(_name(name, known, spec), fingerprint, strategies)
 
 
+def _described(
+    host: Host, folder: Path, spec: Spec, name: str | None, *, trusted: bool
+) -> Launched:
+    from croupier.bots.bot_file import read_bot_file  # pydantic is slow to import.
+
+    if trusted:
+        raise InputError("a bot with a bot.toml always runs in its own process; remove `trusted`")
+    said = read_bot_file(folder / "bot.toml")
+    with at(folder / "bot.toml"):
+        games = tuple(match_name("game", game, host.names("game")) for game in said.games)
+    return Launched(
+        _name(name, folder.resolve().name, spec),
+        _fingerprint(said, spec.params),
+        said.run,
+        folder.resolve(),
+        spec.params,
+        build=said.build,
+        speaks_lines=said.speaks_lines,
+        games=games,
+    )
+
+
 def _python(path: Path, spec: Spec, name: str | None, *, trusted: bool) -> Entrant:
     if os.path.isdir(path):
         file, sources = path / "bot.py", sorted(path.glob("*.py"))
         if not file.is_file():
-            raise InputError(f"{path} has no bot.py; add one, or name the bot's file")
+            raise InputError(f"{path} has no bot.py or bot.toml; add one, or name the bot's file")
     else:
         file, sources = path, [path]
     digests = {source: _digest(source) for source in sources}
@@ -127,7 +150,7 @@ def _python(path: Path, spec: Spec, name: str | None, *, trusted: bool) -> Entra
     fingerprint = _fingerprint(list(digests.values()), spec.params)
     if not trusted:
         # -P keeps the bot's folder from shadowing the modules that the SDK imports.
-        command = (sys.executable, "-P", "-m", "croupier.sdk", str(file.resolve()))
+        command = (PYTHON, "-P", "-m", "croupier.sdk", file.resolve().name)
         return Launched(name, fingerprint, command, file.resolve().parent, spec.params, digests)
     try:
         with redirect_stdout(sys.stderr), own_imports(file.resolve().parent):

@@ -1,11 +1,14 @@
 """Starting a launched bot, and telling it where to dial."""
 
 import json
-from collections.abc import Callable
+import shutil
+import sys
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
 from croupier import protocol
+from croupier.bots.command import PYTHON, Command
 from croupier.bots.entrant import Launched
 from croupier.bots.process import Process
 
@@ -32,4 +35,20 @@ def launch(bot: Launched, invitation: Invitation, output: Callable[[bytes], None
         "PYTHONUTF8": "1",
         "PYTHONHASHSEED": "0",  # So that a bot that loops over a set repeats itself.
     }
-    return Process(bot.command, bot.folder, environment, output)
+    return start(bot, bot.command, environment, output, relayed=bot.speaks_lines)
+
+
+def start(
+    bot: Launched,
+    command: Command,
+    environment: Mapping[str, str],
+    output: Callable[[bytes], None],
+    *,
+    relayed: bool = False,
+) -> Process:
+    """Run one of a bot's commands in its folder."""
+    program = sys.executable if command[0] == PYTHON else command[0]
+    if not shutil.which(bot.folder / program if "/" in program else program):
+        raise FileNotFoundError(f"there is no program `{program}` to run")
+    relay = (sys.executable, "-P", "-m", "croupier.sdk.lines") if relayed else ()
+    return Process((*relay, program, *command[1:]), bot.folder, environment, output)

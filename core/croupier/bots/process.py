@@ -2,7 +2,7 @@
 
 import asyncio
 import os
-import shutil
+import re
 import signal
 import subprocess
 import threading
@@ -22,6 +22,7 @@ exec 3<&0 </dev/null
 exec "$@" 3<&-
 """
 POLL_SECONDS = 0.01
+_TAIL_BYTES = 16_000
 
 
 class Process:
@@ -39,8 +40,6 @@ class Process:
         output: Callable[[bytes], None],
     ) -> None:
         """Run a command in a folder, with these variables added to the host's."""
-        if not shutil.which(folder / command[0] if "/" in command[0] else command[0]):
-            raise FileNotFoundError(f"there is no program `{command[0]}` to run")
         wrapper = ["/bin/sh", "-c", _WITH_WATCHER, "bot"] if os.name == "posix" else []
         self._popen = subprocess.Popen(
             [*wrapper, *command],
@@ -67,6 +66,17 @@ class Process:
             await asyncio.sleep(POLL_SECONDS)
         return not self.is_running()
 
+    def wait(self, seconds: float) -> bool:
+        """Like `exits_within`, for a caller with nothing else to do."""
+        with suppress(subprocess.TimeoutExpired):
+            self._popen.wait(seconds)
+        return not self.is_running()
+
+    @property
+    def failed(self) -> bool:
+        """Whether it ended with anything but success."""
+        return bool(self._popen.returncode)
+
     def kill(self) -> None:
         """End the process and its descendants, and read the last of their output."""
         assert self._popen.stdin is not None
@@ -89,12 +99,16 @@ class Process:
 
     def last_words(self) -> str:
         """Return the last line that the process printed."""
-        lines = self._tail.decode(errors="replace").strip().splitlines()
-        return printable(lines[-1].strip(), 240) if lines else ""
+        return printable("".join(self.last_lines()[-1:]), 240)
+
+    def last_lines(self) -> list[str]:
+        """Return the end of what the process printed, without colours or empty lines."""
+        text = re.sub(r"\x1b\[[\d;]*[A-Za-z]", "", self._tail.decode(errors="replace"))
+        return [line.strip() for line in text.splitlines() if line.strip()]
 
     def _read(self, output: Callable[[bytes], None]) -> None:
         assert self._popen.stdout is not None
         with self._popen.stdout as pipe:
             while data := pipe.read(2**16):
-                self._tail = (self._tail + data)[-2000:]
+                self._tail = (self._tail + data)[-_TAIL_BYTES:]
                 output(data)

@@ -1,0 +1,28 @@
+"""A command that builds or runs a bot."""
+
+import shlex
+from typing import TypeAlias
+
+from croupier.errors import InputError
+
+Command: TypeAlias = tuple[str, ...]
+"""A program and its arguments. The program `python` is the bots' Python, wherever that is."""
+
+PYTHON = "python"
+_SHELL_ONLY = frozenset({"&&", "||", "|", ";", "<", ">", ">>", "2>&1"})
+
+
+def split_command(text: str) -> Command:
+    """Split a command line as a shell would. It is run without one."""
+    try:
+        words = shlex.split(text)
+    except ValueError as error:
+        raise InputError(f"cannot read the command: {str(error).lower()}") from None
+    if not words or "\0" in text:
+        raise InputError('the command must be a program and its arguments, like "node bot.js"')
+    if signs := [word for word in shlex.split(text, posix=False) if word in _SHELL_ONLY]:
+        raise InputError(
+            f"`{signs[0]}` needs a shell, and commands run without one;"
+            " give `build` a list of commands, or write sh -c '...'"
+        )
+    return (PYTHON if words[0] == "python3" else words[0], *words[1:])
