@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Concatenate
 
 import pluggy
 
@@ -12,6 +12,8 @@ from croupier.game import Game, HouseRule
 
 if TYPE_CHECKING:
     from croupier.replay import Replay
+    from croupier.ruleset import Ruleset
+    from croupier.values import Values
 
 hookspec = pluggy.HookspecMarker("croupier")
 hookimpl = pluggy.HookimplMarker("croupier")
@@ -23,11 +25,15 @@ class Bot:
 
     `strategy` is a function like `choose(turn)`, or a class with such a method, and its docstring
     is the bot's description. Without a `game`, the bot plays every game.
+
+    `prepare` is called before play with each ruleset, and with the bot's parameters as keywords.
+    It may do slow work, and it raises InputError if the bot cannot play, naming what can.
     """
 
     name: str
     strategy: Callable[..., Any]
     game: str | None = None
+    prepare: Callable[Concatenate[Ruleset, ...], object] | None = None
 
 
 @hookspec
@@ -43,6 +49,16 @@ def register_house_rules() -> Iterable[type[HouseRule]]:
 @hookspec
 def register_bots() -> Iterable[Bot]:
     """Return the plugin's bots."""
+
+
+@hookspec
+def register_values() -> Mapping[str, type[Values]]:
+    """Return, by game id, the class that gives each seat's chance of winning."""
+
+
+@hookspec
+def register_pictures() -> Mapping[str, Callable[..., Any]]:
+    """Return, by game id, the function that draws a position for the replay viewer."""
 
 
 @hookspec

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -15,6 +15,7 @@ from croupier.hooks import Bot
 from croupier.logs import get_logger
 from croupier.plugins import Claim, Loader, Plugin
 from croupier.ruleset import Ruleset
+from croupier.values import Values
 
 if TYPE_CHECKING:
     from croupier.replay import Replay
@@ -83,6 +84,19 @@ class Host:
         """Find the bots of one name, by their game. The key None is for every game."""
         games = {claim.game for claim in self._claims() if claim[:2] == ("bot", name)}
         return {game: self.claimed(Claim("bot", name, game)) for game in games}
+
+    def values(self, game: str) -> type[Values] | None:
+        """Find what gives a game's winning chances, if anything does."""
+        values: type[Values] | None = self._if_claimed(Claim("value table", game))
+        return values
+
+    def picture(self, game: str) -> Callable[..., Any] | None:
+        """Find the function that draws a game, if there is one."""
+        picture: Callable[..., Any] | None = self._if_claimed(Claim("picture", game))
+        return picture
+
+    def _if_claimed(self, claim: Claim) -> Any:
+        return self.claimed(claim) if claim in self._claims() else None
 
     def file_hashes(self, kind: str, name: str) -> list[str]:
         """List the hashes of the single-file plugins that bring something of this name."""

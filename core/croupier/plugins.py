@@ -17,6 +17,7 @@ from croupier import hooks
 from croupier.errors import InputError, describe, unknown
 from croupier.files import run_python
 from croupier.game import Game, HouseRule
+from croupier.values import Values
 
 ENTRY_POINT_GROUP = "croupier"
 
@@ -98,8 +99,9 @@ class Loader:
             caller = self.manager.subset_hook_caller(hook, others)
             # pluggy drops an answer of None, which here means a forgotten `return`.
             for answer in caller() or [None for _ in caller.get_hookimpls()]:
-                if not isinstance(answer, Iterable):
-                    raise InputError(f"`{hook}` must return a list, not {answer!r}")
+                shape, word = (Mapping, "dict") if hook in _DICTS else (Iterable, "list")
+                if not isinstance(answer, shape):
+                    raise InputError(f"`{hook}` must return a {word}, not {answer!r}")
                 for item in answer.items() if isinstance(answer, Mapping) else answer:
                     claim, thing = claim_of(item)
                     if brings.setdefault(claim, thing) is not thing:
@@ -129,6 +131,20 @@ def _bot(bot: object) -> tuple[Claim, object]:
     return Claim("bot", _name(bot, "name"), bot.game), bot
 
 
+def _values(item: tuple[object, object]) -> tuple[Claim, object]:
+    game, values = item
+    if not (isinstance(game, str) and isinstance(values, type) and issubclass(values, Values)):
+        raise InputError(f"`register_values` must map game ids to subclasses of Values: {item!r}")
+    return Claim("value table", game), values
+
+
+def _picture(item: tuple[object, object]) -> tuple[Claim, object]:
+    game, function = item
+    if not (isinstance(game, str) and callable(function)):
+        raise InputError(f"`register_pictures` must map game ids to functions: {item!r}")
+    return Claim("picture", game), function
+
+
 def _command(item: tuple[str, object]) -> tuple[Claim, object]:
     words, function = item
     if not re.fullmatch(r"[a-z][a-z-]*( [a-z][a-z-]*)?", words) or not callable(function):
@@ -148,5 +164,8 @@ _CLAIMS: dict[str, Callable[[Any], tuple[Claim, object]]] = {
     "register_games": _game,
     "register_house_rules": _house_rule,
     "register_bots": _bot,
+    "register_values": _values,
+    "register_pictures": _picture,
     "register_commands": _command,
 }
+_DICTS = {"register_values", "register_pictures", "register_commands"}

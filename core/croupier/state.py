@@ -1,21 +1,20 @@
 """A match that is stepped by hand, and that remembers who saw what."""
 
-import copy
-import inspect
 from collections.abc import Collection, Hashable, Iterable, Sequence
 from typing import Any, NamedTuple, Self, TypeAlias
 
 from croupier import views
-from croupier.action import Action
 from croupier.dice import faces_of
 from croupier.errors import GameError
+from croupier.position import MAX_FORCED as MAX_FORCED
+from croupier.position import Position
+from croupier.position import catalogued as catalogued
+from croupier.position import only_action as only_action
 from croupier.result import checked_result
 from croupier.ruleset import Ruleset
 from croupier.steps import Chose, Rolled, Step
 from croupier.text import counted, spaced
 from croupier.waits import Choice, Roll, Wait
-
-MAX_FORCED = 100_000
 
 
 class IllegalStepError(ValueError):
@@ -101,10 +100,16 @@ class State:
 
     def copy(self) -> Self:
         """Return a state that can be played on without touching this one."""
-        then = getattr(self.waiting, "then", None)
-        if then is not None and not inspect.ismethod(getattr(then, "func", then)):
-            raise GameError("`then` must be a method of the game, or a `functools.partial` of one")
-        return copy.deepcopy(self, {id(self.events): self.events.copy()})
+        twin = object.__new__(type(self))
+        vars(twin).update(vars(self), events=self.events.copy(), _tagged=self._tagged.copy())
+        _, twin.game, twin.waiting = self.position.copy()
+        twin.game._audience = twin
+        return twin
+
+    @property
+    def position(self) -> Position:
+        """The game and what it waits for. Copy it before playing on from it."""
+        return Position(self.ruleset, self.game, self.waiting)
 
     def view(self, seat: int | None) -> Any:
         """Return what `seat` may know, as a Python bot gets it. None is a spectator."""
@@ -168,20 +173,6 @@ class State:
                 return wait
             wait = self._act(wait, only_action(wait), None)
         raise GameError("the game makes forced choices without end")
-
-
-def only_action(choice: Choice) -> Action:
-    """Return the action of a choice that does not have several."""
-    if not choice.legal:
-        raise GameError(f"seat {choice.seat} must choose, and has no legal action")
-    return choice.legal[0]
-
-
-def catalogued(ruleset: Ruleset, label: str) -> Action:
-    """Return the catalogue's action for a label that the game called legal."""
-    if label not in ruleset.ids:
-        raise GameError(f"`{label}` is legal, but the game's `actions` does not list it")
-    return ruleset.actions[ruleset.ids[label]]
 
 
 def _frozen(seats: Collection[int] | None) -> frozenset[int] | None:

@@ -1,0 +1,112 @@
+"""Finding a ruleset's values, and reading winning chances from them."""
+
+import json
+import math
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import lru_cache
+
+from croupier.errors import InputError, describe
+from croupier.host import Host
+from croupier.position import Position, win_shares
+from croupier.replay import Replay
+from croupier.ruleset import Ruleset
+from croupier.state import IllegalStepError, State
+from croupier.steps import Chose, Rolled
+from croupier.values import Values
+from croupier.waits import Choice, Faces, Result, Roll
+
+
+class NoValuesError(InputError):
+    """Nothing gives winning chances for this ruleset."""
+
+
+def find_values(host: Host, ruleset: Ruleset) -> Values:
+    """Return a ruleset's values, solving it if need be, or raise NoValuesError with the reason."""
+    values = host.values(ruleset.game)
+    if values is None:
+        others = ", ".join(f"`{game}`" for game in host.names("value table")) or "no game"
+        raise NoValuesError(f"`{ruleset.game}` has no values; there are values for {others}")
+    with values_at_work(ruleset):
+        try:
+            return values(ruleset)
+        except InputError as error:
+            raise NoValuesError(f"{ruleset} has no values: {error}") from error
+
+
+@contextmanager
+def values_at_work(ruleset: Ruleset) -> Iterator[None]:
+    """Turn a failure of a plugin's values, or of the game under them, into one line."""
+    try:
+        yield
+    except InputError:
+        raise
+    except IllegalStepError as error:
+        raise InputError(
+            f"a replay does not follow the rules of {ruleset}: {error}; try `replay verify`"
+        ) from error
+    except Exception as error:
+        raise InputError(
+            f"the values of `{ruleset.game}` failed: {describe(error)}; fix their plugin"
+        ) from error
+
+
+def chances_at(values: Values, position: Position) -> Sequence[float]:
+    """Return each seat's chance of winning. At the end of a match, that is its share of the win."""
+    _, game, waiting = position
+    if isinstance(waiting, Result):
+        return win_shares(waiting)
+    return checked(values.chances(game, waiting), game.seats)
+
+
+def checked(chances: Sequence[float], seats: int) -> Sequence[float]:
+    """Return what a plugin gave, if it is a number for each seat."""
+    if len(chances) != seats or not math.isfinite(sum(chances)):
+        raise ValueError(f"{list(chances)} is not a number for each of {seats} seats")
+    return chances
+
+
+def taken(position: Position, step: Rolled | Chose) -> Faces | str:
+    """Return a recorded step in the form that a position takes, if it is what is awaited."""
+    wait = position.waiting
+    if isinstance(step, Rolled):
+        if isinstance(wait, Roll) and (wait.seat, wait.dice) == (step.seat, len(step.faces)):
+            return tuple(sorted(step.faces, reverse=True))
+    elif isinstance(wait, Choice) and wait.seat == step.seat and step.action in wait.legal:
+        return step.action
+    raise IllegalStepError(f"seat {step.seat} took a step that was not open to it")
+
+
+def steps_before_fault(replay: Replay) -> Sequence[Rolled | Chose]:
+    """Return the steps that were taken while the match was still open."""
+    if not replay.faults:
+        return replay.steps
+    return replay.steps[: max(0, min(fault.step for fault in replay.faults) - 1)]
+
+
+def winning_chances(host: Host, replay: Replay) -> list[tuple[float, ...]] | None:
+    """List each seat's chance at the start and after every step. None if there are no values.
+
+    These are the chances on the board, which know nothing of faults.
+    """
+    if replay.void or host.values(replay.game) is None:
+        return None
+    recipe = [replay.game, list(replay.rules), dict(replay.options), replay.seats]
+    values = _remembered(host, json.dumps(recipe))
+    if values is None:
+        return None
+    with values_at_work(values.ruleset):
+        state = State(values.ruleset)
+        chances = [chances_at(values, state.position)]
+        for step in replay.steps:
+            state.apply(step)
+            chances.append(chances_at(values, state.position))
+    return [tuple(map(float, each)) for each in chances]
+
+
+@lru_cache(maxsize=8)
+def _remembered(host: Host, recipe: str) -> Values | None:
+    try:
+        return find_values(host, host.ruleset(*json.loads(recipe)))
+    except NoValuesError:
+        return None

@@ -1,0 +1,72 @@
+"""How much of a match was the dice.
+
+A roll's luck is the winning chance after it, less the mean of that over every way it could fall.
+That averages nothing whatever the values are, so taking it off a result leaves the mean alone.
+"""
+
+from collections.abc import Callable
+from functools import partial
+from operator import mul
+from typing import TypeAlias
+
+from croupier.analysis.chances import (
+    NoValuesError,
+    chances_at,
+    checked,
+    find_values,
+    steps_before_fault,
+    taken,
+    values_at_work,
+)
+from croupier.chance import odds
+from croupier.errors import InputError
+from croupier.host import Host
+from croupier.position import Position
+from croupier.replay import Replay
+from croupier.ruleset import Ruleset
+from croupier.state import IllegalStepError
+from croupier.values import Values
+from croupier.waits import Roll
+
+LuckMeter: TypeAlias = Callable[[Replay], tuple[float, ...]]
+
+
+def luck_meter(host: Host, ruleset: Ruleset) -> LuckMeter | None:
+    """Return a function from a replay to each seat's luck, or None if there are no values."""
+    try:
+        return partial(luck_of, find_values(host, ruleset))
+    except NoValuesError:
+        return None
+
+
+def luck_of(values: Values, replay: Replay) -> tuple[float, ...]:
+    """Add up each seat's luck, in winning chance, over the rolls before the first fault."""
+    luck = [0.0] * replay.seats
+    with values_at_work(values.ruleset):
+        position = Position.start(values.ruleset)
+        for step in () if replay.void else steps_before_fault(replay):
+            move = taken(position, step)
+            if isinstance(position.waiting, Roll):
+                for seat, gain in enumerate(_roll_luck(values, position, position.waiting, move)):
+                    luck[seat] += gain
+            position = position.after(move)
+        return tuple(map(float, checked(luck, replay.seats)))
+
+
+def _roll_luck(values: Values, position: Position, roll: Roll, faces: object) -> list[float]:
+    try:
+        chance_of = odds(roll)
+    except InputError:
+        return []  # It falls in too many ways to average. Leaving its luck in biases nothing.
+    if faces not in chance_of:
+        raise IllegalStepError(f"seat {roll.seat} rolled faces that its dice do not have")
+    rolls = tuple(chance_of)
+    after = values.after_roll(position.game, rolls)
+    if after is None:
+        after = [chances_at(values, position.copy().after(each)) for each in rolls]
+    elif len(after) != len(rolls):
+        raise ValueError(f"`after_roll` gave {len(after)} answers for {len(rolls)} rolls")
+    fell = rolls.index(faces)
+    return [
+        seat[fell] - sum(map(mul, seat, chance_of.values())) for seat in zip(*after, strict=True)
+    ]
