@@ -11,6 +11,7 @@ from dataclasses import KW_ONLY, dataclass
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 if TYPE_CHECKING:
+    from croupier.action import Action
     from croupier.ruleset import RulesetInfo
 
 
@@ -27,6 +28,8 @@ class Scene:
     """Whose view it is. None is a spectator."""
     names: Sequence[str]
     """By seat."""
+    legal: Sequence[Action] = ()
+    """What the seat may play, if a person is sitting there and has to choose."""
 
 
 @dataclass(frozen=True)
@@ -79,6 +82,19 @@ class Tally(Part):
     """How many boxes are crossed out, besides those that `value` fills."""
     face: int | None = None
     """The face of the die that is being counted."""
+
+
+@dataclass(frozen=True)
+class Button(Part):
+    """How a legal action is offered to a person. One that has no Button is offered by its label."""
+
+    action: str
+    _: KW_ONLY
+    faces: Sequence[int] = ()
+    """Dice to draw after the label."""
+    sides: int = 6
+    under: Sequence[str] = ()
+    """The tabs that lead to it, outermost first, such as `["Pair", "fours"]`."""
 
 
 Picture: TypeAlias = Callable[[Scene], Iterable[Part]]
