@@ -117,6 +117,11 @@ class Store:
             for id, m, key in rows
         }
 
+    def descriptions(self, ruleset: int) -> list[game_pb2.Description]:
+        """Return a ruleset's game and house rules in their authors' words."""
+        [[message]] = self._db.execute("SELECT message FROM rulesets WHERE id = ?", [ruleset])
+        return list(game_pb2.Ruleset.FromString(message).descriptions)
+
     def secret(self) -> Secret:
         """Return a league's secret, which all of its rulesets share."""
         [[key]] = self._db.execute("SELECT secret FROM rulesets ORDER BY id LIMIT 1").fetchall()
@@ -195,6 +200,31 @@ class Store:
         low, high = (0, 2**62) if number is None else (min(number, 2**62),) * 2
         query = "SELECT * FROM matches WHERE id BETWEEN ? AND ? ORDER BY id"
         return map(Row._make, self._db.execute(query, (low, high)))
+
+    def search(
+        self,
+        *,
+        ruleset: int | None = None,
+        bot: str | None = None,
+        won: bool | None = None,
+        faulted: bool = False,
+        before: int = 2**62,
+    ) -> Iterator[Row]:
+        """Yield matches, latest first. `won` and `faulted` are said of `bot`, or else of anyone."""
+        of_seat = ["TRUE"]
+        if bot is not None:
+            of_seat.append("seat.value IN (SELECT id FROM bots WHERE name = :bot)")
+        if won is not None:
+            of_seat.append("(json_extract(places, '$[' || seat.key || ']') = 1) = :won")
+        if faulted:
+            of_seat.append("json_extract(faults, '$[' || seat.key || ']') NOT NULL")
+        query = (
+            "SELECT * FROM matches WHERE id < :before AND coalesce(ruleset = :ruleset, TRUE)"
+            f" {'AND faults NOT NULL' if faulted else ''} AND EXISTS (SELECT 1"
+            f" FROM json_each(bots) AS seat WHERE {' AND '.join(of_seat)}) ORDER BY id DESC"
+        )
+        values = {"ruleset": ruleset, "bot": bot, "won": won, "before": min(before, 2**62)}
+        return map(Row._make, self._db.execute(query, values))
 
     def sample(self, ruleset: int, size: int) -> list[Row]:
         """Return a ruleset's latest matches that are not void."""
