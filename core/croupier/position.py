@@ -35,13 +35,7 @@ class Position(NamedTuple):
     def after(self, step: Faces | str) -> "Position":
         """Take a step and any forced choices. The game is changed, so `copy` first to keep it."""
         ruleset, game, wait = self
-        if isinstance(step, str):
-            assert isinstance(wait, Choice)
-            wait = wait.then(catalogued(ruleset, step))
-        else:
-            assert isinstance(wait, Roll)
-            wait = wait.then(step)
-        return Position(ruleset, game, _past_forced(ruleset, wait))
+        return Position(ruleset, game, _past_forced(ruleset, follow(ruleset, wait, step)))
 
     def copy(self) -> "Position":
         """Return a position that can be played on without touching this one."""
@@ -61,20 +55,18 @@ class Position(NamedTuple):
             wait = Choice(wait.seat, legal, then, _copied(wait.seen_by, memo), wait.tag)
         return Position(self.ruleset, game, wait)
 
-    def play_out(self, rng: Random, steps: int) -> Wait:
-        """Play on at random for at most that many steps. The game is changed."""
-        wait, random = self.waiting, rng.random
-        actions, ids = self.ruleset.actions, self.ruleset.ids
-        for _ in range(steps):
-            if type(wait) is Choice:
-                wait = wait.then(actions[ids[wait.legal[int(random() * len(wait.legal))]]])
-            elif type(wait) is Roll:
-                faces = rng.choices(faces_of(wait.sides), k=wait.dice)
-                faces.sort(reverse=True)
-                wait = wait.then(tuple(faces))
-            else:
-                break
-        return wait
+
+def follow(ruleset: Ruleset, wait: Any, step: Faces | str) -> Wait:
+    """Give a Roll its faces, or a Choice its action."""
+    then: Wait = wait.then(catalogued(ruleset, step) if isinstance(step, str) else step)
+    return then
+
+
+def random_step(wait: Roll | Choice, rng: Random) -> Faces | Action:
+    """Roll the dice, or take any legal action."""
+    if isinstance(wait, Choice):
+        return wait.legal[int(rng.random() * len(wait.legal))]
+    return tuple(sorted(rng.choices(faces_of(wait.sides), k=wait.dice), reverse=True))
 
 
 def only_action(choice: Choice) -> Action:

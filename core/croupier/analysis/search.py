@@ -1,0 +1,79 @@
+"""A Monte Carlo player for any game without secrets."""
+
+import math
+from random import Random
+
+from croupier.action import Action
+from croupier.analysis.playout import Line, Playouts
+from croupier.errors import InputError
+from croupier.hooks import Bot
+from croupier.position import Position, follow, random_step
+from croupier.ruleset import Ruleset
+from croupier.turn import Turn
+from croupier.waits import Choice, Roll
+
+PLAYOUTS = 100
+MAX_PLAYOUTS = 100_000
+_TRIAL_MATCHES, _TRIAL_STEPS = 20, 1000
+
+
+class Search:
+    """Tries its actions in about `playouts` random continuations. For games without secrets."""
+
+    WANTS_HISTORY = True
+
+    def __init__(self, playouts: int = PLAYOUTS) -> None:
+        self._playouts = playouts
+        self._position: Position | None = None
+        self._followed = 0
+
+    def choose(self, turn: Turn) -> Action:
+        position = self._catch_up(turn)
+        if position is None:
+            return turn.rng.choice(turn.legal)
+        playouts = Playouts(position, turn.rng)
+        actions = turn.rng.sample(turn.legal, len(turn.legal))
+        lines = {action: Line(turn.ruleset.seats) for action in actions}
+        # Each heat has an equal part of the budget, and drops the worse half of the actions.
+        heats = math.ceil(math.log2(len(actions)))
+        while len(actions) > 1:
+            for action in actions * max(self._playouts // (heats * len(actions)), 1):
+                playouts.extend(lines[action], action)
+            actions.sort(key=lambda action: -lines[action].rewards[turn.seat])
+            del actions[math.ceil(len(actions) / 2) :]
+        return actions[0]
+
+    def _catch_up(self, turn: Turn) -> Position | None:
+        """Rebuild the match from what this seat has seen. None while a step is hidden from it."""
+        assert isinstance(turn.ruleset, Ruleset)
+        if self._position is None:
+            game = turn.ruleset.new_game()
+            self._position = Position(turn.ruleset, game, game.start())
+        for step in turn.history[self._followed :]:
+            ruleset, game, wait = self._position
+            if (seen := step.faces or step.action) is None:
+                return None
+            self._position = Position(ruleset, game, follow(ruleset, wait, seen))
+            self._followed += 1
+        return self._position
+
+
+def prepare(ruleset: Ruleset, playouts: int = PLAYOUTS) -> None:
+    """Refuse a ruleset in which random play meets a secret, or a position that cannot be copied."""
+    if not (isinstance(playouts, int) and 1 <= playouts <= MAX_PLAYOUTS):
+        raise InputError(f"`playouts` must be a whole number from 1 to {MAX_PLAYOUTS:,}")
+    rng, everyone = Random(0), set(range(ruleset.seats))
+    for _ in range(_TRIAL_MATCHES):
+        game = ruleset.new_game()
+        wait = game.start()
+        for _ in range(_TRIAL_STEPS):
+            if not isinstance(wait, Roll | Choice):
+                break
+            if wait.seen_by is not None and everyone.difference(wait.seen_by):
+                raise InputError("it plays only games without secrets; try `baseline` or `random`")
+            if isinstance(wait, Choice):
+                Position(ruleset, game, wait).copy()
+            wait = follow(ruleset, wait, random_step(wait, rng))
+
+
+SEARCH = Bot("search", Search, prepare=prepare)
