@@ -8,14 +8,17 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from croupier.action import Action
+    from croupier.chance import odds
     from croupier.errors import InputError
     from croupier.game import Game, HouseRule
     from croupier.hooks import Bot, hookimpl
     from croupier.host import Host
     from croupier.options import option
     from croupier.replay import Replay
+    from croupier.ruleset import Ruleset
     from croupier.state import IllegalStepError, State
     from croupier.turn import Outcome, Turn
+    from croupier.values import Values
     from croupier.waits import Choice, Faces, Result, Roll, Wait, rank
 
 __all__ = [
@@ -32,10 +35,13 @@ __all__ = [
     "Replay",
     "Result",
     "Roll",
+    "Ruleset",
     "State",
     "Turn",
+    "Values",
     "Wait",
     "hookimpl",
+    "odds",
     "option",
     "rank",
 ]
@@ -47,10 +53,13 @@ _HOMES = {
     "game": ["Game", "HouseRule"],
     "hooks": ["Bot", "hookimpl"],
     "host": ["Host"],
+    "chance": ["odds"],
     "options": ["option"],
     "replay": ["Replay"],
+    "ruleset": ["Ruleset"],
     "state": ["IllegalStepError", "State"],
     "turn": ["Outcome", "Turn"],
+    "values": ["Values"],
     "waits": ["Choice", "Faces", "Result", "Roll", "Wait", "rank"],
 }
 

@@ -138,7 +138,7 @@ def test_plugins_hear_of_each_match_even_if_one_throws(croupier, write, league, 
 def test_every_hook_is_documented(root):
     names = [name for name, value in vars(hooks).items() if hasattr(value, "croupier_spec")]
     page = (root / "docs/plugins.md").read_text()
-    assert len(names) == 5
+    assert len(names) == 7
     assert [name for name in names if f"| `{name}(" not in page] == []
 
 
