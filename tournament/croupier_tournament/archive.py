@@ -7,8 +7,9 @@ from contextlib import contextmanager
 from croupier.errors import InputError
 from croupier.replay import DamagedReplayError, Replay
 from croupier.verify import check_deal
+from croupier_tournament.rounds import Round
 from croupier_tournament.rows import Row, by_seat, causes_by_seat
-from croupier_tournament.store import Round, Store, StoredBot
+from croupier_tournament.store import Store, StoredBot
 
 
 class Archive:

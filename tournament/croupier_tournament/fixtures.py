@@ -71,12 +71,14 @@ def _missing_rounds(
 
 def unplayed(store: Store, entered: Collection[int], from_match: int = 1) -> Iterator[Fixtures]:
     """Yield, in order, the scheduled tables of entered bots that have no stored match."""
-    for first, ruleset, tables in store.rounds(from_match):
-        played = store.played_among(first, len(tables))
-        if len(played) < len(tables):
-            numbers = np.arange(first, first + len(tables))
-            wanted = np.isin(tables, list(entered)).all(axis=1) & ~np.isin(numbers, played)
-            yield Fixtures(ruleset, numbers[wanted], numbers[wanted], tables[wanted])
+    is_entered = np.zeros(2**16, bool)
+    is_entered[list(entered)] = True
+    for round in store.rounds(from_match):
+        played = store.played_among(round.first_match, len(round.tables))
+        if len(played) < len(round.tables):
+            numbers = np.arange(round.numbers.start, round.numbers.stop)
+            due = is_entered[round.tables].all(axis=1) & ~np.isin(numbers, played)
+            yield Fixtures(round.ruleset, numbers[due], round.deals[due], round.tables[due])
 
 
 def count_unplayed(store: Store, entered: Collection[int]) -> int:

@@ -1,12 +1,19 @@
 """A match as one row of the database: the replay, and beside it what the standings need."""
 
 import json
-from collections.abc import Mapping
+import sqlite3
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from functools import lru_cache
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
-from croupier.fault import Fault
+import numpy as np
+from numpy.typing import NDArray
+
+from croupier.fault import Cause, Fault
 from croupier.match import Match
+
+CAUSES = (None, *(cause.value for cause in Cause))
 
 
 class Row(NamedTuple):
@@ -30,6 +37,57 @@ class Row(NamedTuple):
             faults = causes_by_seat(match.faults, match.ruleset.seats)
         bots, replay = by_seat(match.table.bots) or "", match.replay().SerializeToString()
         return cls(match.number, ruleset, bots, places, scores, faults, match.decisions, replay)
+
+
+class Columns(NamedTuple):
+    """Many rows without their replays, as arrays. Most have a column for each seat."""
+
+    ids: NDArray[np.int64]
+    decisions: NDArray[np.int64]
+    bots: NDArray[np.int64]
+    places: NDArray[np.int64]
+    """0 in a void match."""
+    scores: NDArray[np.float64]
+    """NaN in a match that has none."""
+    causes: NDArray[np.uint8]
+    """Indices into `CAUSES`, so 0 is no fault."""
+
+    @staticmethod
+    def selection(seats: int) -> str:
+        """Write SQL that joins each column into one text, which is far quicker than many rows."""
+        zeros, nans = (",".join([blank] * seats) for blank in ("0", "nan"))
+        return (
+            "group_concat(id), group_concat(decisions), group_concat(bots),"
+            f" group_concat(coalesce(places, '{zeros}')),"
+            f" iif(count(scores), group_concat(coalesce(scores, '{nans}')), NULL)"
+        )
+
+    @classmethod
+    def parse(cls, joined: Sequence[str], faults: Iterable[tuple[str, str]], seats: int) -> Self:
+        """Read what `selection` selects, and each value of `faults` with its matches' ids."""
+        try:
+            ids, decisions = map(_numbers, joined[:2])
+            shape = (len(ids), seats)
+            bots, places = (_numbers(text).reshape(shape) for text in joined[2:4])
+            scores = _scores(joined[4]).reshape(shape) if joined[4] else np.full(shape, np.nan)
+            causes = np.zeros(shape, np.uint8)
+            for named, matches in faults:
+                rows = np.searchsorted(ids, json.loads(matches))
+                causes[rows] = list(map(CAUSES.index, json.loads(named)))
+        except (TypeError, ValueError) as error:
+            raise sqlite3.DatabaseError("a stored result cannot be read") from error
+        return cls(ids, decisions, bots, places, scores, causes)
+
+
+def _numbers(text: str, kind: type = np.int64) -> NDArray[Any]:
+    return np.loadtxt([text.replace("[", "").replace("]", "")], kind, delimiter=",", ndmin=1)
+
+
+def _scores(text: str) -> NDArray[np.float64]:
+    if not any(mark in text for mark in ".en"):
+        with suppress(ValueError):
+            return _numbers(text).astype(float)  # Whole numbers are read several times faster.
+    return _numbers(text, float)
 
 
 @lru_cache(maxsize=65_536)

@@ -128,3 +128,13 @@ def _merged(rounds: list[Tables]) -> list[Tables]:
         np.concatenate(rounds[at : at + each], dtype=np.uint16, casting="unsafe")
         for at in range(0, len(rounds), each)
     ]
+
+
+def number_alike(tables: Tables) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """Give equal rows one number. Return each row's number, and each number's first row."""
+    order = np.lexsort(tables.T)
+    is_new = np.ones(len(tables), bool)
+    is_new[1:] = np.diff(tables[order], axis=0).any(axis=1)
+    numbers = np.empty_like(order)
+    numbers[order] = is_new.cumsum() - 1
+    return numbers, order[is_new]

@@ -29,12 +29,16 @@ CREATE TABLE bots (
     games TEXT NOT NULL,
     absence TEXT,
     entered INTEGER NOT NULL,
+    staff INTEGER NOT NULL,
     UNIQUE (name, fingerprint)
 );
 
 CREATE TABLE rounds (
     first_match INTEGER PRIMARY KEY,
     ruleset INTEGER NOT NULL REFERENCES rulesets,
+    rotation INTEGER NOT NULL,
+    first_deal INTEGER NOT NULL,
+    repeated INTEGER NOT NULL,
     tables BLOB NOT NULL
 );
 
@@ -71,6 +75,10 @@ CREATE VIEW results AS
 SELECT
     matches.id AS match_id,
     matches.ruleset,
+    (
+        SELECT iif(matches.id < first_match + repeated, first_deal - first_match, 0) + matches.id
+        FROM rounds WHERE first_match <= matches.id ORDER BY first_match DESC LIMIT 1
+    ) AS deal,
     seat.key AS seat,
     bots.name AS bot,
     json_extract(matches.places, '$[' || seat.key || ']') AS place,

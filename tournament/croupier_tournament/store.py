@@ -19,8 +19,11 @@ from croupier.ruleset import Ruleset, RulesetInfo
 from croupier.thinking import Thinking
 from croupier.v1 import game_pb2
 from croupier_tournament import database
-from croupier_tournament.rows import Row
+from croupier_tournament.rounds import Round
+from croupier_tournament.rows import Columns, Row
 from croupier_tournament.schedule import Tables
+
+_MATCHES_AT_ONCE = 50_000
 
 
 class StoredRuleset(NamedTuple):
@@ -38,29 +41,8 @@ class StoredBot(NamedTuple):
     attendance: Attendance
     entered: bool
     """False once it has changed or left the league file. Then its matches do not count."""
-
-
-class Round(NamedTuple):
-    """Tables with consecutive match numbers."""
-
-    first_match: int
-    ruleset: int
-    tables: Tables
-
-    @property
-    def numbers(self) -> range:
-        return range(self.first_match, self.first_match + len(self.tables))
-
-
-class Tally(NamedTuple):
-    """All the matches with the same bots in the same seats and the same ending."""
-
-    bots: list[int]
-    places: list[int] | None
-    faults: list[str | None] | None
-    matches: int
-    decisions: int
-    score_sums: list[float | None]
+    staff: bool = False
+    """Whether it is one of those that everyone else plays in a gauntlet."""
 
 
 class Store:
@@ -135,46 +117,55 @@ class Store:
 
     def bots(self) -> dict[int, StoredBot]:
         """Return every version of every bot, by id."""
-        rows = self._db.execute("SELECT id, name, fingerprint, games, absence, entered FROM bots")
         return {
-            id: StoredBot(name, fingerprint, Attendance(tuple(json.loads(games)), why), bool(flag))
-            for id, name, fingerprint, games, why, flag in rows
+            id: StoredBot(name, hash, Attendance(tuple(json.loads(games)), why), *map(bool, flags))
+            for id, name, hash, games, why, *flags in self._db.execute("SELECT * FROM bots")
         }
 
     def withdraw_bots(self) -> None:
         """Mark every bot as no longer in the league."""
         self._db.execute("UPDATE bots SET entered = 0")
 
-    def enter_bot(self, name: str, fingerprint: str, attendance: Attendance) -> int:
+    def enter_bot(
+        self, name: str, fingerprint: str, attendance: Attendance, *, staff: bool = False
+    ) -> int:
         """Put a version of a bot in the league, under its old id if it has one."""
         return self._one(
-            "INSERT INTO bots VALUES (NULL, ?, ?, ?, ?, 1) ON CONFLICT (name, fingerprint) DO"
+            "INSERT INTO bots VALUES (NULL, ?, ?, ?, ?, 1, ?) ON CONFLICT (name, fingerprint) DO"
             " UPDATE SET games = excluded.games, absence = excluded.absence, entered = 1"
             " RETURNING id",
-            *(name, fingerprint, json.dumps(attendance.games), attendance.absence),
+            *(name, fingerprint, json.dumps(attendance.games), attendance.absence, staff),
         )
 
     def rounds(self, from_match: int = 1) -> Iterator[Round]:
         """Yield the schedule in order, from the round that holds a match."""
         rows = self._db.execute(
-            "SELECT first_match, ruleset, tables, seats FROM rounds JOIN rulesets ON id = ruleset"
+            "SELECT first_match, ruleset, tables, seats, rotation, first_deal, repeated"
+            " FROM rounds JOIN rulesets ON id = ruleset"
             " WHERE first_match >= (SELECT coalesce(max(first_match), 0) FROM rounds"
             " WHERE first_match <= ?) ORDER BY first_match",
             (from_match,),
         )
-        for first_match, ruleset, tables, seats in rows:
-            if not isinstance(tables, bytes) or len(tables) % (2 * seats):
+        for first_match, ruleset, packed, seats, *repeats in rows:
+            if not isinstance(packed, bytes) or len(packed) % (2 * seats):
                 raise sqlite3.DatabaseError("the schedule cannot be read")
-            yield Round(first_match, ruleset, np.frombuffer(tables, "<u2").reshape(-1, seats))
+            tables = np.frombuffer(packed, "<u2").reshape(-1, seats)
+            yield Round(first_match, ruleset, tables, *repeats)
 
     def add_rounds(self, rounds: Iterable[tuple[int, Tables]]) -> None:
-        """Put rounds, each with its ruleset's id, at the end of the schedule."""
-        last = list(self.rounds(from_match=2**62))
-        number = last[0].numbers.stop if last else 1
+        """Put rounds of fresh deals, each with its ruleset's id, at the end of the schedule."""
         for ruleset, tables in rounds:
-            row = (number, ruleset, tables.astype("<u2").tobytes())
-            self._db.execute("INSERT INTO rounds VALUES (?, ?, ?)", row)
-            number += len(tables)
+            self.add_round(Round(0, ruleset, tables))
+
+    def add_round(self, round: Round) -> Round:
+        """Put a round at the end of the schedule, and return it with its match numbers."""
+        last = list(self.rounds(from_match=2**62))
+        first = last[0].numbers.stop if last else 1
+        round = round._replace(first_match=first, first_deal=round.first_deal or first)
+        repeats = round.rotation, round.first_deal, round.repeated
+        row = (first, round.ruleset, *repeats, round.tables.astype("<u2").tobytes())
+        self._db.execute("INSERT INTO rounds VALUES (?, ?, ?, ?, ?, ?)", row)
+        return round
 
     def played_among(self, first: int, count: int) -> range | list[int]:
         """List the stored matches among `count` consecutive numbers."""
@@ -242,16 +233,17 @@ class Store:
             causes = json.loads(faults) if faults else ()
             yield ruleset, json.loads(bots), [seat for seat, cause in enumerate(causes) if cause]
 
-    def tallies(self, ruleset: int, seats: int) -> Iterator[Tally]:
-        """Sum up a ruleset's matches without reading a replay."""
-        sums = ", ".join(f"sum(json_extract(scores, '$[{seat}]'))" for seat in range(seats))
-        query = (
-            f"SELECT bots, places, faults, count(*), sum(decisions), {sums} FROM matches"
-            " WHERE ruleset = ? GROUP BY bots, places, faults"
-        )
-        for bots, places, faults, matches, decisions, *scores in self._db.execute(query, [ruleset]):
-            places, faults = json.loads(places or "null"), json.loads(faults or "null")
-            yield Tally(json.loads(bots), places, faults, matches, decisions, scores)
+    def columns(self, ruleset: int, seats: int) -> Iterator[Columns]:
+        """Yield a ruleset's matches as arrays, a stretch at a time, without reading a replay."""
+        span = "FROM matches WHERE id BETWEEN ?1 AND ?2 AND ruleset = ?3"
+        for first in range(1, self.last_match() + 1, _MATCHES_AT_ONCE):
+            values = (first, first + _MATCHES_AT_ONCE - 1, ruleset)
+            [joined] = self._db.execute(f"SELECT {Columns.selection(seats)} {span}", values)
+            faults = self._db.execute(
+                f"SELECT faults, json_group_array(id) {span} AND faults NOT NULL GROUP BY 1", values
+            )
+            if joined[0] is not None:
+                yield Columns.parse(joined, faults, seats)
 
     def incidents(self) -> list[Incident]:
         """Return the failures for which no match was blamed."""

@@ -1,0 +1,54 @@
+"""A league's standings, as the document that `--json` prints."""
+
+from collections import Counter
+from dataclasses import asdict
+from typing import Any
+
+from croupier.errors import InputError
+from croupier_tournament.fixtures import count_unplayed
+from croupier_tournament.standings.game import GameStandings
+from croupier_tournament.standings.overall import overall
+from croupier_tournament.standings.results import read_results
+from croupier_tournament.store import Store
+
+
+def standings(store: Store) -> dict[str, Any]:
+    """Sum up the matches that count: those that are not void, between bots that are entered."""
+    settings = store.settings()
+    if settings.get("kind") != "league":
+        raise InputError(f"{store.path} holds no league; see `croupier replay list {store.path}`")
+    by_name = sorted(store.bots().items(), key=lambda each: each[1].name)
+    entered = {id: bot for id, bot in by_name if bot.entered}
+    games = []
+    for id, (ruleset, _) in store.rulesets().items():
+        field = {i: bot.name for i, bot in entered.items() if bot.attendance.plays(ruleset.game)}
+        results = read_results(store, id, ruleset.seats, list(field))
+        games.append(GameStandings.of(ruleset, list(field.values()), results))
+    thinking = store.thinking()
+    return {
+        "name": settings["name"],
+        "matches": sum(game.document["matches"] for game in games),
+        "decisions": sum(game.document["decisions"] for game in games),
+        "played": 0,
+        "seconds": 0.0,
+        "unplayed": count_unplayed(store, entered),
+        "secret_hash": store.secret().hash,
+        "closed": settings.get("closed", False),
+        "against": [bot.name for bot in entered.values() if bot.staff],
+        "games": [game.document for game in games],
+        "overall": overall(games),
+        "thinking": {
+            bot.name: asdict(thinking[id]) if id in thinking else None
+            for id, bot in entered.items()
+        },
+        "absent": [
+            {"bot": bot.name, "reason": bot.attendance.absence}
+            for bot in entered.values()
+            if bot.attendance.absence
+        ],
+        "incidents": [
+            {"bot": entered[bot].name, "cause": cause, "detail": detail, "times": times}
+            for (bot, cause, detail), times in Counter(store.incidents()).items()
+            if bot in entered
+        ],
+    }

@@ -1,0 +1,53 @@
+"""One table for a league of several rulesets."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from croupier_tournament.ratings import ELO, Estimates
+from croupier_tournament.standings.game import GameStandings
+from croupier_tournament.standings.ranking import ranking
+
+METHOD = (
+    "In each ruleset, a bot's points are its mean chance of beating each other bot, going by the"
+    " ratings, or 0 if it has no rating. Its overall points are the mean of those. A ruleset with"
+    " one seat or with no decisions is left out."
+)
+
+
+def overall(games: Sequence[GameStandings]) -> dict[str, Any] | None:
+    """Rank the bots across rulesets, if there are several and any of them can tell bots apart."""
+    counting = [game for game in games if game.document["has_decisions"] and len(game.rated) > 1]
+    if len(games) < 2 or not counting:
+        return None
+    names = sorted({row["bot"] for game in games for row in game.document["standings"]})
+    index = {name: at for at, name in enumerate(names)}
+    values, covariance = np.zeros(len(names)), np.zeros((len(names), len(names)))
+    by_game: list[list[float | None]] = [[None] * len(games) for _ in names]
+    for column, game in enumerate(games):
+        if any(game is each for each in counting):
+            bots, points = [index[name] for name in game.rated], _points(game.ratings)
+            values[bots] += points.values / len(counting)
+            # Rulesets never share a deal, so their errors are independent.
+            covariance[np.ix_(bots, bots)] += points.covariance / len(counting) ** 2
+            for bot, value in zip(bots, points.values.tolist(), strict=True):
+                by_game[bot][column] = value
+    total = Estimates(values, covariance)
+    rows = [
+        {"rank": keys["rank"], "bot": names[bot], "points": float(values[bot])}
+        | {"points_interval": np.clip(total.interval(bot), 0, 1).tolist(), "by_game": by_game[bot]}
+        | keys
+        for bot, keys in ranking(total, np.ones(len(names), bool)).items()
+    ]
+    return {"method": METHOD, "standings": rows}
+
+
+def _points(ratings: Estimates) -> Estimates:
+    """Turn ratings into mean chances, and carry their covariance over by the delta method."""
+    rivals = len(ratings.values) - 1
+    chances = 1 / (1 + np.exp((ratings.values - ratings.values[:, None]) / ELO))
+    np.fill_diagonal(chances, 0)
+    slopes = chances * (1 - chances) / (ELO * rivals)
+    jacobian = np.diag(slopes.sum(axis=1)) - slopes
+    return Estimates(chances.sum(axis=1) / rivals, jacobian @ ratings.covariance @ jacobian.T)

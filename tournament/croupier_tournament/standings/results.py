@@ -1,0 +1,91 @@
+"""One pass over a ruleset's stored matches. It keeps a few bytes of each, and totals."""
+
+import itertools
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from croupier_tournament.ratings import Wins
+from croupier_tournament.rows import CAUSES, Columns
+from croupier_tournament.store import Store
+
+
+class Totals:
+    """Sums over the matches that count. The arrays go by bot, unless they say otherwise."""
+
+    def __init__(self, bots: int, seats: int) -> None:
+        self.decisions = self.void = 0
+        self.matches, self.rated, self.wins, self.scored, self.score = np.zeros((5, bots))
+        self.wins_by_seat = np.zeros(seats)
+        self.faults = np.zeros((bots, len(CAUSES)), int)
+        """By bot and cause. The first column counts the matches without a fault."""
+        self.meetings = np.zeros((bots, bots))
+        self.above = np.zeros((bots, bots))
+        """How often one bot was placed above another, with a half for each tie."""
+
+    def add(self, columns: Columns, wins: Wins) -> None:
+        """Count matches whose bots are numbered as in these arrays."""
+        bots, places, shares = columns.bots, columns.places, wins.shares
+        has_score = (columns.causes == 0) & ~np.isnan(columns.scores)
+        self.decisions += int(columns.decisions.sum())
+        self.wins_by_seat += shares.sum(axis=0)
+        for total, values in (
+            (self.matches, True),
+            (self.rated, wins.firsts.any(axis=1, keepdims=True)),
+            (self.wins, shares),
+            (self.scored, has_score),
+            (self.score, np.where(has_score, columns.scores, 0)),
+        ):
+            weights = np.broadcast_to(values, bots.shape).ravel()
+            total += np.bincount(bots.ravel(), weights, len(total))
+        np.add.at(self.faults.ravel(), (bots * len(CAUSES) + columns.causes).ravel(), 1)
+        for a, b in itertools.permutations(range(bots.shape[1]), 2):
+            pairs = bots[:, a] * len(self.matches) + bots[:, b]
+            np.add.at(self.meetings.ravel(), pairs, 1.0)
+            np.add.at(self.above.ravel(), pairs, (1 + np.sign(places[:, b] - places[:, a])) / 2)
+
+
+@dataclass(frozen=True)
+class Results:
+    """The matches of one ruleset that count."""
+
+    totals: Totals
+    wins: Wins
+
+
+def read_results(store: Store, ruleset: int, seats: int, field: Sequence[int]) -> Results:
+    """Read the matches between the bots whose ids are in `field`, and number them as it does."""
+    place_in_field = np.full(max(field, default=0) + 2, -1)
+    place_in_field[list(field)] = range(len(field))
+    totals, deals = Totals(len(field), seats), _Deals(store, ruleset)
+    parts = [Wins(np.zeros((0, seats), np.uint16), np.zeros((0, seats), bool), np.zeros(0, "i4"))]
+    for stored in store.columns(ruleset, seats):
+        stored = stored._replace(bots=place_in_field.take(stored.bots, mode="clip"))
+        entered, void = (stored.bots >= 0).all(axis=1), stored.places[:, 0] == 0
+        totals.void += int((entered & void).sum())
+        columns = Columns._make(column[entered & ~void] for column in stored)
+        parts.append(Wins(columns.bots.astype(np.uint16), columns.places == 1, deals(columns.ids)))
+        totals.add(columns, parts[-1])
+    wins = Wins._make(map(np.concatenate, zip(*parts, strict=True)))
+    order = wins.deals.argsort(kind="stable")
+    return Results(totals, Wins._make(column[order] for column in wins))
+
+
+class _Deals:
+    """Looks up matches' deals in the schedule."""
+
+    def __init__(self, store: Store, ruleset: int) -> None:
+        rotations = [
+            (each.first_match, each.repeated, each.first_deal)
+            for each in store.rounds()
+            if each.ruleset == ruleset and each.rotation
+        ]
+        self._rotations = np.array([(0, 0, 0), *rotations])
+
+    def __call__(self, matches: NDArray[np.int64]) -> NDArray[np.int32]:
+        nearest = np.searchsorted(self._rotations[:, 0], matches, side="right") - 1
+        first_match, repeated, first_deal = self._rotations[nearest].T
+        index = matches - first_match
+        return np.where(index < repeated, first_deal + index, matches).astype(np.int32)
