@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from croupier import Bot, hookimpl
-from croupier.cli.check import check_transcripts
+from croupier.cli.check import check_game, check_transcripts
 from croupier.cli.games import games
 from croupier.cli.plugins import plugins
 from croupier.turn import at_random
@@ -18,4 +18,9 @@ def register_bots() -> list[Bot]:
 @hookimpl
 def register_commands() -> dict[str, Callable[..., None]]:
     """Bring the commands that need no league."""
-    return {"games": games, "plugins": plugins, "check transcripts": check_transcripts}
+    return {
+        "games": games,
+        "plugins": plugins,
+        "check game": check_game,
+        "check transcripts": check_transcripts,
+    }

@@ -1,14 +1,46 @@
-"""`croupier check transcripts`."""
+"""`croupier check game` and `croupier check transcripts`."""
 
+import sys
+from contextlib import redirect_stdout
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from croupier.cli.output import AsJson, print_json
+from croupier.cli.ruleset import Rules, Seed, Settings, parse_settings
 
 if TYPE_CHECKING:
     from croupier.audit import Audit
+
+
+def check_game(
+    context: typer.Context,
+    game: Annotated[str, typer.Argument(metavar="GAME", help="The game to check.")],
+    rule: Rules = None,
+    setting: Settings = None,
+    seats: Annotated[
+        int | None, typer.Option(metavar="N", help="Check this seat count, not every one.")
+    ] = None,
+    matches: Annotated[
+        int | None,
+        typer.Option(metavar="N", min=1, help="Play this many matches at each seat count."),
+    ] = None,
+    seed: Seed = None,
+    as_json: AsJson = False,
+) -> None:
+    """Play a game at random, looking for broken rules, hidden randomness and leaked secrets."""
+    from croupier.kit.inspection import at_each_seat_count, inspect_game
+
+    with redirect_stdout(sys.stderr):  # A game that is being debugged may print.
+        rulesets = at_each_seat_count(context.obj, game, rule or (), parse_settings(setting), seats)
+        inspection = inspect_game(rulesets, matches, seed or "")
+    if as_json:
+        print_json(inspection.as_json())
+    else:
+        print(inspection.as_text())
+    if inspection.defect is not None:
+        raise typer.Exit(1)
 
 
 def check_transcripts(

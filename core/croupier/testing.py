@@ -1,0 +1,40 @@
+"""For the tests of a plugin. It needs no particular test runner."""
+
+from collections.abc import Iterable, Mapping
+
+from croupier.errors import InputError
+from croupier.host import Host
+from croupier.kit.inspection import at_each_seat_count, inspect_game
+
+__all__ = ["check_game"]
+
+
+def check_game(
+    game: str,
+    rules: Iterable[str] = (),
+    options: Mapping[str, object] | None = None,
+    *,
+    seats: int | None = None,
+    matches: int | None = None,
+    seed: str = "",
+    host: Host | None = None,
+) -> None:
+    """Do what `croupier check game` does, and raise AssertionError with its report if that fails.
+
+    It plays `matches` random matches at each seat count, or only at `seats`. By default it plays
+    about 10,000 steps in all. For a plugin that is not installed, pass `host=Host(["my_game.py"])`.
+    """
+    __tracebackhide__ = True
+    if matches is not None and matches < 1:
+        raise InputError(f"`matches` must be at least 1, not {matches}")
+    host = host or Host()
+    try:
+        rulesets = at_each_seat_count(host, game, rules, options or {}, seats)
+    except InputError as error:
+        for plugin in host.plugins:
+            if plugin.error:
+                error.add_note(f"plugin {plugin.name} did not load: {plugin.error}")
+        raise
+    inspection = inspect_game(rulesets, matches, seed)
+    if inspection.defect is not None:
+        raise AssertionError(inspection.as_text()) from inspection.defect.__cause__
