@@ -28,6 +28,8 @@ class Trusted:
     """Changes when the bot does."""
     strategies: Mapping[str | None, Strategy]
     """By game. The key None is for every game."""
+    spec: Spec | None = None
+    """What finds it again in another process."""
 
     @property
     def games(self) -> tuple[str, ...]:
@@ -111,7 +113,7 @@ def _registered(host: Host, spec: Spec, name: str | None) -> Trusted:
         bots = host.bots(known).items()
         strategies = {game: Strategy(bot.strategy, spec.params) for game, bot in bots}
     fingerprint = _fingerprint(known, spec.params, *host.file_hashes("bot", known))
-    return Trusted(_name(name, known, spec), fingerprint, strategies)
+    return Trusted(_name(name, known, spec), fingerprint, strategies, spec._replace(target=known))
 
 
 def _described(
@@ -157,7 +159,8 @@ def _python(path: Path, spec: Spec, name: str | None, *, trusted: bool) -> Entra
             strategy = Strategy.from_file(file, spec.params)
     except (Exception, SystemExit) as error:
         raise InputError(f"{file} does not load: {describe(error)}") from error
-    return Trusted(name, fingerprint, dict.fromkeys(strategy.games or [None], strategy))
+    strategies = dict.fromkeys(strategy.games or [None], strategy)
+    return Trusted(name, fingerprint, strategies, spec._replace(target=str(path.absolute())))
 
 
 def _name(given: str | None, stem: str, spec: Spec) -> str:

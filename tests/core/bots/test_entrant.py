@@ -80,6 +80,14 @@ def test_a_bot_that_cannot_be_says_why(host, write, text, source, message):
     assert message in str(refusal.value)
 
 
+@pytest.mark.parametrize("text", ["Hold_At:limit=9", "ada", "ada/bot.py:x=2"])
+def test_a_trusted_bot_is_found_again_from_another_folder(host, write, monkeypatch, text):
+    write("ada/bot.py", "def choose(turn, x=1): pass")
+    bot = find(host, text, trusted=True)
+    monkeypatch.chdir("ada")
+    assert find_entrant(host, bot.spec, trusted=True).fingerprint == bot.fingerprint
+
+
 def test_trusted_bots_each_import_their_own_neighbours(host, write):
     for name in ("ada", "bob"):
         write(f"{name}/plan.py", f"NAME = {name!r}")
