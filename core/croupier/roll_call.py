@@ -1,15 +1,17 @@
 """Finding out, before any match, which bots start and what they play."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 from croupier.bots.build import build
 from croupier.bots.command import Command
-from croupier.bots.entrant import Entrant, Launched, Output
+from croupier.bots.entrant import Entrant, Launched, Output, Trusted
+from croupier.errors import InputError, describe
 from croupier.logs import get_logger
+from croupier.ruleset import Ruleset
 from croupier.terms import Terms
 
 
@@ -54,6 +56,18 @@ def _build(bots: dict[int, Launched], output: Output) -> dict[int, Attendance]:
         for n, bot in bots.items()
         if (failure := failures.get((bot.folder, bot.build)))
     }
+
+
+def prepare_bots(bots: Iterable[Entrant | None], ruleset: Ruleset) -> None:
+    """Let registered bots get ready for a ruleset. InputError if one of them cannot play it."""
+    for bot in bots:
+        if isinstance(bot, Trusted) and Attendance(bot.games).plays(ruleset.game):
+            try:
+                if prepare := bot.strategy(ruleset.game).prepare:
+                    prepare(ruleset)
+            except Exception as error:
+                why = describe(error)
+                raise InputError(f"bot `{bot.name}` cannot play {ruleset}: {why}") from error
 
 
 def warn_of_seed(seed: str | None, bots: Sequence[Entrant | None]) -> None:

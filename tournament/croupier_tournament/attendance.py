@@ -2,7 +2,7 @@
 
 from croupier.bots.entrant import Entrant, Output
 from croupier.errors import InputError, at
-from croupier.roll_call import Attendance, call_roll
+from croupier.roll_call import Attendance, call_roll, prepare_bots
 from croupier.text import counted, printable
 from croupier_tournament import fixtures
 from croupier_tournament.league import League
@@ -11,6 +11,8 @@ from croupier_tournament.league import League
 def take_attendance(league: League, output: Output) -> list[Attendance]:
     """Start each bot once, and make sure that enough are present for every ruleset."""
     with at(league.path):
+        for ruleset in league.rulesets:
+            prepare_bots(league.bots, ruleset)
         heard = zip(league.bots, call_roll(league.bots, league.terms, output), strict=True)
         present = [(bot, _with_a_game(bot, attendance, league)) for bot, attendance in heard]
         attendances = [attendance for _, attendance in present]

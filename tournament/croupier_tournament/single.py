@@ -11,7 +11,7 @@ from croupier.errors import InputError
 from croupier.host import Host
 from croupier.match import Match, Player, Table
 from croupier.replay import Replay
-from croupier.roll_call import Attendance, call_roll
+from croupier.roll_call import Attendance, call_roll, prepare_bots
 from croupier.ruleset import Ruleset
 from croupier.telling import distinct
 from croupier.terms import Terms
@@ -33,6 +33,7 @@ class Single:
         self._host = host
         self._ruleset = ruleset
         self._terms = terms
+        prepare_bots(self.bots, ruleset)
         self._check_bots()
 
     def play(self, secret: Secret, store: Store | None) -> Replay:

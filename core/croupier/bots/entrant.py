@@ -111,7 +111,9 @@ def _registered(host: Host, spec: Spec, name: str | None) -> Trusted:
     known = match_name("bot", spec.target, host.names("bot"))
     with at(f"bot `{known}`"):
         bots = host.bots(known).items()
-        strategies = {game: Strategy(bot.strategy, spec.params) for game, bot in bots}
+        strategies = {
+            game: Strategy(bot.strategy, spec.params, prepare=bot.prepare) for game, bot in bots
+        }
     fingerprint = _fingerprint(known, spec.params, *host.file_hashes("bot", known))
     return Trusted(_name(name, known, spec), fingerprint, strategies, spec._replace(target=known))
 

@@ -21,10 +21,13 @@ class Strategy:
         code: Callable[..., Any],
         params: Mapping[str, object],
         module: ModuleType | None = None,
+        prepare: Callable[..., object] | None = None,
     ) -> None:
         self.keeps_state = isinstance(code, type)
         bound = _bind(code, params, skip=0 if self.keeps_state else 1)
         self._code = partial(code, **bound) if bound else code
+        self.prepare = prepare and partial(prepare, **bound)
+        """What to call with each ruleset before play, if anything."""
         self._finish = getattr(code if self.keeps_state else module, "finish", None)
         self._instances: dict[tuple[int, int], Any] = {}
 

@@ -1,8 +1,9 @@
 """Pig, with its house rules and bots."""
 
-from croupier import Bot, Game, HouseRule, hookimpl
+from croupier import Bot, Game, HouseRule, Values, hookimpl
 from croupier_dice.pig.bots import baseline, hold_at
 from croupier_dice.pig.house_rules import OneDie
+from croupier_dice.pig.perfect import PERFECT, PigValues
 from croupier_dice.pig.rules import Pig
 
 __all__ = ["Pig"]
@@ -23,4 +24,10 @@ def register_house_rules() -> list[type[HouseRule]]:
 @hookimpl
 def register_bots() -> list[Bot]:
     """Bring its bots."""
-    return [Bot("baseline", baseline, Pig.id), Bot("hold-at", hold_at, Pig.id)]
+    return [Bot("baseline", baseline, Pig.id), Bot("hold-at", hold_at, Pig.id), PERFECT]
+
+
+@hookimpl
+def register_values() -> dict[str, type[Values]]:
+    """Bring its winning chances."""
+    return {Pig.id: PigValues}
