@@ -2,21 +2,21 @@
 
 import math
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from itertools import combinations_with_replacement
 from types import MappingProxyType
 
 from croupier.dice import faces_of
 from croupier.errors import InputError
-from croupier.waits import Faces, Roll
+from croupier.waits import Faces
 
 MAX_FALLS = 20_000
 
 
-def odds(roll: Roll) -> Mapping[Faces, float]:
-    """Give the chance of each way in which a roll can fall. InputError if there are over 20,000."""
-    return _odds(roll.dice, roll.sides if isinstance(roll.sides, int) else tuple(roll.sides))
+def odds(dice: int, sides: int | Sequence[int] = 6) -> Mapping[Faces, float]:
+    """Give the chance of each way in which a Roll can fall. InputError if there are over 20,000."""
+    return _odds(dice, sides if isinstance(sides, int) else tuple(sides))
 
 
 @lru_cache(maxsize=256)

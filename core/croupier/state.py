@@ -134,6 +134,12 @@ class State:
             if isinstance(event, Taken)
         ]
 
+    def hides_nothing_from(self, seat: int) -> bool:
+        """Tell whether `seat` has seen every step so far, at the time or since."""
+        if all(event.seen_by is None for event in self.events if isinstance(event, Taken)):
+            return True
+        return all(step.faces or step.action for step in self.history(seat))
+
     def expecting(self) -> str:
         """Say in words what is awaited."""
         match self.waiting:

@@ -55,7 +55,7 @@ def luck_of(values: Values, replay: Replay) -> tuple[float, ...]:
 
 def _roll_luck(values: Values, position: Position, roll: Roll, faces: object) -> list[float]:
     try:
-        chance_of = odds(roll)
+        chance_of = odds(roll.dice, roll.sides)
     except InputError:
         return []  # It falls in too many ways to average. Leaving its luck in biases nothing.
     if faces not in chance_of:

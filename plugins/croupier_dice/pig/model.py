@@ -42,12 +42,12 @@ def model_of(ruleset: Ruleset) -> tuple[Model, Mapping[Faces, Effect]]:
         raise InputError(_UNLIKE_PIG)
     try:
         # `game` has not started, so a rule that looks at the position finds none.
-        effects = {faces: _effect(game, faces) for faces in odds(roll)}
+        effects = {faces: _effect(game, faces) for faces in odds(roll.dice, roll.sides)}
     except AttributeError:
         raise InputError(_UNLIKE_PIG) from None
 
     chances: dict[Effect, float] = defaultdict(float)
-    for faces, chance in odds(roll).items():
+    for faces, chance in odds(roll.dice, roll.sides).items():
         chances[effects[faces]] += chance
     bust, wipe = chances.pop("bust", 0.0), chances.pop("wipe", 0.0)
     gains = sorted((points, chance) for points, chance in chances.items() if type(points) is int)

@@ -1,0 +1,29 @@
+"""Finding the values of the rulesets in a database."""
+
+from collections.abc import Mapping
+
+from croupier.analysis.chances import find_values
+from croupier.errors import InputError
+from croupier.host import Host
+from croupier.ruleset import RulesetInfo
+from croupier.values import Values
+
+
+def values_of(
+    host: Host, rulesets: Mapping[int, RulesetInfo]
+) -> tuple[dict[int, Values], list[str]]:
+    """Return the values of those rulesets that have any, by id, and why the others have none."""
+    found, reasons = {}, []
+    for id, info in rulesets.items():
+        try:
+            ruleset = host.ruleset(info.game, info.rules, info.options, info.seats)
+        except InputError as error:
+            reasons.append(f"{error} (if it came from a single file, name that with --plugin)")
+            continue
+        try:
+            found[id] = find_values(host, ruleset)
+        except InputError as error:
+            reasons.append(str(error))
+    if not found:
+        raise InputError(reasons[0] if reasons else "it has no matches yet")
+    return found, list(dict.fromkeys(reasons))
