@@ -38,6 +38,12 @@ class Game(ABC):
     seat_counts: ClassVar[range] = range(2, 3)
     """How many can play."""
 
+    roll_off: ClassVar[int] = 1
+    """How many dice each player rolls for their seat before a single match. 0 for no roll-off."""
+
+    overridable: ClassVar[Sequence[str]] = ()
+    """The methods and attributes that house rules may override, besides those of every game."""
+
     seats: ClassVar[int]
     """How many are playing. The host sets this, and the options, before any method is called."""
 
@@ -64,6 +70,13 @@ class Game(ABC):
 
     def text(self, seat: int | None, names: Sequence[str]) -> str | None:
         """Describe the position to the person in `seat`. If None, they are shown the view."""
+        return None
+
+    def shorthand(self, typed: str) -> str | None:
+        """Return the label that a person means by words such as `three fours`, if any.
+
+        `typed` is in lower case. The label need not be legal now: the host checks that.
+        """
         return None
 
     def scores(self) -> Sequence[float] | None:

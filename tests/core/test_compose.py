@@ -33,7 +33,7 @@ RULES = """
     @hookimpl
     def register_house_rules():
         return [
-            Double, Bonus, Atop, rule("big-pig"), rule("needy", needs=["absent"]),
+            Double, Bonus, Atop, rule("needy", needs=["absent"]),
             rule("hen", needs=["egg"]), rule("egg", needs=["hen"]), rule("duo", seat_counts=[2]),
         ]
 """
@@ -79,8 +79,8 @@ def test_case_and_punctuation_do_not_matter(host, typed):
     [
         (["lairs-dice"], "unknown game `lairs-dice`; did you mean `liars-dice`?"),
         (["pig", ["one-dice"]], "did you mean `one-die`?"),
-        (["liars-dice", ["one-die"]], "unknown house rule `one-die`; choose from `wild-ones`"),
-        (["pig", ["big-pig", "one-die"]], "`one-die` and `big-pig` conflict"),
+        (["liars-dice", ["one-die"]], "unknown house rule `one-die`; did you mean `lose-a-die`?"),
+        (["pig", ["big-pig", "one-die"]], "`big-pig` and `one-die` conflict"),
         (["pig", ["needy"]], "`needy` needs `absent`, which is not installed"),
         (["pig", ["hen"]], "`egg`, `hen` need each other"),
         (["pig", ["duo", "atop"]], "no seat count suits"),

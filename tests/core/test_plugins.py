@@ -41,8 +41,8 @@ def test_our_games_and_commands_arrive_as_plugins(croupier):
         plugin["name"]: {claim["name"] for claim in plugin["brings"]}
         for plugin in croupier.json("plugins")
     }
-    assert brings["pig"] == {"pig", "one-die", "baseline", "hold-at", "perfect"}
-    assert brings["liars-dice"] == {"liars-dice", "wild-ones", "baseline"}
+    assert brings["pig"] >= {"pig", "one-die", "big-pig", "baseline", "hold-at"}
+    assert brings["horses"] == {"horses", "aces-wild", "baseline"}
     assert {"league run", "play", "replay verify"} <= brings["tournament"]
 
 

@@ -11,7 +11,7 @@ from croupier.verify import Flaw, verify
 
 def test_every_independent_transcript_passes(croupier, data):
     report = croupier.json("check", "transcripts", data / "transcripts.jsonl")
-    assert (report["checked"], report["failed"]) == (60, 0)
+    assert (report["checked"], report["failed"]) == (312, 0)
 
 
 def short_pig():
@@ -63,7 +63,9 @@ def test_every_independent_transcript_fails_once_changed(croupier, write, data, 
     lines = [json.loads(line) for line in (data / "transcripts.jsonl").read_text().splitlines()]
     if key == "roll":
         # Without the secret, only a die that matters can be caught. Pig's last one always does.
-        lines = [line for line in lines if line["game"] == "pig"]
+        lines = [line for line in lines if line["game"] == "pig" and "big-pig" not in line["rules"]]
+    elif key != "places":
+        lines = [line for line in lines if any(key in step for step in line["steps"])]
     for line in lines:
         steps = line["steps"][::-1] if key == "roll" else line["steps"]
         holder = next(each for each in [line, *steps] if key in each)
@@ -71,7 +73,7 @@ def test_every_independent_transcript_fails_once_changed(croupier, write, data, 
             "roll": lambda faces: [faces[0] % 6 + 1, *faces[1:]],
             "action": lambda label: {"hold": "roll", "roll": "hold"}.get(label, "bid 10 6"),
             "choices": lambda count: count + 1,
-            "places": lambda places: [1] * len(places),
+            "places": lambda places: [place + 1 for place in places],
         }[key](holder[key])
     file = write("t.jsonl", "\n".join(map(json.dumps, lines)))
     assert croupier.json("check", "transcripts", file, code=1)["failed"] == len(lines) >= 24

@@ -2,7 +2,7 @@
 
 from croupier import Bot, Game, HouseRule, hookimpl
 from croupier_dice.liars_dice.bots import baseline
-from croupier_dice.liars_dice.house_rules import WildOnes
+from croupier_dice.liars_dice.house_rules import LoseADie, Perudo, SpotOn, WildOnes
 from croupier_dice.liars_dice.rules import LiarsDice
 
 __all__ = ["LiarsDice"]
@@ -17,7 +17,7 @@ def register_games() -> list[type[Game]]:
 @hookimpl
 def register_house_rules() -> list[type[HouseRule]]:
     """Bring its house rules."""
-    return [WildOnes]
+    return [WildOnes, SpotOn, LoseADie, Perudo]
 
 
 @hookimpl

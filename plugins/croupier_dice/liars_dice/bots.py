@@ -7,7 +7,7 @@ from croupier import Turn
 
 
 def baseline(turn: Turn) -> str:
-    """Makes the bid most likely to hold, or challenges if that is the better bet."""
+    """Makes the bid most likely to hold, or calls the last one if that is the better bet."""
     view = turn.view
     mine, wild = list(view.dice), set(view.wild_faces)
     unseen = sum(view.dice_counts) - len(mine)
@@ -21,8 +21,12 @@ def baseline(turn: Turn) -> str:
     best = max(bids, key=lambda bid: chance(*bid.args), default=None)
     if view.bids:
         last = view.bids[-1]
-        if best is None or 1 - chance(last.quantity, last.face) > chance(*best.args):
-            return "challenge"
+        holds = chance(last.quantity, last.face)
+        call, odds = "challenge", 1 - holds
+        if "exact" in turn.legal and (exact := holds - chance(last.quantity + 1, last.face)) > odds:
+            call, odds = "exact", exact
+        if best is None or odds > chance(*best.args):
+            return call
     return best or turn.legal[0]
 
 

@@ -1,18 +1,10 @@
 """The rules of Liar's Dice."""
 
 from collections.abc import Sequence
-from functools import cache
 
 from croupier import Action, Choice, Faces, Game, Result, Roll, Wait, option
+from croupier_dice.liars_dice.bids import CHALLENGE, bids_on, describe, read_bid
 from croupier_dice.liars_dice.v1.view_pb2 import LiarsDiceView
-
-CHALLENGE = Action("challenge")
-
-
-@cache
-def bids_on(dice: int) -> tuple[Action, ...]:
-    """List every bid on that many dice, from low to high: six for each quantity."""
-    return tuple(Action("bid", q, face) for q in range(1, dice + 1) for face in range(1, 7))
 
 
 class LiarsDice(Game):
@@ -28,7 +20,7 @@ class LiarsDice(Game):
 
     id = "liars-dice"
     title = "Liar's Dice"
-    seat_counts = range(2, 3)
+    overridable = ("begin_round", "legal", "raises", "spoke", "lift_cups", "wild_faces", "lost")
     dice = option(5, "The dice that each seat starts with.", minimum=1, maximum=50)
     opening = option(2, "The least quantity of the first bid.", minimum=1)
 
@@ -52,19 +44,13 @@ class LiarsDice(Game):
         self.bids: list[tuple[int, int, int]] = []  # Seat, quantity and face.
         return self.shake()
 
-    def shake(self) -> Wait:
-        """Roll the next seat's dice, or begin the bidding once all have rolled."""
-        seat = len(self.cups)
-        if seat == self.seats:
+    def shake(self, *rolled: Faces) -> Wait:
+        """Put any roll under its cup. Then the next seat rolls, or the bidding begins."""
+        self.cups += rolled
+        if (seat := len(self.cups)) == self.seats:
             return Choice(self.speaker, self.legal(), self.spoke)
-        if not self.dice_counts[seat]:
-            return self.shaken(())
-        return Roll(seat, self.dice_counts[seat], self.shaken, seen_by=(seat,), tag=seat)
-
-    def shaken(self, faces: Faces) -> Wait:
-        """Put a seat's dice under its cup."""
-        self.cups.append(faces)
-        return self.shake()
+        dice = self.dice_counts[seat]
+        return Roll(seat, dice, self.shake, seen_by=(seat,), tag=seat) if dice else self.shake(())
 
     def legal(self) -> Sequence[Action]:
         """List what the speaker may say."""
@@ -87,8 +73,7 @@ class LiarsDice(Game):
 
     def lift_cups(self, face: int) -> int:
         """Show all the dice, and count those that stand for `face`."""
-        self.shown = self.cups
-        counting = {face, *self.wild_faces()}
+        self.shown, counting = self.cups, {face, *self.wild_faces()}
         count = len([die for cup in self.cups for die in cup if die in counting])
         for seat in range(self.seats):
             self.reveal(seat)
@@ -104,25 +89,18 @@ class LiarsDice(Game):
         return Result([self.seats if seat == loser else 1 for seat in range(self.seats)])
 
     def view(self, seat: int | None) -> LiarsDiceView:
-        view = LiarsDiceView(
-            dice=self.cup_of(seat), dice_counts=self.dice_counts, wild_faces=self.wild_faces()
-        )
+        mine = self.cups[seat] if seat is not None and seat < len(self.cups) else ()
+        view = LiarsDiceView(dice=mine, dice_counts=self.dice_counts, speaker=self.speaker)
+        for face in self.wild_faces():
+            view.wild_faces.append(face)
         for bidder, quantity, face in self.bids:
             view.bids.add(seat=bidder, quantity=quantity, face=face)
         for cup in self.shown:
             view.shown.add(dice=cup)
         return view
 
-    def cup_of(self, seat: int | None) -> Faces:
-        """Return the dice that a seat has rolled this round."""
-        return self.cups[seat] if seat is not None and seat < len(self.cups) else ()
-
     def text(self, seat: int | None, names: Sequence[str]) -> str:
-        text = f"Dice in play: {sum(self.dice_counts)}."
-        if cup := self.cup_of(seat):
-            text += f" Yours: {' '.join(map(str, cup))}."
-        for face in self.wild_faces():
-            text += f" {face}s are wild."
-        for bidder, quantity, face in self.bids[-1:]:
-            text += f" To beat: at least {quantity} showing {face}, by {names[bidder]}."
-        return text
+        return describe(self.view(seat), names)
+
+    def shorthand(self, typed: str) -> str | None:
+        return read_bid(typed)

@@ -2,7 +2,7 @@
 
 from croupier import Bot, Game, HouseRule, Values, hookimpl
 from croupier_dice.pig.bots import baseline, hold_at
-from croupier_dice.pig.house_rules import OneDie
+from croupier_dice.pig.house_rules import BigPig, OneDie
 from croupier_dice.pig.perfect import PERFECT, PigValues
 from croupier_dice.pig.rules import Pig
 
@@ -18,7 +18,7 @@ def register_games() -> list[type[Game]]:
 @hookimpl
 def register_house_rules() -> list[type[HouseRule]]:
     """Bring its house rules."""
-    return [OneDie]
+    return [OneDie, BigPig]
 
 
 @hookimpl

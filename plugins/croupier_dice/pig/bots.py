@@ -15,6 +15,9 @@ def baseline(turn: Turn) -> str:
     rival = max(bank for seat, bank in enumerate(view.banks) if seat != turn.seat)
     if view.goal - max(mine, rival) <= 20:
         return "roll"
-    # With two dice the bank is at stake too, so a large one is a reason to stop early.
-    caution = mine / 11 if len(view.last_roll) > 1 else 0
-    return "hold" if view.turn_total >= 21 + (rival - mine) / 8 - caution else "roll"
+    if "big-pig" in turn.ruleset.rules:
+        enough = 27.0  # Where a roll's mean gain meets its mean loss.
+    else:
+        # With two dice the bank is at stake too, so a large one is a reason to stop early.
+        enough = 21 - (mine / 11 if len(view.last_roll) > 1 else 0)
+    return "hold" if view.turn_total >= enough + (rival - mine) / 8 else "roll"

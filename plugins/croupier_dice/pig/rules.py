@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from croupier import Action, Choice, Faces, Game, Result, Roll, Wait, option
 from croupier_dice.pig.v1.view_pb2 import PigView
+from croupier_dice.words import by_name
 
 ROLL, HOLD = Action("roll"), Action("hold")
 
@@ -22,8 +23,9 @@ class Pig(Game):
     id = "pig"
     title = "Pig"
     seat_counts = range(2, 11)
+    roll_off = 2
+    overridable = ("dice", "begin_turn", "busts", "loses_bank", "points", "legal", "decided")
     goal = option(100, "The points needed to win.", minimum=1, maximum=1_000_000)
-
     dice = 2
     """How many dice are rolled."""
 
@@ -99,5 +101,5 @@ class Pig(Game):
         )
 
     def text(self, seat: int | None, names: Sequence[str]) -> str:
-        banks = ", ".join(f"{name} {bank}" for name, bank in zip(names, self.banks, strict=True))
+        banks = by_name(names, self.banks)
         return f"Banks: {banks}. This turn: {self.turn_total}. Goal: {self.goal}."

@@ -24,7 +24,7 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n&croupier_dice/liars_dice/v1/view.proto\x12\x1b\x63roupier_dice.liars_dice.v1\"\xa7\x01\n\rLiarsDiceView\x12\x0c\n\x04\x64ice\x18\x01 \x03(\r\x12\x13\n\x0b\x64ice_counts\x18\x02 \x03(\r\x12.\n\x04\x62ids\x18\x03 \x03(\x0b\x32 .croupier_dice.liars_dice.v1.Bid\x12\x12\n\nwild_faces\x18\x04 \x03(\r\x12/\n\x05shown\x18\x05 \x03(\x0b\x32 .croupier_dice.liars_dice.v1.Cup\"3\n\x03\x42id\x12\x0c\n\x04seat\x18\x01 \x01(\r\x12\x10\n\x08quantity\x18\x02 \x01(\r\x12\x0c\n\x04\x66\x61\x63\x65\x18\x03 \x01(\r\"\x13\n\x03\x43up\x12\x0c\n\x04\x64ice\x18\x01 \x03(\rb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n&croupier_dice/liars_dice/v1/view.proto\x12\x1b\x63roupier_dice.liars_dice.v1\"\xb8\x01\n\rLiarsDiceView\x12\x0c\n\x04\x64ice\x18\x01 \x03(\r\x12\x13\n\x0b\x64ice_counts\x18\x02 \x03(\r\x12.\n\x04\x62ids\x18\x03 \x03(\x0b\x32 .croupier_dice.liars_dice.v1.Bid\x12\x12\n\nwild_faces\x18\x04 \x03(\r\x12/\n\x05shown\x18\x05 \x03(\x0b\x32 .croupier_dice.liars_dice.v1.Cup\x12\x0f\n\x07speaker\x18\x06 \x01(\r\"3\n\x03\x42id\x12\x0c\n\x04seat\x18\x01 \x01(\r\x12\x10\n\x08quantity\x18\x02 \x01(\r\x12\x0c\n\x04\x66\x61\x63\x65\x18\x03 \x01(\r\"\x13\n\x03\x43up\x12\x0c\n\x04\x64ice\x18\x01 \x03(\rb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -32,9 +32,9 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'croupier_dice.liars_dice.v1
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
   _globals['_LIARSDICEVIEW']._serialized_start=72
-  _globals['_LIARSDICEVIEW']._serialized_end=239
-  _globals['_BID']._serialized_start=241
-  _globals['_BID']._serialized_end=292
-  _globals['_CUP']._serialized_start=294
-  _globals['_CUP']._serialized_end=313
+  _globals['_LIARSDICEVIEW']._serialized_end=256
+  _globals['_BID']._serialized_start=258
+  _globals['_BID']._serialized_end=309
+  _globals['_CUP']._serialized_start=311
+  _globals['_CUP']._serialized_end=330
 # @@protoc_insertion_point(module_scope)

@@ -1,0 +1,26 @@
+"""Confidence, with its house rules and bots."""
+
+from croupier import Bot, Game, HouseRule, hookimpl
+from croupier_dice.confidence.bots import baseline
+from croupier_dice.confidence.house_rules import Lives
+from croupier_dice.confidence.rules import Confidence
+
+__all__ = ["Confidence"]
+
+
+@hookimpl
+def register_games() -> list[type[Game]]:
+    """Bring the game."""
+    return [Confidence]
+
+
+@hookimpl
+def register_house_rules() -> list[type[HouseRule]]:
+    """Bring its house rules."""
+    return [Lives]
+
+
+@hookimpl
+def register_bots() -> list[Bot]:
+    """Bring its bots."""
+    return [Bot("baseline", baseline, Confidence.id)]

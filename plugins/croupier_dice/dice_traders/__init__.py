@@ -1,0 +1,26 @@
+"""Dice Traders, with its house rules and bots."""
+
+from croupier import Bot, Game, HouseRule, hookimpl
+from croupier_dice.dice_traders.bots import baseline
+from croupier_dice.dice_traders.house_rules import SpiceOfLife
+from croupier_dice.dice_traders.rules import DiceTraders
+
+__all__ = ["DiceTraders"]
+
+
+@hookimpl
+def register_games() -> list[type[Game]]:
+    """Bring the game."""
+    return [DiceTraders]
+
+
+@hookimpl
+def register_house_rules() -> list[type[HouseRule]]:
+    """Bring its house rules."""
+    return [SpiceOfLife]
+
+
+@hookimpl
+def register_bots() -> list[Bot]:
+    """Bring its bots."""
+    return [Bot("baseline", baseline, DiceTraders.id)]

@@ -1,0 +1,145 @@
+"""House rules for Dice Traders."""
+
+from collections.abc import Sequence
+from itertools import permutations
+from typing import Any
+
+from croupier import Action, Choice, Faces, HouseRule, Roll, Wait
+from croupier_dice.dice_traders.rules import DiceTraders
+from croupier_dice.dice_traders.sheets import rotations
+
+EIGHT = 8
+DOUBLE, SAVE, JOIN, DECLINE = map(Action, ("double", "save", "join", "decline"))
+ABILITIES = {
+    "raider": "on taking an 8, you raid a good; every other holder discards one and scores 1",
+    "broker": "you convert wild marks one for one, and each 8 scores 1 at the end",
+    "artisan": "on taking an 8, you swap one good for two of another",
+    "patron": "each 8 scores a point for each player at the end",
+    "speculator": "you may spend an 8 to trade at a multiplier of 2 in place of 0 or 1",
+    "hoarder": "you may decline another merchant's call, and you roll each 8 again",
+}
+
+
+class SpiceOfLife(HouseRule, DiceTraders):
+    """Three to six play with eight-sided dice, a sixth good, and an ability on each sheet.
+
+    Faces 1 to 6 are goods, 7 is the wild mark, and 8 feeds your ability. Three players draft twice
+    as often. At the end, every good that you still hold scores 1.
+
+    Ruling: sheets 0 to 5 are the raider, broker, artisan, patron, speculator and hoarder. Eights
+    are not limited. In a trade, holders with a choice make it in turn from the caller.
+    """
+
+    name = "spice-of-life"
+    seat_counts = range(3, 7)
+    goods = (*DiceTraders.goods, "fish")
+    sheets = rotations(goods)
+    sides = 8
+
+    def objection(self) -> str | None:
+        if len(self.sheets) != len(ABILITIES):
+            return f"option `sheets` must list six sheets, in this order: {', '.join(ABILITIES)}"
+        return super().objection()
+
+    def actions(self) -> Sequence[Action]:
+        raids = [Action("raid", good) for good in self.goods]
+        swaps = [Action("swap", give, get) for give, get in permutations(self.goods, 2)]
+        return (*super().actions(), *raids, *swaps, DOUBLE, SAVE, JOIN, DECLINE)
+
+    def start(self) -> Wait:
+        self.eights = [0] * self.seats
+        self.declined_in: dict[str, int] = {}  # The round in which the hoarder last declined each.
+        return super().start()
+
+    def ability(self, seat: int) -> str:
+        sheet = self.merchants[seat].sheet
+        return "" if sheet is None else list(ABILITIES)[sheet]
+
+    def drafts(self) -> int:
+        return super().drafts() * (2 if self.seats == 3 else 1)
+
+    def acquire(self, face: int) -> Wait:
+        seat = self.player
+        match self.ability(seat) if face == EIGHT else None:
+            case "raider":
+                return Choice(seat, [Action("raid", good) for good in self.goods], self.raided)
+            case "artisan" if swaps := self.swaps():
+                return Choice(seat, swaps, self.swapped)
+            case "hoarder":
+                return Roll(seat, 1, self.rolled_again, sides=self.sides)
+            case "broker" | "patron" | "speculator":
+                self.eights[seat] += 1
+        return super().acquire(face)
+
+    def raided(self, action: Action) -> Wait:
+        [good] = action.args
+        for seat, merchant in enumerate(self.merchants):
+            if seat != self.player and merchant.stock[good]:
+                merchant.stock[good] -= 1
+                merchant.score += 1
+                self.say(seat, "lost 1 {}, and scored 1", good)
+        return super().acquire(EIGHT)
+
+    def swaps(self) -> list[Action]:
+        merchant = self.merchants[self.player]
+        return [
+            Action("swap", give, get)
+            for give, get in permutations(self.goods, 2)
+            if merchant.stock[give] and merchant.free_boxes[get]
+        ]
+
+    def swapped(self, action: Action) -> Wait:
+        merchant, (give, get) = self.merchants[self.player], action.args
+        merchant.stock[give] -= 1
+        merchant.gain(get)
+        merchant.gain(get)
+        return super().acquire(EIGHT)
+
+    def rolled_again(self, faces: Faces) -> Wait:
+        return self.acquire(faces[0])
+
+    def marks_per_good(self, seat: int) -> int:
+        return 1 if self.ability(seat) == "broker" else super().marks_per_good(seat)
+
+    def declined(self) -> list[str]:
+        return [good for good in self.goods if self.declined_in.get(good) == self.round]
+
+    def calls(self, seat: int) -> Sequence[str]:
+        barred = self.declined() if self.ability(seat) == "hoarder" else ()
+        return [good for good in super().calls(seat) if good not in barred]
+
+    def trade(self, held: int) -> Wait:
+        seat = self.player
+        if self.ability(seat) == "speculator" and self.eights[seat] and self.multiplier < 2:
+            return Choice(seat, (DOUBLE, SAVE), self.weighed)
+        if self.ability(seat) == "hoarder" and seat != self.caller:
+            return Choice(seat, (JOIN, DECLINE), self.weighed)
+        return super().trade(held)
+
+    def weighed(self, action: Action) -> Wait:
+        held = self.merchants[self.player].stock[self.called]
+        if action == DOUBLE:
+            self.eights[self.player] -= 1
+            return self.sell(held, 2)
+        if action == DECLINE:
+            self.declined_in[self.called] = self.round
+            return self.sell(0, 0)
+        return super().trade(held)
+
+    def bonus(self, seat: int) -> int:
+        goods = sum(self.merchants[seat].stock.values())
+        per_eight = {"broker": 1, "patron": self.seats}.get(self.ability(seat), 0)
+        return super().bonus(seat) + goods + per_eight * self.eights[seat]
+
+    def extras(self, seat: int | None) -> dict[str, Any]:
+        return super().extras(seat) | {
+            "abilities": [self.ability(each) for each in range(self.seats)],
+            "eights": list(self.eights),
+            "declined": self.declined(),
+        }
+
+    def text(self, seat: int | None, names: Sequence[str]) -> str:
+        text = super().text(seat, names)
+        if seat is not None and (ability := self.ability(seat)):
+            text += f"\nAs the {ability}, {ABILITIES[ability]}."
+        return text

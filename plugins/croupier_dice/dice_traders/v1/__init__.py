@@ -1,0 +1,1 @@
+"""Code generated from `proto/croupier_dice/dice_traders/v1`."""

@@ -1,0 +1,19 @@
+"""Drop Dead."""
+
+from croupier import Bot, Game, hookimpl
+from croupier_dice.drop_dead.rules import DropDead
+from croupier_dice.onlooker import baseline
+
+__all__ = ["DropDead"]
+
+
+@hookimpl
+def register_games() -> list[type[Game]]:
+    """Bring the game."""
+    return [DropDead]
+
+
+@hookimpl
+def register_bots() -> list[Bot]:
+    """Bring its bots."""
+    return [Bot("baseline", baseline, DropDead.id)]

@@ -1,0 +1,1 @@
+"""Code generated from `proto/croupier_dice/drop_dead/v1`."""

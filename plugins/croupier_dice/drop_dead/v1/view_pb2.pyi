@@ -1,0 +1,27 @@
+from google.protobuf.internal import containers as _containers
+from google.protobuf import descriptor as _descriptor
+from google.protobuf import message as _message
+from collections.abc import Iterable as _Iterable
+from typing import ClassVar as _ClassVar, Optional as _Optional
+
+DESCRIPTOR: _descriptor.FileDescriptor
+
+class DropDeadView(_message.Message):
+    __slots__ = ("totals", "round", "rounds", "roller", "dice_left", "last_roll", "last_roller", "dead_faces")
+    TOTALS_FIELD_NUMBER: _ClassVar[int]
+    ROUND_FIELD_NUMBER: _ClassVar[int]
+    ROUNDS_FIELD_NUMBER: _ClassVar[int]
+    ROLLER_FIELD_NUMBER: _ClassVar[int]
+    DICE_LEFT_FIELD_NUMBER: _ClassVar[int]
+    LAST_ROLL_FIELD_NUMBER: _ClassVar[int]
+    LAST_ROLLER_FIELD_NUMBER: _ClassVar[int]
+    DEAD_FACES_FIELD_NUMBER: _ClassVar[int]
+    totals: _containers.RepeatedScalarFieldContainer[int]
+    round: int
+    rounds: int
+    roller: int
+    dice_left: int
+    last_roll: _containers.RepeatedScalarFieldContainer[int]
+    last_roller: int
+    dead_faces: _containers.RepeatedScalarFieldContainer[int]
+    def __init__(self, totals: _Optional[_Iterable[int]] = ..., round: _Optional[int] = ..., rounds: _Optional[int] = ..., roller: _Optional[int] = ..., dice_left: _Optional[int] = ..., last_roll: _Optional[_Iterable[int]] = ..., last_roller: _Optional[int] = ..., dead_faces: _Optional[_Iterable[int]] = ...) -> None: ...

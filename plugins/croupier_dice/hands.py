@@ -1,0 +1,101 @@
+"""Poker hands of five dice, and the dice that a player keeps, for Confidence and Horses."""
+
+from collections import Counter
+from collections.abc import Iterable
+from enum import IntEnum
+from functools import cache
+from itertools import combinations, combinations_with_replacement, product
+
+from croupier import Action, Faces
+from croupier_dice.words import in_digits
+
+_FACES = (6, 5, 4, 3, 2, 1)
+
+
+class Category(IntEnum):
+    """The kinds of hand, from low to high."""
+
+    HIGH_DIE = 0
+    PAIR = 1
+    TWO_PAIRS = 2
+    THREE_OF_A_KIND = 3
+    STRAIGHT = 4
+    FULL_HOUSE = 5
+    FOUR_OF_A_KIND = 6
+    FIVE_OF_A_KIND = 7
+
+    def __str__(self) -> str:
+        return self.name.lower().replace("_", " ")
+
+
+BY_GROUPS: dict[tuple[int, ...], Category] = {
+    (): Category.HIGH_DIE,
+    (2,): Category.PAIR,
+    (2, 2): Category.TWO_PAIRS,
+    (3,): Category.THREE_OF_A_KIND,
+    (3, 2): Category.FULL_HOUSE,
+    (4,): Category.FOUR_OF_A_KIND,
+    (5,): Category.FIVE_OF_A_KIND,
+}
+"""Each category but the straight, by the sizes of its groups of equal dice."""
+
+
+def hand_of(dice: Faces) -> Faces:
+    """Put dice in the order in which hands compare: larger groups first, then higher faces."""
+    return tuple(sorted(dice, key=lambda face: (dice.count(face), face), reverse=True))
+
+
+def category_of(dice: Faces) -> Category:
+    """Tell what kind of hand some dice make."""
+    groups = sorted((size for size in map(dice.count, _FACES) if size > 1), reverse=True)
+    if not groups and len(dice) == 5 and max(dice) - min(dice) == 4:
+        return Category.STRAIGHT
+    return BY_GROUPS[tuple(groups)]
+
+
+@cache
+def all_hands() -> tuple[Faces, ...]:
+    """List the 252 hands from low to high."""
+    hands = map(hand_of, combinations_with_replacement(_FACES, 5))
+    return tuple(sorted(hands, key=lambda hand: (category_of(hand), hand)))
+
+
+@cache
+def rank_of(dice: Faces) -> int:
+    """Return where five dice, in any order, stand in `all_hands`."""
+    return all_hands().index(hand_of(dice))
+
+
+@cache
+def all_keeps() -> dict[Faces, Action]:
+    """Return the action that keeps each set of one to four dice."""
+    sets = (kept for size in range(1, 5) for kept in combinations_with_replacement(_FACES, size))
+    return {kept: Action("keep", *kept) for kept in sets}
+
+
+@cache
+def keeps_from(dice: Faces) -> tuple[Action, ...]:
+    """List the ways to keep one to four of five dice."""
+    ordered = sorted(dice, reverse=True)
+    sets = dict.fromkeys(kept for size in range(1, 5) for kept in combinations(ordered, size))
+    return tuple(all_keeps()[kept] for kept in sets)
+
+
+def read_keep(typed: str) -> str | None:
+    """Return the label for `keep 2 6 6` or `k 266`, whose faces may be in any order."""
+    kind, _, rest = in_digits(typed).partition(" ")
+    faces = sorted(rest.replace(" ", ""), reverse=True)
+    is_keep = kind and "keep".startswith(kind) and faces and set(faces) <= set("123456")
+    return " ".join(["keep", *faces]) if is_keep else None
+
+
+def joined(*sets: Iterable[int]) -> Faces:
+    """Put dice together, from high to low."""
+    return tuple(sorted([face for dice in sets for face in dice], reverse=True))
+
+
+@cache
+def outcomes(kept: Faces) -> dict[Faces, float]:
+    """Return the chance of each set of five dice, when those not kept are rolled."""
+    rolls = Counter(joined(kept, roll) for roll in product(_FACES, repeat=5 - len(kept)))
+    return {dice: ways / rolls.total() for dice, ways in rolls.items()}

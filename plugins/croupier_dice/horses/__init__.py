@@ -1,0 +1,26 @@
+"""Horses, with its house rules and bots."""
+
+from croupier import Bot, Game, HouseRule, hookimpl
+from croupier_dice.horses.bots import baseline
+from croupier_dice.horses.house_rules import AcesWild
+from croupier_dice.horses.rules import Horses
+
+__all__ = ["Horses"]
+
+
+@hookimpl
+def register_games() -> list[type[Game]]:
+    """Bring the game."""
+    return [Horses]
+
+
+@hookimpl
+def register_house_rules() -> list[type[HouseRule]]:
+    """Bring its house rules."""
+    return [AcesWild]
+
+
+@hookimpl
+def register_bots() -> list[Bot]:
+    """Bring its bots."""
+    return [Bot("baseline", baseline, Horses.id)]

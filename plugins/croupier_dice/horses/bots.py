@@ -1,0 +1,58 @@
+"""Bots for Horses."""
+
+from functools import cache, lru_cache
+
+from croupier import Action, Faces, Turn
+from croupier_dice.hands import outcomes
+from croupier_dice.horses.house_rules import with_aces_wild
+from croupier_dice.horses.rules import strength_of
+
+
+def baseline(turn: Turn) -> str:
+    """Looks one roll ahead, for the best chance to beat the hands so far and those to come."""
+    view, wild = turn.view, "aces-wild" in turn.ruleset.rules
+    to_beat = max((hand.strength for hand in view.hands), default=-1)
+    to_come = len(view.horses) - len(view.hands) - 1
+
+    def chance(action: Action) -> float:
+        stands = action == "stand"
+        # The leader who rolls again gives everyone else another roll too.
+        limit = view.limit if view.hands else view.rolls + (not stands)
+        return _chance(tuple(view.dice) if stands else action.args, to_beat, to_come, limit, wild)
+
+    return max((a for a in turn.legal if a.kind in ("stand", "shake", "keep")), key=chance)
+
+
+@lru_cache(maxsize=2**16)
+def _chance(kept: Faces, to_beat: int, to_come: int, limit: int, wild: bool) -> float:
+    """Return the chance of taking the horse by rolling the dice that are not kept."""
+    return sum(
+        chance * _beats(strength, limit, wild) ** to_come
+        for dice, chance in outcomes(kept).items()
+        if (strength := _strength(dice, wild)) > to_beat
+    )
+
+
+@cache
+def _beats(strength: int, rolls: int, wild: bool) -> float:
+    """Return the chance that a hand beats that of a rival who has so many rolls."""
+    return sum(p for dice, p in _rival(rolls, wild).items() if _strength(dice, wild) < strength)
+
+
+@cache
+def _rival(rolls: int, wild: bool) -> dict[Faces, float]:
+    """Return the chance of each hand, for a rival who keeps every die that is in a group."""
+    if rolls == 1:
+        return outcomes(())
+    chances = dict.fromkeys(outcomes(()), 0.0)
+    for dice, chance in _rival(rolls - 1, wild).items():
+        faces = with_aces_wild(dice) if wild else dice
+        kept = tuple(die for die, face in zip(dice, faces, strict=True) if faces.count(face) > 1)
+        for after, odds in outcomes(kept).items():
+            chances[after] += chance * odds
+    return chances
+
+
+@cache
+def _strength(dice: Faces, wild: bool) -> int:
+    return strength_of(with_aces_wild(dice) if wild else dice)

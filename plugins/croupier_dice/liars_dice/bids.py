@@ -1,0 +1,37 @@
+"""The bids of Liar's Dice, and how people say them."""
+
+import re
+from collections.abc import Sequence
+from functools import cache
+
+from croupier import Action
+from croupier_dice.liars_dice.v1.view_pb2 import LiarsDiceView
+from croupier_dice.words import by_name, in_digits, spaced
+
+CHALLENGE = Action("challenge")
+
+
+@cache
+def bids_on(dice: int) -> tuple[Action, ...]:
+    """List every bid on that many dice, from low to high: six for each quantity."""
+    return tuple(Action("bid", q, face) for q in range(1, dice + 1) for face in range(1, 7))
+
+
+def read_bid(typed: str) -> str | None:
+    """Return the label for words such as `three fours` or `liar`."""
+    words = in_digits(typed)
+    if said := re.fullmatch(r"(?:bid )?(\d+) (\d)s?", words):
+        return f"bid {said[1]} {said[2]}"
+    return CHALLENGE if words in ("liar", "dudo") else None
+
+
+def describe(view: LiarsDiceView, names: Sequence[str]) -> str:
+    """Put a view into words."""
+    text = f"Dice in play: {sum(view.dice_counts)} ({by_name(names, view.dice_counts)})."
+    if view.dice:
+        text += f" Yours: {spaced(view.dice)}."
+    for face in view.wild_faces:
+        text += f" {face}s are wild."
+    for bid in view.bids[-1:]:
+        text += f" To beat: at least {bid.quantity} showing {bid.face}, by {names[bid.seat]}."
+    return text

@@ -1,0 +1,1 @@
+"""Code generated from `proto/croupier_dice/martinetti/v1`."""

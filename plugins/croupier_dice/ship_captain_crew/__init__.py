@@ -1,0 +1,26 @@
+"""Ship, Captain, Mate and Crew, with its house rules and bots."""
+
+from croupier import Bot, Game, HouseRule, hookimpl
+from croupier_dice.ship_captain_crew.bots import baseline
+from croupier_dice.ship_captain_crew.house_rules import SplitCrew
+from croupier_dice.ship_captain_crew.rules import ShipCaptainCrew
+
+__all__ = ["ShipCaptainCrew"]
+
+
+@hookimpl
+def register_games() -> list[type[Game]]:
+    """Bring the game."""
+    return [ShipCaptainCrew]
+
+
+@hookimpl
+def register_house_rules() -> list[type[HouseRule]]:
+    """Bring its house rules."""
+    return [SplitCrew]
+
+
+@hookimpl
+def register_bots() -> list[Bot]:
+    """Bring its bots."""
+    return [Bot("baseline", baseline, ShipCaptainCrew.id)]

@@ -1,0 +1,28 @@
+"""Writing dice and scores for people, and reading the numbers that they type."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+_NUMBERS = (
+    "one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen"
+    " sixteen seventeen eighteen nineteen twenty"
+)
+_DIGITS = {word: str(number) for number, word in enumerate(_NUMBERS.split(), 1)}
+_DIGITS |= {f"{word}s": f"{digits}s" for word, digits in _DIGITS.items()}
+_DIGITS |= {"sixes": "6s", "ace": "1", "aces": "1s"}
+
+
+def spaced(items: Iterable[object]) -> str:
+    """Write dice with spaces between."""
+    return " ".join(map(str, items))
+
+
+def by_name(names: Sequence[str], values: Iterable[object]) -> str:
+    """Write a value for each seat: `ada 12, lin 7`."""
+    return ", ".join(f"{name} {value}" for name, value in zip(names, values, strict=True))
+
+
+def in_digits(typed: str) -> str:
+    """Drop the punctuation, and write numbers as digits: `three 4's!` becomes `3 4s`."""
+    words = re.findall(r"\w+", re.sub(r"['\u2019]", "", typed))
+    return " ".join(_DIGITS.get(word, word) for word in words)
