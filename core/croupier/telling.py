@@ -1,6 +1,6 @@
 """Telling a match so that a person can follow it."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from croupier.action import Action
 from croupier.fault import Fault
@@ -65,9 +65,15 @@ class Teller:
         )
 
 
-def opening(title: object, names: Sequence[str]) -> Iterator[str]:
-    """Say what is being played, and by whom."""
+def opening(
+    title: object, names: Sequence[str], heats: Iterable[Sequence[Rolled]] = ()
+) -> Iterator[str]:
+    """Say what is being played, how any roll-off went, and who sits where."""
     yield printable(str(title))
+    players = distinct(names)
+    for number, heat in enumerate(heats):
+        rolls = ", ".join(f"{players[seat]} rolled {spaced(faces)}" for seat, faces in heat)
+        yield printable(f"{'to break a tie' if number else 'roll-off'}: {rolls}")
     yield printable(", ".join(f"seat {seat}: {name}" for seat, name in enumerate(names)))
 
 

@@ -15,6 +15,7 @@ def test_a_match_is_told_and_a_seed_repeats_it(croupier):
         "hold-at:limit=8",
         "--rule",
         "one-die",
+        "--in-order",
         *SHORT,
     )
     told = croupier(*arguments).stdout
@@ -33,7 +34,7 @@ def test_a_file_plays_and_what_it_prints_is_shown_as_text(croupier, write):
 
 def test_a_person_plays_and_sees_only_their_own_dice(croupier):
     arguments = ("play", "liars-dice", "you", "baseline", "--seed", "test", "--db", "mine.db")
-    told = croupier(*arguments, input="fold\n?\nbid 9\n10 5\n").stdout
+    told = croupier(*arguments, "--in-order", input="fold\n?\nbid 9\n10 5\n").stdout
     [line] = croupier.exported("mine.db")
     mine, theirs = (" ".join(map(str, step["roll"])) for step in line["steps"][:2])
     assert line["steps"][2]["action"] == "bid 10 5"
@@ -43,7 +44,7 @@ def test_a_person_plays_and_sees_only_their_own_dice(croupier):
 
 
 def test_a_person_who_leaves_forfeits(croupier):
-    line = croupier.json("play", "liars-dice", "you", "random", input="")
+    line = croupier.json("play", "liars-dice", "you", "random", "--in-order", input="")
     assert (line["faults"][0]["cause"], line["places"]) == ("disconnection", [2, 1])
 
 

@@ -5,12 +5,15 @@ from contextlib import suppress
 from functools import partial
 
 from croupier.action import Action, list_actions
-from croupier.errors import GameError
+from croupier.errors import GameError, InputError, describe
 from croupier.fault import Cause
+from croupier.game import Game
 from croupier.match import LATER, Ask, Match
 from croupier.telling import Teller
 from croupier.text import printable, printable_lines
 from croupier.turn import Turn
+
+MAX_TYPED = 200
 
 
 class Person:
@@ -47,12 +50,31 @@ class Person:
                 return LATER
             if typed.strip() == "?":
                 print(printable(", ".join(turn.legal)))
-            elif len(meant := understand(typed, turn.legal)) == 1:
-                return meant[0]
-            elif meant:
-                print(printable(f"That could be {list_actions(meant)}. Type more of it."))
-            else:
-                print("That is not legal now. Type ? for a list, or Ctrl-C to stop.")
+                continue
+            try:
+                return read_action(typed, turn.legal, match.state_at(len(match.steps)).game)
+            except InputError as error:
+                print(f"{error} Type ? for a list, or Ctrl-C to stop.")
+
+
+def read_action(typed: str, legal: Sequence[Action], game: Game) -> Action:
+    """Return the one legal action that a person means, or raise an InputError that says why not."""
+    typed = typed.strip()
+    if typed in legal:
+        return legal[legal.index(typed)]
+    try:
+        label = game.shorthand(typed.casefold()) if len(typed) <= MAX_TYPED else None
+    except Exception as error:
+        raise GameError(describe(error)) from error
+    if label is None:
+        meant = understand(typed, legal)
+    elif not (meant := [action for action in legal if action == label]):
+        raise InputError(printable(f"That means `{label}`, which is not legal now."))
+    if len(meant) == 1:
+        return meant[0]
+    if meant:
+        raise InputError(printable(f"That could be {list_actions(meant)}."))
+    raise InputError("That is not legal now.")
 
 
 def understand(typed: str, legal: Sequence[Action]) -> list[Action]:

@@ -36,6 +36,11 @@ class Single:
         prepare_bots(self.bots, ruleset)
         self._check_bots()
 
+    def reseat(self, order: Sequence[int]) -> None:
+        """Give each seat to the bot that has that index now."""
+        self.bots = [self.bots[index] for index in order]
+        self.names = [self.names[index] for index in order]
+
     def play(self, secret: Secret, store: Store | None) -> Replay:
         """Play the match, and keep it in `store` if there is one."""
         number = store.last_match() + 1 if store else 1

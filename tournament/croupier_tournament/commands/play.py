@@ -24,6 +24,9 @@ def play(
     rule: Rules = None,
     setting: Settings = None,
     seed: Seed = None,
+    in_order: Annotated[
+        bool, typer.Option("--in-order", help="Seat the bots as listed, with no roll-off.")
+    ] = False,
     db: Annotated[Path | None, typer.Option(metavar="FILE", help="Keep the replay here.")] = None,
     move_seconds: Annotated[
         float, typer.Option(metavar="N", help="A launched bot's time for each decision.")
@@ -34,6 +37,7 @@ def play(
     from croupier import telling
     from croupier.dice import Secret
     from croupier.roll_call import warn_of_seed
+    from croupier.roll_off import roll_off
     from croupier.transcript import write_transcript
     from croupier_tournament.single import Single, check_holds_singles
     from croupier_tournament.store import Store
@@ -45,6 +49,8 @@ def play(
     single = Single(host, ruleset, bots, Terms(move_seconds=move_seconds))
     warn_of_seed(seed, single.bots)
     secret, has_person = Secret.new(seed), None in single.bots
+    order, heats = (range(len(bots)), []) if in_order else roll_off(ruleset, secret)
+    single.reseat(order)
     with ExitStack() as stack:
         store = stack.enter_context(Store.writing(db)) if db else None
         if store:
@@ -52,7 +58,7 @@ def play(
         if as_json:
             stack.enter_context(redirect_stdout(sys.stderr))
         else:
-            print(*telling.opening(ruleset, single.names), sep="\n")
+            print(*telling.opening(ruleset, single.names, heats), sep="\n")
         replay = single.play(secret, store)
     if as_json:
         print(write_transcript(replay, secret, None, show_secret=True))
