@@ -27,7 +27,7 @@ class Share(NamedTuple):
 
 
 def shares_without_luck(host: Host, archive: Archive) -> dict[int, dict[str, Share]]:
-    """Return each bot's share, by ruleset id and then by name, over the matches that standings count.
+    """Return each bot's share, by ruleset id and then by name, over the standings' matches.
 
     Only two-seat rulesets with values are there. If there are none, InputError says why.
     """
