@@ -1,0 +1,183 @@
+"""A ruleset as an OpenSpiel game."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pyspiel
+
+from croupier.bridges.episode import find_payoff, result_of
+from croupier.bridges.features import Features
+from croupier.bridges.information import recall
+from croupier.chance import odds
+from croupier.dice import faces_of
+from croupier.ruleset import Ruleset
+from croupier.state import IllegalStepError, State
+from croupier.terms import Terms
+from croupier.text import spaced
+from croupier.waits import Choice, Faces, Roll
+
+MAX_OUTCOMES = 1024
+"""A roll with more outcomes than this takes several chance nodes, a few dice at each."""
+
+_Type = pyspiel.GameType
+
+
+class SpielGame(pyspiel.Game):  # type: ignore[misc]
+    """A player is a seat, and an action is its index in the ruleset's catalogue."""
+
+    def __init__(self, ruleset: Ruleset, payoff: str) -> None:
+        self.ruleset = ruleset
+        self.payoff = find_payoff(payoff)
+        most = 1.0 if self.payoff is find_payoff("win") else math.inf
+        is_contest = ruleset.seats > 1
+        kind = _Type(
+            short_name=f"croupier_{ruleset.game}",
+            long_name=str(ruleset),
+            dynamics=_Type.Dynamics.SEQUENTIAL,
+            chance_mode=_Type.ChanceMode.EXPLICIT_STOCHASTIC,
+            information=_Type.Information.IMPERFECT_INFORMATION,
+            utility=_Type.Utility.ZERO_SUM if is_contest else _Type.Utility.GENERAL_SUM,
+            reward_model=_Type.RewardModel.TERMINAL,
+            max_num_players=ruleset.seats,
+            min_num_players=ruleset.seats,
+            provides_information_state_string=True,
+            provides_information_state_tensor=False,
+            provides_observation_string=True,
+            provides_observation_tensor=True,
+        )
+        sizes = pyspiel.GameInfo(
+            num_distinct_actions=max(len(ruleset.actions), 1),
+            max_chance_outcomes=MAX_OUTCOMES,
+            num_players=ruleset.seats,
+            min_utility=-most,
+            max_utility=most,
+            utility_sum=0.0 if is_contest else None,
+            max_game_length=Terms.step_limit,
+        )
+        super().__init__(kind, sizes, {})
+
+    @cached_property
+    def features(self) -> Features:
+        """What makes the observation tensor."""
+        return Features.of(self.ruleset)
+
+    def new_initial_state(self) -> SpielState:
+        return SpielState(self)
+
+    def make_py_observer(self, kind: Any = None, params: object = None) -> _Recaller | _Viewer:
+        if not isinstance(kind, pyspiel.IIGObservationType):
+            return _Viewer(self.features)
+        if not kind.public_info or kind.private_info != pyspiel.PrivateInfoType.SINGLE_PLAYER:
+            raise ValueError("an observation holds what is public and what one seat knows")
+        return _Recaller() if kind.perfect_recall else _Viewer(self.features)
+
+
+@dataclass
+class _Progress:
+    """OpenSpiel clones a state by deep-copying its attributes, and `State.copy` is quicker."""
+
+    state: State
+    rolled: Faces = ()
+    """The dice so far of a roll that takes several chance nodes."""
+
+    def __deepcopy__(self, memo: object) -> _Progress:
+        return _Progress(self.state.copy(), self.rolled)
+
+
+class SpielState(pyspiel.State):  # type: ignore[misc]
+    """A match in OpenSpiel's terms."""
+
+    def __init__(self, game: SpielGame) -> None:
+        super().__init__(game)
+        self._progress = _Progress(State(game.ruleset))
+
+    @property
+    def state(self) -> State:
+        """The match in Croupier's terms, to read but not to step."""
+        return self._progress.state
+
+    def current_player(self) -> int:
+        if self.is_terminal():
+            return int(pyspiel.PlayerId.TERMINAL)
+        wait = self.state.waiting
+        return wait.seat if isinstance(wait, Choice) else int(pyspiel.PlayerId.CHANCE)
+
+    def is_terminal(self) -> bool:
+        return result_of(self.state) is not None
+
+    def returns(self) -> list[float]:
+        result = result_of(self.state)
+        return self.get_game().payoff(result) if result else [0.0] * self.state.ruleset.seats
+
+    def chance_outcomes(self) -> list[tuple[int, float]]:
+        return [(id, chance) for id, (_, chance) in enumerate(self._outcomes())]
+
+    def _legal_actions(self, player: int) -> list[int]:
+        assert isinstance(self.state.waiting, Choice)
+        return sorted(self.state.ruleset.ids[action] for action in self.state.waiting.legal)
+
+    def _apply_action(self, action: int) -> None:
+        progress, wait = self._progress, self.state.waiting
+        if not isinstance(wait, Roll):
+            self.state.choose(self.state.ruleset.actions[action])
+            return
+        progress.rolled += self._outcomes()[action][0]
+        if len(progress.rolled) == wait.dice:
+            self.state.roll(progress.rolled)
+            progress.rolled = ()
+
+    def _action_to_string(self, player: int, action: int) -> str:
+        if player != pyspiel.PlayerId.CHANCE:
+            return self.state.ruleset.actions[action].label
+        return spaced(self._outcomes()[action][0]) if self.is_chance_node() else f"outcome {action}"
+
+    def _outcomes(self) -> list[tuple[Faces, float]]:
+        if not isinstance(wait := self.state.waiting, Roll):
+            raise IllegalStepError(f"expected {self.state.expecting()}, not a roll")
+        return _outcomes(wait, wait.dice - len(self._progress.rolled))
+
+    def __str__(self) -> str:
+        return spaced(self.history())
+
+
+def _outcomes(roll: Roll, dice: int) -> list[tuple[Faces, float]]:
+    """List the ways that as many of the dice as fit one chance node can fall, with the chances."""
+    faces = len(set(faces_of(roll.sides)))
+    while math.comb(dice + faces - 1, dice) > MAX_OUTCOMES:
+        dice -= 1
+    return list(odds(replace(roll, dice=dice)).items())
+
+
+class _Recaller:
+    """Observes with perfect recall. A history has no fixed size, so there is no tensor."""
+
+    def __init__(self) -> None:
+        self.tensor = None
+        self.dict: dict[str, Any] = {}
+
+    def set_from(self, match: SpielState, player: int) -> None:
+        pass
+
+    def string_from(self, match: SpielState, player: int) -> str:
+        return recall(player, match.state.history(player))
+
+
+class _Viewer:
+    """Observes a seat's view."""
+
+    def __init__(self, features: Features) -> None:
+        self.tensor = np.zeros(len(features.names), np.float32)
+        self.dict = {"observation": self.tensor}
+        self._features = features
+
+    def set_from(self, match: SpielState, player: int) -> None:
+        self.tensor[:] = self._features.observe(match.state, player)
+
+    def string_from(self, match: SpielState, player: int) -> str:
+        names = [f"seat {seat}" for seat in range(match.state.ruleset.seats)]
+        return match.state.text(player, names)

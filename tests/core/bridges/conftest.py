@@ -1,0 +1,10 @@
+import pytest
+
+from croupier import Host
+
+INSTALLED = Host().names("game")
+
+
+@pytest.fixture(params=[*INSTALLED, "pennies", "high-card"])
+def any_ruleset(host, request):
+    return host.ruleset(request.param)
