@@ -1,0 +1,1 @@
+"""Experiments outside any league: which bot is better, and what a house rule does."""

@@ -1,0 +1,83 @@
+"""What `croupier_tournament` exports. Each result is what the command prints with `--json`."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from croupier.dice import Secret
+from croupier.host import Host
+from croupier.replay import Replay
+from croupier.ruleset import Ruleset
+from croupier.terms import Terms
+from croupier_tournament import runner
+from croupier_tournament.archive import Archive
+from croupier_tournament.commands import league as league_commands
+from croupier_tournament.lab.balance import Balance
+from croupier_tournament.lab.duel import Plan, open_duel
+from croupier_tournament.lab.entry import Given, terms_of
+from croupier_tournament.lab.notebook import beside_any_loop
+from croupier_tournament.league import load_league
+from croupier_tournament.store import Store
+
+
+@beside_any_loop
+def run_duel(
+    game: str | Ruleset, first: Given, second: Given, *, host: Host | None = None, **options: Any
+) -> dict[str, Any]:
+    """Find out which of two bots is better.
+
+    The options are those of `croupier duel`: `matches`, `max_matches`, `margin`, `field`,
+    `keep_luck`, `seed`, `db` and `move_seconds`. Pass the `host` if it has plugin files.
+    """
+    host = host or Host()
+    with open_duel(host, _ruleset(host, game), first, second, Plan(**options)) as duel:
+        duel.play()
+    return duel.report()
+
+
+@beside_any_loop
+def run_balance(
+    game: str | Ruleset,
+    *,
+    bot: Given | None = None,
+    matches: int | None = None,
+    seed: str | None = None,
+    move_seconds: float = Terms.move_seconds,
+    host: Host | None = None,
+) -> dict[str, Any]:
+    """Measure a ruleset, beside its game without the house rules."""
+    host = host or Host()
+    balance = Balance(host, _ruleset(host, game), Secret.new(seed), terms_of(move_seconds))
+    return balance.report(bot, matches)
+
+
+@beside_any_loop
+def run_league(
+    file: str | Path, db: str | Path | None = None, *, host: Host | None = None
+) -> dict[str, Any]:
+    """Start a league or carry on with it, and return its standings.
+
+    The database defaults to the file's name with `.db`, in the current folder.
+    """
+    host, path = host or Host(), Path(db or f"{Path(file).stem}.db")
+    work = runner.run_league(load_league(Path(file), host), host, path)
+    return read_standings(path) | work._asdict()
+
+
+def read_standings(db: str | Path) -> dict[str, Any]:
+    """Return a league's standings. It may still be running."""
+    return league_commands.read_standings(Path(db))
+
+
+def read_replays(db: str | Path) -> Iterator[Replay]:
+    """Yield the stored matches of a league or a duel, in order."""
+    with Store.reading(Path(db)) as store:
+        archive = Archive(store)
+        for row in archive.rows(None):
+            with archive.trusting(row):
+                replay = archive.replay(row)
+            yield replay
+
+
+def _ruleset(host: Host, game: str | Ruleset) -> Ruleset:
+    return host.ruleset(game) if isinstance(game, str) else game

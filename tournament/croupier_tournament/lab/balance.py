@@ -1,0 +1,135 @@
+"""What does a house rule do to a game?"""
+
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from typing import Any
+
+from croupier.action import Action
+from croupier.dice import Secret
+from croupier.errors import InputError
+from croupier.host import Host
+from croupier.match import Match
+from croupier.replay import Replay
+from croupier.ruleset import Ruleset
+from croupier.terms import Terms
+from croupier_tournament.lab import limits
+from croupier_tournament.lab.bench import Bench
+from croupier_tournament.lab.entry import Given, entered
+from croupier_tournament.lab.faults import FaultyBotError
+from croupier_tournament.lab.measures import Measures, share
+from croupier_tournament.progress import progress
+
+BOT, RANDOM = range(2)
+_TRIAL_MATCHES = 40
+
+
+def plain_form(host: Host, ruleset: Ruleset) -> Ruleset:
+    """Take the house rules away. The seats and any options that were set stay, where they can."""
+    usual = _defaults(host, ruleset)
+    known = host.ruleset(ruleset.game).options
+    options = {k: v for k, v in ruleset.options.items() if k in known and v != usual.get(k)}
+    for kept, seats in [(options, ruleset.seats), (options, None), ({}, ruleset.seats)]:
+        with suppress(InputError):
+            return host.ruleset(ruleset.game, (), kept, seats)
+    return host.ruleset(ruleset.game)
+
+
+def _defaults(host: Host, ruleset: Ruleset) -> Mapping[str, Any]:
+    try:
+        return host.ruleset(ruleset.game, ruleset.rules, seats=ruleset.seats).options
+    except InputError:
+        return {}
+
+
+class Balance:
+    """Plays a ruleset, and its game without the house rules, with one bot in every seat."""
+
+    def __init__(self, host: Host, ruleset: Ruleset, secret: Secret, terms: Terms) -> None:
+        self._host = host
+        self._ruleset = ruleset
+        self._plain = plain_form(host, ruleset) if ruleset.rules else None
+        self._new = [
+            each for each in ruleset.actions if self._plain and each not in self._plain.ids
+        ]
+        self._secret = secret
+        self._terms = terms
+
+    def report(self, bot: Given | None, matches: int | None) -> dict[str, Any]:
+        """Play, and return the document that `--json` prints."""
+        limits.check_matches("--matches", matches)
+        passed_over: list[str] = []
+        if bot is None:
+            bot, passed_over = self._choose_bot()
+        matches = matches or (limits.SEARCH_MATCHES if bot == "search" else limits.BALANCE_MATCHES)
+        # Both are entered before either is played, so that a refusal comes at once.
+        with self._bench(bot, self._ruleset) as bench:
+            if self._plain is None:
+                plain = None
+            else:
+                with self._bench(bot, self._plain) as plain_bench:
+                    plain = _measure(plain_bench, matches, ())
+            ruled = _measure(bench, matches, self._new)
+        return ruled | {"bot": bench.bots[BOT].name, "passed_over": passed_over, "plain": plain}
+
+    def _choose_bot(self) -> tuple[str, list[str]]:
+        """Return the most sensible bot that can cope, and why each one before it could not."""
+        reasons: list[str] = []
+        for name in ("baseline", "search"):
+            if not (reason := self._objection(name)):
+                return name, reasons
+            reasons.append(reason)
+        return "random", reasons
+
+    def _objection(self, name: str) -> str | None:
+        if name not in self._host.names("bot", self._ruleset.game):
+            return f"`{self._ruleset.game}` has no `{name}`"
+        trial = Measures(self._new)
+        try:
+            with self._bench(name, self._plain or self._ruleset):
+                pass
+            with self._bench(name, self._ruleset) as bench:
+                if name == "search":
+                    return None  # It tries every legal action, and is too slow for a trial.
+                tables = [(BOT,) * self._ruleset.seats] * _TRIAL_MATCHES
+                bench.play(enumerate(tables, 1), trial.hear)
+        except InputError as error:
+            return str(error)
+        for fault in bench.faults.listed():
+            return f"`{name}` faulted in a trial ({fault['latest']})"
+        if self._new and not trial.saw_new_actions:
+            return f"`{name}` played none of the new actions in {_TRIAL_MATCHES} matches"
+        return None
+
+    @contextmanager
+    def _bench(self, bot: Given, ruleset: Ruleset) -> Iterator[Bench]:
+        with entered(self._host, [bot, "random"], ruleset, self._terms) as bots:
+            try:
+                yield Bench(self._host, ruleset, bots, self._secret, self._terms)
+            except FaultyBotError as error:
+                raise InputError(f"bot {error}") from None
+
+
+def _measure(bench: Bench, matches: int, new: Collection[Action]) -> dict[str, Any]:
+    ruleset, measures, skill = bench.ruleset, Measures(new), Measures(())
+    seats = range(ruleset.seats)
+    has_skill = bench.bots[BOT].name != "random" and ruleset.seats > 1
+    # The bot takes each seat in turn, against `random` in the others.
+    contests = [tuple(BOT if seat == own else RANDOM for seat in seats) for own in seats]
+    contests *= -(-matches // ruleset.seats) if has_skill else 0
+    with progress(matches + len(contests)) as show:
+
+        def hear(match: Match, replay: Replay) -> None:
+            (skill if RANDOM in match.table.bots else measures).hear(match, replay)
+            show(match.number)
+
+        bench.play(enumerate([(BOT,) * ruleset.seats] * matches + contests, 1), hear)
+    wins = [each[table.index(BOT)] for each, table in zip(skill.wins, contests, strict=True)]
+    return {
+        "game": ruleset.game,
+        "rules": list(ruleset.rules),
+        "options": dict(ruleset.options),
+        "seats": ruleset.seats,
+        **measures.report(),
+        **(share("skill", wins) if wins else {"skill": None, "skill_interval": None}),
+        "faults": bench.faults.listed(),
+    }

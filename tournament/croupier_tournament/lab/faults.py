@@ -1,0 +1,56 @@
+"""Counting bots' faults, and knowing when it is no use going on."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+from croupier.fault import Cause, Fault
+from croupier_tournament.suspension import FAULTS_IN_A_ROW
+
+MOST_TIMEOUTS = 30
+
+
+class FaultyBotError(Exception):
+    """A bot faults so often that play has stopped."""
+
+    def __init__(self, bot: int, reason: str) -> None:
+        super().__init__(reason)
+        self.bot = bot
+
+
+class Faults:
+    """The matches in which each bot faulted. A bot is its index in `names`."""
+
+    def __init__(self, names: Sequence[str]) -> None:
+        self.counts: Counter[int] = Counter()
+        self._names = names
+        self._in_a_row: Counter[int] = Counter()
+        self._timeouts: Counter[int] = Counter()
+        self._latest: dict[int, str] = {}
+
+    def note(self, match: int, bots: Sequence[int], faults: Sequence[Fault]) -> None:
+        """Note a match, and raise FaultyBotError if that was one fault too many."""
+        faulted = {bots[fault.seat]: fault for fault in faults}
+        for bot in bots:
+            if bot not in faulted:
+                self._in_a_row[bot] = 0
+        for bot, fault in faulted.items():
+            self.counts[bot] += 1
+            self._in_a_row[bot] += 1
+            self._timeouts[bot] += fault.cause is Cause.TIMEOUT
+            self._latest[bot] = f"{fault.cause} in match {match}: {fault.detail}"
+        for bot in faulted:
+            if self._in_a_row[bot] == FAULTS_IN_A_ROW:
+                raise self._error(bot, f"faulted in {FAULTS_IN_A_ROW} matches in a row")
+            if self._timeouts[bot] == MOST_TIMEOUTS:
+                raise self._error(bot, f"ran out of time in {MOST_TIMEOUTS} matches")
+
+    def listed(self) -> list[dict[str, Any]]:
+        """List the bots that faulted, with how often and the latest cause."""
+        return [
+            {"bot": self._names[bot], "matches": count, "latest": self._latest[bot]}
+            for bot, count in sorted(self.counts.items())
+        ]
+
+    def _error(self, bot: int, what: str) -> FaultyBotError:
+        return FaultyBotError(bot, f"`{self._names[bot]}` {what} ({self._latest[bot]})")

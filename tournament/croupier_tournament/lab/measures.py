@@ -1,0 +1,79 @@
+"""What a ruleset's matches are like, with intervals."""
+
+import math
+from collections import Counter
+from collections.abc import Collection, Sequence
+from typing import Any
+
+import numpy as np
+
+from croupier.action import Action
+from croupier.match import Match
+from croupier.position import win_shares
+from croupier.replay import Replay
+from croupier.steps import Chose
+from croupier.waits import Result
+from croupier_tournament.lab.evidence import Evidence, Interval, Z
+
+
+class Measures:
+    """Hears matches, and sums them up. It counts the `new` actions by kind."""
+
+    def __init__(self, new: Collection[Action]) -> None:
+        self.wins: list[list[float]] = []
+        """Each match's shares of the win, by seat."""
+        self._kinds: dict[str, str] = {action: action.kind for action in new}
+        self._steps: list[int] = []
+        self._decisions: list[int] = []
+        self._ties: list[bool] = []
+        self._new: list[Counter[str]] = []
+        self._stopped = 0
+
+    @property
+    def saw_new_actions(self) -> bool:
+        """Whether any new action was chosen."""
+        return any(self._new)
+
+    def hear(self, match: Match, replay: Replay) -> None:
+        """Count one match."""
+        self.wins.append(win_shares(Result(replay.places)))
+        self._steps.append(len(replay.steps))
+        self._decisions.append(match.decisions)
+        self._ties.append(replay.places.count(1) > 1)
+        chosen = (step.action for step in replay.steps if isinstance(step, Chose))
+        self._new.append(Counter(self._kinds[each] for each in chosen if each in self._kinds))
+        self._stopped += bool(replay.stopped_at)
+
+    def report(self) -> dict[str, Any]:
+        """Sum up the matches, of which there must be at least one."""
+        by_seat = [share("wins", wins) for wins in zip(*self.wins, strict=True)]
+        return {
+            "matches": len(self.wins),
+            "wins_by_seat": [each["wins"] for each in by_seat],
+            "wins_by_seat_intervals": [each["wins_interval"] for each in by_seat],
+            **share("ties", self._ties),
+            **mean("steps", self._steps),
+            **mean("decisions", self._decisions),
+            "step_limit_reached": self._stopped,
+            "new_actions": [
+                {"kind": kind, **mean("per_match", [counts[kind] for counts in self._new])}
+                for kind in dict.fromkeys(self._kinds.values())
+            ],
+        }
+
+
+def share(name: str, scores: Sequence[float]) -> dict[str, Any]:
+    """Give the mean of scores from 0 to 1, and its 95% interval."""
+    return _named(name, scores, Evidence(np.array(scores, float)).interval(planned=True))
+
+
+def mean(name: str, counts: Sequence[int]) -> dict[str, Any]:
+    """Give the mean of counts, and its 95% interval by the normal approximation."""
+    if len(counts) < 2:
+        return _named(name, counts, None)
+    centre, reach = np.mean(counts), Z * np.std(counts, ddof=1) / math.sqrt(len(counts))
+    return _named(name, counts, (max(float(centre - reach), 0.0), float(centre + reach)))
+
+
+def _named(name: str, values: Sequence[float], interval: Interval | None) -> dict[str, Any]:
+    return {name: float(np.mean(values)), f"{name}_interval": interval and list(interval)}

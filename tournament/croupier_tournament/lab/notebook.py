@@ -1,0 +1,43 @@
+"""Running code that needs an event loop of its own from a thread that has one already."""
+
+import asyncio
+import ctypes
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
+from functools import partial, wraps
+from threading import get_ident
+from typing import ParamSpec, TypeVar
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+
+def beside_any_loop(function: Callable[P, T]) -> Callable[P, T]:
+    """Make a function that calls `asyncio.run` work in a notebook, by giving it a thread there."""
+
+    @wraps(function)
+    def call(*args: P.args, **kwargs: P.kwargs) -> T:
+        work = partial(function, *args, **kwargs)
+        return _in_a_thread(work) if _loop_is_running() else work()
+
+    return call
+
+
+def _loop_is_running() -> bool:
+    try:
+        return asyncio.get_running_loop().is_running()
+    except RuntimeError:
+        return False
+
+
+def _in_a_thread(work: Callable[[], T]) -> T:
+    with ThreadPoolExecutor(1, "croupier") as pool:
+        thread = pool.submit(get_ident).result()
+        try:
+            return pool.submit(copy_context().run, work).result()
+        except KeyboardInterrupt:
+            # Python interrupts only the main thread. Pass it on, or the bots would play on unseen.
+            interrupt = ctypes.py_object(KeyboardInterrupt)
+            ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(thread), interrupt)
+            raise
