@@ -1,0 +1,40 @@
+"""How Confidence is drawn."""
+
+from collections.abc import Iterator
+
+from croupier import Action, Button, Cup, Dice, Part, Scene, Tally
+from croupier_dice.hands import Category, category_of, hand_of
+
+_PLURALS = dict(enumerate(("ones", "twos", "threes", "fours", "fives", "sixes"), 1))
+_FEW = (Category.HIGH_DIE, Category.STRAIGHT, Category.FIVE_OF_A_KIND)
+"""The categories whose hands all fit under one tab."""
+
+
+def picture(scene: Scene) -> Iterator[Part]:
+    """Draw the one cup and the dice beside it, and each seat's latest claim."""
+    view = scene.view
+    yield Cup("Under the cup", view.cup, hidden=5 - len(view.table) - len(view.cup))
+    if view.table:
+        yield Dice("On the table", view.table)
+    if view.HasField("challenged") and not view.claims:
+        yield Dice("Last lifted", hand_of((*view.challenged.table, *view.challenged.cup)))
+    for seat, lives in enumerate(scene.extras.get("lives", ())):
+        yield Tally("Lives", lives, out_of=scene.ruleset.options["lives"], seat=seat)
+    for claim in {claim.seat: claim for claim in view.claims}.values():
+        stands = claim.rank == view.claims[-1].rank
+        label = f"{'Claims' if stands else 'Claimed'} {claim.category}"
+        yield Dice(label, claim.hand, marked=claim.hand if stands else (), seat=claim.seat)
+    for seat in view.out:
+        yield Part("Out", seat=seat)
+    yield from map(_button, scene.legal)
+
+
+def _button(action: Action) -> Button:
+    if action.kind != "claim":
+        under = [f"Keep {len(action.args)}"] if action.kind == "keep" else []
+        return Button(action.kind.capitalize(), action, faces=action.args, under=under)
+    category = category_of(action.args)
+    under = [str(category).capitalize()]
+    if category not in _FEW:
+        under.append(_PLURALS[action.args[0]])
+    return Button("", action, faces=action.args, under=under)

@@ -1,0 +1,21 @@
+"""How Horses is drawn."""
+
+from collections.abc import Iterator
+
+from croupier import Button, Dice, Part, Scene, Tally
+from croupier_dice.hands import hand_of
+
+
+def picture(scene: Scene) -> Iterator[Part]:
+    """Draw the dice in hand, and each seat's horses and finished hand."""
+    view = scene.view
+    yield Dice(f"Dice of {scene.names[view.roller]}", view.dice, hidden=5 - len(view.dice))
+    yield Tally(f"Rolls, of {view.limit}", view.rolls)
+    for seat, horses in enumerate(view.horses):
+        yield Tally("Horses", horses, out_of=view.goal, seat=seat)
+    is_between_rounds = not view.hands and not view.rolls
+    for hand in view.last_hands if is_between_rounds else view.hands:
+        yield Dice(hand.category, hand_of(tuple(hand.dice)), seat=hand.seat)
+    for action in scene.legal:
+        under = [f"Keep {len(action.args)}"] if action.kind == "keep" else []
+        yield Button(action.kind.capitalize(), action, faces=action.args, under=under)

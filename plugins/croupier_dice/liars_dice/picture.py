@@ -1,0 +1,48 @@
+"""How Liar's Dice is drawn."""
+
+from collections.abc import Iterator
+
+from croupier import Button, Cup, Dice, Part, Scene, Tally
+
+
+def picture(scene: Scene) -> Iterator[Part]:
+    """Draw the bid to beat and each seat's cup. The dice that count toward the bid stand out."""
+    view = scene.view
+    counting = list(view.wild_faces)
+    for bid in view.bids[-1:]:
+        yield Tally(f"Bid by {scene.names[bid.seat]}", bid.quantity, face=bid.face)
+        counting.append(bid.face)
+    yield Tally("Dice in play", sum(view.dice_counts))
+    if view.wild_faces:
+        yield Dice("Wild", view.wild_faces)
+    if scene.extras.get("palifico"):
+        yield Part("Palifico: the face never changes")
+    yield from _cups(scene, counting)
+    for action in scene.legal:
+        if action.kind == "bid":
+            quantity, face = action.args
+            label = f"Bid {quantity} \N{MULTIPLICATION SIGN}"
+            yield Button(label, action, faces=[face], under=[str(quantity)])
+
+
+def _cups(scene: Scene, counting: list[int]) -> Iterator[Part]:
+    view = scene.view
+    shown = [cup.dice for cup in view.shown]
+    # A match of several rounds takes a die away after each, so older dice do not add up.
+    is_over = [len(dice) for dice in shown] == view.dice_counts or _one_left(scene)
+    for seat, count in enumerate(view.dice_counts):
+        if is_over and shown[seat]:
+            yield Cup("", shown[seat], marked=counting, seat=seat)
+        elif count:
+            known = view.dice if seat == scene.seat else ()
+            yield Cup("", known, hidden=count - len(known), marked=counting, seat=seat)
+        else:
+            yield Part("Out", seat=seat)
+        if shown and shown[seat] and not view.bids:
+            yield Dice("Last round", shown[seat], seat=seat)
+        for bid in [bid for bid in view.bids if bid.seat == seat][-1:]:
+            yield Tally("Last bid", bid.quantity, face=bid.face, seat=seat)
+
+
+def _one_left(scene: Scene) -> bool:
+    return sum(count > 0 for count in scene.view.dice_counts) == 1

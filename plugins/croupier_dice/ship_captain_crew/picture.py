@@ -1,0 +1,19 @@
+"""How Ship, Captain, Mate and Crew is drawn."""
+
+from collections.abc import Iterator
+
+from croupier import Button, Dice, Part, Scene, Tally
+
+
+def picture(scene: Scene) -> Iterator[Part]:
+    """Draw the roll, what the roller has aboard, and each seat's total."""
+    view = scene.view
+    yield Tally(f"Round, of {view.rounds}", view.round)
+    yield Dice("Last roll", view.last_roll)
+    yield Tally("Rolls left", view.rolls_left)
+    for seat, total in enumerate(view.totals):
+        yield Tally("Total", total, seat=seat)
+    yield Dice("Ship, captain, mate", view.aside, hidden=3 - len(view.aside), seat=view.roller)
+    yield Dice("Crew", view.crew, hidden=2 - len(view.crew), seat=view.roller)
+    for action in scene.legal:
+        yield Button(action.kind.capitalize(), action, faces=action.args)

@@ -1,0 +1,75 @@
+"""The live site."""
+
+import socket
+from collections.abc import Collection
+from http import HTTPStatus
+from pathlib import Path
+
+import uvicorn
+from starlette.applications import Starlette
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import HTMLResponse, PlainTextResponse, RedirectResponse, Response
+from starlette.routing import Route
+from starlette.types import ASGIApp
+
+from croupier.errors import InputError
+from croupier.host import Host
+from croupier_tournament.web.guard import Guard
+from croupier_tournament.web.live import Live
+from croupier_tournament.web.play import Play
+from croupier_tournament.web.rendering import Layout, static_files
+
+_TYPES = {".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
+
+
+def application(host: Host, db: Path | None, names: Collection[str] = ()) -> ASGIApp:
+    """Make the site. It answers to its own address, `localhost` and `names`."""
+    menu = {"Standings": "index.html", "Matches": "matches.html"} if db else {}
+    layout = Layout(menu | {"Play": "play.html"}, live=True)
+
+    def explain(request: Request, error: Exception) -> Response:
+        status, message = (
+            (error.status_code, error.detail)
+            if isinstance(error, HTTPException)
+            else (HTTPStatus.SERVICE_UNAVAILABLE, str(error))
+        )
+        if request.url.path.endswith(".json"):
+            return PlainTextResponse(message, status)
+        title = HTTPStatus(status).phrase
+        message = "There is no such page." if message == title and status == 404 else message
+        return HTMLResponse(layout.render("message", title=title, message=message), status)
+
+    routes = [
+        Route("/", RedirectResponse("index.html" if db else "play.html")),
+        *(Live(host, layout, db).routes if db else [Route("/index.html", RedirectResponse("/"))]),
+        *Play(host, layout).routes,
+        *(
+            Route(f"/{name}", Response(content, media_type=_TYPES.get(Path(name).suffix)))
+            for name, content in static_files().items()
+        ),
+    ]
+    handlers = {HTTPException: explain, InputError: explain}
+    return Guard(Starlette(routes=routes, exception_handlers=handlers), names)
+
+
+def serve(app: ASGIApp, address: str, port: int) -> None:
+    """Say where the site is, and serve it until interrupted."""
+    is_v6 = ":" in address
+    try:
+        listener = socket.create_server(
+            (address, port), family=socket.AF_INET6 if is_v6 else socket.AF_INET
+        )
+    except (OSError, TypeError) as error:
+        reason = str(getattr(error, "strerror", error)).partition(" (")[0].lower()
+        raise InputError(
+            f"cannot listen on {address}, port {port}: {reason}; try another --port or --host"
+        ) from None
+    with listener:
+        name = f"[{address}]" if is_v6 else address
+        name = "localhost" if address in ("", "0.0.0.0", "::") else name
+        print(f"Serving http://{name}:{listener.getsockname()[1]}/ until Ctrl-C.", flush=True)
+        settings = uvicorn.Config(
+            app, log_level="warning", lifespan="off", ws="none", timeout_graceful_shutdown=2
+        )
+        uvicorn.Server(settings).run([listener])

@@ -1,0 +1,32 @@
+// Keeps a page of standings fresh while its league is being played.
+"use strict";
+
+(() => {
+  const PACE_MS = 2000;
+  let latest = document.querySelector("main").innerHTML;
+
+  async function refresh() {
+    const response = await fetch(location.href);
+    if (!response.ok) throw new Error(response.statusText);
+    const page = new DOMParser().parseFromString(await response.text(), "text/html");
+    const main = page.querySelector("main");
+    if (main.innerHTML === latest) return;
+    latest = main.innerHTML;
+    const scrolled = [...document.querySelectorAll(".scroll")].map((each) => each.scrollLeft);
+    document.querySelector("main").replaceWith(main);
+    main.querySelectorAll(".scroll").forEach((each, at) => (each.scrollLeft = scrolled[at] ?? 0));
+  }
+
+  async function watch() {
+    if (!document.hidden) {
+      const fresh = await refresh().then(
+        () => true,
+        () => false,
+      );
+      document.getElementById("stale").hidden = fresh;
+    }
+    setTimeout(watch, PACE_MS);
+  }
+
+  setTimeout(watch, PACE_MS);
+})();

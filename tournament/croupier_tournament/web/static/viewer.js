@@ -1,0 +1,130 @@
+// The replay viewer. The address holds its whole state: #step=12&seat=1.
+"use strict";
+
+(async () => {
+  const PACE_MS = 800;
+  const FEW_ACTIONS = 12;
+  const find = (id) => document.getElementById(id);
+
+  // A page opened from a file cannot fetch, so the frames travel inside it, compressed.
+  const packed = Uint8Array.from(atob(find("viewer").dataset.film), (byte) => byte.charCodeAt(0));
+  const unpacked = new Blob([packed]).stream().pipeThrough(new DecompressionStream("deflate"));
+  const film = await new Response(unpacked).json();
+  const last = film.everything.length - 1;
+
+  let step = 0;
+  let seat = null;
+  let timer = null;
+  const frames = () => film.by_seat[seat] ?? film.everything;
+
+  function drawLegal({ legal, played }) {
+    if (!legal) return [];
+    const chip = (label) => html(label === played ? "mark" : "span", {}, label);
+    const chips = html("div", { class: "chips" }, legal.map(chip));
+    if (legal.length <= FEW_ACTIONS) return [html("span", { class: "label" }, "Legal"), chips];
+    return [html("details", {}, html("summary", {}, `${legal.length} actions were legal`), chips)];
+  }
+
+  function drawLog() {
+    const entry = (frame, at) => {
+      const words = at || frame.faults.length ? drawWords(frame) : "The start";
+      const link = html("a", { href: address(at) }, html("b", {}, at), html("div", {}, words));
+      return html("li", {}, link);
+    };
+    find("log").replaceChildren(...frames().map(entry));
+    if (find("seat")) find("seat").value = seat ?? "";
+    // The chances are worked out from everything, so they could give a secret away.
+    if (find("chances")) find("chances").hidden = seat !== null;
+  }
+
+  function draw() {
+    const frame = frames()[step];
+    const badge = (_, at) => {
+      const fault = film.faults.find((each) => each.seat === at && each.step <= step);
+      return [step === last && film.places[at], fault?.cause].filter(Boolean).join(" · ");
+    };
+    drawBoard(find("board"), frame, film.names, film.names.map(badge));
+    const words = drawWords(frame);
+    if (step === last) words.push(html("strong", {}, film.ending));
+    find("caption").replaceChildren(...(words.length ? words : ["The match is about to begin."]));
+    find("legal").replaceChildren(...drawLegal(frame));
+    find("scrub").value = step;
+    find("count").textContent = `${step} / ${last}`;
+    find("log").querySelector("[aria-current]")?.removeAttribute("aria-current");
+    find("log").children[step].setAttribute("aria-current", "step");
+    reveal(find("log"), find("log").children[step]);
+    for (const end of ["x1", "x2"]) find("cursor")?.setAttribute(end, step);
+    document.querySelectorAll("[data-chance]").forEach((each, at) => {
+      each.textContent = `${Math.round(100 * film.chances[step][at])}%`;
+    });
+  }
+
+  function address(at) {
+    return `#step=${at}${seat === null ? "" : `&seat=${seat}`}`;
+  }
+
+  function go(to) {
+    step = Math.min(Math.max(to, 0), last);
+    draw();
+  }
+
+  // Browsers refuse to change the address many times a second, as scrubbing would.
+  let noting = null;
+  function move(to) {
+    go(to);
+    clearTimeout(noting);
+    noting = setTimeout(() => history.replaceState(null, "", address(step)), 100);
+  }
+
+  function setPlaying(playing) {
+    clearInterval(timer);
+    timer = playing ? setInterval(tick, PACE_MS) : null;
+    find("play").textContent = playing ? "Pause" : "Play";
+    if (playing && step === last) move(0);
+  }
+
+  function tick() {
+    move(step + 1);
+    if (step === last) setPlaying(false);
+  }
+
+  function jump(to) {
+    setPlaying(false);
+    move(to);
+  }
+
+  function followAddress() {
+    const wanted = new URLSearchParams(location.hash.slice(1));
+    const before = seat;
+    clearTimeout(noting);
+    setPlaying(false);
+    seat = film.by_seat[parseInt(wanted.get("seat"))] ? parseInt(wanted.get("seat")) : null;
+    if (seat !== before || !find("log").children.length) drawLog();
+    go(parseInt(wanted.get("step")) || 0);
+  }
+
+  const keys = {
+    ArrowLeft: () => jump(step - 1),
+    ArrowRight: () => jump(step + 1),
+    Home: () => jump(0),
+    End: () => jump(last),
+    " ": () => setPlaying(timer === null),
+  };
+  find("back").onclick = keys.ArrowLeft;
+  find("forward").onclick = keys.ArrowRight;
+  find("play").onclick = keys[" "];
+  find("scrub").oninput = (event) => jump(Number(event.target.value));
+  find("seat")?.addEventListener("change", ({ target }) => {
+    seat = target.value === "" ? null : Number(target.value);
+    drawLog();
+    move(step);
+  });
+  addEventListener("hashchange", followAddress);
+  addEventListener("keydown", (event) => {
+    const hasOwnUse = event.target.matches(event.key === " " ? "button, summary, select" : "select");
+    if (!keys[event.key] || hasOwnUse || event.altKey || event.ctrlKey || event.metaKey) return;
+    event.preventDefault();
+    keys[event.key]();
+  });
+  followAddress();
+})();
