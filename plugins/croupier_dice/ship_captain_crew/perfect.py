@@ -1,0 +1,67 @@
+"""Perfect play for two seats, and the winning chances that go with it."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import Any
+
+from croupier import Bot, Choice, Faces, InputError, Roll, Ruleset, Turn, Values
+from croupier_dice.ship_captain_crew.best_mean import means_of
+from croupier_dice.ship_captain_crew.model import Next, Stage, model_of
+from croupier_dice.ship_captain_crew.rules import ShipCaptainCrew
+
+
+class ShipValues(Values):
+    """The chances when both seats play perfectly from here on."""
+
+    def __init__(self, ruleset: Ruleset) -> None:
+        super().__init__(ruleset)
+        if ruleset.seats != 2:
+            raise InputError("the game is solved only for two seats")
+        from croupier_dice.ship_captain_crew.solver import Solution  # NumPy is slow to import.
+
+        self._model = model_of(ruleset)
+        self._means = means_of(self._model)
+        self._solution = Solution(self._model, ruleset.options["rounds"])
+
+    def chances(self, game: ShipCaptainCrew, waiting: Roll | Choice) -> Sequence[float]:
+        return self._by_seat(game, Stage.of(game, choosing=isinstance(waiting, Choice)))
+
+    def after_roll(
+        self, game: ShipCaptainCrew, rolls: Sequence[Faces]
+    ) -> Sequence[Sequence[float]]:
+        stage = Stage.of(game, choosing=False)
+        after = {each: self._by_seat(game, each) for each in self._model.chances[stage]}
+        steps = self._model.steps[stage]
+        return [after[steps[faces]] for faces in rolls]
+
+    def best(self, turn: Turn) -> str:
+        """Choose by the chance of winning, and where that is settled, by the mean score."""
+        steps = self._model.steps[Stage.of(turn.view, choosing=True)]
+
+        def merit(action: str) -> tuple[float, float]:
+            chance = self._by_seat(turn.view, steps[action])[turn.seat]
+            return round(chance, 12), self._means[steps[action]]
+
+        return max(turn.legal, key=merit)
+
+    def _by_seat(self, shown: Any, at: Next) -> tuple[float, float]:
+        seat = shown.roller
+        lead = shown.totals[seat] - shown.totals[1 - seat]
+        chance = self._solution.chance(2 * (shown.round - 1) + seat, at, lead)
+        return (1 - chance, chance) if seat else (chance, 1 - chance)
+
+
+def perfect(turn: Turn) -> str:
+    """With two seats, plays for the greatest chance of winning against the best rival."""
+    return _solved(turn.ruleset).best(turn)
+
+
+@lru_cache(maxsize=8)
+def _solved(ruleset: Ruleset) -> ShipValues:
+    try:
+        return ShipValues(ruleset)
+    except InputError as error:
+        raise InputError(f"{error}; try `best-mean` or `search`") from None
+
+
+PERFECT = Bot("perfect", perfect, ShipCaptainCrew.id, prepare=_solved)
