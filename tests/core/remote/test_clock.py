@@ -46,7 +46,9 @@ def test_stopping_the_host_for_three_limits_costs_no_bot(croupier, write, wait_u
             time.sleep(0.3)
             return turn.legal[-1]
     """
-    host = croupier.start("play", "liars-dice", write("bot.py", source), "random", "--json")
+    host = croupier.start(
+        "play", "liars-dice", write("bot.py", source), "random", "--in-order", "--json"
+    )
     wait_until(Path("thinking").exists)
     host.send_signal(signal.SIGSTOP)
     time.sleep(3)
