@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from croupier import Bot, hookimpl
+from croupier.analysis.search import SEARCH
 from croupier.cli.check import check_game, check_transcripts
 from croupier.cli.games import games
 from croupier.cli.plugins import plugins
@@ -11,8 +12,8 @@ from croupier.turn import at_random
 
 @hookimpl
 def register_bots() -> list[Bot]:
-    """Bring the bot that plays every game."""
-    return [Bot("random", at_random)]
+    """Bring the bots that know no game."""
+    return [Bot("random", at_random), SEARCH]
 
 
 @hookimpl

@@ -1,6 +1,7 @@
 """Telling a match so that a person can follow it."""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import replace
 
 from croupier.action import Action
 from croupier.fault import Fault
@@ -77,13 +78,17 @@ def opening(
     yield printable(", ".join(f"seat {seat}: {name}" for seat, name in enumerate(names)))
 
 
-def tell(replay: Replay, ruleset: Ruleset | None, seat: int | None = None) -> Iterator[str]:
-    """Tell a whole match. Without its ruleset, only the bare steps can be told, none hidden."""
+def tell(
+    replay: Replay, ruleset: Ruleset | None, seat: int | None = None, last: int | None = None
+) -> Iterator[str]:
+    """Tell a match, up to any `last` step. Without its ruleset, it is bare steps, none hidden."""
+    replay = replace(replay, steps=replay.steps[:last])
     events = _bare_events(replay) if ruleset is None else _events(replay, ruleset)
     teller = Teller(distinct(replay.bots), seat)
     yield from (teller.fault(fault) for fault in replay.faults if fault.step == 0)
     yield from teller.news(events, replay.faults)
-    yield from ending(replay)
+    if last is None:
+        yield from ending(replay)
 
 
 def ending(replay: Replay) -> Iterator[str]:

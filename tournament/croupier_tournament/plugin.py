@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from croupier import hookimpl
 from croupier_tournament.commands import league, play, replay, run
+from croupier_tournament.review.command import review
 
 
 @hookimpl
@@ -18,4 +19,5 @@ def register_commands() -> dict[str, Callable[..., None]]:
         "replay show": replay.show,
         "replay verify": replay.verify,
         "replay export": replay.export,
+        "review": review,
     }

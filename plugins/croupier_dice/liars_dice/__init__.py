@@ -3,6 +3,8 @@
 from croupier import Bot, Game, HouseRule, hookimpl
 from croupier_dice.liars_dice.bots import baseline
 from croupier_dice.liars_dice.house_rules import LoseADie, Perudo, SpotOn, WildOnes
+from croupier_dice.liars_dice.perfect import PERFECT
+from croupier_dice.liars_dice.reader import READER
 from croupier_dice.liars_dice.rules import LiarsDice
 
 __all__ = ["LiarsDice"]
@@ -23,4 +25,4 @@ def register_house_rules() -> list[type[HouseRule]]:
 @hookimpl
 def register_bots() -> list[Bot]:
     """Bring its bots."""
-    return [Bot("baseline", baseline, LiarsDice.id)]
+    return [Bot("baseline", baseline, LiarsDice.id), READER, PERFECT]

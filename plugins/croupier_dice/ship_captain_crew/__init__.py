@@ -1,8 +1,10 @@
 """Ship, Captain, Mate and Crew, with its house rules and bots."""
 
-from croupier import Bot, Game, HouseRule, hookimpl
+from croupier import Bot, Game, HouseRule, Values, hookimpl
+from croupier_dice.ship_captain_crew.best_mean import BEST_MEAN
 from croupier_dice.ship_captain_crew.bots import baseline
 from croupier_dice.ship_captain_crew.house_rules import SplitCrew
+from croupier_dice.ship_captain_crew.perfect import PERFECT, ShipValues
 from croupier_dice.ship_captain_crew.rules import ShipCaptainCrew
 
 __all__ = ["ShipCaptainCrew"]
@@ -23,4 +25,10 @@ def register_house_rules() -> list[type[HouseRule]]:
 @hookimpl
 def register_bots() -> list[Bot]:
     """Bring its bots."""
-    return [Bot("baseline", baseline, ShipCaptainCrew.id)]
+    return [Bot("baseline", baseline, ShipCaptainCrew.id), BEST_MEAN, PERFECT]
+
+
+@hookimpl
+def register_values() -> dict[str, type[Values]]:
+    """Bring its winning chances."""
+    return {ShipCaptainCrew.id: ShipValues}

@@ -50,6 +50,9 @@ def show(
     seat: Annotated[
         int | None, typer.Option(metavar="N", min=0, help="Tell only what this seat saw.")
     ] = None,
+    step: Annotated[
+        int | None, typer.Option(metavar="N", min=1, help="Stop after this step.")
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Tell a match move by move."""
@@ -63,7 +66,9 @@ def show(
         title = f"Match {row.id}: {archive.rulesets[row.ruleset].info}"
     if seat is not None and seat >= replay.seats:
         raise InputError(f"match {row.id} has seats 0 to {replay.seats - 1}, not {seat}")
-    lines = [*telling.opening(title, replay.bots), *_told(context.obj, replay, seat)]
+    if step is not None and step > len(replay.steps):
+        raise InputError(f"match {row.id} has steps 1 to {len(replay.steps)}, not {step}")
+    lines = [*telling.opening(title, replay.bots), *_told(context.obj, replay, seat, step)]
     if as_json:
         print_json({"match": row.id, "seat": seat, "lines": lines})
     else:
@@ -120,12 +125,12 @@ def _archive(db: Path) -> Iterator[Archive]:
         yield Archive(store)
 
 
-def _told(host: Host, replay: Replay, seat: int | None) -> list[str]:
+def _told(host: Host, replay: Replay, seat: int | None, last: int | None) -> list[str]:
     from croupier.telling import tell
 
     try:
         ruleset = host.ruleset(replay.game, replay.rules, replay.options, replay.seats)
-        return list(tell(replay, ruleset, seat))
+        return list(tell(replay, ruleset, seat, last))
     except Exception as error:
         if seat is not None:
             raise InputError(
@@ -133,4 +138,4 @@ def _told(host: Host, replay: Replay, seat: int | None) -> list[str]:
                 f" ({_NAME_THE_PLUGIN})"
             ) from None
         get_logger().warning("telling the bare steps, without their rules", why=describe(error))
-        return list(tell(replay, None))
+        return list(tell(replay, None, last=last))
