@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from croupier.hooks import Bot, hookimpl
     from croupier.host import Host
     from croupier.options import option
+    from croupier.picture import Button, Cup, Dice, Part, Picture, Scene, Tally, Track
     from croupier.replay import Replay
     from croupier.ruleset import Ruleset
     from croupier.state import IllegalStepError, State
@@ -24,7 +25,10 @@ if TYPE_CHECKING:
 __all__ = [
     "Action",
     "Bot",
+    "Button",
     "Choice",
+    "Cup",
+    "Dice",
     "Faces",
     "Game",
     "Host",
@@ -32,11 +36,16 @@ __all__ = [
     "IllegalStepError",
     "InputError",
     "Outcome",
+    "Part",
+    "Picture",
     "Replay",
     "Result",
     "Roll",
     "Ruleset",
+    "Scene",
     "State",
+    "Tally",
+    "Track",
     "Turn",
     "Values",
     "Wait",
@@ -55,6 +64,7 @@ _HOMES = {
     "host": ["Host"],
     "chance": ["odds"],
     "options": ["option"],
+    "picture": ["Button", "Cup", "Dice", "Part", "Picture", "Scene", "Tally", "Track"],
     "replay": ["Replay"],
     "ruleset": ["Ruleset"],
     "state": ["IllegalStepError", "State"],

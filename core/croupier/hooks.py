@@ -11,6 +11,7 @@ import pluggy
 from croupier.game import Game, HouseRule
 
 if TYPE_CHECKING:
+    from croupier.picture import Picture
     from croupier.replay import Replay
     from croupier.ruleset import Ruleset
     from croupier.values import Values
@@ -57,8 +58,16 @@ def register_values() -> Mapping[str, type[Values]]:
 
 
 @hookspec
-def register_pictures() -> Mapping[str, Callable[..., Any]]:
+def register_pictures() -> Mapping[str, Picture]:
     """Return, by game id, the function that draws a position for the replay viewer."""
+
+
+@hookspec
+def register_reports() -> Mapping[str, Callable[[Mapping[str, Any]], Iterable[Iterable[object]]]]:
+    """Return, by title, functions that make a table for a league's front page.
+
+    Each is given the standings as `--json` prints them, and returns rows, the headings first.
+    """
 
 
 @hookspec

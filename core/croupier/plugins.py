@@ -145,6 +145,13 @@ def _picture(item: tuple[object, object]) -> tuple[Claim, object]:
     return Claim("picture", game), function
 
 
+def _report(item: tuple[object, object]) -> tuple[Claim, object]:
+    title, function = item
+    if not isinstance(title, str) or not callable(function):
+        raise InputError(f"`register_reports` must map titles to functions: {item!r}")
+    return Claim("report", title), function
+
+
 def _command(item: tuple[str, object]) -> tuple[Claim, object]:
     words, function = item
     if not re.fullmatch(r"[a-z][a-z-]*( [a-z][a-z-]*)?", words) or not callable(function):
@@ -166,6 +173,7 @@ _CLAIMS: dict[str, Callable[[Any], tuple[Claim, object]]] = {
     "register_bots": _bot,
     "register_values": _values,
     "register_pictures": _picture,
+    "register_reports": _report,
     "register_commands": _command,
 }
-_DICTS = {"register_values", "register_pictures", "register_commands"}
+_DICTS = {"register_values", "register_pictures", "register_reports", "register_commands"}

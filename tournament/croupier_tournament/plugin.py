@@ -4,7 +4,9 @@ from collections.abc import Callable
 
 from croupier import hookimpl
 from croupier_tournament.commands import league, play, replay, run
+from croupier_tournament.lab import commands as lab
 from croupier_tournament.review.command import review
+from croupier_tournament.web.commands import report, web
 
 
 @hookimpl
@@ -20,4 +22,8 @@ def register_commands() -> dict[str, Callable[..., None]]:
         "replay verify": replay.verify,
         "replay export": replay.export,
         "review": review,
+        "duel": lab.duel,
+        "balance": lab.balance,
+        "report": report,
+        "web": web,
     }

@@ -1,8 +1,9 @@
 """Confidence, with its house rules and bots."""
 
-from croupier import Bot, Game, HouseRule, hookimpl
+from croupier import Bot, Game, HouseRule, Picture, hookimpl
 from croupier_dice.confidence.bots import baseline
 from croupier_dice.confidence.house_rules import Lives
+from croupier_dice.confidence.picture import picture
 from croupier_dice.confidence.rules import Confidence
 
 __all__ = ["Confidence"]
@@ -24,3 +25,9 @@ def register_house_rules() -> list[type[HouseRule]]:
 def register_bots() -> list[Bot]:
     """Bring its bots."""
     return [Bot("baseline", baseline, Confidence.id)]
+
+
+@hookimpl
+def register_pictures() -> dict[str, Picture]:
+    """Bring its picture."""
+    return {Confidence.id: picture}

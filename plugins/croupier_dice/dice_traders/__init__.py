@@ -1,8 +1,9 @@
 """Dice Traders, with its house rules and bots."""
 
-from croupier import Bot, Game, HouseRule, hookimpl
+from croupier import Bot, Game, HouseRule, Picture, hookimpl
 from croupier_dice.dice_traders.bots import baseline
 from croupier_dice.dice_traders.house_rules import SpiceOfLife
+from croupier_dice.dice_traders.picture import picture
 from croupier_dice.dice_traders.rules import DiceTraders
 
 __all__ = ["DiceTraders"]
@@ -24,3 +25,9 @@ def register_house_rules() -> list[type[HouseRule]]:
 def register_bots() -> list[Bot]:
     """Bring its bots."""
     return [Bot("baseline", baseline, DiceTraders.id)]
+
+
+@hookimpl
+def register_pictures() -> dict[str, Picture]:
+    """Bring its picture."""
+    return {DiceTraders.id: picture}

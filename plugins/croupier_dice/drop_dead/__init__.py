@@ -1,6 +1,7 @@
 """Drop Dead."""
 
-from croupier import Bot, Game, hookimpl
+from croupier import Bot, Game, Picture, hookimpl
+from croupier_dice.drop_dead.picture import picture
 from croupier_dice.drop_dead.rules import DropDead
 from croupier_dice.onlooker import baseline
 
@@ -17,3 +18,9 @@ def register_games() -> list[type[Game]]:
 def register_bots() -> list[Bot]:
     """Bring its bots."""
     return [Bot("baseline", baseline, DropDead.id)]
+
+
+@hookimpl
+def register_pictures() -> dict[str, Picture]:
+    """Bring its picture."""
+    return {DropDead.id: picture}

@@ -1,8 +1,9 @@
 """Horses, with its house rules and bots."""
 
-from croupier import Bot, Game, HouseRule, hookimpl
+from croupier import Bot, Game, HouseRule, Picture, hookimpl
 from croupier_dice.horses.bots import baseline
 from croupier_dice.horses.house_rules import AcesWild
+from croupier_dice.horses.picture import picture
 from croupier_dice.horses.rules import Horses
 
 __all__ = ["Horses"]
@@ -24,3 +25,9 @@ def register_house_rules() -> list[type[HouseRule]]:
 def register_bots() -> list[Bot]:
     """Bring its bots."""
     return [Bot("baseline", baseline, Horses.id)]
+
+
+@hookimpl
+def register_pictures() -> dict[str, Picture]:
+    """Bring its picture."""
+    return {Horses.id: picture}

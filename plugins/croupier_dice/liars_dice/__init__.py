@@ -1,9 +1,10 @@
 """Liar's Dice, with its house rules and bots."""
 
-from croupier import Bot, Game, HouseRule, hookimpl
+from croupier import Bot, Game, HouseRule, Picture, hookimpl
 from croupier_dice.liars_dice.bots import baseline
 from croupier_dice.liars_dice.house_rules import LoseADie, Perudo, SpotOn, WildOnes
 from croupier_dice.liars_dice.perfect import PERFECT
+from croupier_dice.liars_dice.picture import picture
 from croupier_dice.liars_dice.reader import READER
 from croupier_dice.liars_dice.rules import LiarsDice
 
@@ -26,3 +27,9 @@ def register_house_rules() -> list[type[HouseRule]]:
 def register_bots() -> list[Bot]:
     """Bring its bots."""
     return [Bot("baseline", baseline, LiarsDice.id), READER, PERFECT]
+
+
+@hookimpl
+def register_pictures() -> dict[str, Picture]:
+    """Bring its picture."""
+    return {LiarsDice.id: picture}

@@ -1,6 +1,7 @@
 """Martinetti."""
 
-from croupier import Bot, Game, hookimpl
+from croupier import Bot, Game, Picture, hookimpl
+from croupier_dice.martinetti.picture import picture
 from croupier_dice.martinetti.rules import Martinetti
 from croupier_dice.onlooker import baseline
 
@@ -17,3 +18,9 @@ def register_games() -> list[type[Game]]:
 def register_bots() -> list[Bot]:
     """Bring its bots."""
     return [Bot("baseline", baseline, Martinetti.id)]
+
+
+@hookimpl
+def register_pictures() -> dict[str, Picture]:
+    """Bring its picture."""
+    return {Martinetti.id: picture}

@@ -1,9 +1,10 @@
 """Pig, with its house rules and bots."""
 
-from croupier import Bot, Game, HouseRule, Values, hookimpl
+from croupier import Bot, Game, HouseRule, Picture, Values, hookimpl
 from croupier_dice.pig.bots import baseline, hold_at
 from croupier_dice.pig.house_rules import BigPig, OneDie
 from croupier_dice.pig.perfect import PERFECT, PigValues
+from croupier_dice.pig.picture import picture
 from croupier_dice.pig.rules import Pig
 
 __all__ = ["Pig"]
@@ -31,3 +32,9 @@ def register_bots() -> list[Bot]:
 def register_values() -> dict[str, type[Values]]:
     """Bring its winning chances."""
     return {Pig.id: PigValues}
+
+
+@hookimpl
+def register_pictures() -> dict[str, Picture]:
+    """Bring its picture."""
+    return {Pig.id: picture}

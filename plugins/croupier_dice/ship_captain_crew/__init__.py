@@ -1,10 +1,11 @@
 """Ship, Captain, Mate and Crew, with its house rules and bots."""
 
-from croupier import Bot, Game, HouseRule, Values, hookimpl
+from croupier import Bot, Game, HouseRule, Picture, Values, hookimpl
 from croupier_dice.ship_captain_crew.best_mean import BEST_MEAN
 from croupier_dice.ship_captain_crew.bots import baseline
 from croupier_dice.ship_captain_crew.house_rules import SplitCrew
 from croupier_dice.ship_captain_crew.perfect import PERFECT, ShipValues
+from croupier_dice.ship_captain_crew.picture import picture
 from croupier_dice.ship_captain_crew.rules import ShipCaptainCrew
 
 __all__ = ["ShipCaptainCrew"]
@@ -32,3 +33,9 @@ def register_bots() -> list[Bot]:
 def register_values() -> dict[str, type[Values]]:
     """Bring its winning chances."""
     return {ShipCaptainCrew.id: ShipValues}
+
+
+@hookimpl
+def register_pictures() -> dict[str, Picture]:
+    """Bring its picture."""
+    return {ShipCaptainCrew.id: picture}
