@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -150,7 +150,7 @@ def _outcomes(roll: Roll, dice: int) -> list[tuple[Faces, float]]:
     faces = len(set(faces_of(roll.sides)))
     while math.comb(dice + faces - 1, dice) > MAX_OUTCOMES:
         dice -= 1
-    return list(odds(replace(roll, dice=dice)).items())
+    return list(odds(dice, roll.sides).items())
 
 
 class _Recaller:

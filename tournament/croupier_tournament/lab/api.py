@@ -11,7 +11,8 @@ from croupier.ruleset import Ruleset
 from croupier.terms import Terms
 from croupier_tournament import runner
 from croupier_tournament.archive import Archive
-from croupier_tournament.commands import league as league_commands
+from croupier_tournament.standings import standings
+import json
 from croupier_tournament.lab.balance import Balance
 from croupier_tournament.lab.duel import Plan, open_duel
 from croupier_tournament.lab.entry import Given, terms_of
@@ -66,7 +67,9 @@ def run_league(
 
 def read_standings(db: str | Path) -> dict[str, Any]:
     """Return a league's standings. It may still be running."""
-    return league_commands.read_standings(Path(db))
+    with Store.reading(Path(db)) as store:
+        document: dict[str, Any] = json.loads(json.dumps(standings(store)))  # Lists, not tuples.
+    return document
 
 
 def read_replays(db: str | Path) -> Iterator[Replay]:
