@@ -14,7 +14,7 @@ from croupier.ruleset import Ruleset
 from croupier.text import counted, printable
 
 # Unless told how many matches to play, the seat counts share this many steps.
-_STEPS, _FEWEST_MATCHES = 10_000, 3
+_STEPS, _FEWEST_MATCHES, _MOST_MATCHES = 10_000, 3, 1000
 _STEPS_SHOWN = 60
 
 
@@ -74,14 +74,13 @@ def inspect_game(rulesets: Sequence[Ruleset], matches: int | None, seed: str) ->
     for ruleset in rulesets:
         inspection.rulesets.append(ruleset)
         rng = Random(f"{ruleset.seats} {seed!a}")
-        enough_matches = inspection.matches + (matches or _FEWEST_MATCHES)
-        enough_steps = 0 if matches else inspection.steps + _STEPS // len(rulesets)
+        enough = inspection.steps + _STEPS // len(rulesets)
         try:
-            while inspection.matches < enough_matches or inspection.steps < enough_steps:
+            for played in range(matches or _MOST_MATCHES):
+                if matches is None and played >= _FEWEST_MATCHES and inspection.steps >= enough:
+                    break
                 inspection.matches += 1
-                steps = try_match(ruleset, rng)
-                inspection.steps += steps
-                enough_steps -= not steps  # A match with no steps must not be played for ever.
+                inspection.steps += try_match(ruleset, rng)
         except DefectError as defect:
             inspection.defect = shrink(ruleset, defect, rng)
             break

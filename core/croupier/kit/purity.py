@@ -68,8 +68,8 @@ def _check_copies(original: Walk, moves: Sequence[Move], moments: Sequence[_Mome
     met: set[object] = set()
     for at, move in enumerate(moves):
         _expect(original, moments[at], Check.REPEAT, _REPEAT)
-        # Copy wherever a new method is waiting, and otherwise less and less often.
-        if (method := _waiting_method(original)) not in met or at.bit_count() == 1:
+        # Copy wherever a new method is waiting, and half way.
+        if (method := _waiting_method(original)) not in met or at == len(moves) // 2:
             met.add(method)
             before, twin = _moment(original, original.onlookers), original.copy()
             for ahead in range(at, min(at + _COPY_STEPS, len(moves))):

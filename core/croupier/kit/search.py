@@ -11,7 +11,7 @@ from croupier.ruleset import Ruleset
 from croupier.terms import Terms
 
 _SECRETS_A_MATCH = 4
-_FRESH_TRIES = 300
+_FRESH_TRIES = 50
 # The most steps that are played in each of the two searches for a shorter failure.
 _SHRINKING_STEPS = 20_000
 

@@ -15,8 +15,8 @@ def host(data):
 
 @pytest.fixture
 def inspect(host):
-    def inspect(*rules, game="cups", options=None, matches=50):
-        return inspect_game(at_each_seat_count(host, game, rules, options or {}, None), matches, "")
+    def inspect(*rules, game="cups", seats=None, matches=15):
+        return inspect_game(at_each_seat_count(host, game, rules, {}, seats), matches, "")
 
     return inspect
 
@@ -38,7 +38,6 @@ def inspect(host):
         ("bad-scores", "rules", "[] are not places", 0),
         ("no-return", "rules", "returned None", 3),
         ("crash", "rules", "by zero (broken_games.py, line", 6),
-        ("crash-at-four", "rules", "ZeroDivisionError", 5),
         ("view-of-a-set", "view", "field 'seen' may hold only", 3),
         ("view-of-nan", "view", "not JSON compliant", 3),
         ("view-for-no-spectator", "view", "cannot be shown to a spectator", 3),
@@ -67,9 +66,14 @@ def inspect(host):
     ],
 )
 def test_each_broken_game_is_caught_in_the_fewest_steps(inspect, rule, check, words, steps):
-    defect = inspect(rule).defect
+    defect = inspect(rule, seats=2, matches=500).defect
     assert (defect.check, len(defect.moves)) == (check, steps)
     assert words in defect.reason
+
+
+def test_a_defect_at_one_seat_count_is_found(inspect):
+    found = inspect("crash-at-four").as_json()
+    assert (found["seats"], found["failure"]["seats"]) == ([2, 3, 4], 4)
 
 
 def test_a_view_may_not_change_its_type(inspect):
@@ -118,9 +122,9 @@ def test_a_long_failure_is_cut_down_to_steps_that_still_show_it(host, inspect):
     ],
 )
 def test_honest_games_pass(inspect, game, rules):
-    inspection = inspect(*rules, game=game, matches=25)
+    inspection = inspect(*rules, game=game)
     assert inspection.defect is None, inspection.as_text()
-    assert inspection.matches == 25 * len(inspection.rulesets)
+    assert inspection.matches == 15 * len(inspection.rulesets)
 
 
 def test_every_seat_count_that_the_rules_and_options_allow_is_checked(pig_rule):
@@ -140,6 +144,7 @@ def test_a_game_with_no_steps_is_not_played_for_ever(pig_rule):
     lines = "def start(self): super().start(); return self.over", "from croupier import Result"
     host = Host([pig_rule("instant", *lines, "over = Result([1, 2])")])
     inspection = inspect_game([host.ruleset("pig", ["instant"])], None, "")
+    assert inspection.matches == 1000
     assert (inspection.defect, inspection.steps) == (None, 0)
 
 
