@@ -1,7 +1,9 @@
 """Combining a game, house rules, options and a seat count into a ruleset."""
 
 import copy
+import inspect
 import json
+import reprlib
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import cached_property
@@ -51,6 +53,25 @@ def options_of(cls: type) -> dict[str, Option]:
             elif name in options:
                 options[name] = replace(options[name], default=value)
     return dict(sorted(options.items()))
+
+
+def overridable_of(game: type[Game]) -> dict[str, str]:
+    """Describe what house rules may override, by headings like `points(faces)` and `dice = 2`."""
+    members = {}
+    for name in game.overridable:
+        if not hasattr(game, name):
+            raise InputError(f"`overridable` of `{game.id}` names `{name}`, which it does not have")
+        if inspect.isfunction(member := getattr(game, name)):
+            _, *parameters = inspect.signature(member).parameters
+            members[f"{name}({', '.join(parameters)})"] = gist_of(member)
+        else:
+            members[f"{name} = {reprlib.repr(member)}"] = ""
+    return members
+
+
+def gist_of(code: object) -> str:
+    """Return the first paragraph of a docstring as one line."""
+    return " ".join(inspect.cleandoc(code.__doc__ or "").partition("\n\n")[0].split())
 
 
 def describe_seats(counts: Iterable[int]) -> str:

@@ -2,30 +2,29 @@ import math
 
 import pytest
 
-from croupier import Result, State
+from croupier import Result
 
 
-def after(ruleset, *steps):
-    state = State(ruleset)
-    for step in steps:
-        state.choose(step) if isinstance(step, str) else state.roll(step)
-    return state
-
-
-def test_a_one_loses_the_turn_and_double_ones_the_bank(host):
+def test_a_one_loses_the_turn_and_double_ones_the_bank(host, after):
     banked = [(6, 5), "hold", (2, 1), (4, 4), "roll"]
     assert after(host.ruleset("pig"), *banked, (1, 3)).view(0).banks == [11, 0]
     assert after(host.ruleset("pig"), *banked, (1, 1)).view(0).banks == [0, 0]
 
 
-def test_one_die_never_loses_the_bank(host):
+def test_one_die_never_loses_the_bank(host, after):
     view = after(host.ruleset("pig", ["one-die"]), [6], "hold", [1], [4], "roll", [1]).view(0)
     assert (view.banks, view.roller, view.turn_total) == ([6, 0], 1, 0)
 
 
-def test_reaching_the_goal_wins_at_once(host):
+def test_reaching_the_goal_wins_at_once(host, after):
     state = after(host.ruleset("pig", [], {"goal": 10}, 4), (2, 1), (2, 2), "hold", (6, 5))
     assert state.waiting == Result((3, 2, 1, 3), (0, 4, 11, 0))
+
+
+@pytest.mark.parametrize(("roll", "total"), [((1, 1), 25), ((4, 4), 16), ((6, 5), 11), ((3, 1), 0)])
+def test_big_pig_scores_doubles_and_never_loses_the_bank(host, after, roll, total):
+    view = after(host.ruleset("pig", ["big-pig"]), (6, 5), "hold", (2, 1), roll).view(0)
+    assert (view.banks, view.turn_total, view.roller) == ([11, 0], total, total == 0)
 
 
 def assert_close(share, exact, matches):
@@ -46,9 +45,3 @@ def test_going_first_is_worth_what_it_should_be(croupier, league, rules, exact):
         {"a": "hold-at", "b": "hold-at"}, [{"id": "pig", "rules": rules}], meetings=15_000
     )
     assert_close(croupier.json("league", "run", file)["games"][0]["wins_by_seat"][0], exact, 15_000)
-
-
-@pytest.mark.parametrize("rules", [[], ["one-die"]])
-def test_baseline_beats_random_from_the_worse_seat(play, host, rules):
-    played = play(host.ruleset("pig", rules), ["random", "baseline"], matches=1000)
-    assert sum(replay.places[1] == 1 for replay in played) > 600

@@ -1,7 +1,7 @@
 import pytest
 
-from croupier import Action
-from croupier_tournament.person import understand
+from croupier import Action, InputError, State
+from croupier_tournament.person import read_action, understand
 
 SHORT = ("--set", "goal=20", "--seed", "test")
 
@@ -23,6 +23,18 @@ def test_a_match_is_told_and_a_seed_repeats_it(croupier):
     assert "1  random rolled" in told
     assert "The winner is" in told
     assert told == croupier(*arguments).stdout != croupier(*arguments, "--seed", "other").stdout
+
+
+def test_the_roll_off_is_told_and_decides_the_seats_but_not_the_dice(croupier):
+    arguments = ("play", "drop-dead", "random", "baseline", "--seed", "23")
+    rolled, listed = croupier.json(*arguments), croupier.json(*arguments, "--in-order")
+    assert (rolled["bots"], listed["bots"]) == (["baseline", "random"], ["random", "baseline"])
+    assert rolled["steps"] == listed["steps"]
+    assert croupier(*arguments).stdout.splitlines()[1:4] == [
+        "roll-off: random rolled 5, baseline rolled 5",
+        "to break a tie: random rolled 4, baseline rolled 6",
+        "seat 0: baseline, seat 1: random",
+    ]
 
 
 def test_a_file_plays_and_what_it_prints_is_shown_as_text(croupier, write):
@@ -64,6 +76,18 @@ def test_what_a_person_may_type(typed, meant):
     assert (
         understand(typed, [Action("bid", 3, 4), Action("bid", 3, 5), Action("challenge")]) == meant
     )
+
+
+def test_a_games_shorthand_is_read_and_never_taken_for_another_action(host):
+    state = State(host.ruleset("confidence"))
+    state.roll([6, 6, 2, 3, 1])
+    assert read_action(" Pair of 3s ", state.waiting.legal, state.game) == "claim 3 3 4 2 1"
+    state.choose("claim 3 3 6 5 2")
+    state.choose(read_action("b", state.waiting.legal, state.game))
+    assert read_action("k 2 6 6", state.waiting.legal, state.game) == "keep 6 6 2"
+    state.choose("pass")
+    with pytest.raises(InputError, match="means `claim 3 3 4 2 1`, which is not legal now"):
+        read_action("claim 3 3", state.waiting.legal, state.game)
 
 
 def test_single_matches_gather_in_a_database_of_their_own(croupier, league):

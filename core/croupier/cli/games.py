@@ -1,6 +1,5 @@
 """`croupier games`."""
 
-import inspect
 import json
 from typing import Annotated, Any
 
@@ -10,7 +9,7 @@ from croupier import views
 from croupier.action import list_actions
 from croupier.cli.output import AsJson, print_json, print_table
 from croupier.cli.ruleset import Rules, Settings, parse_settings
-from croupier.compose import describe_seats, options_of
+from croupier.compose import describe_seats, gist_of, options_of, overridable_of
 from croupier.errors import InputError
 from croupier.host import Host
 from croupier.logs import get_logger
@@ -72,13 +71,17 @@ def _print_summaries(summaries: list[dict[str, Any]]) -> None:
             [
                 each["id"],
                 describe_seats(each["seats"]),
-                ", ".join(f"{name}={json.dumps(value)}" for name, value in each["options"].items()),
+                ", ".join(f"{name}={_brief(value)}" for name, value in each["options"].items()),
                 ", ".join(each["rules"]),
                 ", ".join(each["bots"]),
             ]
             for each in summaries
         ),
     )
+
+
+def _brief(value: object) -> str:
+    return printable(json.dumps(value), 24)
 
 
 def _page(host: Host, ruleset: Ruleset) -> dict[str, Any]:
@@ -92,8 +95,9 @@ def _page(host: Host, ruleset: Ruleset) -> dict[str, Any]:
         "text": "\n\n".join(description_of(part).text for part in ruleset.parts),
         "help": {
             "options": {name: option.help for name, option in declared.items()},
-            "rules": {n: _gist(host.find("house rule", n, game)) for n in summary["rules"]},
+            "rules": {n: gist_of(host.find("house rule", n, game)) for n in summary["rules"]},
             "bots": {name: _bot_gist(host, name, game) for name in summary["bots"]},
+            "overridable": overridable_of(ruleset.parts[0]),
         },
         "actions": [
             {"id": id, "kind": action.kind, "args": action.args, "label": action.label}
@@ -104,13 +108,9 @@ def _page(host: Host, ruleset: Ruleset) -> dict[str, Any]:
     }
 
 
-def _gist(code: object) -> str:
-    return " ".join(inspect.cleandoc(code.__doc__ or "").partition("\n\n")[0].split())
-
-
 def _bot_gist(host: Host, name: str, game: str) -> str:
     bots = host.bots(name)
-    return _gist((bots.get(game) or bots[None]).strategy)
+    return gist_of((bots.get(game) or bots[None]).strategy)
 
 
 def _print_page(page: dict[str, Any], ruleset: Ruleset) -> None:
@@ -125,6 +125,7 @@ def _print_page(page: dict[str, Any], ruleset: Ruleset) -> None:
         (["bot", "play"], list(help["bots"].items())),
         (["actions"], [[list_actions(ruleset.actions)]]),
         (["view field", "type"], [*page["view"].items(), *extras]),
+        (["a house rule may override", "meaning"], list(help["overridable"].items())),
     ):
         if rows:
             print()

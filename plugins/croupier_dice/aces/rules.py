@@ -22,8 +22,7 @@ class Aces(Game):
     title = "Aces"
     seat_counts = range(3, 11)
     overridable = ("dice", "goes_to")
-    dice = 10
-    """How many dice there are."""
+    dice = 10  # How many dice there are.
 
     def actions(self) -> Sequence[Action]:
         return ()

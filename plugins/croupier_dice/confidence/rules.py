@@ -1,55 +1,14 @@
 """The rules of Confidence."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cache
-from typing import NamedTuple
 
-from croupier import Action, Choice, Faces, Game, Result, Roll, Wait
+from croupier import Action, Choice, Faces, Game, Result, Roll, Wait, rank
+from croupier_dice.confidence.claims import Claim, Cup, all_claims
 from croupier_dice.confidence.speech import describe, name_of, read_claim
-from croupier_dice.confidence.v1 import view_pb2
-from croupier_dice.hands import all_hands, all_keeps, category_of, keeps_from, rank_of, read_keep
-from croupier_dice.places import last_one_in
+from croupier_dice.confidence.v1.view_pb2 import ConfidenceView
+from croupier_dice.hands import all_keeps, keeps_from, rank_of, read_keep
 
 CHALLENGE, BELIEVE, PASS, SHAKE = map(Action, ("challenge", "believe", "pass", "shake"))
-
-
-@cache
-def all_claims() -> tuple[Action, ...]:
-    """List the claims from low to high."""
-    return tuple(Action("claim", *hand) for hand in all_hands())
-
-
-@dataclass
-class Cup:
-    """The dice of one shake, and who has looked at them. None is the spectators."""
-
-    dice: Faces
-    seen_by: set[int | None]
-
-    def known_to(self, seat: int | None) -> Faces:
-        return self.dice if seat in self.seen_by else ()
-
-
-class Claim(NamedTuple):
-    """A claim, and the dice as they lay when it was made."""
-
-    seat: int
-    hand: Faces
-    move: str
-    table: Faces
-    cup: Cup
-
-    def view(self, seat: int | None) -> view_pb2.Claim:
-        return view_pb2.Claim(
-            seat=self.seat,
-            hand=self.hand,
-            rank=rank_of(self.hand),
-            category=str(category_of(self.hand)),
-            move=self.move,
-            table=self.table,
-            cup=self.cup.known_to(seat),
-        )
 
 
 class Confidence(Game):
@@ -144,7 +103,7 @@ class Confidence(Game):
         if len(self.out) < self.seats - 1:
             return self.begin_round(winner)
         self.player, self.awaiting = winner, "nothing"
-        return Result(last_one_in(self.out, self.seats))
+        return Result(rank([[*self.out, winner].index(seat) for seat in range(self.seats)]))
 
     def holds(self, hand: Faces, dice: Faces) -> bool:
         """Tell whether the five dice make good a claim of `hand`."""
@@ -159,8 +118,8 @@ class Confidence(Game):
     def dice(self) -> Faces:
         return self.table + self.cup.dice
 
-    def view(self, seat: int | None) -> view_pb2.ConfidenceView:
-        return view_pb2.ConfidenceView(
+    def view(self, seat: int | None) -> ConfidenceView:
+        return ConfidenceView(
             player=self.player,
             awaiting=self.awaiting,
             table=self.table,

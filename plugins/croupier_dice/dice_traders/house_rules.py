@@ -6,9 +6,10 @@ from typing import Any
 
 from croupier import Action, Choice, Faces, HouseRule, Roll, Wait
 from croupier_dice.dice_traders.rules import DiceTraders
-from croupier_dice.dice_traders.sheets import rotations
 
 EIGHT = 8
+GOODS = (*DiceTraders.goods, "fish")
+SHEETS = [[*GOODS[first:], *GOODS[:first]] for first in range(len(GOODS))]
 DOUBLE, SAVE, JOIN, DECLINE = map(Action, ("double", "save", "join", "decline"))
 ABILITIES = {
     "raider": "on taking an 8, you raid a good; every other holder discards one and scores 1",
@@ -32,8 +33,8 @@ class SpiceOfLife(HouseRule, DiceTraders):
 
     name = "spice-of-life"
     seat_counts = range(3, 7)
-    goods = (*DiceTraders.goods, "fish")
-    sheets = rotations(goods)
+    goods = GOODS
+    sheets = SHEETS
     sides = 8
 
     def objection(self) -> str | None:
@@ -132,6 +133,9 @@ class SpiceOfLife(HouseRule, DiceTraders):
         return super().bonus(seat) + goods + per_eight * self.eights[seat]
 
     def extras(self, seat: int | None) -> dict[str, Any]:
+        """`abilities`: each seat's, or "" before it has a sheet. `eights`: how many each seat has
+        kept. `declined`: the goods that the hoarder may not call in this round.
+        """
         return super().extras(seat) | {
             "abilities": [self.ability(each) for each in range(self.seats)],
             "eights": list(self.eights),

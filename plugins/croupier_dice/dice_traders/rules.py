@@ -3,11 +3,18 @@
 from collections.abc import Sequence
 
 from croupier import Action, Choice, Faces, Game, Result, Roll, Wait, option, rank
-from croupier_dice.dice_traders.sheets import Merchant, flaw_in, rotations
+from croupier_dice.dice_traders.sheets import Merchant, flaw_in
 from croupier_dice.dice_traders.text import describe
 from croupier_dice.dice_traders.v1.view_pb2 import DiceTradersView
 
 GOODS = ("grain", "wine", "cloth", "oil", "salt")
+SHEETS = [
+    ["grain", "wine", "cloth", "oil", "salt"],
+    ["wine", "cloth", "oil", "salt", "grain"],
+    ["cloth", "oil", "salt", "grain", "wine"],
+    ["oil", "salt", "grain", "wine", "cloth"],
+    ["salt", "grain", "wine", "cloth", "oil"],
+]
 ROUNDS, BOXES = 3, 4
 
 
@@ -33,15 +40,11 @@ class DiceTraders(Game):
     id = "dice-traders"
     title = "Dice Traders"
     seat_counts = range(3, 6)
-    overridable = (
-        *("goods", "sides", "drafts", "acquire", "marks_per_good"),
-        *("calls", "trade", "sell", "bonus"),
-    )
-    sheets = option(rotations(GOODS), "For each sheet, the goods that its faces stand for.")
-    goods: Sequence[str] = GOODS
-    """The goods. Each has a face, and the next face is the wild mark."""
-    sides = 6
-    """The sides of the dice. Any face above the wild mark gives nothing."""
+    overridable = ("goods", "sides", "drafts", "acquire", "marks_per_good", "calls", "trade",
+                   "sell", "bonus")  # fmt: skip
+    sheets = option(SHEETS, "For each sheet, the goods that its faces stand for.")
+    goods: Sequence[str] = GOODS  # Each has a face, and the next face is the wild mark.
+    sides = 6  # The sides of the dice. Any face above the wild mark gives nothing.
 
     def objection(self) -> str | None:
         return flaw_in(self.sheets, self.goods, self.seats)

@@ -37,11 +37,6 @@ class Merchant:
         )
 
 
-def rotations(goods: Sequence[str]) -> list[list[str]]:
-    """Make a sheet for each good. Face 1 is that good, and the rest follow in order."""
-    return [[*goods[first:], *goods[:first]] for first in range(len(goods))]
-
-
 def flaw_in(sheets: Sequence[object], goods: Sequence[str], seats: int) -> str | None:
     """Say what is wrong with the sheets that a user gave, if anything is."""
     remedy = f"list each good once, in the order of the faces, like {json.dumps(goods)}"

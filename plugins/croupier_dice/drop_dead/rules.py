@@ -20,8 +20,7 @@ class DropDead(Game):
     seat_counts = range(1, 11)
     overridable = ("dice", "dead_faces", "points")
     rounds = option(1, "How many turns each seat has.", minimum=1, maximum=1000)
-    dice = 5
-    """How many dice a turn starts with."""
+    dice = 5  # How many dice a turn starts with.
 
     def actions(self) -> Sequence[Action]:
         return ()

@@ -1,13 +1,12 @@
 """House rules for Horses."""
 
 from croupier import Faces, HouseRule
-from croupier_dice.hands import hand_of
 from croupier_dice.horses.rules import Horses
 
 
 def with_aces_wild(dice: Faces) -> Faces:
     """Add the ones to the best group, which is their best use when straights do not count."""
-    best, *_ = hand_of(tuple(face for face in dice if face != 1)) or (6,)
+    best = max(range(2, 7), key=lambda face: (dice.count(face), face))
     return tuple(best if face == 1 else face for face in dice)
 
 

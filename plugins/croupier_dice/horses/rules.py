@@ -33,8 +33,7 @@ class Horses(Game):
     seat_counts = range(2, 11)
     overridable = ("most_rolls", "legal", "decided", "counts_as")
     horses = option(2, "The horses needed to win.", minimum=1, maximum=100)
-    most_rolls = 3
-    """The leader's limit."""
+    most_rolls = 3  # The leader's limit.
 
     def actions(self) -> Sequence[Action]:
         return (STAND, SHAKE, *all_keeps().values())

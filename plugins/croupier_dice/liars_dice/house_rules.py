@@ -4,9 +4,8 @@ from collections.abc import Sequence
 from math import ceil
 from typing import Any
 
-from croupier import Action, Faces, HouseRule, Result, Wait
+from croupier import Action, Faces, HouseRule, Result, Wait, rank
 from croupier_dice.liars_dice.rules import LiarsDice
-from croupier_dice.places import last_one_in
 
 EXACT = Action("exact")
 
@@ -67,9 +66,10 @@ class LoseADie(HouseRule, LiarsDice):
         if self.dice_counts[loser]:
             return self.begin_round(loser)
         self.out.append(loser)
-        if len(self.out) == self.seats - 1:
-            return Result(last_one_in(self.out, self.seats))
-        return self.begin_round(self.left(loser))
+        if len(self.out) < self.seats - 1:
+            return self.begin_round(self.left(loser))
+        worst_first = [*self.out, self.left(loser)]
+        return Result(rank([worst_first.index(seat) for seat in range(self.seats)]))
 
 
 class Perudo(HouseRule, LiarsDice):
@@ -108,4 +108,5 @@ class Perudo(HouseRule, LiarsDice):
         return [*ones, *higher]
 
     def extras(self, seat: int | None) -> dict[str, Any]:
+        """`palifico`: whether this round is palifico."""
         return super().extras(seat) | {"palifico": self.palifico}

@@ -23,10 +23,8 @@ class Martinetti(Game):
     seat_counts = range(2, 11)
     roll_off = 3
     overridable = ("dice", "track", "makes")
-    dice = 3
-    """How many dice are rolled."""
-    track: Sequence[int] = (*range(1, 13), *range(11, 0, -1))
-    """The numbers that each marker must make, in order."""
+    dice = 3  # How many dice are rolled.
+    track: Sequence[int] = (*range(1, 13), *range(11, 0, -1))  # The numbers to make, in order.
 
     def actions(self) -> Sequence[Action]:
         return ()

@@ -24,10 +24,11 @@ class Pig(Game):
     title = "Pig"
     seat_counts = range(2, 11)
     roll_off = 2
-    overridable = ("dice", "begin_turn", "busts", "loses_bank", "points", "legal", "decided")
+    overridable = ("dice", "sides", "begin_turn", "busts", "loses_bank", "points", "legal",
+                   "decided")  # fmt: skip
     goal = option(100, "The points needed to win.", minimum=1, maximum=1_000_000)
-    dice = 2
-    """How many dice are rolled."""
+    dice = 2  # How many dice are rolled.
+    sides = 6  # How many sides each has.
 
     def actions(self) -> Sequence[Action]:
         return (ROLL, HOLD)
@@ -39,14 +40,12 @@ class Pig(Game):
 
     def begin_turn(self, seat: int) -> Wait:
         """Hand the dice to `seat`."""
-        self.roller = seat
-        self.turn_total = 0
-        return Roll(seat, self.dice, self.rolled)
+        self.roller, self.turn_total = seat, 0
+        return Roll(seat, self.dice, self.rolled, self.sides)
 
     def rolled(self, faces: Faces) -> Wait:
         """Score a roll."""
-        seat = self.roller
-        self.last_roll = faces
+        seat, self.last_roll = self.roller, faces
         if self.busts(faces):
             self.say(seat, "went bust, losing {}", self.turn_total)
             if self.loses_bank(faces):
@@ -62,7 +61,7 @@ class Pig(Game):
     def decided(self, action: Action) -> Wait:
         """Carry out the roller's choice."""
         if action == ROLL:
-            return Roll(self.roller, self.dice, self.rolled)
+            return Roll(self.roller, self.dice, self.rolled, self.sides)
         self.bank()
         return self.begin_turn(self.left(self.roller))
 

@@ -26,8 +26,7 @@ class ShipCaptainCrew(Game):
     seat_counts = range(2, 11)
     overridable = ("rolls", "roll", "legal", "decided", "points")
     rounds = option(10, "How many turns each seat has.", minimum=1, maximum=1000)
-    rolls = 3
-    """The most rolls in a turn."""
+    rolls = 3  # The most rolls in a turn.
 
     def actions(self) -> Sequence[Action]:
         return (STAND, SHAKE)

@@ -15,6 +15,7 @@ def test_a_games_page_follows_its_house_rules_and_options(croupier):
         "Ones count toward every bid.",
         "bid 1 1 ... bid 2 6, challenge",
         "{seat, quantity, face}",
+        "lift_cups(face)",
     ):
         assert expected in page
     assert len(croupier.json(*arguments)["actions"]) == 13
