@@ -1,0 +1,84 @@
+import pytest
+
+from croupier import Action, Choice, Game, Host, InputError, Result
+from croupier.analysis.search import SEARCH
+from croupier.compose import compose
+
+TAKES = [Action("take", count) for count in (1, 2, 3)]
+
+
+class Nim(Game):
+    """Whoever takes the last of ten sticks wins. The opener can force it."""
+
+    id = "nim"
+
+    def actions(self):
+        return TAKES
+
+    def start(self):
+        self.sticks, self.taker = 10, 0
+        return Choice(0, TAKES, self.took)
+
+    def took(self, action):
+        self.sticks -= action.args[0]
+        if not self.sticks:
+            return Result([1, 2] if self.taker == 0 else [2, 1])
+        self.taker = self.left(self.taker)
+        return Choice(self.taker, TAKES[: self.sticks], self.took)
+
+    def view(self, seat):
+        return {"sticks": self.sticks}
+
+
+def flawless(turn):
+    return f"take {int(turn.view.sticks) % 4 or 1}"
+
+
+def wins(replays):
+    assert not any(replay.faults or replay.void for replay in replays)
+    return sum(replay.places[0] == 1 for replay in replays) / len(replays)
+
+
+def test_it_finds_the_forced_win_in_a_strangers_game(play):
+    assert wins(play(compose(Nim, [], {}, 2), ["search:playouts=600", flawless], 5)) == 1
+
+
+def test_it_beats_random_where_there_are_dice(host, play):
+    assert wins(play(host.ruleset("horses"), ["search:playouts=40", "random"], 25)) > 0.65
+
+
+def test_it_holds_a_large_total_and_rolls_a_small_one(host, play):
+    rolled, held = [], []
+    for replay in play("pig", ["search", "random"], 5):
+        total = 0
+        for step in replay.steps:
+            total = 0 if step.seat else total + sum(getattr(step, "faces", ()))
+            if step.seat == 0 and hasattr(step, "action"):
+                (held if step.action == "hold" else rolled).append(total)
+    assert sum(rolled) / len(rolled) < 13 < 17 < sum(held) / len(held)
+
+
+@pytest.mark.parametrize("game", Host().names("game"))
+def test_it_plays_every_open_game_and_repeats_itself(host, play, game):
+    ruleset = host.ruleset(game)
+    if game in ("confidence", "liars-dice"):
+        with pytest.raises(InputError, match="without secrets; try `baseline` or `random`"):
+            SEARCH.prepare(ruleset)
+        return
+    SEARCH.prepare(ruleset)
+    bots = ["search:playouts=4"] + ["random"] * (ruleset.seats - 1)
+    [first], [second] = play(ruleset, bots), play(ruleset, bots)
+    assert first == second
+    assert not (first.faults or first.void)
+
+
+def test_a_secret_that_it_meets_anyway_stays_secret(host, play):
+    """The second seat at Pennies would win every round if it could see the first's coin."""
+    ruleset = host.ruleset("pennies", [], {"rounds": 1})
+    assert 0.4 < wins(play(ruleset, ["random", "search"], 400)) < 0.6
+
+
+@pytest.mark.parametrize("playouts", ["0", "2.5", "1000000000"])
+def test_a_bad_budget_is_refused_before_play(croupier, playouts):
+    line = croupier.refusal("play", "pig", f"search:playouts={playouts}", "random")
+    assert "`playouts` must be a whole number from 1 to 100,000" in line
