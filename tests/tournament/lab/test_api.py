@@ -1,0 +1,56 @@
+import asyncio
+import os
+import signal
+import threading
+
+import pytest
+
+import croupier_tournament as api
+from croupier import InputError
+
+
+def in_a_notebook(cell):
+    """Run a cell as IPython does: inside a running loop, with Python's own handler for Ctrl-C."""
+
+    async def run():
+        return cell()
+
+    loop = asyncio.new_event_loop()
+    try:
+        return loop.run_until_complete(run())
+    finally:
+        loop.close()
+
+
+def test_everything_works_inside_a_running_loop(league, write, croupier):
+    write("ada.py", "def choose(turn): return turn.legal[-1]")
+    file = league({"ada": "ada.py", "base": "baseline"})
+    standings = in_a_notebook(lambda: api.run_league(file))
+    assert standings["played"] == 4
+    assert api.read_standings("league.db") == croupier.json("league", "standings", "league.db")
+    assert [replay.match for replay in api.read_replays("league.db")] == [1, 2, 3, 4]
+    duel = in_a_notebook(lambda: api.run_duel("liars-dice", "ada.py", "random", matches=4))
+    balance = in_a_notebook(lambda: api.run_balance("liars-dice", matches=4))
+    assert duel["matches"] == balance["matches"] == 4
+    with pytest.raises(InputError, match="did you mean `pig`"):
+        in_a_notebook(lambda: api.run_duel("pigg", "random", "random"))
+
+
+def test_interrupting_a_cell_stops_the_play():
+    matches = set()
+
+    def bot(turn):
+        if not matches:
+            signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+        matches.add(turn.match)
+        return turn.legal[-1]
+
+    with pytest.raises(KeyboardInterrupt):
+        in_a_notebook(lambda: api.run_duel("liars-dice", bot, bot, matches=100_000))
+    assert len(matches) < 50_000
+    assert not [thread for thread in threading.enumerate() if thread.name.startswith("croupier")]
+
+
+def test_an_unknown_name_is_an_attribute_error():
+    with pytest.raises(AttributeError, match="run_duels"):
+        api.run_duels  # noqa: B018

@@ -1,0 +1,48 @@
+"""The lab's pages, and the example that learns Pig, do what they say."""
+
+import re
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+import croupier_tournament
+from croupier import bridges
+
+
+def blocks(page, kind):
+    return re.findall(rf"```{kind}\n(.*?)```", page.read_text(), re.DOTALL)
+
+
+@pytest.mark.slow
+def test_the_guide_shows_what_its_commands_print(follow_docs, root):
+    output = follow_docs("docs/bots.md")
+    shown = blocks(root / "docs/bots.md", "text")
+    assert len(shown) == 3
+    assert [text for text in shown if text not in output] == []
+
+
+def test_the_labs_commands_run(follow_docs):
+    assert follow_docs("docs/lab.md").count("is better than") == 2
+
+
+def test_the_python_examples_run_and_name_all_that_is_public(root, write):
+    pytest.importorskip("pettingzoo")
+    pytest.importorskip("pyspiel")
+    page = root / "docs/python.md"
+    write("friendly.toml", *blocks(page, "toml"))
+    subprocess.run([sys.executable, write("page.py", "".join(blocks(page, "python")))], check=True)
+    public = [*croupier_tournament.__all__, *bridges.__all__]
+    assert [name for name in public if name not in page.read_text()] == []
+
+
+@pytest.mark.slow
+def test_a_policy_learned_through_pettingzoo_beats_random_in_a_league(root, league):
+    pytest.importorskip("pettingzoo")
+    shutil.copytree(root / "examples/learn_pig", "learner")
+    subprocess.run([sys.executable, "learner/train.py"], check=True)
+    file = league({"learner": "./learner", "random": "random"}, [{"id": "pig"}], meetings=1000)
+    best, _ = croupier_tournament.run_league(file)["games"][0]["standings"]
+    assert (best["bot"], best["faults"]) == ("learner", 0)
+    assert best["win_share_interval"][0] > 0.5
