@@ -5,7 +5,9 @@ from collections.abc import Callable
 from croupier import Bot, hookimpl
 from croupier.analysis.search import SEARCH
 from croupier.cli.check import check_game, check_transcripts
+from croupier.cli.connect import connect
 from croupier.cli.games import games
+from croupier.cli.new_bot import new_bot
 from croupier.cli.plugins import plugins
 from croupier.turn import at_random
 
@@ -21,6 +23,8 @@ def register_commands() -> dict[str, Callable[..., None]]:
     """Bring the commands that need no league."""
     return {
         "games": games,
+        "new bot": new_bot,
+        "connect": connect,
         "plugins": plugins,
         "check game": check_game,
         "check transcripts": check_transcripts,

@@ -11,6 +11,7 @@ TOKEN_VARIABLE = "CROUPIER_TOKEN"
 PARAMS_VARIABLE = "CROUPIER_PARAMS"
 TLS_VARIABLE = "CROUPIER_TLS"
 """Unset for no TLS, `system` to trust the usual authorities, or a PEM file to trust instead."""
+SYSTEM_TRUST = "system"
 
 PRACTICE_VARIABLE = "CROUPIER_PRACTICE"
 """A `Practice` message as JSON, to put in the hello."""

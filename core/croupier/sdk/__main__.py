@@ -6,19 +6,18 @@ import sys
 import traceback
 from pathlib import Path
 
-import grpc
-
 from croupier import protocol
 from croupier.bots.strategy import Strategy
 from croupier.errors import InputError, describe
-from croupier.sdk.client import play
+from croupier.sdk.client import Client
+from croupier.sdk.connection import play, require_address
 
 
 def main() -> None:
     """Load the bot and play until the host ends the stream. The last line says why it failed."""
-    address = os.environ.get(protocol.ADDRESS_VARIABLE)
-    if len(sys.argv) != 2 or address is None:
-        sys.exit("The host starts this for you; try `croupier play pig BOT.py random`.")
+    address = require_address()
+    if len(sys.argv) != 2:
+        sys.exit("Name one file, like `python -m croupier.sdk bot.py`.")
     path = Path(sys.argv.pop())
     sys.argv[0] = str(path)
     sys.path.append(str(path.resolve().parent))  # Last, so that a neighbour shadows nothing.
@@ -30,11 +29,11 @@ def main() -> None:
         if not isinstance(error, InputError):
             traceback.print_exc()
         sys.exit(describe(error))
-    try:
-        play(strategy, path.stem, address, os.environ.get(protocol.TOKEN_VARIABLE, ""))
-    except grpc.RpcError as error:
-        sys.exit(f"The stream to {address} ended: {error.details()}")
+    play(Client(strategy, path.stem), address)
 
 
 if __name__ == "__main__":
-    main()
+    try:
+        main()
+    except KeyboardInterrupt:
+        sys.exit(130)

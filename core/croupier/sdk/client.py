@@ -1,52 +1,49 @@
-"""The bot's end of the stream."""
+"""A bot in Python, as the stream sees it."""
 
 import traceback
-
-import grpc
+from collections.abc import Iterator
 
 from croupier.bots.strategy import Strategy
 from croupier.errors import describe
-from croupier.protocol import METHOD, SERVICE
 from croupier.sdk.decoder import Decoder
-from croupier.sdk.outbox import Outbox
 from croupier.text import printable
 from croupier.turn import as_label
 from croupier.v1 import game_pb2
-from croupier.v1.service_pb2 import Answer, Hello, PlayRequest, PlayResponse
-
-TURNS_AT_ONCE = 4096
+from croupier.v1.service_pb2 import Answer, Hello, PlayResponse
 
 
-def play(strategy: Strategy, name: str, address: str, token: str) -> None:
-    """Answer turns until the host ends the stream."""
-    hello = Hello(
-        token=token,
-        name=printable(name),
-        games=strategy.games,
-        turns_at_once=TURNS_AT_ONCE,
-        wants_history=strategy.wants_history,
-        wants_outcomes=strategy.has_finish or strategy.keeps_state,
-        keeps_state=strategy.keeps_state,
-    )
-    outbox = Outbox(hello)
-    decoders: dict[int, Decoder] = {}
-    with grpc.insecure_channel(address, [("grpc.enable_http_proxy", 0)]) as channel:
-        call = channel.stream_stream(
-            f"/{SERVICE}/{METHOD}", PlayRequest.SerializeToString, PlayResponse.FromString
+class Client:
+    """Puts the host's messages to a strategy."""
+
+    def __init__(self, strategy: Strategy, name: str) -> None:
+        self.hello = Hello(
+            name=printable(name, 40),
+            games=strategy.games,
+            wants_history=strategy.wants_history,
+            wants_outcomes=strategy.has_finish or strategy.keeps_state,
+            keeps_state=strategy.keeps_state,
         )
-        try:
-            for response in call(outbox.requests()):
-                outbox.expect(response.move_seconds)
-                for ruleset in response.rulesets:
-                    decoders[ruleset.id] = Decoder(ruleset, has_history=strategy.wants_history)
-                for outcome in response.outcomes:
-                    _finish(strategy, decoders[outcome.ruleset], outcome)
-                    outbox.put(Answer(id=outcome.id))
-                for turn in response.turns:
-                    outbox.put(_answer(strategy, decoders[turn.ruleset], turn))
-                outbox.flush()
-        finally:
-            outbox.close()
+        self._strategy = strategy
+        self._decoders: dict[int, Decoder] = {}
+        self._seats: set[tuple[int, int]] = set()
+
+    def answers(self, response: PlayResponse) -> Iterator[Answer]:
+        strategy, decoders = self._strategy, self._decoders
+        for ruleset in response.rulesets:
+            decoders[ruleset.id] = Decoder(ruleset, has_history=strategy.wants_history)
+        for outcome in response.outcomes:
+            _finish(strategy, decoders[outcome.ruleset], outcome)
+            self._seats.discard((outcome.match, outcome.seat))
+            yield Answer(id=outcome.id)
+        for turn in response.turns:
+            if strategy.keeps_state:
+                self._seats.add((turn.match, turn.seat))
+            yield _answer(strategy, decoders[turn.ruleset], turn)
+
+    def forget(self) -> None:
+        self._decoders.clear()
+        while self._seats:
+            self._strategy.forget(*self._seats.pop())
 
 
 def _answer(strategy: Strategy, decoder: Decoder, turn: game_pb2.Turn) -> Answer:

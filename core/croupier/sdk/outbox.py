@@ -21,7 +21,7 @@ class Outbox:
         self._answers: deque[Answer] = deque()
         self._sent_at = time.monotonic()
         self._hurry = threading.Event()
-        self._closed = False
+        self.closed = False
 
     def put(self, answer: Answer) -> None:
         """Add an answer. If nothing has gone for a while, it goes at once."""
@@ -35,21 +35,21 @@ class Outbox:
         self._hurry.set()
 
     def expect(self, move_seconds: float) -> None:
-        """Note that a batch of turns has just come, and the clock has started."""
+        """Note that a batch of turns has just come, and the clock, if there is one, has started."""
         self._sent_at = time.monotonic()
-        if self._patience != (patience := move_seconds / 4):
+        if self._patience != (patience := move_seconds / 4 or 1.0):
             self._patience = patience
             self._hurry.set()
 
     def close(self) -> None:
         """End the stream of requests."""
-        self._closed = True
+        self.closed = True
         self._hurry.set()
 
     def requests(self) -> Iterator[PlayRequest]:
         """Yield the hello, and then answers as they fall due."""
         yield PlayRequest(hello=self._hello)
-        while not self._closed:
+        while not self.closed:
             self._hurry.wait(self._patience)
             self._hurry.clear()
             if due := len(self._answers):

@@ -1,0 +1,123 @@
+"""`croupier connect`."""
+
+import json
+import os
+import re
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, NoReturn
+
+import typer
+
+from croupier import protocol
+from croupier.cli.ruleset import Rules, Settings, parse_settings
+from croupier.errors import InputError
+from croupier.files import read_bytes
+from croupier.host import Host
+from croupier.text import printable
+
+if TYPE_CHECKING:
+    from croupier.bots.entrant import Launched
+
+
+def connect(
+    context: typer.Context,
+    bot: Annotated[str, typer.Argument(metavar="BOT", help="A Python file or a bot's folder.")],
+    address: Annotated[
+        str,
+        typer.Option(metavar="HOST:PORT", envvar=protocol.ADDRESS_VARIABLE, help="The server."),
+    ],
+    # Typer has no option whose value may be left out, so the PEM of `--tls PEM` arrives here.
+    pem: Annotated[Path | None, typer.Argument(metavar="PEM", hidden=True)] = None,
+    token: Annotated[
+        str, typer.Option(metavar="TEXT", envvar=protocol.TOKEN_VARIABLE, help="From the host.")
+    ] = "",
+    tls: Annotated[
+        bool, typer.Option("--tls", help="Use TLS. `--tls PEM` trusts that certificate alone.")
+    ] = False,
+    game: Annotated[
+        str | None, typer.Option("--game", metavar="GAME", help="The game to practise.")
+    ] = None,
+    rule: Rules = None,
+    setting: Settings = None,
+    opponent: Annotated[
+        list[str] | None,
+        typer.Option(metavar="BOT", help="One of the server's bots. Repeat it for more seats."),
+    ] = None,
+    matches: Annotated[
+        int | None, typer.Option(metavar="N", min=1, max=2**32 - 1, help="How many to practise.")
+    ] = None,
+) -> None:
+    """Build a bot, and play it on a practice server or in someone's league."""
+    if pem and not tls:
+        raise InputError(f"connect takes one bot, so what is {pem}? For a certificate, add --tls")
+    if pem and bot.endswith((".pem", ".crt")):
+        bot, pem = str(pem), Path(bot)  # `--tls PEM` came before the bot.
+    practice = {
+        "game": game,
+        "rules": rule,
+        "options": [f"{name}={value}" for name, value in parse_settings(setting).items()],
+        "opponents": opponent,
+        "matches": matches,
+    }
+    wanted = {key: value for key, value in practice.items() if value}
+    variables = {
+        protocol.ADDRESS_VARIABLE: _checked(address.strip()),
+        protocol.TOKEN_VARIABLE: token.strip(),
+        protocol.TLS_VARIABLE: _trust(pem) if tls else os.environ.get(protocol.TLS_VARIABLE, ""),
+        protocol.PRACTICE_VARIABLE: json.dumps(wanted) if wanted else "",
+    }
+    _become(_built(context.obj, bot), variables)
+
+
+def _checked(address: str) -> str:
+    found = re.fullmatch(r"unix:///.+|(?:[\w.-]+|\[[\w:.%]+\]):(\d{1,5})", address, re.ASCII)
+    if not found or not 0 < int(found[1] or 1) < 2**16:
+        raise InputError(f"--address {address}: write it as HOST:PORT, like localhost:50051")
+    return address
+
+
+def _trust(pem: Path | None) -> str:
+    if pem is None:
+        return protocol.SYSTEM_TRUST
+    if b"-----BEGIN CERTIFICATE-----" not in read_bytes(pem):
+        raise InputError(f"{pem} holds no certificate; ask the server's owner for its PEM file")
+    return str(pem.resolve())
+
+
+def _built(host: Host, text: str) -> "Launched":
+    from croupier.bots.build import build
+    from croupier.bots.entrant import Launched, find_entrant
+    from croupier.bots.spec import parse_specs
+
+    [spec, *more] = parse_specs(text)
+    if more:
+        raise InputError(f"`{text}` is several bots; give each parameter one value")
+    bot = find_entrant(host, spec)
+    if not isinstance(bot, Launched):
+        raise InputError(f"`{bot.name}` is built in; give a Python file or a bot's folder")
+    if failure := build(bot, _show):
+        raise InputError(f"bot `{bot.name}` {failure}")
+    return bot
+
+
+def _show(output: bytes) -> None:
+    sys.stderr.buffer.write(output)
+    sys.stderr.buffer.flush()
+
+
+def _become(bot: "Launched", variables: dict[str, str]) -> NoReturn:
+    """Replace this process with the bot, which then has the terminal, as a debugger needs."""
+    from croupier.bots.command import PYTHON
+
+    program = sys.executable if bot.command[0] == PYTHON else bot.command[0]
+    relay = [sys.executable, "-P", "-m", "croupier.sdk.lines"] if bot.speaks_lines else []
+    command = [*relay, program, *bot.command[1:]]
+    environment = {**os.environ, **variables, protocol.PARAMS_VARIABLE: json.dumps(bot.params)}
+    for name in [name for name, value in variables.items() if not value]:
+        del environment[name]
+    try:
+        os.chdir(bot.folder)
+        os.execvpe(command[0], command, environment)
+    except OSError as error:
+        raise InputError(f"cannot run `{printable(program)}`: {error.strerror}") from error

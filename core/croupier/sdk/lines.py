@@ -1,0 +1,119 @@
+"""`python -m croupier.sdk.lines COMMAND...` holds the stream for a program that has no gRPC."""
+
+import json
+import sys
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from google.protobuf import json_format
+
+from croupier import views
+from croupier.sdk.connection import play, require_address
+from croupier.sdk.program import Program
+from croupier.text import printable
+from croupier.v1 import game_pb2
+from croupier.v1.service_pb2 import Answer, Hello, PlayResponse
+
+_BEGIN = "When it is ready, the program must print a hello, such as {}, and flush it."
+
+
+class Relay:
+    """Puts each turn to a program as one line, and waits for the line that answers it."""
+
+    def __init__(self, command: Sequence[str]) -> None:
+        self._command = command
+        self._rulesets: dict[int, tuple[list[str], dict[str, Any]]] = {}
+        self._start()
+
+    def answers(self, response: PlayResponse) -> Iterator[Answer]:
+        for ruleset in response.rulesets:
+            labels = [action.label for action in ruleset.actions]
+            self._rulesets[ruleset.id] = labels, _settings(ruleset)
+        for outcome in response.outcomes:
+            result = {"places": list(outcome.result.places), "scores": list(outcome.result.scores)}
+            self._ask(outcome, result)
+            yield Answer(id=outcome.id)
+        for turn in response.turns:
+            labels, _ = self._rulesets[turn.ruleset]
+            legal = [labels[id] for id in turn.legal]
+            said = self._ask(turn, {"legal": legal, "seed": turn.seed, "recalled": turn.recalled})
+            if "error" in said:
+                yield Answer(id=turn.id, error=printable(str(said["error"]), 300))
+            else:
+                yield Answer(id=turn.id, label=printable(str(said.get("label", said)), 300))
+
+    def forget(self) -> None:
+        if self._rulesets and self.hello.keeps_state:
+            self.stop()
+            self._start()
+        self._rulesets.clear()
+
+    def stop(self) -> None:
+        """End the program."""
+        self._program.stop()
+
+    def _start(self) -> None:
+        self._program = Program(self._command)
+        try:
+            self.hello = json_format.ParseDict(self._program.receive(_BEGIN), Hello())
+        except json_format.ParseError as error:
+            self.stop()
+            sys.exit(printable(f"{_BEGIN} {str(error).splitlines()[0]}"))
+        self.hello.json_views = True
+
+    def _ask(self, message: game_pb2.Turn | game_pb2.Outcome, own: dict[str, Any]) -> Any:
+        labels, settings = self._rulesets[message.ruleset]
+        # The keys that a game or a house rule chooses come last. So a program with no JSON library
+        # can search for the first "legal" or "seat", and find ours.
+        line = {
+            "id": message.id,
+            **own,
+            "match": message.match,
+            "seat": message.seat,
+            "aliases": list(message.aliases),
+            "view": json.loads(message.view_json or "null"),
+            "extras": views.from_struct(message.extras),
+            "ruleset": settings,
+        }
+        if self.hello.wants_history:
+            line["history"] = [_step(step, labels) for step in message.history]
+        self._program.send(line)
+        while (said := self._program.receive()).get("id") != message.id:
+            shown = printable(json.dumps(said), 200)
+            print(f'Ignored {shown}: the answer needs "id":{message.id}.', file=sys.stderr)
+        return said
+
+
+def _settings(ruleset: game_pb2.Ruleset) -> dict[str, Any]:
+    return {
+        "game": ruleset.game,
+        "rules": list(ruleset.rules),
+        "seats": ruleset.seats,
+        "options": views.from_struct(ruleset.options),
+    }
+
+
+def _step(step: game_pb2.Step, labels: list[str]) -> dict[str, Any]:
+    if step.dice:
+        faces = list(step.faces) or None
+        return {"seat": step.seat, "dice": step.dice, "sides": step.sides, "faces": faces}
+    return {"seat": step.seat, "action": labels[step.action] if step.HasField("action") else None}
+
+
+def main() -> None:
+    """Start the program, and relay until the host ends the stream."""
+    address = require_address()
+    if len(sys.argv) < 2:
+        sys.exit("Name the program, like `python -m croupier.sdk.lines ./bot`.")
+    relay = Relay(sys.argv[1:])
+    try:
+        play(relay, address)
+    finally:
+        relay.stop()
+
+
+if __name__ == "__main__":
+    try:
+        main()
+    except KeyboardInterrupt:
+        sys.exit(130)

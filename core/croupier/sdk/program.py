@@ -1,0 +1,85 @@
+"""A program that reads and writes lines of JSON."""
+
+import json
+import os
+import queue
+import signal
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any, NoReturn
+
+from croupier.text import printable
+
+_MAX_LINE_BYTES = 2**16
+_POLL_SECONDS = 0.05
+
+
+class Program:
+    """A child process. When it dies, this process dies the same way, so the host sees a crash."""
+
+    def __init__(self, command: Sequence[str]) -> None:
+        try:
+            self._popen = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        except OSError as error:
+            sys.exit(printable(f"Cannot run `{command[0]}`: {error.strerror}"))
+        self._objects: queue.Queue[dict[str, Any]] = queue.Queue(maxsize=64)
+        self._reader = threading.Thread(target=self._read, daemon=True)
+        self._reader.start()
+
+    def send(self, line: dict[str, Any]) -> None:
+        """Write one line."""
+        assert self._popen.stdin is not None
+        text = json.dumps(line, separators=(",", ":"), ensure_ascii=False)
+        with suppress(OSError):  # The wait for its answer finds out why.
+            self._popen.stdin.write(f"{text}\n".encode())
+            self._popen.stdin.flush()
+
+    def receive(self, advice: str = "") -> dict[str, Any]:
+        """Wait for the next object that it prints. If that takes long, print `advice`."""
+        began = time.monotonic()
+        while True:
+            with suppress(queue.Empty):
+                return self._objects.get(timeout=_POLL_SECONDS)
+            if (code := self._popen.poll()) is not None:
+                self._reader.join(_POLL_SECONDS)  # A child of its own may hold the pipe open.
+                if self._objects.empty():
+                    _die_likewise(code)
+            if advice and time.monotonic() - began > 3:
+                print(advice, file=sys.stderr)
+                advice = ""
+
+    def stop(self) -> None:
+        """End its input, and give it a moment to leave by itself."""
+        assert self._popen.stdin is not None
+        with suppress(OSError):
+            self._popen.stdin.close()
+        with suppress(subprocess.TimeoutExpired):
+            self._popen.wait(1)
+        self._popen.kill()
+        self._popen.wait()
+
+    def _read(self) -> None:
+        """Queue each line that is a JSON object. Any other goes to the log, and upsets nothing."""
+        assert self._popen.stdout is not None
+        while line := self._popen.stdout.readline(_MAX_LINE_BYTES):
+            try:
+                value = json.loads(line)
+            except (ValueError, RecursionError):
+                value = None
+            if isinstance(value, dict):
+                self._objects.put(value)
+            else:
+                with suppress(OSError):
+                    os.write(sys.stderr.fileno(), line)
+
+
+def _die_likewise(code: int) -> NoReturn:
+    if code < 0:
+        with suppress(OSError):  # SIGKILL has no handler to reset.
+            signal.signal(-code, signal.SIG_DFL)
+        os.kill(os.getpid(), -code)
+    sys.exit(code or "The program ended before its input did.")

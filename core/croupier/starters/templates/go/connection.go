@@ -1,0 +1,158 @@
+// The stream to the host: token, TLS, batching and reconnection. You need not edit this.
+package main
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"log"
+	"os"
+	"runtime/debug"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/credentials"
+	"google.golang.org/grpc/credentials/insecure"
+	"google.golang.org/grpc/keepalive"
+	"google.golang.org/grpc/status"
+	"google.golang.org/protobuf/encoding/protojson"
+
+	pb "bot/build/croupier/v1"
+)
+
+var broken = []codes.Code{codes.Unavailable, codes.Unknown, codes.Internal, codes.Canceled, codes.DeadlineExceeded}
+
+// main plays until the host ends the stream. If it breaks, it dials again for up to a minute.
+func main() {
+	log.SetFlags(0)
+	address := os.Getenv("CROUPIER_ADDRESS")
+	if address == "" {
+		log.Fatal("Start this bot with `croupier play` or `croupier connect`.")
+	}
+	check(json.Unmarshal([]byte(cmp.Or(os.Getenv("CROUPIER_PARAMS"), "{}")), &Params))
+	var lostAt time.Time
+	for {
+		began := time.Now()
+		heard, err := play(address)
+		if err == io.EOF {
+			return
+		}
+		if lostAt.IsZero() || heard || time.Since(began) >= 30*time.Second {
+			lostAt = time.Now() // That stream worked, so the minute starts afresh.
+		}
+		words := fmt.Sprintf("The stream to %s ended: %s", address, status.Convert(err).Message())
+		if !slices.Contains(broken, status.Code(err)) || time.Since(lostAt) >= time.Minute {
+			log.Fatal(words)
+		}
+		log.Printf("%s. Dialling again.", words)
+		time.Sleep(min(max(time.Since(lostAt), time.Second/4), 5*time.Second))
+	}
+}
+
+func hello() *pb.Hello {
+	hello := &pb.Hello{Token: os.Getenv("CROUPIER_TOKEN"), Games: games, JsonViews: jsonViews, TurnsAtOnce: 4096}
+	if text := os.Getenv("CROUPIER_PRACTICE"); text != "" {
+		hello.Practice = &pb.Practice{}
+		check(protojson.Unmarshal([]byte(text), hello.Practice))
+	}
+	return hello
+}
+
+func dial(address string) *grpc.ClientConn {
+	security, err := insecure.NewCredentials(), error(nil)
+	if trust := os.Getenv("CROUPIER_TLS"); trust == "system" {
+		security = credentials.NewTLS(nil)
+	} else if trust != "" {
+		security, err = credentials.NewClientTLSFromFile(trust, "")
+		check(err)
+	}
+	options := []grpc.DialOption{grpc.WithTransportCredentials(security), grpc.WithNoProxy(), grpc.WithDisableServiceConfig()}
+	// A host on this machine cannot vanish unnoticed, but it may be paused.
+	if !strings.HasPrefix(address, "unix:") && !strings.HasPrefix(address, "127.") {
+		options = append(options, grpc.WithKeepaliveParams(keepalive.ClientParameters{Time: 15 * time.Second}))
+	}
+	connection, err := grpc.NewClient(address, options...)
+	check(err)
+	return connection
+}
+
+// play holds one stream. It returns whether the host spoke on it, and io.EOF if it ended well.
+func play(address string) (heard bool, err error) {
+	connection := dial(address)
+	defer connection.Close()
+	stream, err := pb.NewCroupierServiceClient(connection).Play(context.Background())
+	if err != nil {
+		return false, err
+	}
+	var ended atomic.Bool // If a send fails, the next read says why.
+	send := func(request *pb.PlayRequest) { ended.Store(stream.Send(request) != nil) }
+	send(&pb.PlayRequest{Hello: hello()})
+	rulesets := map[uint32]*pb.Ruleset{}
+	for ; ; heard = true {
+		response, err := stream.Recv()
+		if err != nil {
+			return heard, err
+		}
+		for _, notice := range response.Notices {
+			log.Print(notice)
+		}
+		for _, ruleset := range response.Rulesets {
+			rulesets[ruleset.Id] = ruleset
+		}
+		// The strategy has a goroutine to itself, so that answers leave while it thinks.
+		decided := make(chan *pb.Answer, len(response.Turns))
+		go func() {
+			defer close(decided)
+			for _, turn := range response.Turns {
+				if !ended.Load() {
+					decided <- answer(turn, rulesets[turn.Ruleset])
+				}
+			}
+		}()
+		deliver(decided, send, response.MoveSeconds)
+	}
+}
+
+// deliver sends answers together, but holds none beyond a quarter of the limit since the last message.
+func deliver(decided <-chan *pb.Answer, send func(*pb.PlayRequest), limit float64) {
+	patience := cmp.Or(time.Duration(limit/4*float64(time.Second)), time.Second)
+	due := time.After(patience)
+	for next := range decided {
+		request := &pb.PlayRequest{}
+		for next != nil {
+			request.Answers = append(request.Answers, next)
+			select {
+			case next = <-decided:
+			case <-due:
+				next = nil
+			}
+		}
+		send(request)
+		due = time.After(patience)
+	}
+}
+
+// answer asks the strategy. A panic costs that match and nothing more.
+func answer(turn *pb.Turn, ruleset *pb.Ruleset) (reply *pb.Answer) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			words := strings.ToValidUTF8(fmt.Sprint("panic: ", cause), "?")
+			log.Printf("In match %d:\n%s\n%s", turn.Match, words, debug.Stack())
+			reply = &pb.Answer{Id: turn.Id, Decision: &pb.Answer_Error{Error: words}}
+		}
+	}()
+	label := strings.ToValidUTF8(choose(newTurn(turn, ruleset)), "?")
+	return &pb.Answer{Id: turn.Id, Decision: &pb.Answer_Label{Label: label}}
+}
+
+func check(err error) {
+	if err != nil {
+		log.Fatal(err)
+	}
+}

@@ -1,0 +1,141 @@
+import static io.grpc.Status.Code.*;
+import static java.util.concurrent.TimeUnit.*;
+
+import com.google.protobuf.util.JsonFormat;
+import croupier.v1.*;
+import io.grpc.*;
+import io.grpc.netty.shaded.io.grpc.netty.NettyChannelBuilder;
+import io.grpc.netty.shaded.io.netty.channel.nio.NioEventLoopGroup;
+import io.grpc.netty.shaded.io.netty.channel.socket.nio.NioDomainSocketChannel;
+import java.io.File;
+import java.io.IOException;
+import java.net.UnixDomainSocketAddress;
+import java.util.HashMap;
+import java.util.Set;
+import java.util.concurrent.*;
+
+/** The stream to the host: token, TLS, batching and reconnection. You need not edit this. */
+final class Connection {
+  private static final Set<Status.Code> BROKEN =
+      Set.of(UNAVAILABLE, UNKNOWN, INTERNAL, CANCELLED, DEADLINE_EXCEEDED);
+  private static final String ADDRESS = variable("CROUPIER_ADDRESS");
+  private static boolean heard;
+
+  /** Plays until the host ends the stream. If it breaks, dials again for up to a minute. */
+  public static void main(String[] args) throws Exception {
+    if (ADDRESS.isEmpty()) fail("Start this bot with `croupier play` or `croupier connect`.");
+    Long lostAt = null;
+    while (true) {
+      long began = now();
+      heard = false;
+      try {
+        play();
+        System.exit(0);
+      } catch (IOException error) {
+        fail(error.getMessage());
+      } catch (StatusException error) {
+        if (lostAt == null || heard || now() - began >= 30_000) {
+          lostAt = now(); // That stream worked, so the minute starts afresh.
+        }
+        var status = error.getStatus();
+        var cause = status.getCause() == null ? "" : ": " + status.getCause().getMessage();
+        var words = "The stream to " + ADDRESS + " ended: " + status.getDescription() + cause;
+        if (!BROKEN.contains(status.getCode()) || now() - lostAt >= 60_000) fail(words);
+        System.err.println(words + ". Dialling again.");
+        Thread.sleep(Math.min(Math.max(now() - lostAt, 250), 5000));
+      }
+    }
+  }
+
+  private static Hello hello() throws IOException {
+    var hello = Hello.newBuilder().setToken(variable("CROUPIER_TOKEN")).setTurnsAtOnce(4096);
+    var practice = variable("CROUPIER_PRACTICE");
+    if (!practice.isEmpty()) JsonFormat.parser().merge(practice, hello.getPracticeBuilder());
+    return hello.addAllGames(Turn.GAMES).setJsonViews(Turn.JSON_VIEWS).build();
+  }
+
+  private static ManagedChannel dial() throws IOException {
+    if (ADDRESS.startsWith("unix:")) {
+      var socket = UnixDomainSocketAddress.of(ADDRESS.replaceFirst("unix:(//)?", ""));
+      return NettyChannelBuilder.forAddress(socket)
+          .channelType(NioDomainSocketChannel.class, UnixDomainSocketAddress.class)
+          .eventLoopGroup(new NioEventLoopGroup(1))
+          .overrideAuthority("localhost")
+          .usePlaintext()
+          .build();
+    }
+    var trust = variable("CROUPIER_TLS");
+    var security =
+        switch (trust) {
+          case "" -> InsecureChannelCredentials.create();
+          case "system" -> TlsChannelCredentials.create();
+          default -> TlsChannelCredentials.newBuilder().trustManager(new File(trust)).build();
+        };
+    var builder = NettyChannelBuilder.forTarget("dns:///" + ADDRESS, security);
+    // A host on this machine cannot vanish unnoticed, but it may be paused.
+    if (!ADDRESS.startsWith("127.")) builder.keepAliveTime(15, SECONDS);
+    return builder.proxyDetector(address -> null).build();
+  }
+
+  /** Holds one stream. */
+  private static void play() throws IOException, StatusException, InterruptedException {
+    var channel = dial();
+    // The strategy has a thread to itself, so that answers leave while it thinks.
+    var strategy = Executors.newSingleThreadExecutor();
+    try {
+      var stream = CroupierServiceGrpc.newBlockingV2Stub(channel).play();
+      stream.write(PlayRequest.newBuilder().setHello(hello()).build());
+      var rulesets = new HashMap<Integer, Ruleset>();
+      for (PlayResponse response; (response = stream.read()) != null; ) {
+        heard = true;
+        response.getNoticesList().forEach(System.err::println);
+        response.getRulesetsList().forEach(ruleset -> rulesets.put(ruleset.getId(), ruleset));
+        var decided = new LinkedBlockingQueue<Answer>();
+        for (var turn : response.getTurnsList()) {
+          var ruleset = rulesets.get(turn.getRuleset());
+          strategy.execute(() -> decided.add(answer(turn, ruleset)));
+        }
+        // Answers go together, but none waits beyond a quarter of the limit since the last message.
+        double patience = response.getMoveSeconds() > 0 ? response.getMoveSeconds() / 4 : 1;
+        for (int left = response.getTurnsCount(); left > 0; ) {
+          long due = System.nanoTime() + (long) (patience * 1e9);
+          var request = PlayRequest.newBuilder();
+          for (var next = decided.take(); next != null; ) {
+            request.addAnswers(next);
+            next = --left > 0 ? decided.poll(due - System.nanoTime(), NANOSECONDS) : null;
+          }
+          stream.write(request.build());
+        }
+      }
+    } finally {
+      channel.shutdownNow();
+      strategy.shutdownNow();
+      strategy.awaitTermination(1, DAYS);
+    }
+  }
+
+  /** Asks the strategy. Whatever it throws costs that match and nothing more. */
+  private static Answer answer(croupier.v1.Turn turn, Ruleset ruleset) {
+    var answer = Answer.newBuilder().setId(turn.getId());
+    try {
+      return answer.setLabel(String.valueOf(Strategy.choose(Turn.of(turn, ruleset)))).build();
+    } catch (Throwable error) {
+      System.err.println("In match " + turn.getMatch() + ":");
+      error.printStackTrace();
+      return answer.setError(error.toString()).build();
+    }
+  }
+
+  private static String variable(String name) {
+    return System.getenv().getOrDefault(name, "");
+  }
+
+  private static long now() {
+    return NANOSECONDS.toMillis(System.nanoTime());
+  }
+
+  private static void fail(String words) {
+    System.err.println(words);
+    System.exit(1);
+  }
+}

@@ -1,0 +1,147 @@
+//! The stream to the host: token, TLS, batching and reconnection. You need not edit this.
+
+use std::collections::HashMap;
+use std::env::var;
+use std::error::Error;
+use std::panic::catch_unwind;
+use std::sync::Arc;
+use std::time::Duration;
+
+use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
+use tokio::time::{Instant, sleep, timeout_at};
+use tokio_stream::wrappers::UnboundedReceiverStream;
+use tonic::Code::{Cancelled, DeadlineExceeded, Internal, Unavailable, Unknown};
+use tonic::Status;
+use tonic::transport::{Certificate, ClientTlsConfig, Endpoint};
+
+use crate::proto::croupier::v1::answer::Decision;
+use crate::proto::croupier::v1::croupier_service_client::CroupierServiceClient;
+use crate::proto::croupier::v1::{self as pb, Answer, Hello, PlayRequest, Ruleset};
+use crate::strategy::choose;
+use crate::turn::{GAMES, JSON_VIEWS, Turn};
+
+/// Plays until the host ends the stream. If it breaks, dials again for up to a minute.
+pub async fn run() -> Result<(), Box<dyn Error>> {
+    let address = var("CROUPIER_ADDRESS")
+        .map_err(|_| "Start this bot with `croupier play` or `croupier connect`.")?;
+    let (endpoint, hello) = (endpoint(&address)?, hello()?);
+    let mut lost_at = None;
+    loop {
+        let (began, mut heard) = (Instant::now(), false);
+        let Err(status) = play(&endpoint, hello.clone(), &mut heard).await else {
+            return Ok(());
+        };
+        if heard || began.elapsed().as_secs() >= 30 {
+            lost_at = None; // That stream worked, so the minute starts afresh.
+        }
+        let lost_for = lost_at.get_or_insert_with(Instant::now).elapsed();
+        let broken = [Unavailable, Unknown, Internal, Cancelled, DeadlineExceeded];
+        let words = format!("The stream to {address} ended: {}", status.message());
+        if !broken.contains(&status.code()) || lost_for.as_secs() >= 60 {
+            return Err(words.into());
+        }
+        eprintln!("{words}. Dialling again.");
+        sleep(lost_for.clamp(Duration::from_millis(250), Duration::from_secs(5))).await;
+    }
+}
+
+fn hello() -> Result<Hello, Box<dyn Error>> {
+    let practice = var("CROUPIER_PRACTICE").map(|text| serde_json::from_str(&text));
+    Ok(Hello {
+        token: var("CROUPIER_TOKEN").unwrap_or_default(),
+        games: GAMES.iter().map(|game| game.to_string()).collect(),
+        json_views: JSON_VIEWS,
+        turns_at_once: 4096,
+        practice: practice.ok().transpose()?,
+        ..Hello::default()
+    })
+}
+
+fn endpoint(address: &str) -> Result<Endpoint, Box<dyn Error>> {
+    if address.starts_with("unix:") {
+        return Ok(Endpoint::from_shared(address.to_owned())?);
+    }
+    let mut endpoint = match var("CROUPIER_TLS").unwrap_or_default().as_str() {
+        "" => Endpoint::from_shared(format!("http://{address}"))?,
+        trust => Endpoint::from_shared(format!("https://{address}"))?.tls_config(tls(trust)?)?,
+    };
+    // A host on this machine cannot vanish unnoticed, but it may be paused.
+    if !address.starts_with("127.") {
+        endpoint = endpoint.http2_keep_alive_interval(Duration::from_secs(15));
+    }
+    Ok(endpoint.connect_timeout(Duration::from_secs(20)))
+}
+
+fn tls(trust: &str) -> Result<ClientTlsConfig, String> {
+    if trust == "system" {
+        return Ok(ClientTlsConfig::new().with_native_roots());
+    }
+    let pem = std::fs::read(trust).map_err(|error| format!("{trust}: {error}"))?;
+    Ok(ClientTlsConfig::new().ca_certificate(Certificate::from_pem(pem)))
+}
+
+/// Holds one stream, and sets `heard` once the host has spoken on it.
+async fn play(endpoint: &Endpoint, hello: Hello, heard: &mut bool) -> Result<(), Status> {
+    let (requests, outgoing) = unbounded_channel();
+    let _ = requests.send(PlayRequest {
+        hello: Some(hello),
+        answers: vec![],
+    });
+    let mut client = CroupierServiceClient::new(endpoint.connect_lazy());
+    let mut responses = client.play(UnboundedReceiverStream::new(outgoing)).await?;
+    let mut rulesets = Arc::new(HashMap::new());
+    while let Some(response) = responses.get_mut().message().await? {
+        *heard = true;
+        for notice in response.notices {
+            eprintln!("{notice}");
+        }
+        for ruleset in response.rulesets {
+            Arc::make_mut(&mut rulesets).insert(ruleset.id, ruleset);
+        }
+        // The strategy has a thread to itself, so that answers leave while it thinks.
+        let (answers, decided) = unbounded_channel();
+        let (rulesets, stream) = (rulesets.clone(), requests.clone());
+        tokio::task::spawn_blocking(move || {
+            for turn in response.turns.iter().take_while(|_| !stream.is_closed()) {
+                let _ = answers.send(answer(turn, &rulesets[&turn.ruleset]));
+            }
+        });
+        deliver(decided, &requests, response.move_seconds).await;
+    }
+    Ok(())
+}
+
+/// Sends answers together, but holds none beyond a quarter of the limit since the last message.
+async fn deliver(
+    mut decided: UnboundedReceiver<Answer>,
+    requests: &UnboundedSender<PlayRequest>,
+    limit: f64,
+) {
+    let patience = Duration::from_secs_f64(if limit > 0.0 { limit / 4.0 } else { 1.0 });
+    let mut due = Instant::now() + patience;
+    while let Some(first) = decided.recv().await {
+        let mut request = PlayRequest::default();
+        request.answers.push(first);
+        while let Ok(Some(next)) = timeout_at(due, decided.recv()).await {
+            request.answers.push(next);
+        }
+        let _ = requests.send(request); // If the stream has broken, the next read says why.
+        due = Instant::now() + patience;
+    }
+}
+
+/// Asks the strategy. A panic costs that match and nothing more.
+fn answer(turn: &pb::Turn, ruleset: &Ruleset) -> Answer {
+    let decision = match catch_unwind(|| choose(&mut Turn::new(turn, ruleset))) {
+        Ok(label) => Decision::Label(label),
+        Err(panic) => {
+            let text = panic.downcast_ref::<String>().map(String::as_str);
+            let words = text.or(panic.downcast_ref::<&str>().copied());
+            Decision::Error(format!("panic: {}", words.unwrap_or("no message")))
+        }
+    };
+    Answer {
+        id: turn.id,
+        decision: Some(decision),
+    }
+}

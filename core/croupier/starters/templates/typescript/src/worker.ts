@@ -1,0 +1,38 @@
+// Runs the strategy on a thread of its own, so that answers leave while it thinks.
+import { Console } from "node:console";
+import { Writable } from "node:stream";
+import { parentPort } from "node:worker_threads";
+import { fromBinary } from "@bufbuild/protobuf";
+import { PlayResponseSchema } from "./proto/croupier/v1/service_pb.js";
+import { choose } from "./strategy.js";
+import { reader } from "./turn.js";
+
+const port = parentPort!;
+const readers = new Map<number, ReturnType<typeof reader>>();
+
+// A worker's own console holds its text until the thread is idle, which a hung one never is.
+const write = (log: Buffer, _: string, done: () => void) => {
+  port.postMessage({ log: log.toString() });
+  done();
+};
+globalThis.console = new Console(new Writable({ write }));
+
+port.on("message", async (bytes: Uint8Array | "stop") => {
+  if (bytes === "stop") process.exit();
+  const { notices, rulesets, turns, moveSeconds } = fromBinary(PlayResponseSchema, bytes);
+  for (const notice of notices) console.error(notice);
+  for (const ruleset of rulesets) readers.set(ruleset.id, reader(ruleset));
+  if (turns.length) port.postMessage({ expect: turns.length, moveSeconds });
+  for (const turn of turns) {
+    let decision;
+    try {
+      const label = await choose(readers.get(turn.ruleset)!(turn));
+      decision = { case: "label", value: String(label) };
+    } catch (error) {
+      console.error(`In match ${turn.match}:`, error); // It costs that match and nothing more.
+      decision = { case: "error", value: String(error) };
+    }
+    port.postMessage({ answer: { id: turn.id, decision } });
+  }
+});
+port.postMessage("ready");
