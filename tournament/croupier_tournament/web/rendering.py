@@ -71,7 +71,9 @@ def _prose(text: str) -> Markup:
 
 def _heat(share: float) -> int:
     """Choose one of seven shades. The steps are finest near a half, where most shares lie."""
-    return bisect((0.3, 0.42, 0.48, 0.52, 0.58, 0.7), share)
+    lead = round(100 * share) - 50
+    depth = bisect((3, 8, 20), abs(lead))
+    return 3 + (depth if lead > 0 else -depth)
 
 
 def _duration(seconds: float) -> str:
