@@ -2,10 +2,10 @@
 
 import asyncio
 import time
-from collections import deque
+from collections import OrderedDict, deque
 from collections.abc import AsyncGenerator, AsyncIterator, Iterable, Mapping
-from contextlib import AsyncExitStack, asynccontextmanager
-from typing import NamedTuple
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from typing import TYPE_CHECKING, NamedTuple
 
 from croupier.bots.entrant import Entrant, Launched, Output, Remote, Trusted
 from croupier.bots.local import LocalPlayer
@@ -16,10 +16,13 @@ from croupier.ruleset import Ruleset
 from croupier.terms import Terms
 from croupier.thinking import Thinking
 
+if TYPE_CHECKING:
+    from croupier.remote.player import RemotePlayer
+
 # Matches that share a bot slow each other down, and one that is interrupted is played again. So
 # the number in play grows only while they finish briskly.
 _FEWEST_IN_PLAY, _MOST_IN_PLAY, _BRISK_SECONDS = 4, 1024, 2.0
-_BREATH_SECONDS = 0.02
+_BREATH_SECONDS, _IDLE_SECONDS = 0.02, 0.1
 
 
 class Incident(NamedTuple):
@@ -34,37 +37,83 @@ class Arena:
     """Plays tables with one set of players."""
 
     def __init__(self, players: Mapping[int, Player], secret: Secret, terms: Terms) -> None:
-        self.incidents: list[Incident] = []
-        self.thinking: dict[int, Thinking] = {}
+        self.on_the_clock: dict[int, RemotePlayer] = {}
+        """The players whose incidents and thinking time are reported."""
         self._players = players
         self._secret = secret
         self._terms = terms
         self._suspended: set[tuple[Ruleset, int]] = set()
-        self._begun: deque[Match] = deque()
+        self._unyielded: OrderedDict[int, Match] = OrderedDict()
         self._in_play: dict[Match, float] = {}
         self._room = _FEWEST_IN_PLAY
         self._answered: deque[Match] = deque()
         self._has_answers = asyncio.Event()
 
+    @property
+    def incidents(self) -> list[Incident]:
+        """The failures so far for which no match was blamed."""
+        return [
+            Incident(id, lost.cause, lost.detail)
+            for id, player in self.on_the_clock.items()
+            for lost in player.unblamed
+        ]
+
+    @property
+    def thinking(self) -> dict[int, Thinking]:
+        """The time taken so far by each bot that is on the clock."""
+        return {id: player.thinking for id, player in self.on_the_clock.items()}
+
+    @property
+    def in_play(self) -> int:
+        """How many matches are waiting for an answer."""
+        return len(self._in_play)
+
     async def play(self, tables: Iterable[Table]) -> AsyncGenerator[Match, None]:
         """Yield each table's finished match, in the order of the tables."""
-        breathe_at = 0.0
+        unyielded, breathe_at = self._unyielded, 0.0
         for table in tables:
-            self._begun.append(self._begin(table))
-            if self._in_play and time.monotonic() > breathe_at:
+            match = self._begin(table)
+            if match.over and not unyielded:
+                yield match
+                continue
+            unyielded[table.number] = match
+            if time.monotonic() > breathe_at:
                 await asyncio.sleep(0)  # A long run of in-process matches must not starve streams.
                 self._advance_answered()
                 breathe_at = time.monotonic() + _BREATH_SECONDS
             while len(self._in_play) >= self._room:
-                await self._has_answers.wait()
-                self._advance_answered()
-            while self._begun and self._begun[0].over:
-                yield self._begun.popleft()
-        while self._begun:
-            while not self._begun[0].over:
-                await self._has_answers.wait()
-                self._advance_answered()
-            yield self._begun.popleft()
+                await self._hear_answers()
+            while unyielded and next(iter(unyielded.values())).over:
+                yield unyielded.popitem(last=False)[1]
+        while unyielded:
+            while not next(iter(unyielded.values())).over:
+                await self._hear_answers()
+            yield unyielded.popitem(last=False)[1]
+
+    async def play_freely(
+        self, tables: Iterable[Table | None]
+    ) -> AsyncGenerator[Match | None, None]:
+        """Yield matches as they finish, so that one that waits holds up no other.
+
+        Among the tables, None means that no more can begin just now. It is yielded back.
+        """
+        breathe_at, remaining = 0.0, iter(tables)
+        while (table := next(remaining, False)) is not False or self._unyielded:
+            if isinstance(table, Table):
+                self._unyielded[table.number] = self._begin(table)
+                if time.monotonic() < breathe_at:
+                    continue
+                await asyncio.sleep(0)
+            else:
+                with suppress(TimeoutError):
+                    async with asyncio.timeout(_IDLE_SECONDS):
+                        await self._has_answers.wait()
+            self._advance_answered()
+            for number in [number for number, match in self._unyielded.items() if match.over]:
+                if self._unyielded[number].over:  # A suspension may have dealt it afresh.
+                    yield self._unyielded.pop(number)
+            yield None
+            breathe_at = time.monotonic() + _BREATH_SECONDS
 
     def suspend(self, bot: int, ruleset: Ruleset) -> None:
         """Have a bot forfeit all of its matches of a ruleset that have not been yielded.
@@ -73,14 +122,12 @@ class Arena:
         ahead the arena was, and nobody plays with dice that they have seen.
         """
         self._suspended.add((ruleset, bot))
-        begun, self._begun = self._begun, deque()
-        for match in begun:
+        for number, match in list(self._unyielded.items()):
             if match.ruleset is ruleset and bot in match.table.bots:
                 if not match.over:
                     match.abandon("called off")
                     self._advance_answered()
-                match = self._begin(match.table)
-            self._begun.append(match)
+                self._unyielded[number] = self._begin(match.table)
 
     def _begin(self, table: Table) -> Match:
         players: list[Player | None] = [self._players[bot] for bot in table.bots]
@@ -99,6 +146,10 @@ class Arena:
         self._answered.append(match)
         self._has_answers.set()
 
+    async def _hear_answers(self) -> None:
+        await self._has_answers.wait()
+        self._advance_answered()
+
     def _advance_answered(self) -> None:
         self._has_answers.clear()
         while self._answered:
@@ -113,9 +164,13 @@ class Arena:
 
 @asynccontextmanager
 async def open_arena(
-    bots: Mapping[int, Entrant | Player], secret: Secret, terms: Terms, output: Output
+    bots: Mapping[int, Entrant | Player],
+    secret: Secret,
+    terms: Terms,
+    output: Output,
+    cores: int | None = None,
 ) -> AsyncIterator[Arena]:
-    """Give each bot its player, unless it is one already."""
+    """Give each bot its player, unless it is one already. By default it may use every core."""
     launched = {id: bot for id, bot in bots.items() if isinstance(bot, Launched)}
     players: dict[int, Player] = {
         id: LocalPlayer(bot) if isinstance(bot, Trusted) else bot
@@ -125,11 +180,11 @@ async def open_arena(
     async with AsyncExitStack() as stack:
         remote = {}
         if launched:
-            from croupier.remote.launcher import remote_players  # gRPC is slow to import.
+            from croupier.remote.launcher import launched_players  # gRPC is slow to import.
 
-            remote = await stack.enter_async_context(remote_players(launched, terms, output))
+            remote = await stack.enter_async_context(
+                launched_players(launched, terms, output, cores)
+            )
         arena = Arena({**players, **remote}, secret, terms)
-        arena.thinking = {id: player.thinking for id, player in remote.items()}
+        arena.on_the_clock = remote
         yield arena
-        for id, player in remote.items():
-            arena.incidents += [Incident(id, lost.cause, lost.detail) for lost in player.unblamed]

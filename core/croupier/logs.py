@@ -26,14 +26,19 @@ def get_logger() -> FilteringBoundLogger:
     import structlog
 
     if not structlog.is_configured():
-        _set_up(**(_wanted or {"as_json": False, "verbose": False}))
+        _set_up(**settings())
     logger: FilteringBoundLogger = structlog.get_logger()
     return logger
 
 
+def settings() -> dict[str, bool]:
+    """Return what to `configure` another process with."""
+    return _wanted or {"as_json": False, "verbose": False}
+
+
 def for_machines() -> bool:
     """Tell whether standard error must hold nothing but JSON lines."""
-    return bool(_wanted and _wanted["as_json"])
+    return settings()["as_json"]
 
 
 def _set_up(*, as_json: bool, verbose: bool) -> None:

@@ -9,10 +9,10 @@ from croupier.action import list_actions
 from croupier.dice import Dice, Secret
 from croupier.errors import GameError, describe
 from croupier.fault import Cause, Fault
+from croupier.position import MAX_FORCED, catalogued, only_action
 from croupier.result import final_result, result_so_far, write_result
 from croupier.ruleset import Ruleset
 from croupier.sights import Sights
-from croupier.state import MAX_FORCED, catalogued, only_action
 from croupier.terms import Terms
 from croupier.text import printable
 from croupier.turn import Turn, as_label, at_random

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 
 MIN_SECONDS, MAX_SECONDS = 0.01, 86_400
+FAULTS_IN_A_ROW = 10
+"""So many suspend a bot."""
 
 
 @dataclass(frozen=True)

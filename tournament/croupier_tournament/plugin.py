@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from croupier import hookimpl
-from croupier_tournament.commands import league, play, replay, run
+from croupier_tournament.commands import league, play, replay, run, serve
 from croupier_tournament.lab import commands as lab
 from croupier_tournament.review.command import review
 from croupier_tournament.web.commands import report, web
@@ -14,6 +14,7 @@ def register_commands() -> dict[str, Callable[..., None]]:
     """Bring the commands that play matches or read them back."""
     return {
         "play": play.play,
+        "serve": serve.serve,
         "league run": run.run,
         "league standings": league.standings,
         "league close": league.close,

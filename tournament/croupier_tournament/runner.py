@@ -1,116 +1,116 @@
-"""Running a league: enrol it, and then play and store whatever is missing."""
+"""Running a league: open it, and then play whatever is missing, here or on workers."""
 
 import asyncio
-import sys
+import math
 import time
-from collections.abc import Callable
-from contextlib import redirect_stdout
+from itertools import takewhile
 from pathlib import Path
-from typing import NamedTuple
 
-from structlog.contextvars import bound_contextvars
-
+from croupier.bots.entrant import Launched, Remote
+from croupier.cores import usable_cores
 from croupier.errors import InputError
 from croupier.host import Host
 from croupier.logs import get_logger
-from croupier.verify import UNREPEATABLE, verify
-from croupier_tournament import database
-from croupier_tournament.archive import Archive
-from croupier_tournament.attendance import take_attendance
-from croupier_tournament.block import Block, first_block, play_block
-from croupier_tournament.bot_logs import BotLogs
-from croupier_tournament.enrolment import Enrolled, enrol
-from croupier_tournament.fixtures import count_unplayed, unplayed
+from croupier_tournament.block import play_block
+from croupier_tournament.cutter import BLOCK_MATCHES, Cutter
+from croupier_tournament.keeper import Keeper, Work, open_league
 from croupier_tournament.league import League
-from croupier_tournament.progress import progress
-from croupier_tournament.rows import Row
-from croupier_tournament.store import Store
-from croupier_tournament.suspension import Streaks
+from croupier_tournament.workers.cluster import open_cluster
+from croupier_tournament.workers.coordinator import Coordinator, Pace
+from croupier_tournament.workers.parcel import Parcel
+from croupier_tournament.workers.pool import open_pool
 
-_SPOT_CHECKS = 5
-
-
-class Work(NamedTuple):
-    """What one run did."""
-
-    played: int
-    seconds: float
+# How long a worker's block should take, and how much longer for each bot that it launches.
+_BLOCK_SECONDS, _SECONDS_A_LAUNCH = 0.5, 4.0
 
 
-def run_league(league: League, host: Host, path: Path) -> Work:
-    """Start a league in the database at `path`, or carry on with it."""
-    logs = BotLogs(path)
-    # What an in-process bot or a plugin prints must not end up among the results.
-    with bound_contextvars(league=league.name), redirect_stdout(sys.stderr):
-        database.check_writable(path)
-        attendances = take_attendance(league, logs.add)
-        with Store.writing(path) as store:
-            enrolled = enrol(league, attendances, host, store)
-            total = count_unplayed(store, enrolled.bots)
-            get_logger().info("playing", matches=total, secret_hash=enrolled.secret.hash)
-            with progress(total) as show:
-                run = _Run(league, enrolled, host, store, logs, show)
-                try:
-                    return run.to_the_end()
-                except KeyboardInterrupt:
-                    get_logger().warning("interrupted; run again to carry on", played=run.played)
-                    raise
-                finally:
-                    logs.save()
+def run_league(
+    league: League,
+    host: Host,
+    path: Path,
+    workers: int | None = 1,
+    dask: str | None = None,
+    deadline: float = math.inf,
+) -> Work:
+    """Start a league in the database at `path`, or carry on with it.
+
+    `workers` of None suits the machine. `deadline` is by `time.time`.
+    """
+    if remote := [bot.name for bot in league.bots if isinstance(bot, Remote)]:
+        raise InputError(
+            f"{league.path}: bot `{remote[0]}` is remote; use `croupier serve {league.path}`"
+        )
+    with open_league(league, host, path) as keeper:
+        with keeper.playing():
+            run = _Run(keeper, host, deadline)
+            if dask is not None:
+                run.on_a_cluster(dask)
+            else:
+                run.on_this_machine(workers)
+        if unplayed := keeper.total - keeper.played:
+            log = get_logger().bind(unplayed=unplayed)
+            if run.cutter.is_between_rounds:
+                log.info("out of time, with every round whole; run again to carry on")
+            else:
+                log.warning("out of time in mid-round, so go by the ratings and not the wins")
+        return keeper.work()
 
 
 class _Run:
-    def __init__(
-        self,
-        league: League,
-        enrolled: Enrolled,
-        host: Host,
-        store: Store,
-        logs: BotLogs,
-        show: Callable[[int], None],
-    ) -> None:
-        self.played = 0
-        self._last = 0
-        self._spot_checks = dict.fromkeys(enrolled.rulesets, _SPOT_CHECKS)
-        self._terms = league.terms
-        self._enrolled = enrolled
+    def __init__(self, keeper: Keeper, host: Host, deadline: float) -> None:
+        launched = [id for id, bot in keeper.lineup.bots.items() if isinstance(bot, Launched)]
+        self.cutter = Cutter(keeper.unplayed(), launched, lambda: keeper.played, deadline)
+        self._keeper = keeper
         self._host = host
-        self._store = store
-        self._logs = logs
-        self._show = show
-        self._archive = Archive(store)
+        self._processes = keeper.lineup.terms.processes
+        self._launched = min(len(launched), self._processes)
+        seconds = _BLOCK_SECONDS + _SECONDS_A_LAUNCH * self._launched
+        self._pace = Pace(seconds, size=8 + 32 * self._launched)
 
-    def to_the_end(self) -> Work:
-        secret, rulesets, bots = self._enrolled
-        streaks = Streaks(self._store.since_first_fault())
-        began = time.perf_counter()
-        while fixtures := first_block(unplayed(self._store, bots, self._last + 1)):
-            block = Block(fixtures, rulesets, bots, secret, self._terms)
-            arena = asyncio.run(play_block(block, streaks, self._keep, self._logs.add))
-            with self._store.transaction():
-                self._store.add_incidents(arena.incidents)
-                self._store.add_thinking(arena.thinking)
-        return Work(self.played, time.perf_counter() - began)
+    def on_a_cluster(self, address: str) -> None:
+        with open_cluster(Parcel.of(self._keeper.lineup, self._host), address) as cluster:
+            Coordinator(self._keeper, cluster, 1, self._processes).play(self.cutter, self._pace)
 
-    def _keep(self, rows: list[Row]) -> None:
-        if not rows:
+    def on_this_machine(self, asked: int | None) -> None:
+        workers = self._workers(asked)
+        if workers == 1:
+            while self.cutter.has_more():
+                self._play_here(BLOCK_MATCHES)
             return
-        self._spot_check(rows)
-        with self._store.transaction():
-            self._store.add_matches(rows)
-        self.played += len(rows)
-        self._last = rows[-1].id
-        self._show(self.played)
-        self._logs.save()
-        if self._host.has_listeners:
-            for row in rows:
-                self._host.announce(self._archive.replay(row))
+        if asked is None and not self._launched:
+            self._play_here_briefly()
+        if self.cutter.has_more():
+            with open_pool(Parcel.of(self._keeper.lineup, self._host), workers) as pool:
+                each = max(usable_cores() // workers, 1), self._processes // workers
+                Coordinator(self._keeper, pool, *each).play(self.cutter, self._pace)
 
-    def _spot_check(self, rows: list[Row]) -> None:
-        """Verify each ruleset's first matches, so that no night is spent on worthless replays."""
-        for row in rows:
-            if row.places and self._spot_checks[row.ruleset]:
-                self._spot_checks[row.ruleset] -= 1
-                ruleset = self._enrolled.rulesets[row.ruleset]
-                if verify(self._archive.replay(row), ruleset, self._enrolled.secret):
-                    raise InputError(f"{ruleset} {UNREPEATABLE}")
+    def _workers(self, asked: int | None) -> int:
+        cores = usable_cores()
+        if not self._launched:
+            return asked or cores
+        if asked is None:
+            # A worker's bots think on every core that it has, so more workers help only quick bots.
+            return max(min(cores // 2, self._processes // self._launched), 1)
+        table = max(ruleset.seats for ruleset in self._keeper.lineup.rulesets.values())
+        most = max(min(cores, self._processes // table), 1)
+        if asked > most:
+            get_logger().warning(
+                "fewer workers, to keep within the cores and `processes`", workers=most
+            )
+        return min(asked, most)
+
+    def _play_here_briefly(self) -> None:
+        """Finish a small league in less time than a pool takes to start."""
+        until = time.perf_counter() + _BLOCK_SECONDS
+        while self.cutter.has_more() and (began := time.perf_counter()) < until:
+            before = self._keeper.played
+            self._play_here(self._pace.size)
+            self._pace.note(self._keeper.played - before, time.perf_counter() - began)
+
+    def _play_here(self, size: int) -> None:
+        keeper, cutter = self._keeper, self.cutter
+        tables = keeper.lineup.tables(cutter.block(size, self._processes))
+        if math.isfinite(cutter.deadline):
+            tables = takewhile(lambda _: cutter.may_go_on(), tables)
+        block = play_block(keeper.lineup, tables, keeper.streaks, keeper.keep, keeper.logs.add)
+        keeper.note(asyncio.run(block))

@@ -1,8 +1,12 @@
 """Suspending a bot that keeps faulting, so that it cannot hold up a league."""
 
+import json
 from collections.abc import Collection, Iterable, Sequence
 
-FAULTS_IN_A_ROW = 10
+from croupier.fault import Cause
+from croupier.terms import FAULTS_IN_A_ROW
+from croupier.v1 import game_pb2
+from croupier_tournament.rows import Row
 
 
 class Streaks:
@@ -33,3 +37,33 @@ class Streaks:
                 self.suspended.add((ruleset, bot))
                 newly.append(bot)
         return newly
+
+    def follow(self, rows: Sequence[Row]) -> int:
+        """Note rows that were played elsewhere, for as long as they agree. Return how many did."""
+        for count, row in enumerate(rows):
+            if row.faults or self._faults or self.suspended:
+                if not self.agree_with(row):
+                    return count
+                if row.places:
+                    self.note(row.ruleset, json.loads(row.bots), faulted(row))
+        return len(rows)
+
+    def agree_with(self, row: Row) -> bool:
+        """Tell whether just the seats of the bots that are now suspended were forfeit."""
+        bots = json.loads(row.bots)
+        due = [seat for seat, bot in enumerate(bots) if (row.ruleset, bot) in self.suspended]
+        if row.places:
+            return forfeited(row) == due
+        faults = game_pb2.Replay.FromString(row.replay).faults  # A void row lists none.
+        return [each.seat for each in faults if each.cause == game_pb2.CAUSE_SUSPENSION] == due
+
+
+def faulted(row: Row) -> list[int]:
+    """List the seats that faulted."""
+    return [seat for seat, cause in enumerate(json.loads(row.faults or "[]")) if cause]
+
+
+def forfeited(row: Row) -> list[int]:
+    """List the seats whose bots had been suspended."""
+    causes = json.loads(row.faults or "[]")
+    return [seat for seat, cause in enumerate(causes) if cause == Cause.SUSPENSION]

@@ -1,14 +1,16 @@
 """Writing what a seat may know into messages. Everything sent to a bot is made here."""
 
 import json
+import math
+from collections.abc import Iterable
 
 from croupier import views
 from croupier.errors import GameError
 from croupier.match import Match
+from croupier.position import catalogued
 from croupier.protocol import MAX_MESSAGE_BYTES
 from croupier.result import write_result
 from croupier.ruleset import Ruleset
-from croupier.state import catalogued
 from croupier.turn import Turn
 from croupier.v1 import game_pb2
 from croupier.v1.service_pb2 import Hello, PlayResponse
@@ -22,7 +24,7 @@ class Encoder:
     def __init__(self, hello: Hello, move_seconds: float) -> None:
         self._json_views = hello.json_views
         self._history = hello.wants_history
-        self._move_seconds = move_seconds
+        self._move_seconds = move_seconds if math.isfinite(move_seconds) else 0
         self._ruleset_ids: dict[Ruleset, int] = {}
         self._last_id = 0
         self._begin()
@@ -69,6 +71,10 @@ class Encoder:
             self._show(message, match, seat, len(match.steps))
         self._response.outcomes.append(message)
         return self._last_id
+
+    def add_notices(self, lines: Iterable[str]) -> None:
+        """Add lines for the bot's author."""
+        self._response.notices.extend(lines)
 
     def _begin(self) -> None:
         self._response = PlayResponse(move_seconds=self._move_seconds)

@@ -1,67 +1,146 @@
-"""A server, and the bots that are launched to play on it."""
+"""A private server, and the bots that are launched to play on it."""
 
 import asyncio
 import os
+import secrets
+import tempfile
 from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import asynccontextmanager
 from functools import partial
+from pathlib import Path
 
 from croupier.bots.entrant import Launched, Output
-from croupier.remote.player import RemotePlayer
+from croupier.bots.launch import Invitation, launch
+from croupier.bots.process import POLL_SECONDS, Process
+from croupier.cores import usable_cores
+from croupier.fault import Cause
+from croupier.logs import get_logger
+from croupier.remote.clock import time_limit
+from croupier.remote.player import RemotePlayer, playing
 from croupier.remote.server import Server
 from croupier.remote.session import LostError, Session
+from croupier.remote.stream import Status, Stream
 from croupier.terms import Terms
+
+# How long a process has to exit after its stream ends, for that to count as a crash.
+_EXIT_SECONDS = 1.0
 
 
 @asynccontextmanager
-async def remote_players(
-    bots: Mapping[int, Launched], terms: Terms, output: Output
+async def launched_players(
+    bots: Mapping[int, Launched], terms: Terms, output: Output, cores: int | None
 ) -> AsyncIterator[dict[int, RemotePlayer]]:
     """Give each bot a player, which launches it at its first turn. No process outlives the body."""
-    server, cores = Server(), _cores()
+    launcher, free_cores = _Launcher(terms, output), asyncio.Semaphore(cores or usable_cores())
     players = {
-        id: RemotePlayer(
-            bot.name,
-            partial(Session.start, bot, server, terms, partial(output, bot.name)),
-            terms,
-            cores,
-        )
+        id: RemotePlayer(bot.name, partial(launcher.start, bot), terms, free_cores)
         for id, bot in bots.items()
     }
-    async with server.listening():
-        try:
-            async with asyncio.TaskGroup() as group:
-                for player in players.values():
-                    group.create_task(player.run())
-                yield players
-                for player in players.values():
-                    player.finish()
-        except BaseExceptionGroup as errors:
-            raise errors.exceptions[0] from None
-        finally:
-            for player in players.values():
-                player.drop()
+    async with launcher.listening(), playing(players.values()):
+        yield players
 
 
 async def try_starting(
     bots: Sequence[Launched], terms: Terms, output: Output
 ) -> list[tuple[str, ...] | LostError]:
     """Start each bot and stop it again. Return the games that it plays, or why it did not start."""
-    server, cores = Server(), _cores()
+    launcher = _Launcher(terms, output)
+    cores = asyncio.Semaphore(min(usable_cores(), terms.processes))
 
     async def attempt(bot: Launched) -> tuple[str, ...] | LostError:
         async with cores:
             try:
-                session = await Session.start(bot, server, terms, partial(output, bot.name))
+                session = await launcher.start(bot)
             except LostError as lost:
                 return lost
-            session.kill()
+            session.drop("that was only a roll call")
             return tuple(session.hello.games)
 
-    async with server.listening():
+    async with launcher.listening():
         return await asyncio.gather(*map(attempt, bots))
 
 
-def _cores() -> asyncio.Semaphore:
-    usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return asyncio.Semaphore(usable or 1)
+class _Launcher:
+    """Lets in only the bots that it starts, each with a token that is good once."""
+
+    def __init__(self, terms: Terms, output: Output) -> None:
+        self._terms = terms
+        self._output = output
+        self._invited: dict[str, asyncio.Future[Stream]] = {}
+
+    @asynccontextmanager
+    async def listening(self) -> AsyncIterator[None]:
+        server = Server(self._admit)
+        with tempfile.TemporaryDirectory(prefix="croupier-") as folder:
+            address = f"127.0.0.1:{server.listen('127.0.0.1:0')}"
+            socket = Path(folder, "socket")
+            # A Unix socket's path must be short, and TMPDIR may not be.
+            has_socket = os.name == "posix" and len(os.fsencode(socket)) < 100
+            if has_socket:
+                server.listen(f"unix:{socket}")
+            self._invitation = partial(Invitation, address, socket if has_socket else None)
+            get_logger().debug("listening", address=address)
+            async with server.running():
+                yield
+
+    async def start(self, bot: Launched) -> Session:
+        """Launch a bot and wait for its hello."""
+        token = secrets.token_hex(16)
+        try:
+            process = launch(bot, self._invitation(token), partial(self._output, bot.name))
+        except OSError as error:
+            raise LostError(Cause.CRASH, f"could not be started: {error}") from error
+        arrival = self._invited[token] = asyncio.get_running_loop().create_future()
+        try:
+            await _await_hello(process, arrival, self._terms.start_seconds)
+        except BaseException:
+            process.kill()
+            raise
+        finally:
+            self._invited.pop(token, None)
+        return _LaunchedSession(arrival.result(), self._terms, process)
+
+    async def _admit(self, stream: Stream) -> None:
+        if arrival := self._invited.pop(stream.hello.token, None):
+            arrival.set_result(stream)
+        else:
+            stream.end(Status.UNAUTHENTICATED, "the hello must hold CROUPIER_TOKEN")
+
+
+class _LaunchedSession(Session):
+    """A session that lasts as long as its process."""
+
+    def __init__(self, stream: Stream, terms: Terms, process: Process) -> None:
+        super().__init__(stream, terms)
+        self._process = process
+
+    @property
+    def is_alive(self) -> bool:
+        return super().is_alive and self._process.is_running()
+
+    async def loss(self, how: str = "closed its stream") -> LostError:
+        """Find out whether the stream ended because the process did."""
+        if self._stream.status is Status.OK and await self._process.exits_within(_EXIT_SECONDS):
+            return LostError(Cause.CRASH, self._process.ending())
+        return await super().loss(how)
+
+    async def dismiss(self) -> None:
+        await super().dismiss()
+        await self._process.exits_within(_EXIT_SECONDS)
+
+    def drop(self, why: str) -> None:
+        self._process.kill()
+        super().drop(why)
+
+
+async def _await_hello(process: Process, arrival: asyncio.Future[Stream], seconds: float) -> None:
+    try:
+        async with time_limit(seconds):
+            while process.is_running() and not arrival.done():
+                await asyncio.wait([arrival], timeout=POLL_SECONDS)
+    except TimeoutError:
+        raise LostError(Cause.TIMEOUT, f"did not connect within {seconds:g} s") from None
+    if not arrival.done():
+        process.kill()
+        said = process.last_words()
+        raise LostError(Cause.CRASH, f"{process.ending()} at start" + (said and f": {said}"))

@@ -1,9 +1,12 @@
-"""The player for a launched bot: batching, restarts, and who is to blame."""
+"""The player for a bot over gRPC: batching, restarts, and who is to blame."""
 
 import asyncio
 import heapq
+import math
+import time
 from collections import deque
-from collections.abc import Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable, Collection
+from contextlib import asynccontextmanager, nullcontext
 from functools import partial
 from typing import NamedTuple
 
@@ -16,6 +19,9 @@ from croupier.terms import Terms
 from croupier.thinking import Thinking
 from croupier.turn import Turn
 from croupier.v1.service_pb2 import Answer
+
+# A launched bot starts afresh with each block. One that dials in is forgiven by time.
+_CAREFUL_SECONDS = 60
 
 
 class _Question(NamedTuple):
@@ -35,23 +41,29 @@ class RemotePlayer:
     """Gathers a bot's turns from many matches, and asks them in batches.
 
     A bot that is lost with several turns outstanding may have failed on any of them, so none is
-    blamed. It is restarted and from then on asked one at a time, when the blame is certain.
+    blamed. It is restarted and from then on asked one at a time, when the blame is certain. A bot
+    that dials in is also forgiven one dropped connection in each match.
     """
 
     def __init__(
         self,
         name: str,
-        launch: Callable[[], Awaitable[Session]],
+        connect: Callable[[], Awaitable[Session]],
         terms: Terms,
-        cores: asyncio.Semaphore,
+        cores: asyncio.Semaphore | None,
     ) -> None:
-        self.unblamed: dict[LostError, set[Match]] = {}
+        """`cores` are those that launched bots share. A bot that dials in has its own."""
+        self.unblamed: dict[LostError, set[int]] = {}
         """Failures that have cost no match, each with the matches that may have caused it."""
         self.thinking = Thinking()
         self._log = get_logger().bind(bot=name)
-        self._launch = launch
-        self._batch_limit = terms.turns_at_once
-        self._cores = cores
+        self._connect = connect
+        self._turns_at_once = terms.turns_at_once
+        self._careful_until = 0.0
+        self._dials_in = cores is None
+        self._cores = cores or nullcontext()
+        self._notices: deque[str] = deque(maxlen=100)
+        self._outstanding: dict[int, _Question] = {}
         self._session: Session | None = None
         self._waiting: list[_Question] = []  # A heap, so that the earliest match goes first.
         self._has_work = asyncio.Event()
@@ -61,6 +73,11 @@ class RemotePlayer:
         self._earlier: dict[tuple[Match, int], list[Turn]] = {}
         self._forgotten: set[tuple[Match, int]] = set()
 
+    @property
+    def backlog(self) -> int:
+        """How many matches are waiting on the bot."""
+        return len(self._waiting) + len(self._outstanding)
+
     def sit(self, match: Match, seat: int) -> Ask:
         return partial(self._queue, match)
 
@@ -68,17 +85,25 @@ class RemotePlayer:
         self._earlier.pop((match, seat), None)
         if self._takes_outcomes:
             self._ended.append((match, seat))
+        if self._dials_in and (fault := match.faults.get(seat)) and fault.step:
+            self.tell(f"Match {match.number}, step {fault.step}: {fault.cause}: {fault.detail}")
+
+    def tell(self, line: str) -> None:
+        """Send a line for the bot's author, when the bot is next there to hear it."""
+        self._notices.append(line)
+        self._has_work.set()
 
     async def run(self) -> None:
         """Ask turns as they come. After `finish`, tell the last outcomes and dismiss the bot."""
-        while not self._finished or (self._ended and self._session):
+        while not self._finished or (self._session and (self._ended or self._notices)):
             await self._has_work.wait()
             # No more bots start or think at once than there are cores, so each gets its full time.
             async with self._cores:
+                await self._tell_notices()
                 await self._tell_outcomes()
                 if first := self._next_question():
                     await self._ask_from(first)
-            if not self._waiting and not self._finished:
+            if not (self._waiting or self._finished or (self._notices and self._session)):
                 self._has_work.clear()
         if self._session is not None:
             await self._session.dismiss()
@@ -88,12 +113,12 @@ class RemotePlayer:
         self._finished = True
         self._has_work.set()
 
-    def drop(self) -> None:
-        """Kill the bot. If it is needed again, it starts afresh and gets one turn at a time."""
+    def drop(self, why: str) -> None:
+        """Be rid of the session. If there is another, it starts with one turn at a time."""
         if self._session is not None:
-            self._session.kill()
+            self._session.drop(why)
         self._session = None
-        self._batch_limit = 1
+        self._careful_until = time.monotonic() + _CAREFUL_SECONDS if self._dials_in else math.inf
         self._forgotten = set(self._earlier)
 
     def _queue(self, match: Match, turn: Turn) -> object:
@@ -106,6 +131,15 @@ class RemotePlayer:
             if not (question := heapq.heappop(self._waiting)).match.void:
                 return question
         return None
+
+    async def _tell_notices(self) -> None:
+        if self._notices and (session := await self._live_session()):
+            session.encoder.add_notices(self._notices)
+            self._notices.clear()
+            try:
+                await session.exchange({}, _ignore)
+            except LostError as lost:
+                self._excuse(lost, set())
 
     async def _tell_outcomes(self) -> None:
         """Send outcomes apart from turns, so that trouble with one costs no other match."""
@@ -121,25 +155,29 @@ class RemotePlayer:
                 await session.exchange(outstanding, _ignore)
             except LostError as lost:
                 self._excuse(LostError(lost.cause, f"{lost.detail} on hearing an outcome"), set())
-                self._send_no_outcomes()  # They are never faults, so nothing else would end this.
+                if not self._dials_in or lost.cause is Cause.TIMEOUT:
+                    self._send_no_outcomes()  # They are never faults, so nothing else ends this.
 
     def _send_no_outcomes(self) -> None:
         self._takes_outcomes = False
         self._ended.clear()
 
     async def _ask_from(self, first: _Question) -> None:
-        outstanding = {0: first}  # It takes the blame if the bot fails to start or to recall.
+        self._outstanding = {0: first}  # It takes the blame if the bot fails to start or to recall.
         try:
             session = await self._live_session() or await self._new_session()
+            if first.match.void:  # It was called off while the bot was away.
+                return
             await self._recall(session, first)
-            outstanding = self._fill(session, first)
-            await session.exchange(
-                outstanding, partial(self._hear, session.hello.keeps_state), self.thinking
-            )
+            self._outstanding = self._fill(session, first)
+            hear = partial(self._hear, session.hello.keeps_state)
+            await session.exchange(self._outstanding, hear, self.thinking)
         except GameError as error:
             first.match.abandon(describe(error))
         except LostError as lost:
-            self._blame(lost, list(outstanding.values()))
+            self._blame(lost, list(self._outstanding.values()))
+        finally:
+            self._outstanding = {}
 
     async def _live_session(self) -> Session | None:
         if self._session is not None and not self._session.is_alive:
@@ -147,8 +185,8 @@ class RemotePlayer:
         return self._session
 
     async def _new_session(self) -> Session:
-        self._session = await self._launch()
-        self._log.debug("bot connected", calls_itself=self._session.hello.name[:100])
+        self._session = await self._connect()
+        self._log.debug("bot connected", calls_itself=self._session.hello.name)
         if not self._session.hello.wants_outcomes:
             self._send_no_outcomes()
         return self._session
@@ -162,7 +200,8 @@ class RemotePlayer:
                 await session.exchange({id: turn}, _ignore)
 
     def _fill(self, session: Session, first: _Question) -> dict[int, _Question]:
-        limit = min(self._batch_limit, session.hello.turns_at_once or 1)
+        careful = time.monotonic() < self._careful_until
+        limit = 1 if careful else min(self._turns_at_once, session.hello.turns_at_once or 1)
         batch = {session.encoder.add_turn(first.match, first.turn): first}
         while len(batch) < limit and not session.encoder.is_full:
             if (question := self._next_question()) is None:
@@ -190,22 +229,43 @@ class RemotePlayer:
                 match.fail(Cause.ILLEGAL, "answered with no action")
 
     def _blame(self, lost: LostError, questions: list[_Question]) -> None:
-        if len(questions) > 1:
-            self._excuse(lost, {question.match for question in questions})
+        if len(questions) != 1 or self._is_first_drop(lost, questions[0].number):
+            self._excuse(lost, {question.number for question in questions})
             for question in questions:
                 heapq.heappush(self._waiting, question)
             return
-        self.drop()
+        self.drop(lost.detail)
         culprit = questions[0].match
         culprit.fail(lost.cause, lost.detail)
         self.unblamed = {
-            old: any_of for old, any_of in self.unblamed.items() if culprit not in any_of
+            old: any_of for old, any_of in self.unblamed.items() if culprit.number not in any_of
         }
 
-    def _excuse(self, lost: LostError, suspects: set[Match]) -> None:
-        self._log.info("restarting bot", cause=lost.cause.value, detail=lost.detail)
+    def _is_first_drop(self, lost: LostError, match: int) -> bool:
+        dropped = self._dials_in and self._session and lost.cause is Cause.DISCONNECTION
+        return bool(dropped) and not any(match in any_of for any_of in self.unblamed.values())
+
+    def _excuse(self, lost: LostError, suspects: set[int]) -> None:
+        self._log.info("lost the bot", cause=lost.cause.value, detail=lost.detail)
         self.unblamed[lost] = suspects
-        self.drop()
+        self.drop(lost.detail)
+
+
+@asynccontextmanager
+async def playing(players: Collection[RemotePlayer]) -> AsyncIterator[None]:
+    """Have players ask their turns for as long as the body runs."""
+    try:
+        async with asyncio.TaskGroup() as group:
+            for player in players:
+                group.create_task(player.run())
+            yield
+            for player in players:
+                player.finish()
+    except BaseExceptionGroup as errors:
+        raise errors.exceptions[0] from None
+    finally:
+        for player in players:
+            player.drop("the host has stopped")
 
 
 def _ignore(asked: object, answer: Answer) -> None:

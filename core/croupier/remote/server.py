@@ -1,108 +1,104 @@
-"""The gRPC server. It checks a bot's token and hands over its stream."""
+"""The gRPC server. It hears each stream's hello, and hands the stream on."""
 
 import asyncio
-import secrets
-import tempfile
-from collections.abc import AsyncIterator, Iterator
-from contextlib import asynccontextmanager, contextmanager
-from pathlib import Path
-from typing import Any
+import math
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from contextlib import asynccontextmanager
+from typing import Any, TypeAlias
 
 import grpc
-from google.protobuf.message import DecodeError
 
-from croupier.bots.launch import Invitation
-from croupier.logs import get_logger
-from croupier.protocol import MAX_MESSAGE_BYTES, METHOD, SERVICE
-from croupier.v1.service_pb2 import Hello, PlayRequest, PlayResponse
+from croupier.errors import InputError
+from croupier.protocol import METHOD, SERVICE
+from croupier.remote.stream import Status, Stream, StreamEndedError
+
+MAX_REQUEST_BYTES = 2**20
+MAX_STREAMS = 1000
+MAX_NAME_LENGTH = 100
+HELLO_SECONDS = 10
+
+Admit: TypeAlias = Callable[[Stream], Awaitable[None]]
+"""Takes a stream that has said hello, and sees to it that the stream ends some day."""
 
 _OPTIONS = [
     ("grpc.so_reuseport", 0),  # Otherwise a second server can share the port and take our bots.
-    ("grpc.max_receive_message_length", MAX_MESSAGE_BYTES),
+    ("grpc.max_receive_message_length", MAX_REQUEST_BYTES),
+    ("grpc.http2.bdp_probe", 0),  # Otherwise gRPC widens its buffers for a bot that floods it.
+    ("grpc.max_allowed_incoming_connections", 2 * MAX_STREAMS),
+    ("grpc.keepalive_permit_without_calls", 1),
+    ("grpc.http2.min_ping_interval_without_data_ms", 5000),
 ]
 
 
-class StreamEndedError(Exception):
-    """The bot can no longer be reached. The message says how that came about."""
-
-
-class Stream:
-    """One bot's connection. Nothing is read until it is wanted, so a flood fills no memory."""
-
-    def __init__(self, context: Any) -> None:
-        self.hello = Hello()
-        self.ended = asyncio.Event()
-        self._context = context
-
-    async def send(self, response: PlayResponse) -> None:
-        """Send one message."""
-        try:
-            await self._context.write(response.SerializeToString(deterministic=True))
-        except (grpc.aio.BaseError, grpc.RpcError) as error:
-            raise StreamEndedError("closed its stream") from error
-
-    async def receive(self) -> PlayRequest:
-        """Wait for one message."""
-        try:
-            data = await self._context.read()
-            if data is grpc.aio.EOF:
-                raise StreamEndedError("closed its stream")
-            return PlayRequest.FromString(data)
-        except (grpc.aio.BaseError, grpc.RpcError) as error:
-            raise StreamEndedError("closed its stream") from error
-        except DecodeError as error:
-            raise StreamEndedError("sent bytes that are not a PlayRequest") from error
-
-
 class Server:
-    """Listens on a free loopback port for the bots that it has invited."""
+    """Make it, `listen` on one or more addresses, and then serve inside `running`."""
 
-    def __init__(self) -> None:
-        self.address = ""
-        self._invited: dict[str, asyncio.Future[Stream]] = {}
-
-    @asynccontextmanager
-    async def listening(self) -> AsyncIterator[None]:
-        """Serve for as long as the body runs."""
-        server = grpc.aio.server(options=_OPTIONS)
+    def __init__(self, admit: Admit, silence_seconds: float = math.inf) -> None:
+        """A peer that answers no ping for `silence_seconds` is taken to have vanished."""
+        self._admit = admit
+        self.grpc = grpc.aio.server(
+            options=[*_OPTIONS, *_keep_alive(silence_seconds)], maximum_concurrent_rpcs=MAX_STREAMS
+        )
         handler: Any = grpc.stream_stream_rpc_method_handler(self._play)
-        server.add_generic_rpc_handlers(
+        self.grpc.add_generic_rpc_handlers(
             [grpc.method_handlers_generic_handler(SERVICE, {METHOD: handler})]
         )
-        self.address = f"127.0.0.1:{server.add_insecure_port('127.0.0.1:0')}"
-        with tempfile.TemporaryDirectory(prefix="croupier-") as folder:
-            self._socket = Path(folder, "socket")
-            server.add_insecure_port(f"unix:{self._socket}")
-            await server.start()
-            get_logger().debug("listening", address=self.address)
-            try:
-                yield
-            finally:
-                await server.stop(grace=0.2)
 
-    @contextmanager
-    def invitation(self) -> Iterator[tuple[Invitation, asyncio.Future[Stream]]]:
-        """Issue a token that is good once, with the stream that will present it."""
-        token = secrets.token_hex(16)
-        self._invited[token] = asyncio.get_running_loop().create_future()
+    def listen(self, address: str, credentials: grpc.ServerCredentials | None = None) -> int:
+        """Add an address, and return its port."""
         try:
-            yield Invitation(self.address, self._socket, token), self._invited[token]
+            if credentials is None:
+                return self.grpc.add_insecure_port(address)
+            return self.grpc.add_secure_port(address, credentials)
+        except RuntimeError:
+            raise InputError(
+                f"cannot listen on {address}; another server may have it, so choose another --port"
+            ) from None
+
+    @asynccontextmanager
+    async def running(self) -> AsyncIterator[None]:
+        """Serve for as long as the body runs."""
+        await self.grpc.start()
+        try:
+            yield
         finally:
-            self._invited.pop(token, None)
+            await self.grpc.stop(grace=0.2)
 
     async def _play(self, _requests: object, context: Any) -> None:
         stream = Stream(context)
         try:
-            stream.hello = (await stream.receive()).hello
-        except StreamEndedError:
-            await context.abort(grpc.StatusCode.INVALID_ARGUMENT, "begin with a hello")
-        if (arrival := self._invited.pop(stream.hello.token, None)) is None:
-            await context.abort(
-                grpc.StatusCode.UNAUTHENTICATED, "begin with a hello that holds CROUPIER_TOKEN"
-            )
-            return
-        arrival.set_result(stream)
-        try:
+            if await _greeted(stream):
+                await self._admit(stream)
             await stream.ended.wait()
         finally:
-            stream.ended.set()
+            stream.end()
+        if stream.status is not Status.OK:
+            await context.abort(stream.status, stream.last_words)
+
+
+async def _greeted(stream: Stream) -> bool:
+    try:
+        async with asyncio.timeout(HELLO_SECONDS):
+            request = await stream.receive()
+    except TimeoutError:
+        stream.end(Status.DEADLINE_EXCEEDED, f"send a hello within {HELLO_SECONDS} s")
+    except StreamEndedError:
+        stream.end(Status.INVALID_ARGUMENT, "begin with a hello")
+    else:
+        stream.hello = request.hello
+        if not request.HasField("hello"):
+            stream.end(Status.INVALID_ARGUMENT, "begin with a hello")
+        elif len(request.hello.name) > MAX_NAME_LENGTH:
+            stream.end(Status.INVALID_ARGUMENT, f"a name may have {MAX_NAME_LENGTH} characters")
+    return not stream.ended.is_set()
+
+
+def _keep_alive(seconds: float) -> Sequence[tuple[str, int]]:
+    if math.isinf(seconds):
+        return []
+    return [
+        ("grpc.keepalive_time_ms", 10_000),
+        ("grpc.keepalive_timeout_ms", round(1000 * seconds)),
+        ("grpc.http2.ping_timeout_ms", round(1000 * seconds)),
+        ("grpc.http2.max_pings_without_data", 0),
+    ]

@@ -1,0 +1,143 @@
+"""A league for bots that dial in."""
+
+import signal
+from pathlib import Path
+
+import pytest
+
+from croupier.v1.service_pb2 import Answer
+
+REMOTE = {"remote": True}
+LIARS = [{"id": "liars-dice"}]
+
+
+def faults(croupier):
+    return [
+        (line["bots"][fault["seat"]], fault["cause"])
+        for line in croupier.exported()
+        for fault in line.get("faults", ())
+    ]
+
+
+def test_present_bots_play_while_the_rest_are_awaited(
+    serve, dial, league, write, croupier, threads, wait_until
+):
+    write("last.py", "def choose(turn): return turn.legal[-1]")
+    server = serve(league({"ada": REMOTE, "bob": REMOTE, "cy": "last.py", "di": "random"}, LIARS))
+    ada = threads.submit(dial(server, token=server.tokens["ada"]).play)
+    wait_until(lambda: croupier.json("league", "standings", "league.db")["matches"] == 12)
+    assert "connected absent=1 bot=ada" in server.log()
+    assert not ada.done()
+    dial(server, token=server.tokens["bob"], name="ada").play()
+    assert (server.wait(), ada.result().notices) == (0, [])
+
+    alike = {"ada": "last.py", "bob": "last.py", "cy": "last.py", "di": "random"}
+    croupier("league", "run", league(alike, LIARS), "--db", "launched.db")
+    assert croupier.exported() == croupier.exported("launched.db")
+    assert croupier.json("league", "standings", "league.db")["thinking"]["ada"]["decisions"] > 0
+
+
+def test_tokens_are_shown_once_kept_hashed_and_replaceable(serve, dial, league):
+    file = league({"ada": REMOTE, "bob": REMOTE}, LIARS)
+    first = serve(file)
+    first.send_signal(signal.SIGINT)
+    assert first.wait() == 130
+    assert not any(
+        token.encode() in Path("league.db").read_bytes() for token in first.tokens.values()
+    )
+    second = serve(file, "--new-token", "bob")
+    assert second.tokens.keys() == {"bob"}
+    for wrong in (first.tokens["bob"], "", "guess"):
+        assert dial(second, token=wrong).refusal()[0] == "UNAUTHENTICATED"
+    assert dial(second, token=first.tokens["ada"], games=["pig"]).refusal() == (
+        "FAILED_PRECONDITION",
+        "a bot in this league must play liars-dice",
+    )
+    dial(second, token=second.tokens["bob"])
+    assert dial(second, token=first.tokens["ada"]).next_turns()
+
+
+def test_no_bot_can_answer_for_another(serve, dial, league, croupier, threads):
+    server = serve(league({"ada": REMOTE, "bob": REMOTE}, LIARS, meetings=2))
+    ada, bob = (dial(server, token=server.tokens[name]) for name in ("ada", "bob"))
+    [own], hers = bob.next_turns(), ada.next_turns()
+    bob.send(Answer(id=own.id, action=own.legal[0]), Answer(id=hers[0].id, label="fold"))
+    ada.answer(hers)
+    for each in [threads.submit(bot.play) for bot in (ada, bob)]:
+        each.result()
+    assert (server.wait(), faults(croupier)) == (0, [])
+
+
+@pytest.mark.parametrize("turns_at_once", [1, 50])
+def test_a_bot_that_is_soon_back_loses_nothing_and_is_reminded_of_its_turns(
+    serve, dial, league, croupier, turns_at_once
+):
+    server = serve(league({"ada": REMOTE, "b": "baseline"}, [{"id": "pig"}], meetings=20))
+    hello = {"token": server.tokens["ada"], "turns_at_once": turns_at_once, "keeps_state": True}
+    before = dial(server, **hello)
+    before.answer(answered := before.next_turns())
+    before.answer(before.next_turns())
+    before.next_turns()
+    before.call.cancel()
+    after = dial(server, **hello).play()
+    assert (server.wait(), faults(croupier)) == (0, [])
+    assert (after.turns[0].recalled, after.turns[0].view) == (True, answered[0].view)
+    [incident] = croupier.json("league", "standings", "league.db")["incidents"]
+    assert (incident["bot"], incident["cause"]) == ("ada", "disconnection")
+
+
+def test_dropping_twice_in_a_match_costs_that_match(serve, dial, league, croupier):
+    server = serve(league({"ada": REMOTE, "b": "baseline"}, LIARS))
+    for _ in range(2):
+        bot = dial(server, token=server.tokens["ada"])
+        assert bot.next_turns()[0].match == 1
+        bot.call.cancel()
+    notices = dial(server, token=server.tokens["ada"]).play().notices
+    assert notices == ["Match 1, step 3: disconnection: closed its stream"]
+    assert (server.wait(), faults(croupier)) == (0, [("ada", "disconnection")])
+
+
+def test_a_long_absence_costs_one_match_and_the_others_wait(
+    serve, dial, league, croupier, wait_until
+):
+    server = serve(
+        league({"ada": REMOTE, "b": "baseline"}, LIARS, meetings=60, reconnect_seconds=0.05)
+    )
+    bot = dial(server, token=server.tokens["ada"], turns_at_once=50)
+    bot.next_turns()
+    bot.call.cancel()
+    wait_until(lambda: "was not back within 0.05 s" in server.log())
+    assert croupier.json("league", "standings", "league.db")["matches"] == 1
+    dial(server, token=server.tokens["ada"]).play()
+    assert (server.wait(), faults(croupier)) == (0, [("ada", "disconnection")])
+
+
+def test_ten_timeouts_suspend_a_bot_and_its_tables_wait_no_more(serve, dial, league, croupier):
+    server = serve(league({"ada": REMOTE, "b": "baseline"}, LIARS, meetings=60, move_seconds=0.05))
+    for _ in range(10):
+        ending = dial(server, token=server.tokens["ada"]).refusal()
+        assert ending == ("UNAVAILABLE", "no answer within 0.05 s")
+    assert server.wait() == 0
+    assert sorted(faults(croupier)) == [("ada", "suspension")] * 50 + [("ada", "timeout")] * 10
+    assert croupier.json("replay", "verify", "league.db")["failed"] == 0
+
+
+def test_a_newer_connection_takes_over(serve, dial, league, croupier):
+    server = serve(league({"ada": REMOTE, "b": "baseline"}, LIARS))
+    old = dial(server, token=server.tokens["ada"])
+    old.next_turns()
+    new = dial(server, token=server.tokens["ada"])
+    assert old.refusal() == ("ABORTED", "another connection has taken over with this token")
+    new.play()
+    assert (server.wait(), faults(croupier)) == (0, [])
+
+
+def test_bad_input(croupier, league):
+    file = league({"ada": REMOTE, "b": "random"})
+    assert "use `croupier serve league.toml`" in croupier.refusal("league", "run", file)
+    assert "from its file" in croupier.refusal("serve", file, "--move-seconds", 1)
+    assert "are for a league" in croupier.refusal("serve", "--new-token", "ada")
+    done = croupier("serve", file, "--new-token", "adda", code=2)
+    assert "did you mean `ada`?" in done.stderr
+    file = league({"a": "random", "b": "random"})
+    assert "has no bot with `remote = true`" in croupier.refusal("serve", file)

@@ -1,0 +1,105 @@
+"""Cutting the unplayed schedule into blocks, each of which has one launch of its bots."""
+
+import math
+import time
+from collections.abc import Callable, Collection, Iterator
+
+import numpy as np
+
+from croupier_tournament.fixtures import Fixtures
+
+BLOCK_MATCHES = 20_000
+
+
+class Cutter:
+    """Hands out the schedule in order, until it or the time runs out."""
+
+    def __init__(
+        self,
+        rounds: Iterator[Fixtures],
+        launched: Collection[int],
+        played: Callable[[], int],
+        deadline: float = math.inf,
+    ) -> None:
+        """`played` counts the tables that have come back, which gives the pace.
+
+        `deadline` is by `time.time`. No round is begun that is likely to end after it.
+        """
+        self.deadline = deadline
+        self._played = played
+        self._cut = 0
+        self._rounds = rounds
+        self._launched = np.array(sorted(launched), np.int64)
+        self._began = time.time()
+        self._rest: Fixtures | None = None
+
+    @property
+    def is_between_rounds(self) -> bool:
+        """Whether every round that was begun has been played to its end."""
+        return self._rest is None and self._played() == self._cut
+
+    def has_more(self) -> bool:
+        """Tell whether there is another block."""
+        if self._rest is None:
+            self._rest = next(self._rounds, None)
+            if self._rest is not None and not self._has_time_for(len(self._rest.numbers)):
+                self._rest, self._rounds = None, iter(())
+        return self._rest is not None and self.may_go_on()
+
+    def may_go_on(self) -> bool:
+        """A round that overruns gets a twentieth more time, and then is left unfinished."""
+        return time.time() < self.deadline + (self.deadline - self._began) / 20
+
+    def block(self, size: int, processes: int) -> Iterator[Fixtures]:
+        """Yield up to `size` tables.
+
+        The block ends early rather than need more than `processes` launched bots, or show any of
+        them a deal twice.
+        """
+        bots, deals = np.zeros(0, np.int64), np.zeros(0, np.int64)
+        while size and self.has_more():
+            assert self._rest is not None
+            rest = self._rest
+            count = wanted = min(size, len(rest.numbers))
+            if len(self._launched):
+                tables = rest.tables[:count]
+                newcomers = np.setdiff1d(self._launched, bots)
+                count = min(
+                    _tables_within(tables, newcomers, processes - len(bots)),
+                    _before_repeat(rest.deals[:count], deals),
+                )
+                count = max(count, not len(deals))  # A table may itself be larger than the limit.
+                bots = np.union1d(bots, np.intersect1d(tables[:count], newcomers))
+                deals = np.concatenate([deals, rest.deals[:count]])
+            self._rest = part(rest, slice(count, None)) if count < len(rest.numbers) else None
+            self._cut += count
+            size -= count
+            if count:
+                yield part(rest, slice(count))
+            if count < wanted:
+                return
+
+    def _has_time_for(self, tables: int) -> bool:
+        now, played = time.time(), self._played()
+        each = (now - self._began) / played if played else 0
+        return now + each * (self._cut - played + tables) < self.deadline
+
+
+def part(fixtures: Fixtures, which: slice | np.ndarray) -> Fixtures:
+    """Return some of a round's tables."""
+    ruleset, *columns = fixtures
+    return Fixtures(ruleset, *(column[which] for column in columns))
+
+
+def _tables_within(tables: np.ndarray, newcomers: np.ndarray, room: int) -> int:
+    """Count the first tables that bring in no more than `room` of the newcomers."""
+    bots, first_seat = np.unique(tables, return_index=True)
+    arrivals = np.sort(first_seat[np.isin(bots, newcomers)]) // tables.shape[1]
+    return int(arrivals[max(room, 0)]) if len(arrivals) > max(room, 0) else len(tables)
+
+
+def _before_repeat(deals: np.ndarray, seen: np.ndarray) -> int:
+    is_new = np.zeros(len(deals), bool)
+    is_new[np.unique(deals, return_index=True)[1]] = True
+    repeats = np.flatnonzero(~is_new | np.isin(deals, seen))
+    return int(repeats[0]) if len(repeats) else len(deals)

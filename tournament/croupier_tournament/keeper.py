@@ -1,0 +1,153 @@
+"""A league that is open for play: where its results go, and who hears of them."""
+
+import sys
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, redirect_stdout
+from pathlib import Path
+from typing import NamedTuple
+
+from structlog.contextvars import bound_contextvars
+
+from croupier.errors import InputError
+from croupier.fault import Cause
+from croupier.host import Host
+from croupier.logs import get_logger
+from croupier.verify import UNREPEATABLE, verify
+from croupier_tournament import database
+from croupier_tournament.archive import Archive
+from croupier_tournament.attendance import take_attendance
+from croupier_tournament.block import Conduct, Lineup
+from croupier_tournament.bot_logs import BotLogs
+from croupier_tournament.enrolment import enrol
+from croupier_tournament.fixtures import Fixtures, count_unplayed, unplayed
+from croupier_tournament.league import League
+from croupier_tournament.progress import progress
+from croupier_tournament.rows import Row
+from croupier_tournament.store import Store
+from croupier_tournament.suspension import Streaks, faulted, forfeited
+
+_SPOT_CHECKS = 5
+_VOIDS_TO_LOG = 10
+
+
+class Work(NamedTuple):
+    """What one run did."""
+
+    played: int
+    seconds: float
+
+
+class Keeper:
+    """The only writer of a league's results."""
+
+    def __init__(self, lineup: Lineup, host: Host, store: Store, logs: BotLogs) -> None:
+        self.lineup = lineup
+        self.store = store
+        self.logs = logs
+        self.streaks = Streaks(store.since_first_fault())
+        self.total = count_unplayed(store, lineup.bots)
+        self.played = 0
+        self._host = host
+        self._archive = Archive(store)
+        self._spot_checks = Counter(dict.fromkeys(lineup.rulesets, _SPOT_CHECKS))
+        self._voids = 0
+        self._began = time.perf_counter()
+        self._known_suspended = set(self.streaks.suspended)
+        self._show: Callable[[int], None] = lambda played: None
+
+    def unplayed(self) -> Iterator[Fixtures]:
+        """Yield the rounds that are left. No query stays open, as that would let the WAL grow."""
+        first = 1
+        while fixtures := self._next_round(first):
+            first = int(fixtures.numbers[-1]) + 1
+            yield fixtures
+
+    def _next_round(self, first: int) -> Fixtures | None:
+        rounds = unplayed(self.store, self.lineup.bots, first)
+        return next((each for each in rounds if each.numbers.max(initial=0) >= first), None)
+
+    @contextmanager
+    def playing(self) -> Iterator[None]:
+        """Show progress while the body plays."""
+        get_logger().info("playing", matches=self.total, secret_hash=self.lineup.secret.hash)
+        try:
+            with progress(self.total) as self._show:
+                yield
+        except KeyboardInterrupt:
+            get_logger().warning("interrupted; run again to carry on", played=self.played)
+            raise
+
+    def keep(self, rows: list[Row]) -> None:
+        """Store finished matches."""
+        if not rows:
+            return
+        if self._spot_checks.total():
+            self._spot_check(rows)
+        with self.store.transaction():
+            self.store.add_matches(rows)
+        self.played += len(rows)
+        self._show(self.played)
+        self.logs.save()
+        self._log_trouble(rows)
+        if self._host.has_listeners:
+            for row in rows:
+                self._host.announce(self._archive.replay(row))
+
+    def work(self) -> Work:
+        """Sum up this run so far."""
+        return Work(self.played, time.perf_counter() - self._began)
+
+    def note(self, conduct: Conduct) -> None:
+        """Store what was seen of the bots apart from their matches."""
+        if conduct.incidents or conduct.thinking:
+            with self.store.transaction():
+                self.store.add_incidents(conduct.incidents)
+                self.store.add_thinking(conduct.thinking)
+
+    def _spot_check(self, rows: list[Row]) -> None:
+        """Verify each ruleset's first matches, so that no night is spent on worthless replays."""
+        for row in rows:
+            if row.places and self._spot_checks[row.ruleset]:
+                self._spot_checks[row.ruleset] -= 1
+                ruleset = self.lineup.rulesets[row.ruleset]
+                if verify(self._archive.replay(row), ruleset, self.lineup.secret):
+                    raise InputError(f"{ruleset} {UNREPEATABLE}")
+
+    def _log_trouble(self, rows: list[Row]) -> None:
+        log = get_logger()
+        for row in [row for row in rows if row.faults or not row.places]:
+            if not row.places:
+                self._voids += 1
+                if self._voids <= _VOIDS_TO_LOG:
+                    log.warning("match void", match=row.id, error=self._archive.replay(row).void)
+            elif faulted(row) != forfeited(row):
+                replay = self._archive.replay(row)
+                for seat, step, cause, detail in replay.faults:
+                    if cause is not Cause.SUSPENSION:
+                        about = {"match": row.id, "bot": replay.bots[seat], "step": step}
+                        log.warning("fault", **about, cause=cause.value, detail=detail)
+        for ruleset, bot in sorted(self.streaks.suspended - self._known_suspended):
+            about = {
+                "bot": self._archive.bots[bot].name,
+                "ruleset": str(self.lineup.rulesets[ruleset]),
+            }
+            log.warning("suspended for faults in a row", **about)
+            self._known_suspended.add((ruleset, bot))
+
+
+@contextmanager
+def open_league(league: League, host: Host, path: Path) -> Iterator[Keeper]:
+    """Start a league in the database at `path`, or bring that up to date with the league's file."""
+    logs = BotLogs(path)
+    # What an in-process bot or a plugin prints must not end up among the results.
+    with bound_contextvars(league=league.name), redirect_stdout(sys.stderr):
+        database.check_writable(path)
+        attendances = take_attendance(league, logs.add)
+        with Store.writing(path) as store:
+            secret, rulesets, bots = enrol(league, attendances, host, store)
+            try:
+                yield Keeper(Lineup(secret, rulesets, bots, league.terms), host, store, logs)
+            finally:
+                logs.save()

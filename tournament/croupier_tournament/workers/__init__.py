@@ -1,0 +1,1 @@
+"""Playing blocks in other processes: a pool on this machine, or a Dask cluster."""

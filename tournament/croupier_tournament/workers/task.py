@@ -1,0 +1,65 @@
+"""What a worker does with a block."""
+
+import asyncio
+import tempfile
+import threading
+import time
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from croupier_tournament.block import Conduct, Lineup, play_block
+from croupier_tournament.bot_logs import MAX_LOG_BYTES
+from croupier_tournament.fixtures import Fixtures
+from croupier_tournament.rows import Row
+from croupier_tournament.suspension import Streaks
+from croupier_tournament.workers.parcel import Parcel
+
+_opened: dict[str, tuple[Lineup, tempfile.TemporaryDirectory[str]]] = {}
+_opening = threading.Lock()  # A Dask worker may have several threads.
+
+
+class Task(NamedTuple):
+    """A block, and what the coordinator knew when it handed it out."""
+
+    block: list[Fixtures]
+    suspended: frozenset[tuple[int, int]]
+    cores: int
+
+
+class Done(NamedTuple):
+    """A block that has been played."""
+
+    rows: list[tuple[Any, ...]]
+    """Plain tuples, which travel several times faster than Rows."""
+    conduct: Conduct
+    output: dict[str, bytearray]
+    seconds: float
+
+
+def perform(parcel: Parcel, task: Task) -> Done:
+    """Play a block. A parcel is opened only once in each process."""
+    with _opening:
+        if parcel.id not in _opened:
+            folder = tempfile.TemporaryDirectory(prefix="croupier-")
+            _opened[parcel.id] = parcel.open(Path(folder.name)), folder
+        lineup, _ = _opened[parcel.id]
+    rows: list[Row] = []
+    output: dict[str, bytearray] = {}
+
+    def hear(bot: str, printed: bytes) -> None:
+        kept = output.setdefault(bot, bytearray())
+        kept += printed
+        del kept[:-MAX_LOG_BYTES]
+
+    streaks, began = Streaks(()), time.perf_counter()
+    streaks.suspended.update(task.suspended)
+    tables = lineup.tables(task.block)
+    conduct = asyncio.run(play_block(lineup, tables, streaks, rows.extend, hear, task.cores))
+    return Done(list(map(tuple, rows)), conduct, output, time.perf_counter() - began)
+
+
+def forget(parcel_id: str) -> None:
+    """Remove a league's secret and files from a worker that outlives it."""
+    with _opening:
+        if opened := _opened.pop(parcel_id, None):
+            opened[1].cleanup()
