@@ -1,10 +1,11 @@
 """Verifying many replays, and keeping count."""
 
 import json
+from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
-from croupier.dice import Secret
+from croupier.dice import Secret, deal_for
 from croupier.errors import at
 from croupier.host import Host
 from croupier.replay import Replay
@@ -21,6 +22,7 @@ class Audit:
 
     def __init__(self, host: Host) -> None:
         self.checked = self.failed = self.dice_checked = self.void = self.stopped = 0
+        self.deals_unproved = 0
         self.failures: list[dict[str, Any]] = []
         self.secret_hashes: set[str] = set()
         self._host = host
@@ -37,17 +39,16 @@ class Audit:
 
     def check_file(self, path: Path, match: int | None = None) -> None:
         """Verify a file of transcripts, or one match in it."""
-        last: dict[str | None, int] = {}
-        for line, replay, secret, secret_hash, league in read_transcripts(path):
+        leagues: defaultdict[str | None, _Dealing] = defaultdict(_Dealing)
+        for line, replay, secret, secret_hash, league, rotation in read_transcripts(path):
+            flaw, dealing = None, leagues[secret.hash if secret else secret_hash]
+            if league is not None and replay.match is not None:
+                flaw = dealing.check(replay, replay.match, rotation)
             if match not in (None, replay.match or line):
                 continue
-            flaw = None
             if secret and secret_hash not in (None, secret.hash):
                 flaw = Flaw(0, "the secret does not have that hash")
-            elif league is not None and replay.match is not None:
-                repeated = Flaw(0, "its number is not above that of the match before it")
-                flaw = repeated if replay.match <= last.get(secret_hash, 0) else check_deal(replay)
-                last[secret_hash] = replay.match
+            self.deals_unproved += not flaw and dealing.is_unproved(replay, rotation)
             with at(f"{path}, line {line}"):
                 if flaw:
                     self.note(replay.match, flaw, line)
@@ -68,6 +69,7 @@ class Audit:
             "checked": self.checked,
             "failed": self.failed,
             "dice_checked": self.dice_checked,
+            "deals_unproved": self.deals_unproved,
             "void": self.void,
             "stopped": self.stopped,
             "secret_hashes": sorted(self.secret_hashes),
@@ -86,6 +88,11 @@ class Audit:
             lines.append(f"Stopped at a step limit: {self.stopped:,}.")
         if self.dice_checked < self.checked - self.failed:
             lines.append("Dice were not checked where no secret was given.")
+        if self.deals_unproved:
+            lines.append(
+                f"Repeat a deal from before the file begins: {self.deals_unproved:,}."
+                " Only a fuller export can show that those deals were due."
+            )
         lines += [
             f"Dice checked against the secret with hash {h}" for h in sorted(self.secret_hashes)
         ]
@@ -97,6 +104,47 @@ class Audit:
         if key not in self._rulesets:
             self._rulesets[key] = self._host.ruleset(*recipe)
         return self._rulesets[key]
+
+
+class _Dealing:
+    """Follows one league through a file, to see that each match had the deal that it was due.
+
+    That is the match's own number, or else that of its table's first play, once in each rotation.
+    """
+
+    def __init__(self) -> None:
+        self._first = self._last = 0
+        self._first_plays: dict[int, tuple[object, ...]] = {}
+        self._rotations: dict[int, int] = {}
+
+    def check(self, replay: Replay, match: int, rotation: int | None) -> Flaw | None:
+        """Take the next match of the file."""
+        if match <= self._last:
+            return Flaw(0, "its number is not above that of the match before it")
+        self._first, self._last = self._first or match, match
+        if not rotation:
+            if rotation == 0:
+                self._first_plays[match] = _table(replay, 0)
+            return check_deal(replay, match)
+        deal = deal_for(replay.deal or 0, forfeits=0)
+        if not self._rotations.get(deal, 0) < rotation < replay.seats:
+            return Flaw(0, f"deal {deal} is not due in rotation {rotation}")
+        if deal >= self._first and self._first_plays.get(deal) != _table(replay, rotation):
+            return Flaw(0, f"it has deal {deal}, whose first play was not at this table")
+        self._rotations[deal] = rotation
+        if rotation == replay.seats - 1:
+            self._first_plays.pop(deal, None)
+        return check_deal(replay, deal)
+
+    def is_unproved(self, replay: Replay, rotation: int | None) -> bool:
+        """Tell whether a match repeats a deal whose first play is too early to be in the file."""
+        return bool(rotation) and deal_for(replay.deal or 0, forfeits=0) < self._first
+
+
+def _table(replay: Replay, rotation: int) -> tuple[object, ...]:
+    """Describe the table as it was before the bots moved on."""
+    bots = [*replay.bots[rotation:], *replay.bots[:rotation]]
+    return replay.game, replay.rules, replay.options, bots
 
 
 def _failure_line(match: int, step: int, reason: str, line: int | None = None) -> str:

@@ -29,10 +29,17 @@ class Transcript(NamedTuple):
     secret: Secret | None
     secret_hash: str | None
     league: str | None
+    rotation: int | None
+    """If the deal is played more than once, how many seats the bots have moved on."""
 
 
 def write_transcript(
-    replay: Replay, secret: Secret, league: str | None, *, show_secret: bool
+    replay: Replay,
+    secret: Secret,
+    league: str | None,
+    *,
+    show_secret: bool,
+    rotation: int | None = None,
 ) -> str:
     """Write a replay as one line."""
     steps = [
@@ -60,6 +67,8 @@ def write_transcript(
         "secret": show_secret and secret.key.hex(),
     }
     line = always | {key: value for key, value in if_any.items() if value}
+    if rotation is not None:
+        line["rotation"] = rotation
     return json.dumps(line, separators=(",", ":"))
 
 
@@ -74,7 +83,9 @@ def read_transcripts(path: Path) -> Iterator[Transcript]:
         except ValidationError as error:
             raise InputError(f"{path}, line {number}: {_explain(error)}") from None
         secret = None if line.secret is None else Secret(bytes.fromhex(line.secret))
-        yield Transcript(number, line.replay(), secret, line.secret_hash, line.league)
+        yield Transcript(
+            number, line.replay(), secret, line.secret_hash, line.league, line.rotation
+        )
         found = True
     if not found:
         raise InputError(f"{path} is empty; a transcript file has one match on each line")
@@ -145,6 +156,7 @@ class _Line(_Model):
     match: _Count | None = None
     league: str | None = None
     deal: Annotated[int, Field(ge=0, lt=2**64)] | None = None
+    rotation: _Count | None = None
     bots: list[str] = []
     faults: list[_Fault] = []
     stopped_at: _Count = 0

@@ -51,10 +51,10 @@ def verify(replay: Replay, ruleset: Ruleset, secret: Secret | None = None) -> Fl
     return None
 
 
-def check_deal(replay: Replay) -> Flaw | None:
-    """Make sure that a league's match was dealt its own dice, and not luckier ones."""
+def check_deal(replay: Replay, due: int) -> Flaw | None:
+    """Make sure that a league's match was dealt the dice that it was due, and not luckier ones."""
     forfeits = sum(fault.cause is Cause.SUSPENSION for fault in replay.faults)
-    if replay.deal == deal_for(replay.match or 0, forfeits):
+    if replay.deal == deal_for(due, forfeits):
         return None
     return Flaw(0, f"it has deal {replay.deal}, which is not its own")
 

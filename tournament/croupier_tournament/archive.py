@@ -6,6 +6,7 @@ from contextlib import contextmanager
 
 from croupier.errors import InputError
 from croupier.replay import DamagedReplayError, Replay
+from croupier.transcript import write_transcript
 from croupier.verify import check_deal
 from croupier_tournament.rounds import Round
 from croupier_tournament.rows import Row, by_seat, causes_by_seat
@@ -39,8 +40,11 @@ class Archive:
     def seated(self, row: Row) -> list[StoredBot]:
         """Return each seat's bot, and make sure that the schedule put it there."""
         ids = json.loads(row.bots)
-        if self.league is not None and (row.ruleset, ids) != self._scheduled(row.id):
-            raise DamagedReplayError("its ruleset or its bots are not those in the schedule")
+        if self.league is not None:
+            round = self._round_of(row.id)
+            due = round.ruleset, round.tables[row.id - round.first_match].tolist()
+            if (row.ruleset, ids) != due:
+                raise DamagedReplayError("its ruleset or its bots are not those in the schedule")
         if row.ruleset not in self.rulesets or not self.bots.keys() >= set(ids):
             raise DamagedReplayError("its ruleset or one of its bots is missing")
         return [self.bots[id] for id in ids]
@@ -53,9 +57,16 @@ class Archive:
         told = by_seat(replay.places), by_seat(replay.scores), causes_by_seat(faults, replay.seats)
         if told != (row.places, row.scores, row.faults):
             raise DamagedReplayError("the stored result differs from the replay's")
-        if self.league is not None and (flaw := check_deal(replay)):
+        if self.league is not None and (flaw := check_deal(replay, self._deal_of(row)[0])):
             raise DamagedReplayError(flaw.reason)
         return replay
+
+    def transcript(self, replay: Replay, row: Row) -> str:
+        """Write a row's replay as a line of an export. It holds the secret once that is public."""
+        secret, (_, rotation) = self.rulesets[row.ruleset].secret, self._deal_of(row)
+        return write_transcript(
+            replay, secret, self.league, show_secret=self.is_closed, rotation=rotation
+        )
 
     @contextmanager
     def trusting(self, row: Row) -> Iterator[None]:
@@ -66,9 +77,15 @@ class Archive:
             place = f"{self._store.path}, match {row.id}"
             raise InputError(f"{place}: {error}; restore the file from a copy") from None
 
-    def _scheduled(self, number: int) -> tuple[int, list[int]] | None:
+    def _deal_of(self, row: Row) -> tuple[int, int | None]:
+        return (row.id, None) if self.league is None else self._round_of(row.id).deal_of(row.id)
+
+    def _round_of(self, number: int) -> Round:
         if self._round is None or number not in self._round.numbers:
-            self._round = next(self._store.rounds(number), None)
-        if self._round is None or number not in self._round.numbers:
-            return None
-        return self._round.ruleset, self._round.tables[number - self._round.first_match].tolist()
+            round = next(self._store.rounds(number), None)
+            if round is None or number not in round.numbers:
+                raise DamagedReplayError("it is not in the schedule")
+            if round.repeated and not round.repeats(next(self._store.rounds(round.first_deal))):
+                raise DamagedReplayError("the schedule gives it a deal that is not its table's")
+            self._round = round
+        return self._round

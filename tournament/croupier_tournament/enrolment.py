@@ -34,17 +34,26 @@ def enrol(league: League, attendances: list[Attendance], host: Host, store: Stor
     with store.transaction():
         rulesets = _enrol_rulesets(league, store, secret)
         _take_in_changes(league, host, store)
-        store.update_settings(_settings(league))
+        store.update_settings(_settings(league, host))
         store.add_plugins(host.plugins)
         bots = _enrol_bots(league, attendances, store)
-        fixtures.top_up(store, league.meetings)
+        fixtures.top_up(store, league)
     warn_of_seed(league.seed, league.bots)
     return Enrolled(secret, rulesets, bots)
 
 
-def _settings(league: League) -> dict[str, object]:
-    basics = {"kind": "league", "name": league.name, "meetings": league.meetings}
-    return basics | asdict(league.terms)
+def _settings(league: League, host: Host) -> dict[str, object]:
+    return asdict(league.terms) | {
+        "kind": "league",
+        "name": league.name,
+        "meetings": league.meetings,
+        "repeat_deals": league.repeat_deals,
+        "plugins": _versions(host),
+    }
+
+
+def _versions(host: Host) -> dict[str, str]:
+    return {plugin.name: plugin.version for plugin in host.plugins if not plugin.error}
 
 
 def _check_same_league(league: League, store: Store) -> Secret:
@@ -58,7 +67,25 @@ def _check_same_league(league: League, store: Store) -> Secret:
     secret = store.secret()
     if league.seed is not None and Secret.new(league.seed).key != secret.key:
         raise InputError(f"{store.path} was begun with another seed; {_START_AFRESH}")
+    if settings["repeat_deals"] != league.repeat_deals:
+        raise InputError(f"{store.path} was begun with another `repeat_deals`; {_START_AFRESH}")
+    _check_same_sides(league, store)
     return secret
+
+
+def _check_same_sides(league: League, store: Store) -> None:
+    """Staff may come and go, but old tables must still be tables that the league asks for."""
+    was_staff = {bot.name: bot.staff for bot in store.bots().values()}
+    if any(was_staff.values()) != bool(league.against):
+        begun = "without" if league.against else "with"
+        raise InputError(f"{store.path} was begun {begun} `against`; {_START_AFRESH}")
+    for name in (bot.name for bot in league.bots if bot.name in was_staff):
+        if was_staff[name] != (name in league.against):
+            side = "in" if was_staff[name] else "not in"
+            raise InputError(
+                f"`{name}` was {side} `against` when it entered {store.path};"
+                f" put it back or, {_START_AFRESH}"
+            )
 
 
 def _enrol_rulesets(league: League, store: Store, secret: Secret) -> dict[int, Ruleset]:
@@ -90,15 +117,21 @@ def _plays_as_before(ruleset: Ruleset, id: int, store: Store, archive: Archive) 
 
 
 def _take_in_changes(league: League, host: Host, store: Store) -> None:
-    log, settings, versions = get_logger(), store.settings(), store.plugin_versions()
+    """Warn of what may make new matches unlike the old, and note it for the standings."""
+    log, settings, versions = get_logger(), store.settings(), _versions(host)
+    changes = []
     for key, now in asdict(league.terms).items():
-        if settings.get(key, now) != now:
-            log.warning("changed since the league began", key=key, was=settings[key], now=now)
-    names = {name for name, _ in versions}
-    for plugin in host.plugins:
-        if plugin.name in names and (plugin.name, plugin.version) not in versions:
-            log.warning("plugin changed; the latest replays still verify", plugin=plugin.name)
+        if key != "processes" and (was := settings.get(key, now)) != now:
+            log.warning("changed since the league began", key=key, was=was, now=now)
+            changes.append({"what": key, "was": was, "now": now})
+    for name, was in settings.get("plugins", {}).items():
+        if (now := versions.get(name)) != was:
+            log.warning("plugin changed; the latest replays still verify", plugin=name)
+            changes.append({"what": f"plugin {name}", "was": was, "now": now})
             store.forget_void_matches()
+    if changes and (last := store.last_match()):
+        noted = [change | {"after_match": last} for change in changes]
+        store.update_settings({"changes": settings.get("changes", []) + noted})
 
 
 def _enrol_bots(league: League, attendances: list[Attendance], store: Store) -> dict[int, Entrant]:
@@ -107,13 +140,13 @@ def _enrol_bots(league: League, attendances: list[Attendance], store: Store) -> 
     store.withdraw_bots()
     bots = {}
     for bot, attendance in zip(league.bots, attendances, strict=True):
-        identity = (bot.name, bot.fingerprint)
+        identity, staff = (bot.name, bot.fingerprint), bot.name in league.against
         if attendance.absence:
             # If it has started before, it keeps its results, and its tables wait for another run.
             log.warning("bot left out of this run", bot=bot.name, reason=attendance.absence)
-            store.enter_bot(*identity, started.get(identity, attendance))
+            store.enter_bot(*identity, started.get(identity, attendance), staff=staff)
         else:
-            bots[store.enter_bot(*identity, attendance)] = bot
+            bots[store.enter_bot(*identity, attendance, staff=staff)] = bot
     for id, now in store.bots().items():
         if not now.entered and before[id].entered and not now.attendance.absence:
             log.warning("bot changed or left, so its old matches no longer count", bot=now.name)

@@ -1,19 +1,25 @@
 """Keeping a league's stored schedule in step with its bots."""
 
 import heapq
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
+from croupier.bots.entrant import Remote
 from croupier.errors import InputError
 from croupier.logs import get_logger
+from croupier.roll_call import Attendance
 from croupier.ruleset import Ruleset, RulesetInfo
-from croupier_tournament import schedule
-from croupier_tournament.schedule import Tables
+from croupier.text import counted
+from croupier_tournament.league import League
+from croupier_tournament.rounds import Round
+from croupier_tournament.schedule import Design, Tables, arrange, inherited
 from croupier_tournament.store import Store
 
 MAX_MATCHES = 50_000_000
+# Every bot is launched afresh before a deal comes round again, so that must be seldom.
+_DEALS_BEFORE_REPEATING = 20_000
 
 
 class Fixtures(NamedTuple):
@@ -25,48 +31,102 @@ class Fixtures(NamedTuple):
     tables: Tables
 
 
-def check_size(fields: Mapping[Ruleset, int], meetings: int) -> None:
-    """Refuse a league that is too large, given each ruleset's number of bots."""
-    total = sum(schedule.size(bots, ruleset.seats, meetings) for ruleset, bots in fields.items())
+def design_for(league: League, ruleset: RulesetInfo, field: Sequence[str]) -> Design:
+    """Say what the league asks of a ruleset, given the names of the bots that play it."""
+    staff = tuple(at for at, name in enumerate(field) if name in league.against)
+    if league.against and len(staff) < ruleset.seats - 1:
+        raise InputError(
+            f"{ruleset} needs {counted(ruleset.seats - 1, 'bot')} of `against` at each table, and"
+            f" {len(staff)} can play it; add some, such as the same bot under other names"
+        )
+    if len(staff) == len(field) and ruleset.seats > 1:
+        raise InputError(f"every bot that can play {ruleset} is in `against`; add one that is not")
+    return Design(len(field), ruleset.seats, league.meetings, staff, league.repeat_deals)
+
+
+def check_schedule(league: League, attendances: Sequence[Attendance]) -> None:
+    """Refuse a gauntlet that cannot be seated, and a league that is too large."""
+    heard, total = list(zip(league.bots, attendances, strict=True)), 0
+    for ruleset in league.rulesets:
+        field = [bot.name for bot, attendance in heard if attendance.plays(ruleset.game)]
+        total += design_for(league, ruleset, field).size()
+    _check_total(total)
+
+
+def _check_total(total: int) -> None:
     if total > MAX_MATCHES:
         raise InputError(
             f"{total:,} matches is over the limit of {MAX_MATCHES:,}; lower `meetings`"
         )
 
 
-def top_up(store: Store, meetings: int) -> None:
+def check_size(fields: Mapping[Ruleset, int], meetings: int) -> None:
+    """Refuse a round robin that is too large, given each ruleset's number of bots."""
+    _check_total(sum(Design(bots, each.seats, meetings).size() for each, bots in fields.items()))
+
+
+def top_up(store: Store, league: League) -> None:
     """Schedule whatever the entered bots still lack. Rulesets take turns, round by round."""
-    entered = sorted((bot.name, id, bot) for id, bot in store.bots().items() if bot.entered)
-    plans = []
+    names = {bot.name for bot in league.bots if isinstance(bot, Remote)}
+    remote = [id for id, bot in store.bots().items() if bot.name in names]
+    plans, queues = {}, []
     for id, (ruleset, _) in store.rulesets().items():
-        field = np.array(
-            [bot_id for _, bot_id, bot in entered if bot.attendance.plays(ruleset.game)]
-        )
-        rounds = _missing_rounds(store, id, ruleset, field, meetings)
-        plans.append([(at / len(rounds), id, field[tables]) for at, tables in enumerate(rounds)])
-    store.add_rounds(plan[1:] for plan in heapq.merge(*plans, key=lambda plan: plan[:2]))
+        rounds, plays = _missing_rounds(store, league, id, ruleset)
+        plans[id] = [_first_play(id, tables, remote, repeat=plays > 1) for tables in rounds]
+        order = list(_with_rotations(rounds, plays))
+        queues.append([(at / len(order), id, *each) for at, each in enumerate(order)])
+    for _, id, index, rotation in heapq.merge(*queues):
+        if rotation:
+            store.add_round(plans[id][index].rotated(rotation))
+        else:
+            plans[id][index] = store.add_round(plans[id][index])
 
 
 def _missing_rounds(
-    store: Store, id: int, ruleset: RulesetInfo, field: Tables, meetings: int
-) -> list[Tables]:
-    place_in_field = np.full(max(store.bots()) + 1, -1)
-    place_in_field[field] = np.arange(len(field))
-    stored = (place_in_field[each.tables] for each in store.rounds() if each.ruleset == id)
-    counting = (tables[(tables >= 0).all(axis=1)] for tables in stored)
-    if ruleset.seats == 1:
-        played = sum(np.bincount(tables[:, 0], minlength=len(field)) for tables in counting)
-        return schedule.solos(np.zeros(len(field), np.int64) + played, meetings)
-    before = schedule.count_meetings(counting, len(field))
-    if rounds := schedule.extend(before, ruleset.seats, meetings):
-        fewest, most = schedule.spread(before + schedule.count_meetings(rounds, len(field)))
+    store: Store, league: League, id: int, ruleset: RulesetInfo
+) -> tuple[list[Tables], int]:
+    """Return the first plays that a ruleset lacks, and how often each deal is to be played."""
+    bots = store.bots()
+    playing = [
+        (b.name, i) for i, b in bots.items() if b.entered and b.attendance.plays(ruleset.game)
+    ]
+    field = dict(sorted(playing))
+    design, ids = design_for(league, ruleset, list(field)), np.array(list(field.values()))
+    heirs, numbers = np.full((2, max(bots) + 1), -1)
+    heirs[list(bots)] = [field.get(bot.name, -1) for bot in bots.values()]
+    numbers[ids] = range(len(ids))
+
+    stored = [each.tables for each in store.rounds() if each.ruleset == id and not each.rotation]
+    kept = [tables[(tables >= 0).all(axis=1)] for tables in (numbers[each] for each in stored)]
+    rounds = [numbers[tables] for tables in inherited(stored, heirs)]
+    rounds = arrange(rounds + design.extend(kept + rounds), design.bots)
+    if rounds:
+        fewest, most = design.spread(kept + rounds)
         get_logger().info(
             "scheduled",
             ruleset=str(ruleset),
-            matches=sum(map(len, rounds)),
+            matches=sum(map(len, rounds)) * design.plays,
             meetings=fewest if fewest == most else f"{fewest} to {most}",
         )
-    return rounds
+    return [ids.astype(np.uint16)[tables] for tables in rounds], design.plays
+
+
+def _first_play(ruleset: int, tables: Tables, remote: list[int], *, repeat: bool) -> Round:
+    """Nothing can make a remote bot forget a deal, so its tables go last, and get fresh ones."""
+    if not repeat:
+        return Round(0, ruleset, tables)
+    fresh = np.isin(tables, remote).any(axis=1)
+    return Round(0, ruleset, tables[fresh.argsort(kind="stable")], repeated=int((~fresh).sum()))
+
+
+def _with_rotations(rounds: Sequence[Tables], plays: int) -> Iterable[tuple[int, int]]:
+    """Yield each round's index with each rotation: a long stretch of rounds, then its rotations."""
+    start = deals = 0
+    for stop, tables in enumerate(rounds, 1):
+        deals += len(tables)
+        if deals >= _DEALS_BEFORE_REPEATING or stop == len(rounds):
+            yield from ((index, turn) for turn in range(plays) for index in range(start, stop))
+            start, deals = stop, 0
 
 
 def unplayed(store: Store, entered: Collection[int], from_match: int = 1) -> Iterator[Fixtures]:

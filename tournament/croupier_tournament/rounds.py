@@ -32,10 +32,20 @@ class Round(NamedTuple):
         deals[: self.repeated] += self.first_deal - self.first_match
         return deals
 
-    def repeat_of(self, match: int) -> int | None:
-        """Return the first play of a match's deal, if that is played more than once."""
+    def deal_of(self, match: int) -> tuple[int, int | None]:
+        """Return a match's deal and, if that is played more than once, the rotation."""
         index = match - self.first_match
-        return self.first_deal + index if index < self.repeated else None
+        return (self.first_deal + index, self.rotation) if index < self.repeated else (match, None)
+
+    def repeats(self, first: "Round") -> bool:
+        """Tell whether this round is just what a rotation of `first` should be."""
+        due = first.rotated(self.rotation)
+        return (
+            (first.rotation, first.first_match, first.first_deal) == (0, *[self.first_deal] * 2)
+            and (due.ruleset, due.repeated) == (self.ruleset, self.repeated)
+            and 0 <= self.rotation < self.tables.shape[1]
+            and np.array_equal(due.tables, self.tables)
+        )
 
     def rotated(self, by: int) -> "Round":
         """Move each bot on by some seats."""

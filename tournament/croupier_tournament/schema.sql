@@ -39,7 +39,8 @@ CREATE TABLE rounds (
     rotation INTEGER NOT NULL,
     first_deal INTEGER NOT NULL,
     repeated INTEGER NOT NULL,
-    tables BLOB NOT NULL
+    tables BLOB NOT NULL,
+    UNIQUE (first_deal, rotation)
 );
 
 CREATE TABLE matches (

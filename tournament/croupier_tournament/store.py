@@ -82,10 +82,6 @@ class Store:
         rows = [(key, json.dumps(value)) for key, value in settings.items()]
         self._db.executemany("REPLACE INTO settings VALUES (?, ?)", rows)
 
-    def plugin_versions(self) -> set[tuple[str, str]]:
-        """Return the name and version of every plugin that has been loaded for a run."""
-        return set(self._db.execute("SELECT name, version FROM plugins"))
-
     def add_plugins(self, plugins: Iterable[Plugin]) -> None:
         """Record the plugins that loaded. Their source is kept for people, and is never run."""
         rows = [(each.name, each.version, each.source) for each in plugins if not each.error]

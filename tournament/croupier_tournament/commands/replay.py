@@ -106,14 +106,11 @@ def verify(
 
 def export(db: Database, match: MatchNumber = None) -> None:
     """Write transcripts, one match a line. They hold the secret once the league is closed."""
-    from croupier.transcript import write_transcript
-
     with _archive(db) as archive:
         for row in archive.rows(match):
             with archive.trusting(row):
                 replay = archive.replay(row)
-            secret = archive.rulesets[row.ruleset].secret
-            print(write_transcript(replay, secret, archive.league, show_secret=archive.is_closed))
+            print(archive.transcript(replay, row))
 
 
 @contextmanager

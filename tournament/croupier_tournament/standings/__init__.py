@@ -41,6 +41,7 @@ def standings(store: Store) -> dict[str, Any]:
             bot.name: asdict(thinking[id]) if id in thinking else None
             for id, bot in entered.items()
         },
+        "changes": settings.get("changes", []),
         "absent": [
             {"bot": bot.name, "reason": bot.attendance.absence}
             for bot in entered.values()
