@@ -143,7 +143,7 @@ def league(write):
         return json.dumps(value, ensure_ascii=False)
 
     def league(bots, games=({"id": "pig", "options": {"goal": 30}},), **keys):
-        text = toml({"seed": "test", "meetings": 4, "move_seconds": 20} | keys)
+        text = toml({"seed": "test", "meetings": 4, "move_seconds": 20, "sandbox": "off"} | keys)
         text += "".join(f"[[game]]\n{toml(game)}" for game in games)
         for name, bot in bots.items():
             keys = {"use": bot} if isinstance(bot, str) else bot

@@ -3,6 +3,7 @@
 import codecs
 import hashlib
 import os
+import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,6 +13,7 @@ from pathlib import Path
 from types import ModuleType
 
 from croupier.errors import InputError
+from croupier.text import printable
 
 MAX_SOURCE_BYTES = 16_000_000
 
@@ -26,6 +28,17 @@ def read_bytes(path: Path, limit: int = MAX_SOURCE_BYTES) -> bytes:
     if len(content) > limit:
         raise InputError(f"{path}: larger than the limit of {limit:,} bytes; check the path")
     return content
+
+
+def follow(base: Path, typed: str) -> Path:
+    """Follow a path that a person typed, perhaps on Windows."""
+    if printable(typed) != typed:  # In TOML, "bots\new" has a line break in it.
+        raise InputError(
+            f"`{printable(typed, 100)}` is not a path; write paths with / in place of \\"
+        )
+    if re.match(r"[A-Za-z]:[\\/]", typed):
+        raise InputError(f"`{typed[:100]}` is on a Windows drive; give a relative path")
+    return base / os.path.expanduser(typed.replace("\\", "/"))  # noqa: PTH111 (pathlib raises)
 
 
 def unreadable(path: Path, error: Exception) -> InputError:

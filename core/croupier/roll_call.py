@@ -14,6 +14,8 @@ from croupier.logs import get_logger
 from croupier.ruleset import Ruleset
 from croupier.terms import Terms
 
+_ZIPPED = "is a zip file, which only a league unpacks; name the unpacked folder"
+
 
 class Attendance(NamedTuple):
     """One bot's answer to the roll call."""
@@ -31,7 +33,8 @@ class Attendance(NamedTuple):
 def call_roll(bots: Sequence[Entrant], terms: Terms, output: Output) -> list[Attendance]:
     """Build each launched bot, start it, hear its hello, and stop it again."""
     launched = {n: bot for n, bot in enumerate(bots) if isinstance(bot, Launched)}
-    heard = _build(launched, output)
+    heard = {n: Attendance(absence=_ZIPPED) for n, bot in launched.items() if not bot.command}
+    heard |= _build(launched, output)
     if built := {n: bot for n, bot in launched.items() if n not in heard}:
         from croupier.remote.launcher import try_starting  # gRPC is slow to import.
 

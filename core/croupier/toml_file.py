@@ -9,7 +9,7 @@ from typing import Annotated, Any, Generic, TypeVar, get_args
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, model_validator
 
 from croupier.errors import InputError, at
-from croupier.files import encoding_of, read_bytes
+from croupier.files import encoding_of, follow, read_bytes
 from croupier.validation import Location, first_complaint
 
 MAX_FILE_BYTES = 1_000_000
@@ -73,7 +73,7 @@ class TomlFile(Generic[S]):
 
     def path_to(self, typed: str) -> Path:
         """Follow a path that is written in the file."""
-        return self.path.parent / typed.replace("\\", "/")
+        return follow(self.path.parent, typed)
 
     def _place(self, where: Location) -> str:
         """Find a key's line, or else its section's. tomllib keeps no positions."""

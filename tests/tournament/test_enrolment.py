@@ -98,8 +98,8 @@ def test_a_changed_bot_in_a_plugin_is_noticed(run, write):
 
 
 def test_a_bot_that_cannot_start_today_keeps_its_results_and_its_tables(run, write):
-    write("bot.py", "open('needed')\ndef choose(turn): return 'hold'")
-    needed, bots = write("needed", ""), BOTS | {"c": "bot.py"}
+    needed, bots = write("needed", "").absolute(), BOTS | {"c": "bot.py"}
+    write("bot.py", f"open({str(needed)!r})\ndef choose(turn): return 'hold'")
     run(bots)
     needed.unlink()
     assert run(bots, meetings=6) == (2, 14)

@@ -80,6 +80,15 @@ def test_a_file_as_people_type_it_means_the_same(host, content):
         ('use = "baseline"', "", "line 14: a bot needs one of `use` and `run`"),
         ('use = "baseline"', 'run = "a \'b"', "line 16: cannot read the command"),
         ('use = "baseline"', 'run = "x"\ndir = "nope"', "nope is not a folder"),
+        ("= 6", "= 6\nbots = 'subs/*'", "line 3: nothing matches `subs/*`"),
+        ("= 6", '= 6\nbots = "subs\\new"', "line 3: `subs\\new` is not a path; write paths with /"),
+        ("= 6", "= 6\nbots = 'C:\\subs\\*'", "line 3: `C:\\subs\\*` is on a Windows drive"),
+        ("[[bot]]", "[[bots]]", "line 10: begin each bot with [[bot]]"),
+        ("= 6", "= 6\nsandbox = 'require'", "line 3: unknown sandbox `require`; did you mean"),
+        ("= 6", "= 6\nmemory_mb = 1", "line 3: `memory_mb` should be greater than or equal to 64"),
+        ("= 6", "= 6\npython = 'true'", "line 3: true is not a Python that has Croupier"),
+        ("= 6", "= 6\ntoolchains = 'nope'", "line 3: there is no "),
+        ('"baseline"', '"baseline"\nbuild = "make"', "line 14: `build` goes only with `run`"),
         ('"random"', '"random', "line 12: not valid TOML"),
         ('"random"', "\u201crandom\u201d", "use straight quotes"),
         ('"random"', '"C:\\Users\\bot.py"', "write paths with /"),
@@ -90,7 +99,7 @@ def test_a_file_as_people_type_it_means_the_same(host, content):
         (CLEAN, "SQLite format 3\0", "is not text"),
         (CLEAN, "", "the league has no game"),
     ],
-    ids=range(31),
+    ids=range(40),
 )
 def test_a_mistake_is_named_with_its_line(host, old, new, message):
     with pytest.raises(InputError) as refusal:

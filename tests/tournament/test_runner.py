@@ -65,7 +65,7 @@ def test_a_command_is_a_bot(croupier, league, data, write):
     bot = {"run": f"'{sys.executable}' '{data / 'raw_bot.py'}' plain", "dir": "home"}
     result = croupier.json("league", "run", league({"raw": bot, "b": "random"}))
     assert [row["faults"] for row in result["games"][0]["standings"]] == [0, 0]
-    assert Path("home/received").exists()
+    assert len(list(Path("league.bots").glob("*/received"))) == 1
 
 
 @pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGINT])
@@ -88,7 +88,8 @@ def test_stopping_at_random_moments_changes_no_result(croupier, league, write, w
 
 
 def test_a_second_runner_is_refused_and_a_reader_is_not(croupier, league, write, wait_until):
-    write("bot.py", "import time\ndef choose(turn):\n    open('busy', 'w')\n    time.sleep(600)")
+    busy = f"open({str(Path('busy').absolute())!r}, 'w')"
+    write("bot.py", f"import time\ndef choose(turn):\n    {busy}\n    time.sleep(600)")
     file = league({"a": "bot.py", "b": "random"}, move_seconds=600)
     croupier.start("league", "run", file)
     wait_until(Path("busy").exists)
@@ -150,12 +151,14 @@ def test_faults_in_one_game_cost_nothing_in_another(croupier, league, write):
     assert liars["a"]["faults_by_cause"] == {"illegal": 10, "suspension": 20}
 
 
-def test_a_bot_that_is_edited_during_play_stops_the_run(croupier, league, write):
+def test_a_bot_that_is_edited_during_play_goes_on_from_its_copy(croupier, league, write):
+    edit = f"open({str(Path('bot.py').absolute())!r}, 'w').close(); os._exit(3)"
     write(
-        "bot.py", "import os\ndef choose(turn):\n    open(__file__, 'w').close()\n    os._exit(3)"
+        "bot.py", f"import os\ndef choose(turn):\n    if turn.match == 1: {edit}\n    return 'hold'"
     )
-    done = croupier("league", "run", league({"a": "bot.py", "b": "random"}), code=2)
-    assert "bot.py changed during play" in done.stderr
+    croupier("league", "run", league({"a": "bot.py", "b": "random"}))
+    assert Path("bot.py").read_text() == ""
+    assert ["faults" in line for line in croupier.exported()] == [True, False, False, False]
 
 
 def test_a_rule_with_randomness_of_its_own_is_stopped_at_once(croupier, league, pig_rule):

@@ -3,8 +3,10 @@
 import unicodedata
 from typing import Annotated, Any, Self, TypeAlias
 
-from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
 
+from croupier.bots.confinement import Confinement
+from croupier.errors import InputError, match_name
 from croupier.terms import MAX_SECONDS, MIN_SECONDS, Terms
 from croupier.text import printable
 from croupier.toml_file import Section, Texts, TomlFile, listed
@@ -14,6 +16,14 @@ def _not_a_flag(value: object) -> object:
     if isinstance(value, bool):
         raise ValueError(f"expected a number, not {str(value).lower()}")
     return value
+
+
+def _sandbox_mode(value: object) -> str:
+    typed = {"true": "required", "false": "off"}.get(str(value).lower(), str(value))
+    try:
+        return match_name("sandbox", typed, ("auto", "required", "off"))
+    except InputError as error:
+        raise ValueError(error) from None
 
 
 def _one_line(name: str) -> str:
@@ -44,6 +54,7 @@ class BotSection(Section):
     trusted: bool = False
     run: str | None = None
     dir: str | None = None
+    build: Texts = Field(default=[])
     remote: bool = False
 
     @model_validator(mode="after")
@@ -56,6 +67,8 @@ class BotSection(Section):
             raise ValueError('a bot needs one of `use` and `run`, such as `use = "random"`')
         if self.run is None and self.dir is not None:
             raise ValueError("`dir` goes only with `run`; put the folder in `use` instead")
+        if self.run is None and self.build:
+            raise ValueError("`build` goes only with `run`; put it in the bot's bot.toml instead")
         if self.run is not None and self.name is None:
             raise ValueError("a bot with `run` needs a `name`; add one")
         if self.run is not None and self.trusted:
@@ -79,15 +92,30 @@ class Settings(Section):
     against: Texts = Field(default=[])
     repeat_deals: bool = False
     plugins: Texts = Field(default=[])
+    bots: Texts = Field(default=[])
+    sandbox: Annotated[str, BeforeValidator(_sandbox_mode)] = "auto"
+    python: str | None = None
+    toolchains: Texts = Field(default=[])
+    memory_mb: Annotated[_Count, Field(ge=64)] = Confinement.memory_mb
+    threads: Annotated[_Count, Field(le=256)] = Confinement.threads
+    build_seconds: _Seconds = Confinement.build_seconds
+    build_network: bool = Confinement.build_network
     game: Annotated[list[GameSection], BeforeValidator(listed)] = Field(default=[])
     bot: Annotated[list[BotSection], BeforeValidator(listed)] = Field(default=[])
+
+    @field_validator("bots", mode="before")
+    @classmethod
+    def _is_not_a_section(cls, given: object) -> object:
+        if isinstance(items := listed(given), list) and any(isinstance(i, dict) for i in items):
+            raise ValueError('begin each bot with [[bot]]; `bots` takes a pattern, like "folder/*"')
+        return given
 
     @model_validator(mode="after")
     def _has_games_and_bots(self) -> Self:
         if not self.game:
             raise ValueError('the league has no game; add a `[[game]]` with `id = "..."`')
-        if not self.bot:
-            raise ValueError('the league has no bots; add a `[[bot]]` with `use = "..."` for each')
+        if not self.bot and not self.bots:
+            raise ValueError('the league has no bots; add `bots = "folder/*"` or a `[[bot]]`')
         return self
 
 

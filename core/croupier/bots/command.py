@@ -1,5 +1,6 @@
 """A command that builds or runs a bot."""
 
+import re
 import shlex
 from typing import TypeAlias
 
@@ -14,13 +15,19 @@ _SHELL_ONLY = frozenset({"&&", "||", "|", ";", "<", ">", ">>", "2>&1"})
 
 def split_command(text: str) -> Command:
     """Split a command line as a shell would. It is run without one."""
+    if re.search(r"[\b\f]", text):
+        raise InputError(
+            "the command has a stray control character; write paths with / in place of \\"
+        )
+    # No shell needs a \ before a letter, so outside quotes that is a Windows path.
+    text = re.sub(r"""('[^']*'|"(?:\\.|[^"\\])*"|\\\W)|\\(?=\w)""", lambda m: m[1] or "/", text)
     try:
         words = shlex.split(text)
     except ValueError as error:
         raise InputError(f"cannot read the command: {str(error).lower()}") from None
     if not words or "\0" in text:
         raise InputError('the command must be a program and its arguments, like "node bot.js"')
-    if signs := [word for word in shlex.split(text, posix=False) if word in _SHELL_ONLY]:
+    if signs := [word for word in words if word in _SHELL_ONLY and f" {word} " in f"{text} "]:
         raise InputError(
             f"`{signs[0]}` needs a shell, and commands run without one;"
             " give `build` a list of commands, or write sh -c '...'"

@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from croupier import InputError
+from croupier.bots.command import split_command
 from croupier.bots.entrant import find_entrant
 from croupier.bots.spec import Spec
 from croupier.roll_call import Attendance, call_roll
@@ -50,6 +51,7 @@ def test_a_failed_build_is_an_absence_with_its_cause(host, write, build, absence
         (f"{RUN}biuld = 'make'", "line 2: unknown key `biuld`; did you mean `build`?"),
         (f"{RUN}protocol = 'line'", "line 2: unknown protocol `line`; did you mean `lines`?"),
         (f"{RUN}build = 'npm ci && tsc'", "line 2: `&&` needs a shell"),
+        (f'{RUN}build = "tools\\\\x\\build"', "line 2: the command has a stray control"),
         (f"{RUN}games = ['pigg']", "unknown game `pigg`; did you mean `pig`?"),
         ("run = ./bot", "line 1: not valid TOML"),
     ],
@@ -59,3 +61,22 @@ def test_a_mistake_in_a_bot_file_is_named(host, write, text, message):
     with pytest.raises(InputError) as refusal:
         roll(host, "ada")
     assert message in str(refusal.value)
+
+
+@pytest.mark.parametrize(
+    ("typed", "words"),
+    [
+        (r"java -jar target\bot.jar", ("java", "-jar", "target/bot.jar")),
+        (r".\bot my\ file 'a\n' " + '"b\\n"', ("./bot", "my file", r"a\n", r"b\n")),
+        ("python3 bot.py", ("python", "bot.py")),
+        ("sh -c 'a && b' ';'", ("sh", "-c", "a && b", ";")),
+    ],
+)
+def test_commands(typed, words):
+    assert split_command(typed) == words
+
+
+def test_outside_a_league_an_edit_stops_play_before_it_mixes_two_bots(write, play):
+    write("bot.py", "import os\ndef choose(turn):\n    open(__file__, 'w').close(); os._exit(3)")
+    with pytest.raises(InputError, match=r"bot\.py changed during play"):
+        play("pig", ["bot.py", "random"], matches=4)

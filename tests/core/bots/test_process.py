@@ -1,40 +1,66 @@
+import os
 import signal
+import uuid
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
 
 from croupier.dice import Secret
 
+# A child, a grandchild, and a daemon that leaves the session and loses its parent.
 PARENT = """
-    import os, pathlib, subprocess, time
+    import subprocess, time
 
-    child = subprocess.Popen(["sh", "-c", "sleep 600 & echo $!; wait"], stdout=subprocess.PIPE)
-    with open("pids", "a") as pids:
-        print(os.getpid(), child.pid, int(child.stdout.readline()), file=pids)
+    NAP = "sh -c 'echo; sleep 600; :' MARK"
+    script = f"{NAP} & (setsid {NAP} &); wait"
+    child = subprocess.Popen(["sh", "-c", script, "MARK"], stdout=subprocess.PIPE)
+    child.stdout.read(2)
 
     def choose(turn, pause=0):
-        pathlib.Path("thinking").touch()
-        time.sleep(pause)
+        if pause:
+            subprocess.run(["sh", "-c", "sleep 600; :", "MARK-thinking"])
         return turn.legal[-1]
 """
 
 
+@pytest.fixture(params=["off", "required"])
+def sandbox(request, require):
+    if request.param == "required":
+        require("bwrap")
+    return request.param
+
+
+def processes_with(mark):
+    """Find processes by their command line, because a sandbox has process ids of its own."""
+    found = []
+    for line in Path("/proc").glob("[0-9]*/cmdline"):
+        with suppress(OSError):
+            found += [line.parent.name] * (mark.encode() in line.read_bytes())
+    return found
+
+
 @pytest.mark.parametrize("stop", [None, signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
-def test_no_descendant_outlives_the_host(croupier, write, league, wait_until, is_running, stop):
-    write("bot.py", PARENT)
-    file = league({"a": f"bot.py:pause={600 if stop else 0}", "b": "random"}, move_seconds=600)
-    host = croupier.start("league", "run", file)
+def test_no_descendant_outlives_the_host(croupier, write, league, wait_until, sandbox, stop):
+    mark = uuid.uuid4().hex
+    write(f"{mark}.py", PARENT.replace("MARK", mark))
+    bots = {"a": f"{mark}.py:pause={int(bool(stop))}", "b": "random"}
+    file, temporary = league(bots, move_seconds=600, sandbox=sandbox), write("t/.keep", "").parent
+    host = croupier.start("league", "run", file, env=os.environ | {"TMPDIR": temporary.absolute()})
     if stop:
-        wait_until(Path("thinking").exists)
-        assert all(map(is_running, Path("pids").read_text().split()[-3:]))
+        wait_until(lambda: processes_with(f"{mark}-thinking"))
+        assert len(processes_with(mark)) >= 6
         host.send_signal(stop)
     _, errors = host.communicate()
     assert host.returncode == {None: 0, signal.SIGKILL: -9}.get(stop, 130)
     assert "Traceback" not in errors
-    wait_until(lambda: not any(map(is_running, Path("pids").read_text().split())))
+    wait_until(lambda: not processes_with(mark))
+    assert not list(temporary.glob("croupier-bot-*"))
 
 
-def test_a_bot_that_prints_50_mb_finishes_and_its_log_keeps_the_end(croupier, write, league):
+def test_a_bot_that_prints_50_mb_finishes_and_its_log_keeps_the_end(
+    croupier, write, league, sandbox
+):
     source = """
         import os, sys
 
@@ -46,7 +72,8 @@ def test_a_bot_that_prints_50_mb_finishes_and_its_log_keeps_the_end(croupier, wr
             print("done with", outcome.match)
     """
     write("bot.py", source)
-    result = croupier.json("league", "run", league({"loud": "bot.py", "b": "random"}))
+    file = league({"loud": "bot.py", "b": "random"}, sandbox=sandbox)
+    result = croupier.json("league", "run", file)
     log = Path("league.logs/loud.log").read_bytes()
     assert [row["faults"] for row in result["games"][0]["standings"]] == [0, 0]
     assert len(log) == 1_000_000
