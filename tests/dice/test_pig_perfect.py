@@ -104,7 +104,7 @@ def test_a_rule_that_the_solver_cannot_follow_is_refused(pig_rule, lines):
 def test_it_says_before_play_what_it_cannot_do(croupier, league):
     line = croupier.refusal("play", "pig", "perfect", "random", "--set", "goal=1000000")
     assert "only up to a goal of 200; try `baseline` or `search`" in line
-    file = league(dict(a="perfect", b="random", c="random"), [{"id": "pig", "seats": 3}])
+    file = league({"a": "perfect", "b": "random", "c": "random"}, [{"id": "pig", "seats": 3}])
     line = croupier.refusal("league", "run", file)
     assert "bot `a` cannot play pig (goal=100, seats=3): Pig is solved only for two" in line
 

@@ -1,8 +1,7 @@
 """Finding out which of a league's bots can be seated."""
 
-import atexit
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -49,15 +48,6 @@ def admit(
             for _, failure in held
         ]
         yield admitted, attendances
-
-
-def take_attendance(league: League, output: Output) -> list[Attendance]:
-    """Like `attending`, but put the copies in `league.bots`, and keep them until exit."""
-    stack = ExitStack()
-    atexit.register(stack.close)
-    admitted, attendances = stack.enter_context(attending(league, output))
-    league.bots[:] = admitted.bots
-    return attendances
 
 
 def _check_enough(league: League, attendances: list[Attendance]) -> None:

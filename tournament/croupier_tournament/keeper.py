@@ -17,7 +17,7 @@ from croupier.logs import get_logger
 from croupier.verify import UNREPEATABLE, verify
 from croupier_tournament import database
 from croupier_tournament.archive import Archive
-from croupier_tournament.attendance import take_attendance
+from croupier_tournament.attendance import attending
 from croupier_tournament.block import Conduct, Lineup
 from croupier_tournament.bot_logs import BotLogs
 from croupier_tournament.enrolment import enrol
@@ -144,8 +144,10 @@ def open_league(league: League, host: Host, path: Path) -> Iterator[Keeper]:
     # What an in-process bot or a plugin prints must not end up among the results.
     with bound_contextvars(league=league.name), redirect_stdout(sys.stderr):
         database.check_writable(path)
-        attendances = take_attendance(league, logs.add)
-        with Store.writing(path) as store:
+        with (
+            attending(league, logs.add, path) as (league, attendances),
+            Store.writing(path) as store,
+        ):
             secret, rulesets, bots = enrol(league, attendances, host, store)
             try:
                 yield Keeper(Lineup(secret, rulesets, bots, league.terms), host, store, logs)

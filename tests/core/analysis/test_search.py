@@ -69,7 +69,8 @@ def test_it_plays_every_open_game_and_repeats_itself(host, play, game):
     bots = ["search:playouts=4"] + ["random"] * (ruleset.seats - 1)
     [first], [second] = play(ruleset, bots), play(ruleset, bots)
     assert first == second
-    assert not (first.faults or first.void)
+    assert not (first.faults)
+    assert not (first.void)
 
 
 def test_a_secret_that_it_meets_anyway_stays_secret(host, play):

@@ -32,7 +32,9 @@ def test_both_forms_of_pig_have_their_exact_seat_advantage(host):
 
 
 def test_ties_and_length_are_counted(host):
-    report = run_balance(host.ruleset("pennies", options={"rounds": 2}), bot="random", host=host, seed="test")
+    report = run_balance(
+        host.ruleset("pennies", options={"rounds": 2}), bot="random", host=host, seed="test"
+    )
     assert report["ties_interval"][0] < 0.5 < report["ties_interval"][1] < 0.55
     assert report["decisions"] == report["steps"] == 4
     assert report["plain"] is report["skill"] is None

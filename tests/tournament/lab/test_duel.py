@@ -1,8 +1,4 @@
-import signal
-import sqlite3
 from collections import defaultdict
-from contextlib import closing
-
 from functools import partial
 
 import pytest
@@ -26,7 +22,9 @@ def told(report):
 
 
 def test_the_better_bot_is_found_whichever_is_named_first(duel):
-    ahead, behind = (duel(*bots, "liars-dice") for bots in [("baseline", "random"), ("random", "baseline")])
+    ahead, behind = (
+        duel(*bots, "liars-dice") for bots in [("baseline", "random"), ("random", "baseline")]
+    )
     assert (ahead["verdict"], behind["verdict"]) == ("first", "second")
     assert ahead["win_share"] == pytest.approx(1 - behind["win_share"])
     assert 0.5 < ahead["win_share_interval"][0] < ahead["win_share"]
@@ -86,7 +84,9 @@ def test_at_a_larger_table_the_two_take_turns_in_one_seat(duel):
 
 
 def test_taking_luck_out_narrows_the_interval_round_the_exact_share():
-    duel = partial(run_duel, "pig", "hold-at:limit=20", "hold-at:limit=10", matches=400, seed="test")
+    duel = partial(
+        run_duel, "pig", "hold-at:limit=20", "hold-at:limit=10", matches=400, seed="test"
+    )
     fair, raw = duel(), duel(keep_luck=True)
     assert (fair["luck_removed"], raw["luck_removed"]) == (True, False)
     (low, high), (raw_low, raw_high) = fair["win_share_interval"], raw["win_share_interval"]
@@ -98,7 +98,9 @@ def test_taking_luck_out_narrows_the_interval_round_the_exact_share():
 
 def test_a_launched_bot_gets_the_same_result_as_in_process(duel, write):
     write("ada.py", "def choose(turn): return 'hold' if turn.view.turn_total >= 12 else 'roll'")
-    reports = [duel(bot, "hold-at:limit=1", move_seconds=20) for bot in ("ada.py", "hold-at:limit=12")]
+    reports = [
+        duel(bot, "hold-at:limit=1", move_seconds=20) for bot in ("ada.py", "hold-at:limit=12")
+    ]
     assert reports[0] | {"first": ""} == reports[1] | {"first": ""}
 
 

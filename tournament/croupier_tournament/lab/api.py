@@ -1,5 +1,6 @@
 """What `croupier_tournament` exports. Each result is what the command prints with `--json`."""
 
+import json
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -11,13 +12,12 @@ from croupier.ruleset import Ruleset
 from croupier.terms import Terms
 from croupier_tournament import runner
 from croupier_tournament.archive import Archive
-from croupier_tournament.standings import standings
-import json
 from croupier_tournament.lab.balance import Balance
 from croupier_tournament.lab.duel import Plan, open_duel
 from croupier_tournament.lab.entry import Given, terms_of
 from croupier_tournament.lab.notebook import beside_any_loop
 from croupier_tournament.league import load_league
+from croupier_tournament.standings import standings
 from croupier_tournament.store import Store
 
 

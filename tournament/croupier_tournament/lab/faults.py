@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from croupier.fault import Cause, Fault
-from croupier_tournament.suspension import FAULTS_IN_A_ROW
+from croupier.terms import FAULTS_IN_A_ROW
 
 MOST_TIMEOUTS = 30
 
