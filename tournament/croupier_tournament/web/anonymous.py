@@ -1,11 +1,10 @@
 """A league with its bots' names taken out before anything reads them."""
 
 import secrets
-from dataclasses import replace
 from functools import cached_property
+from typing import Any
 
 from croupier.arena import Incident
-from croupier.replay import Replay
 from croupier_tournament.store import Store, StoredBot
 
 _WITHHELD = "details withheld"
@@ -21,6 +20,9 @@ class AnonymousStore(Store):
         drawn = secrets.SystemRandom().sample(names, len(names))
         return {name: f"Bot {at:0{len(str(len(names)))}}" for at, name in enumerate(drawn, 1)}
 
+    def settings(self) -> dict[str, Any]:
+        return super().settings() | {"changes": []}  # They can name bots and their plugins.
+
     def bots(self) -> dict[int, StoredBot]:
         return {id: self._disguised(bot) for id, bot in super().bots().items()}
 
@@ -31,9 +33,3 @@ class AnonymousStore(Store):
         absence = bot.attendance.absence and f"could not play ({_WITHHELD})"
         attendance = bot.attendance._replace(absence=absence)
         return bot._replace(name=self.aliases[bot.name], fingerprint="", attendance=attendance)
-
-
-def without_details(replay: Replay) -> Replay:
-    """Drop what a bot or a plugin said when it failed."""
-    faults = [fault._replace(detail=_WITHHELD) for fault in replay.faults]
-    return replace(replay, faults=faults, void=replay.void and _WITHHELD)

@@ -12,7 +12,7 @@ from croupier.ruleset import Ruleset
 from croupier.state import State, Taken, among
 from croupier.steps import Chose, Rolled
 from croupier.telling import Teller, distinct
-from croupier.text import spaced
+from croupier.text import printable, spaced
 from croupier.waits import Choice, Roll
 from croupier_tournament.web.drawing import Artist, Drawn, drawn
 
@@ -24,6 +24,7 @@ class Witness:
     """Makes frames as one seat saw the match or, if `seat` is None, with nothing hidden."""
 
     def __init__(self, names: Sequence[str], seat: int | None) -> None:
+        self._names = names
         self._seat = seat
         self._teller = Teller(names, seat)
         self._told = 0
@@ -40,7 +41,7 @@ class Witness:
             "parts": parts,
             "seat": step and step.seat,
             "words": [_unmarked(line) for line in self._teller.news(state.events, ())],
-            "faults": [_unmarked(self._teller.fault(fault)) for fault in faults],
+            "faults": [_told(fault, self._names) for fault in faults],
         }
 
 
@@ -106,14 +107,18 @@ def _bare(replay: Replay) -> list[Frame]:
         else:
             parts, deed = [], f"played {step.action}, one of {step.choices} choices"
         frames.append({"parts": parts, "seat": step.seat, "words": [f"{names[step.seat]} {deed}"]})
-    teller = Teller(names, None)
     for number, frame in enumerate(frames):
-        frame["faults"] = [_unmarked(teller.fault(f)) for f in replay.faults if f.step == number]
+        frame["faults"] = [_told(f, names) for f in replay.faults if f.step == number]
     return frames
 
 
 def _roll(step: Rolled) -> Drawn:
     return drawn(Dice("Rolled", step.faces, seat=step.seat, sides=max((6, *step.faces))))
+
+
+def _told(fault: Fault, names: Sequence[str]) -> str:
+    """Leave out the detail. It can quote the bot's log, its code or its token."""
+    return printable(f"{names[fault.seat]} faulted ({fault.cause}); a stand-in took over")
 
 
 def _unmarked(line: str) -> str:

@@ -10,7 +10,7 @@ from croupier.errors import InputError
 from croupier.host import Host
 from croupier_tournament.archive import Archive
 from croupier_tournament.store import Store
-from croupier_tournament.web.anonymous import AnonymousStore, without_details
+from croupier_tournament.web.anonymous import AnonymousStore
 from croupier_tournament.web.highlights import REASONS
 from croupier_tournament.web.rendering import Layout, static_files
 from croupier_tournament.web.site import Site, listed, titles_of
@@ -19,8 +19,8 @@ from croupier_tournament.web.viewer import viewer_page
 
 MAX_BYTES = 18_000_000
 """This leaves room under 20 MB for what a file system adds."""
-MAX_REPLAYS, MAX_REPLAY_BYTES, MAX_STEPS = 300, 8_000_000, 25_000
-"""The sample ends at whichever comes first. Drawing the steps is what takes the time."""
+MAX_REPLAYS, MAX_REPLAY_BYTES, MAX_FRAMES = 300, 8_000_000, 60_000
+"""The sample stays within all three. Drawing the frames is what takes the time."""
 
 _LAYOUT = Layout({"Standings": "index.html", "Replays": "matches.html"})
 
@@ -68,21 +68,23 @@ def _sample(
     queues = [_worth_watching(store, contest) for contest in snapshot.contests]
     entries: dict[int, dict[str, Any]] = {}
     files: dict[str, bytes] = {}
-    steps = size = 0
+    frames = size = 0
     for match in dict.fromkeys(filter(None, chain.from_iterable(zip_longest(*queues)))):
         [row] = archive.rows(match)
         with archive.trusting(row):
             replay = archive.replay(row)
+        needed = len(replay.steps) * (1 + replay.seats)  # At most: each seat may have its own.
+        if frames + needed > MAX_FRAMES:
+            continue
         # Anyone can work out from a match's number who played it.
         word, number = ("replay", len(entries) + 1) if anonymous else ("match", match)
         label, name = f"{word.capitalize()} {number}", f"{word}-{number}.html"
-        replay = without_details(replay) if anonymous else replay
         page = viewer_page(host, _LAYOUT, label, replay, store.descriptions(row.ruleset))
-        steps, size = steps + len(replay.steps), size + len(page)
+        frames, size = frames + needed, size + len(page)
         if size > MAX_REPLAY_BYTES:
             break
         entries[match], files[name] = listed(archive, row, label, name), page
-        if steps >= MAX_STEPS or len(entries) == MAX_REPLAYS:
+        if len(entries) == MAX_REPLAYS:
             break
     return entries if anonymous else dict(sorted(entries.items())), files
 
