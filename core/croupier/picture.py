@@ -73,7 +73,7 @@ class Track(Part):
 
 @dataclass(frozen=True)
 class Tally(Part):
-    """A number. With `out_of` it fills a row of boxes or, past a dozen, a bar."""
+    """A number. With `out_of`, a seat's fills a row of boxes or, past a dozen, a bar."""
 
     value: float
     _: KW_ONLY

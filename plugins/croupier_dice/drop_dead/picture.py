@@ -9,7 +9,7 @@ def picture(scene: Scene) -> Iterator[Part]:
     """Draw the roll with its dead dice marked, and each seat's total."""
     view = scene.view
     if view.rounds > 1:
-        yield Tally(f"Round, of {view.rounds}", view.round)
+        yield Tally("Round", view.round, out_of=view.rounds)
     yield Dice("Last roll", view.last_roll, marked=view.dead_faces)
     for seat, total in enumerate(view.totals):
         yield Tally("Total", total, seat=seat)

@@ -9,8 +9,8 @@ from croupier_dice.hands import hand_of
 def picture(scene: Scene) -> Iterator[Part]:
     """Draw the dice in hand, and each seat's horses and finished hand."""
     view = scene.view
-    yield Dice(f"Dice of {scene.names[view.roller]}", view.dice, hidden=5 - len(view.dice))
-    yield Tally(f"Rolls, of {view.limit}", view.rolls)
+    yield Dice(f"Rolling: {scene.names[view.roller]}", view.dice, hidden=5 - len(view.dice))
+    yield Tally("Rolls", view.rolls, out_of=view.limit)
     for seat, horses in enumerate(view.horses):
         yield Tally("Horses", horses, out_of=view.goal, seat=seat)
     is_between_rounds = not view.hands and not view.rolls

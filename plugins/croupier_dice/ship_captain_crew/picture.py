@@ -8,7 +8,7 @@ from croupier import Button, Dice, Part, Scene, Tally
 def picture(scene: Scene) -> Iterator[Part]:
     """Draw the roll, what the roller has aboard, and each seat's total."""
     view = scene.view
-    yield Tally(f"Round, of {view.rounds}", view.round)
+    yield Tally("Round", view.round, out_of=view.rounds)
     yield Dice("Last roll", view.last_roll)
     yield Tally("Rolls left", view.rolls_left)
     for seat, total in enumerate(view.totals):

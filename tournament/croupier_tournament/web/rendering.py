@@ -60,6 +60,17 @@ def title_of(descriptions: Sequence[game_pb2.Description]) -> str:
     return " + ".join(each.title or each.name for each in descriptions)
 
 
+def settings_of(seats: int, options: Mapping[str, object]) -> str:
+    """Sum up a ruleset's seats and options in a line. Long values are left to its rules."""
+    values = {name: _as_json(value) for name, value in options.items()}
+    short = [f"{name} {value}" for name, value in values.items() if len(value) <= 24]
+    return " · ".join([counted(seats, "seat"), *short])
+
+
+def _as_json(value: object) -> str:
+    return printable(json.dumps(value, ensure_ascii=False), 2000)
+
+
 def _prose(text: str) -> Markup:
     """Set what lies between backticks as code."""
     pieces = re.split("`([^`]*)`", text)
@@ -89,8 +100,9 @@ def _templates() -> jinja2.Environment:
         trim_blocks=True,
         auto_reload=False,
     )
-    templates.globals["policy"] = POLICY
+    templates.globals |= {"policy": POLICY, "settings_of": settings_of}
     templates.filters |= {
+        "as_json": _as_json,
         "counted": counted,
         "duration": _duration,
         "gist": lambda text: text.partition("\n\n")[0],
@@ -99,7 +111,6 @@ def _templates() -> jinja2.Environment:
         "ordinal": ordinal,
         "percent": "{:.1%}".format,
         "prose": _prose,
-        "setting": lambda value: printable(json.dumps(value, ensure_ascii=False), 40),
         "signed": lambda number: f"{number:+z.0f}".replace("-", "\N{MINUS SIGN}"),
         "title_of": title_of,
     }

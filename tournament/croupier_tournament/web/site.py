@@ -1,6 +1,7 @@
 """The pages of a league that a report and the live site share."""
 
 import json
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property, partial
@@ -10,7 +11,7 @@ from croupier_tournament.archive import Archive
 from croupier_tournament.rows import Row
 from croupier_tournament.store import Store
 from croupier_tournament.web.highlights import REASONS
-from croupier_tournament.web.rendering import Layout, bot_page, title_of
+from croupier_tournament.web.rendering import Layout, bot_page, settings_of, title_of
 from croupier_tournament.web.snapshot import Snapshot
 
 _ROWS_A_BOT = 16
@@ -73,5 +74,11 @@ def listed(archive: Archive, row: Row, label: str, page: str) -> dict[str, Any]:
 
 
 def titles_of(store: Store) -> dict[int, str]:
-    """Name each ruleset, by id."""
-    return {id: title_of(store.descriptions(id)) for id in store.rulesets()}
+    """Name each ruleset, by id. Those that would share a name get their settings too."""
+    rulesets = store.rulesets()
+    titles = {id: title_of(store.descriptions(id)) for id in rulesets}
+    uses = Counter(titles.values())
+    for id, (info, _) in rulesets.items():
+        if uses[titles[id]] > 1:
+            titles[id] += f" ({settings_of(info.seats, info.options)})"
+    return titles

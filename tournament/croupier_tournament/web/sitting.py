@@ -45,8 +45,8 @@ class Sitting:
         self._names = [YOU if bot is None else bot.name for bot in self._bots]
         _, *self.opening = opening("", self._names, seating.heats)
         """How the roll-off went, and who sits where."""
-        seat = self._bots.index(None)
-        self.visitor = Visitor(host, order.ruleset, distinct(self._names), seat, self.until)
+        self._seat = self._bots.index(None)
+        self.visitor = Visitor(host, order.ruleset, distinct(self._names), self._seat, self.until)
         self.thread = threading.Thread(target=self._run, name="table", daemon=True)
 
     def news(self, since: int) -> dict[str, Any]:
@@ -54,8 +54,8 @@ class Sitting:
         # The last frames come before the end, so reading the end first cannot miss them.
         ending = outcome(self.replay) if self.replay else {"ending": self._failure}
         frames, turn, buttons = self.visitor.news
-        names = distinct(self._names)
-        return ending | {"names": names, "frames": frames[since:], "turn": turn, "buttons": buttons}
+        table = {"names": distinct(self._names), "seat": self._seat}
+        return ending | table | {"frames": frames[since:], "turn": turn, "buttons": buttons}
 
     def _run(self) -> None:
         try:

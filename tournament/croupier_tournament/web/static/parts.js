@@ -76,15 +76,15 @@ function tally({ value, out_of: outOf, spent, face }) {
   if (outOf === null) {
     return html("div", { class: "row" }, html("b", {}, value, counted && " ×"), counted);
   }
+  const figure = [html("b", {}, value), html("span", { class: "none" }, `of ${outOf}`)];
   if (outOf > MOST_BOXES) {
-    const total = html("span", { class: "none" }, `of ${outOf}`);
     const bar = html("progress", { value, max: outOf, "aria-hidden": true });
-    return [html("div", { class: "row" }, html("b", {}, value), total, counted), bar];
+    return [html("div", { class: "row" }, figure, counted), bar];
   }
   const box = (at) => html("i", { class: at < spent ? "spent" : at < spent + value ? "full" : "" });
   const said = `${value} of ${outOf}${spent ? `, and ${spent} spent` : ""}`;
   const boxes = html("span", { class: "boxes", role: "img", "aria-label": said }, times(outOf, box));
-  return html("div", { class: "row" }, counted, boxes);
+  return html("div", { class: "row" }, counted || figure, boxes);
 }
 
 function drawPart(part) {
@@ -114,6 +114,9 @@ function drawBoard(board, frame, names, badges = []) {
     html("div", { class: "middle parts" }, at(null)),
     html("div", { class: `seats seats-${names.length}` }, names.map(place)),
   );
+  // The board never shrinks, so what lies under it keeps still from step to step.
+  board.style.minHeight = `${board.getBoundingClientRect().height}px`;
+  window.onresize = () => (board.style.minHeight = "");
 }
 
 function drawWords(frame) {

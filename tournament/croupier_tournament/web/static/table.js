@@ -9,6 +9,7 @@
   const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
   let shown = 0;
+  let latest = null;
   let hurried = false;
 
   async function request(url, options) {
@@ -35,6 +36,7 @@
       reveal(find("log"), find("log").lastChild);
     }
     shown += 1;
+    latest = frame;
   }
 
   function button({ label, action, faces, sides }, news) {
@@ -95,13 +97,15 @@
       if (!hurried && frame !== news.frames.at(-1) && shown > 1) await pause(PACE_MS);
     }
     if (news.ending) {
-      if (news.frames.length) drawBoard(find("board"), news.frames.at(-1), news.names, news.places);
+      if (latest) drawBoard(find("board"), latest, news.names, news.places);
       say(html("h2", { id: "ending" }, news.ending));
       find("afterwards").hidden = false;
       find("leave").hidden = true;
       for (const link of document.querySelectorAll(".played")) link.hidden = !news.places;
     } else {
+      drawBoard(find("board"), { ...latest, seat: news.seat }, news.names);
       say(html("span", { class: "label" }, "Your move"), menu(news.buttons, 0, news));
+      find("choices").focus({ preventScroll: true });
     }
   }
 

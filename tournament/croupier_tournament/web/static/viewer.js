@@ -114,6 +114,10 @@
   find("forward").onclick = keys.ArrowRight;
   find("play").onclick = keys[" "];
   find("scrub").oninput = (event) => jump(Number(event.target.value));
+  find("chart")?.addEventListener("click", ({ clientX }) => {
+    const { left, width } = find("chart").getBoundingClientRect();
+    jump(Math.round((last * (clientX - left)) / width));
+  });
   find("seat")?.addEventListener("change", ({ target }) => {
     seat = target.value === "" ? null : Number(target.value);
     drawLog();
