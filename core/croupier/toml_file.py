@@ -56,7 +56,7 @@ class TomlFile(Generic[S]):
         if b"\0" in content and encoding_of(content) != "utf-16":
             raise InputError(f"{self._shown} is not text; give a TOML file")
         try:
-            self._text = re.sub("\r\n?", "\n", content.decode(encoding_of(content)))
+            self._text = _as_meant(content.decode(encoding_of(content)))
             self.settings = shape.model_validate(tomllib.loads(self._text))
         except ValidationError as error:
             raise self._wrong_shape(error) from None
@@ -113,8 +113,8 @@ class TomlFile(Generic[S]):
         headers = " or ".join(f"[[{name}]]" for name in self._sections)
         if re.search("[\u201c\u201d\u2018\u2019]", line):
             remedy = 'use straight quotes, like "this"'
-        elif "\u00a0" in line:
-            remedy = "retype the spaces, because some are no-break spaces"
+        elif line.lstrip().startswith("```"):
+            remedy = "remove the lines of backticks, which are Markdown's"
         elif "\\" in line:
             remedy = "write paths with / in place of \\"
         elif re.search("twice|overwrite|mutate", parts[1]):
@@ -122,6 +122,11 @@ class TomlFile(Generic[S]):
         else:
             remedy = 'write each line like `key = "text"` or `key = 12`'
         return InputError(f"{self._shown}, line {number}: not valid TOML ({parts[1]}); {remedy}")
+
+
+def _as_meant(text: str) -> str:
+    """Undo what editors and web pages do to line ends and spaces."""
+    return re.sub("[\u00a0\u3000]", " ", re.sub("\r\n?", "\n", text))
 
 
 def _sections_of(shape: type[Section]) -> dict[str, type[Section]]:

@@ -44,8 +44,9 @@ def meaning(host, content):
         CLEAN.replace("[[game]]", "[Game]").replace("liars-dice", "Liar's Dice").encode(),
         CLEAN.replace('["wild-ones"]', '"wild_ones"').replace("3", '"3"').encode(),
         CLEAN.replace('"random"', '" Random "').encode(),
+        CLEAN.replace(" ", "\u00a0").encode(),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_a_file_as_people_type_it_means_the_same(host, content):
     assert meaning(host, content) == meaning(host, CLEAN.encode())
@@ -95,7 +96,7 @@ def test_a_file_as_people_type_it_means_the_same(host, content):
         ("[[bot]]", "[bot]", "line 14: not valid TOML"),
         ("= 6", "= " + "[" * 5000, "not valid TOML"),
         ("= 6", "= 6 #" + "x" * 1_000_000, "larger than the limit"),
-        ("= 6", "=\u00a06", "no-break spaces"),
+        ('name = "Café"', "```toml", "remove the lines of backticks"),
         (CLEAN, "SQLite format 3\0", "is not text"),
         (CLEAN, "", "the league has no game"),
     ],

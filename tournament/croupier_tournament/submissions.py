@@ -83,4 +83,5 @@ def _matches(base: Path, pattern: str) -> Iterator[tuple[Path, str]]:
 
 
 def _tidy(name: str) -> str:
+    name = os.fsencode(name).decode(errors="surrogateescape")  # The same in every locale.
     return printable(unicodedata.normalize("NFC", name.strip() or "_"), 100)

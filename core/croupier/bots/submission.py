@@ -153,7 +153,7 @@ def _name_in_zip(entry: zipfile.ZipInfo) -> Path:
     path = PureWindowsPath(unicodedata.normalize("NFC", name))  # It splits at both / and \.
     if path.anchor or ".." in path.parts or len(path.parts) > MAX_DEPTH:
         raise InputError(f"{_shown(name)} would be unpacked outside it or too deep; zip it again")
-    return Path(*path.parts)
+    return Path(*(os.fsdecode(part.encode()) for part in path.parts))  # Whatever the locale.
 
 
 def _shown(name: object) -> str:
