@@ -59,7 +59,7 @@ def _check_enough(league: League, attendances: list[Attendance]) -> None:
                 absent = [f"`{bot.name}` {a.absence}" for bot, a in present if a.absence]
                 remedy = f"fix the others: {absent[0]}" if absent else "add bots"
                 raise InputError(f"{ruleset} has only {counted(bots, 'bot')} to seat; {remedy}")
-        fixtures.check_size(fields, league.meetings)
+        fixtures.check_schedule(league, attendances)
 
 
 def _with_games_spelt_out(bot: Entrant, league: League) -> Entrant:

@@ -1,7 +1,7 @@
 """Keeping a league's stored schedule in step with its bots."""
 
 import heapq
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +10,7 @@ from croupier.bots.entrant import Remote
 from croupier.errors import InputError
 from croupier.logs import get_logger
 from croupier.roll_call import Attendance
-from croupier.ruleset import Ruleset, RulesetInfo
+from croupier.ruleset import RulesetInfo
 from croupier.text import counted
 from croupier_tournament.league import League
 from croupier_tournament.rounds import Round
@@ -50,19 +50,10 @@ def check_schedule(league: League, attendances: Sequence[Attendance]) -> None:
     for ruleset in league.rulesets:
         field = [bot.name for bot, attendance in heard if attendance.plays(ruleset.game)]
         total += design_for(league, ruleset, field).size()
-    _check_total(total)
-
-
-def _check_total(total: int) -> None:
     if total > MAX_MATCHES:
         raise InputError(
             f"{total:,} matches is over the limit of {MAX_MATCHES:,}; lower `meetings`"
         )
-
-
-def check_size(fields: Mapping[Ruleset, int], meetings: int) -> None:
-    """Refuse a round robin that is too large, given each ruleset's number of bots."""
-    _check_total(sum(Design(bots, each.seats, meetings).size() for each, bots in fields.items()))
 
 
 def top_up(store: Store, league: League) -> None:

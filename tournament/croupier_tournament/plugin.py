@@ -3,8 +3,9 @@
 from collections.abc import Callable
 
 from croupier import hookimpl
-from croupier_tournament.commands import league, play, replay, run, serve
+from croupier_tournament.commands import league, play, prepare, replay, run, serve
 from croupier_tournament.lab import commands as lab
+from croupier_tournament.publish import commands as publish
 from croupier_tournament.review.command import review
 from croupier_tournament.web.commands import report, web
 
@@ -15,8 +16,11 @@ def register_commands() -> dict[str, Callable[..., None]]:
     return {
         "play": play.play,
         "serve": serve.serve,
+        "new league": prepare.new_league,
+        "league plan": prepare.plan,
         "league run": run.run,
-        "league standings": league.standings,
+        "league standings": publish.standings,
+        "league handback": publish.handback,
         "league close": league.close,
         "replay list": replay.list_matches,
         "replay show": replay.show,

@@ -80,10 +80,14 @@ class Estimates:
 
         The order comes from the results, so every pair counts as a comparison.
         """
-        variances, pairs = np.diag(self.covariance), math.comb(len(self.values), 2)
+        variances, z = np.diag(self.covariance), z_for_every_pair(len(self.values))
         of_gaps = np.maximum(variances[:, None] + variances - 2 * self.covariance, 0)
-        z = NormalDist().inv_cdf(1 - 0.025 / max(pairs, 1))
         return np.asarray(self.values[:, None] - self.values > z * np.sqrt(of_gaps) + 1e-9)
+
+
+def z_for_every_pair(bots: int) -> float:
+    """Return how many standard errors make a gap clear, with Bonferroni's allowance."""
+    return NormalDist().inv_cdf(1 - 0.025 / max(math.comb(bots, 2), 1))
 
 
 def fit(wins: Wins, centre_on: Flags) -> Estimates:

@@ -1,20 +1,10 @@
-"""`croupier league`."""
+"""`croupier league close`."""
 
 from pathlib import Path
 
 from croupier.cli.output import AsJson, print_json
 from croupier.text import printable
 from croupier_tournament.commands.arguments import Database
-from croupier_tournament.commands.standings_text import print_standings
-
-
-def standings(db: Database, as_json: AsJson = False) -> None:
-    """Print the standings. The league may still be running."""
-    document = read_standings(db)
-    if as_json:
-        print_json(document)
-    else:
-        print_standings(document)
 
 
 def close(db: Database, as_json: AsJson = False) -> None:

@@ -1,0 +1,1 @@
+"""What an organiser hands out: the standings, a spreadsheet of them, and each bot's own record."""
