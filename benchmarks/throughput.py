@@ -1,65 +1,79 @@
-"""Decisions a second in whole leagues, with every replay stored.
+"""Decisions a second in whole leagues, with every replay stored, beside other game runners.
 
 The cases take turns, because a machine's speed drifts. Trust the ratios more than the rates.
 """
 
 import argparse
-import json
 import statistics
-import subprocess
 import sys
 import tempfile
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
-HERE = Path(__file__).resolve().parent
+import peers
+from leagues import HERE, LIARS_DICE, PIG, READING_BOT, play_league, run
 
-GAMES = {
-    "Pig, one die": ('id = "pig"\nrules = ["one-die"]', 110),
-    "Liar's Dice": ('id = "liars-dice"', 4.5),
-}
+GAMES = {"Liar's Dice": (LIARS_DICE, 4.5), "Pig": (PIG, 110)}
 """Each game's section of a league file, and roughly how many decisions a random match has."""
 
-FILE_BOT = json.dumps(str(HERE / "reading_bot.py"))
+PING_PONG = "bare gRPC ping-pong"
+
+
+class Way(NamedTuple):
+    """A way to run a league, and the cases to compare it with."""
+
+    bot: str
+    decisions: int
+    against: list[str]
+    settings: str = ""
+    workers: int = 1
+
 
 WAYS = {
-    "in process": ("", 'use = "random"', 600_000),
-    "in process, reading the view": ("", f"use = {FILE_BOT}\ntrusted = true", 300_000),
-    "gRPC, batched": ("", f"use = {FILE_BOT}", 200_000),
-    "gRPC, one turn at a time": ("turns_at_once = 1", f"use = {FILE_BOT}", 10_000),
+    "in process": Way('use = "random"', 1_000_000, ["OpenSpiel, {}"]),
+    "reading the view": Way(
+        f"{READING_BOT}\ntrusted = true", 600_000, ["TextArena, {}", "OpenSpiel, {}"]
+    ),
+    "a long league": Way('use = "random"', 4_000_000, []),
+    "the same on two workers": Way('use = "random"', 4_000_000, ["{}, a long league"], workers=2),
+    "gRPC, batched": Way(READING_BOT, 300_000, [PING_PONG]),
+    "gRPC, one turn at a time": Way(READING_BOT, 15_000, [PING_PONG], "turns_at_once = 1"),
 }
-"""Each way's league settings, its bots, and how many decisions to time."""
-
-BASELINE = "bare gRPC ping-pong"
 
 
-def league_rate(game: str, way: str, scale: float) -> float:
+def league_rate(game: str, way: Way, scale: float) -> float:
     """Run a league between two copies of a bot, and return its decisions a second."""
-    (section, per_match), (settings, bot, decisions) = GAMES[game], WAYS[way]
-    bots = "".join(f'[[bot]]\nname = "{name}"\n{bot}\n' for name in "ab")
-    meetings = max(round(scale * decisions / per_match), 2)
+    section, per_match = GAMES[game]
+    meetings = max(round(scale * way.decisions / per_match), 2)
     with tempfile.TemporaryDirectory() as folder:
-        text = f'seed = "bench"\nmeetings = {meetings}\n{settings}\n[[game]]\n{section}\n{bots}'
-        Path(folder, "league.toml").write_text(text)
-        league = json.loads(
-            _run("-m", "croupier", "league", "run", "league.toml", "--json", cwd=folder)
-        )
-    if any(row["faults"] for row in league["games"][0]["standings"]):
-        sys.exit(f"A bot faulted in {game}, {way}, so the rate would mean nothing.")
+        bots = [way.bot, way.bot]
+        league, _ = play_league(Path(folder), section, bots, meetings, way.settings, way.workers)
     return league["decisions"] / league["seconds"]
 
 
 def ping_pong_rate(scale: float) -> float:
     """Return the round trips a second on a bare Python gRPC stream between two processes."""
-    return float(_run(str(HERE / "ping_pong.py"), str(max(round(scale * 8000), 10))))
+    return float(run(sys.executable, HERE / "ping_pong.py", max(round(scale * 8000), 10)).output)
 
 
-def _run(*arguments: str, cwd: str | None = None) -> str:
-    done = subprocess.run([sys.executable, *arguments], cwd=cwd, capture_output=True, text=True)
-    if done.returncode:
-        sys.exit(done.stderr)
-    return done.stdout
+def peer_rate(python: Path, case: str, scale: float) -> float:
+    """Time one of the peers."""
+    return float(run(python, HERE / "peers.py", case, 2 * scale).output)
+
+
+def install_peers(folder: Path) -> Path:
+    """Make the peers' environment, unless it is there, and return its Python."""
+    python, finished = folder / "bin" / "python", folder / "finished"
+    if not finished.exists():
+        print(f"Installing the peers in {folder}.", file=sys.stderr)
+        run(sys.executable, "-m", "venv", folder)
+        run(python, "-m", "pip", "install", "open_spiel==2.0.2", "textarena==0.7.4", "jsonschema")
+        # Its other games need a hundred more packages.
+        run(python, "-m", "pip", "install", "--no-deps", "kaggle-environments==1.33.2")
+        finished.touch()
+    return python
 
 
 def main() -> None:
@@ -67,19 +81,34 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rounds", type=int, default=3, help="how often to time each case")
     parser.add_argument("--scale", type=float, default=1.0, help="how long to make each timing")
+    parser.add_argument("--only", default="", help="the cases with this in their name")
+    parser.add_argument("--peers", type=Path, default=HERE / ".peers", help="their environment")
     options = parser.parse_args()
 
-    cases: dict[str, Callable[[float], float]] = {BASELINE: ping_pong_rate}
-    cases |= {f"{game}: {way}": partial(league_rate, game, way) for game in GAMES for way in WAYS}
-    rates: dict[str, list[float]] = {name: [] for name in cases}
-    for _ in range(options.rounds):
-        for name, measure in cases.items():
-            rates[name].append(measure(options.scale))
+    python = install_peers(options.peers)
+    cases: dict[str, Callable[[float], float]] = {PING_PONG: ping_pong_rate}
+    cases |= {case: partial(peer_rate, python, case) for case in peers.CASES}
+    order: dict[str, list[str]] = {}
+    for game in GAMES:
+        for title, way in WAYS.items():
+            cases[name := f"{game}, {title}"] = partial(league_rate, game, way)
+            if options.only in name:
+                against = [other.format(game) for other in way.against]
+                order |= {other: [] for other in against if other not in order} | {name: against}
+    order |= {name: [] for name in cases if options.only in name and name not in order}
 
-    print("| case | decisions a second | times ping-pong |\n| --- | ---: | ---: |")
-    for name, own in rates.items():
-        ratio = statistics.median(a / b for a, b in zip(own, rates[BASELINE], strict=True))
-        print(f"| {name} | {round(statistics.median(own), -2):,.0f} | {ratio:.1f} |")
+    rates: dict[str, list[float]] = {name: [] for name in order}
+    for _ in range(options.rounds):
+        for name in order:
+            rates[name].append(cases[name](options.scale))
+
+    print("| case | decisions a second | ratio |\n| --- | ---: | --- |")
+    for name, against in order.items():
+        ratios = "; ".join(
+            f"{statistics.median(map(float.__truediv__, rates[name], rates[other])):.2f} of {other}"
+            for other in against
+        )
+        print(f"| {name} | {round(statistics.median(rates[name]), -2):,.0f} | {ratios} |")
 
 
 if __name__ == "__main__":

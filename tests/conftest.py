@@ -182,7 +182,7 @@ def play(host):
                 if None in bots:
                     arena.suspend(bots.index(None), ruleset)
                 async for match in arena.play(tables):
-                    stored = match.replay().SerializeToString()
+                    stored = match.packed()
                     names = [f"bot{seat}" for seat in seats]
                     played.append(Replay.decode(stored, match.number, ruleset, names))
             played.incidents = arena.incidents

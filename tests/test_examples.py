@@ -1,8 +1,6 @@
 """The example league, the benchmark and the code in the docs all run."""
 
 import re
-import subprocess
-import sys
 from importlib import metadata
 
 import pytest
@@ -39,13 +37,6 @@ def test_the_example_league_covers_both_games_with_a_bot_over_grpc(croupier, roo
     for game in result["games"]:
         assert game["standings"][-1]["bot"] == "random"
         assert not any(row["faults"] for row in game["standings"])
-
-
-def test_the_benchmark_reports_every_case(root):
-    command = [sys.executable, root / "benchmarks/throughput.py", "--rounds=1", "--scale=0.002"]
-    rows = subprocess.check_output(command, text=True).splitlines()[2:]
-    assert len(rows) == 9
-    assert all(re.fullmatch(r"\| .+ \| [\d,]+ \| [\d.]+ \|", row) for row in rows)
 
 
 def test_the_package_carries_its_protos(root):

@@ -1,10 +1,9 @@
 """All of a match's randomness, drawn from a secret. `docs/replays.md` gives the recipe."""
 
 import hashlib
-import itertools
 import secrets
 import struct
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import Self
 
@@ -14,7 +13,8 @@ from croupier.waits import Faces
 SECRET_BYTES = 16
 MAX_DICE = 1000
 
-_address = struct.Struct("<QIII").pack
+_address = struct.Struct("<QII").pack
+_openings_in = struct.Struct("8s" * 8).unpack
 _seeds_in = struct.Struct("<16I").unpack
 
 
@@ -38,56 +38,77 @@ class Secret:
         """What can be published before play, to show later that the dice were not chosen."""
         return hashlib.sha256(self.key).hexdigest()
 
-    def dice_bytes(self, deal: int, seat: int, turn: int, block: int) -> bytes:
-        """Return one block of the bytes from which a turn's dice are read."""
+    def dice_block(self, deal: int, number: int, depth: int) -> bytes:
+        """Return 64 of the bytes from which dice are read."""
         digest = self._dice.copy()
-        digest.update(_address(deal, seat, turn, block))
+        digest.update(_address(deal, number, depth))
         return digest.digest()
 
-    def bot_seeds(self, deal: int, seat: int) -> Iterator[int]:
-        """Yield a 32-bit seed for each of a seat's decisions."""
-        for block in itertools.count():
-            digest = self._seeds.copy()
-            digest.update(_address(deal, seat, 0, block))
-            yield from _seeds_in(digest.digest())
+    def seed_block(self, deal: int, number: int) -> tuple[int, ...]:
+        """Return 16 seeds for decisions, of 32 bits each."""
+        digest = self._seeds.copy()
+        digest.update(_address(deal, number, 0))
+        return _seeds_in(digest.digest())
 
 
 class Dice:
-    """The dice of one deal.
+    """The dice of one deal, and the seeds of its decisions.
 
-    Each run of one seat's steps has bytes of its own. So what a seat rolls hardly depends on what
-    anyone did earlier, and two plays of one deal share most of their luck.
+    Each unbroken run of one seat's rolls has bytes of its own. So what a seat rolls hardly depends
+    on what anyone did earlier, and two plays of one deal share most of their luck. Most runs need
+    only a few bytes, and hashing is dear, so eight runs take their opening bytes from one block.
     """
 
-    __slots__ = ("_blocks", "_deal", "_secret", "_turns", "_unused", "holder")
-
     def __init__(self, secret: Secret, deal: int, seats: int) -> None:
-        self.holder: int | None = None
         self._secret = secret
         self._deal = deal
-        self._turns = [0] * seats
-
-    def pass_to(self, seat: int) -> None:
-        """Begin a run of steps by `seat`. Call this before any step that is not the holder's."""
-        if not 0 <= seat < len(self._turns):
-            raise GameError(f"the game is waiting for seat {seat}, and there is no such seat")
-        self.holder = seat
-        self._turns[seat] += 1
-        self._unused = b""
-        self._blocks = 0
+        self._seats = seats
+        self._roller: int | None = None
+        self._runs = [0] * seats
+        self._decisions = [0] * seats
+        self._openings: list[bytes] = []
+        self._seeds: list[int] = []
 
     def roll(self, seat: int, dice: int, sides: int | Sequence[int]) -> Faces:
-        """Roll for the holder."""
-        face_of, rejected = _reading(dice, sides if isinstance(sides, int) else tuple(sides))
-        faces = b""
-        while missing := dice - len(faces):
-            unused = self._unused
-            if not unused:
-                unused = self._secret.dice_bytes(self._deal, seat, self._turns[seat], self._blocks)
-                self._blocks += 1
-            faces += unused[:missing].translate(face_of, rejected)
-            self._unused = unused[missing:]
-        return tuple(faces if dice == 1 else sorted(faces, reverse=True))
+        """Roll for a seat."""
+        if seat != self._roller:
+            if not 0 <= seat < self._seats:
+                raise _no_such_seat(seat)
+            self._run = run = self._runs[seat] * self._seats + seat
+            self._runs[seat] += 1
+            while run >= len(self._openings):
+                block = self._secret.dice_block(self._deal, len(self._openings) // 8, 0)
+                self._openings += _openings_in(block)
+            self._roller, self._depth, self._unused = seat, 0, iter(self._openings[run])
+        face_of = _reading(sides if type(sides) is int else faces_of(sides))
+        faces = []
+        while True:
+            for byte in self._unused:
+                if face := face_of[byte]:
+                    if dice == 1:
+                        return (face,)
+                    faces.append(face)
+                    if len(faces) == dice:
+                        faces.sort(reverse=True)
+                        return tuple(faces)
+            if dice not in range(1, MAX_DICE + 1):  # Any such number ends up here.
+                raise GameError(f"a roll needs 1 to {MAX_DICE} dice, not {dice}")
+            self._depth += 1
+            self._unused = iter(self._secret.dice_block(self._deal, self._run, self._depth))
+
+    def seed(self, seat: int) -> int:
+        """Return the seed for a seat's next decision."""
+        if not 0 <= seat < self._seats:
+            raise _no_such_seat(seat)
+        decision = self._decisions[seat] * self._seats + seat
+        self._decisions[seat] += 1
+        while decision >= len(self._seeds):
+            self._seeds += self._secret.seed_block(self._deal, len(self._seeds) // 16)
+        return self._seeds[decision]
+
+
+def _no_such_seat(seat: int) -> GameError:
+    return GameError(f"the game is waiting for seat {seat}, and there is no such seat")
 
 
 def deal_for(deal: int, forfeits: int) -> int:
@@ -101,12 +122,9 @@ def faces_of(sides: int | Sequence[int]) -> Faces:
 
 
 @lru_cache(maxsize=1024)
-def _reading(dice: int, sides: int | Faces) -> tuple[bytes, bytes]:
-    """Return the face that each byte stands for, and the bytes that would make the die unfair."""
+def _reading(sides: int | Faces) -> Faces:
+    """Return the face that each byte stands for, or 0 if it would make the die unfair."""
     faces = faces_of(sides)
-    if not 1 <= dice <= MAX_DICE:
-        raise GameError(f"a roll needs 1 to {MAX_DICE} dice, not {dice}")
     if not 1 <= len(faces) <= 255 or not all(1 <= face <= 255 for face in faces):
         raise GameError(f"a die needs 1 to 255 sides with faces from 1 to 255, not {sides}")
-    face_of = bytes(faces[byte % len(faces)] for byte in range(256))
-    return face_of, bytes(range(256 - 256 % len(faces), 256))
+    return faces * (256 // len(faces)) + (0,) * (256 % len(faces))

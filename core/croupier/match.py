@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple, Protocol, TypeAlias
 
 from croupier.action import list_actions
@@ -55,7 +56,6 @@ class Match(Sights):
     """If the game's code failed, its error."""
     stopped_at = 0
     """The step limit, if the match ran into it."""
-    decisions = 0
 
     _answer: object = None
 
@@ -72,6 +72,7 @@ class Match(Sights):
         self.number = table.number
         self.ruleset = table.ruleset
         self.steps = []
+        self.decisions = 0
         self.faults: dict[int, Fault] = {}
         self._players = players
         self._secret = secret
@@ -108,41 +109,41 @@ class Match(Sights):
         self._wake(self)
 
     def _play(self) -> Iterator[object]:
-        ruleset, steps, faults, deal = self.ruleset, self.steps, self.faults, self.table.deal
+        ruleset, steps = self.ruleset, self.steps
         actions, ids = ruleset.actions, ruleset.ids
-        dice = Dice(self._secret, deal, ruleset.seats)
-        seeds = [self._secret.bot_seeds(deal, seat) for seat in range(ruleset.seats)]
-        asks = [self._seat(seat) for seat in range(ruleset.seats)]
+        dice = Dice(self._secret, self.table.deal, ruleset.seats)
+        asks = []
+        for seat, player in enumerate(self._players):
+            asks.append(player.sit(self, seat) if player else self._forfeit(seat))
         self._game = ruleset.new_game()
         wait = self._game.start()
         taken = forced = 0
         limit = self._terms.step_limit
 
         while True:
-            if type(wait) is Choice and len(wait.legal) < 2:
+            if type(wait) is Roll:
+                if taken == limit:
+                    break
+                taken += 1
+                faces = dice.roll(wait.seat, wait.dice, wait.sides)
+                steps += (2 * wait.seat, len(faces))
+                steps += faces
+                wait = wait.then(faces)
+                continue
+            if type(wait) is not Choice:
+                self.result = final_result(wait, ruleset.seats, self.faults)
+                return
+
+            seat, legal = wait.seat, tuple(wait.legal)
+            if len(legal) < 2:
                 if (forced := forced + 1) > MAX_FORCED:
                     raise GameError("the game makes forced choices without end")
                 wait = wait.then(catalogued(ruleset, only_action(wait)))
                 continue
-            if type(wait) is not Roll and type(wait) is not Choice:
-                return self._settle(wait)
             if taken == limit:
-                self.stopped_at = limit
-                return self._settle(result_so_far(self._game))
+                break
             taken += 1
-            seat = wait.seat
-            if seat != dice.holder:
-                dice.pass_to(seat)
-
-            if isinstance(wait, Roll):
-                faces = dice.roll(seat, wait.dice, wait.sides)
-                steps += (2 * seat, wait.dice)
-                steps += faces
-                wait = wait.then(faces)
-                continue
-
-            legal = tuple(wait.legal)
-            turn = Turn(self, len(steps), seat, legal, next(seeds[seat]))
+            turn = Turn(self, len(steps), seat, legal, dice.seed(seat))
             try:
                 answer = asks[seat](turn)
             except GameError:
@@ -153,40 +154,50 @@ class Match(Sights):
                 yield LATER
                 answer = self._answer
             if not (isinstance(answer, str) and answer in legal):
-                faults[seat] = _fault(turn, taken, answer)
+                self.faults[seat] = _fault(turn, taken, answer)
                 asks[seat] = at_random
                 answer = at_random(turn)
-            id = ids.get(answer)
-            if id is None:
+            try:
+                id = ids[answer]
+            except KeyError:
                 id = ids[catalogued(ruleset, answer)]
             steps += (2 * seat + 1, id, len(legal))
             self.decisions += 1
             wait = wait.then(actions[id])
 
-    def _seat(self, seat: int) -> Ask:
-        if player := self._players[seat]:
-            return player.sit(self, seat)
+        self.stopped_at = limit
+        self.result = final_result(result_so_far(self._game), ruleset.seats, self.faults)
+
+    def _forfeit(self, seat: int) -> Ask:
         self.faults[seat] = Fault(seat, 0, Cause.SUSPENSION, "too many faults in a row")
         return at_random
 
-    def _settle(self, result: object) -> None:
-        self.result = final_result(result, self.ruleset.seats, self.faults)
-
     def replay(self) -> game_pb2.Replay:
+        """Return the finished match as a message."""
+        return game_pb2.Replay.FromString(self.packed())
+
+    def packed(self) -> bytes:
         """Return the finished match in the form that is stored."""
         replay = game_pb2.Replay(deal=self.table.deal, steps=self.steps)
-        if self.result is None:
-            replay.void = self.void
-        else:
-            write_result(replay.result, self.result)
         if self.faults or self.stopped_at:
             replay.faults.extend(fault.message() for _, fault in sorted(self.faults.items()))
             replay.stopped_at = self.stopped_at
-        return replay
+        if self.result is None:
+            replay.void = self.void
+            return replay.SerializeToString()
+        return replay.SerializeToString() + _packed_result(self.result.places, self.result.scores)
 
     @property
     def aliases(self) -> Sequence[str]:
         return () if self._terms.anonymous else [f"bot-{id}" for id in self.table.bots]
+
+
+@lru_cache(maxsize=4096)
+def _packed_result(places: tuple[int, ...], scores: tuple[float, ...] | None) -> bytes:
+    """Protobuf reads two messages end to end as one, and many matches share a result."""
+    replay = game_pb2.Replay()
+    write_result(replay.result, Result(places, scores))
+    return replay.SerializeToString()
 
 
 class _Failure(NamedTuple):

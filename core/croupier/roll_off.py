@@ -26,15 +26,11 @@ def roll_off(ruleset: Ruleset, secret: Secret) -> RollOff:
     dice, count = Dice(secret, _DEAL, ruleset.seats), ruleset.new_game.roll_off
     heats: list[dict[int, Faces]] = []
 
-    def roll(player: int) -> Faces:
-        dice.pass_to(player)
-        return dice.roll(player, count, 6)
-
     def ranked(players: list[int]) -> Iterator[int]:
         if len(players) == 1 or not count:
             yield from players
             return
-        heats.append(heat := {player: roll(player) for player in players})
+        heats.append(heat := {player: dice.roll(player, count, 6) for player in players})
         for total in sorted(set(map(sum, heat.values())), reverse=True):
             yield from ranked([player for player in players if sum(heat[player]) == total])
 

@@ -64,19 +64,16 @@ class _Luck:
 
     def __init__(self, secret: Secret, replay: Replay) -> None:
         self._dice = Dice(secret, replay.deal or 0, replay.seats)
-        self._seeds = [secret.bot_seeds(replay.deal or 0, seat) for seat in range(replay.seats)]
         self._stand_in_from = {fault.seat: fault.step for fault in replay.faults}
 
     def check(self, number: int, step: Rolled | Chose, wait: Wait) -> None:
-        if step.seat != self._dice.holder:
-            self._dice.pass_to(step.seat)
         if isinstance(step, Rolled) and isinstance(wait, Roll):
             if step.faces != (dealt := self._dice.roll(step.seat, wait.dice, wait.sides)):
                 raise IllegalStepError(
                     f"the secret gives {spaced(dealt)}, not {spaced(step.faces)}"
                 )
         elif isinstance(step, Chose) and isinstance(wait, Choice):
-            chosen = wait.legal[next(self._seeds[step.seat]) % len(wait.legal)]
+            chosen = wait.legal[self._dice.seed(step.seat) % len(wait.legal)]
             if number >= self._stand_in_from.get(step.seat, math.inf) and step.action != chosen:
                 raise IllegalStepError(f"the stand-in plays `{chosen}`, not `{step.action}`")
 

@@ -11,27 +11,26 @@ from croupier.errors import GameError
 
 def rolls(deal, plan, secret="test"):
     dice = Dice(Secret.new(secret), deal, seats=2)
-    faces = []
-    for seat, count, sides in plan:
-        if seat != dice.holder:
-            dice.pass_to(seat)
-        faces.append(dice.roll(seat, count, sides))
-    return faces
+    return [dice.roll(*each) for each in plan]
 
 
-def by_the_documented_recipe(deal, seat, run, sides):
+def block(person, *address):
     key = hashlib.sha256(b"test").digest()[:16]
-    for block in itertools.count():
-        address = struct.pack("<QIII", deal, seat, run, block)
-        for byte in hashlib.blake2b(address, key=key, person=b"dice").digest():
-            if byte < 256 - 256 % sides:
-                yield byte % sides + 1
+    return hashlib.blake2b(struct.pack("<QII", *address), key=key, person=person).digest()
+
+
+def by_the_documented_recipe(deal, run, sides):
+    opening = block(b"dice", deal, run // 8, 0)[run % 8 * 8 :][:8]
+    rest = (byte for depth in itertools.count(1) for byte in block(b"dice", deal, run, depth))
+    for byte in itertools.chain(opening, rest):
+        if byte < 256 - 256 % sides:
+            yield byte % sides + 1
 
 
 @pytest.mark.parametrize("sides", [2, 6, 8, 129, 255])
 def test_dice_follow_the_documented_recipe(sides):
-    *_, first, second = rolls(7, [(1, 1, 6), (0, 1, 6), (1, 100, sides), (1, 3, sides)])
-    expected = by_the_documented_recipe(deal=7, seat=1, run=2, sides=sides)
+    *_, first, second = rolls(7, [(1, 1, 6), (0, 1, 6)] * 5 + [(1, 100, sides), (1, 3, sides)])
+    expected = by_the_documented_recipe(deal=7, run=5 * 2 + 1, sides=sides)
     assert list(first) == sorted(itertools.islice(expected, 100), reverse=True)
     assert list(second) == sorted(itertools.islice(expected, 3), reverse=True)
 
@@ -60,17 +59,18 @@ def test_a_secret_without_a_seed_is_fresh():
 
 
 def test_bots_seeds_follow_the_documented_recipe():
-    secret = Secret.new("test")
-    block = hashlib.blake2b(struct.pack("<QIII", 7, 1, 0, 1), key=secret.key, person=b"bots")
-    seeds = itertools.islice(secret.bot_seeds(deal=7, seat=1), 16, 32)
-    assert struct.pack("<16I", *seeds) == block.digest()
+    dice = Dice(Secret.new("test"), deal=7, seats=2)
+    seeds = [dice.seed(1) for _ in range(16)]
+    assert tuple(seeds[8:]) == struct.unpack("<16I", block(b"bots", 7, 1, 0))[1::2]
 
 
 def test_sides_may_be_listed():
     assert set(*rolls(1, [(0, 100, [3, 9])])) == {3, 9}
 
 
-@pytest.mark.parametrize(("count", "sides"), [(0, 6), (1001, 6), (1, 0), (1, 256), (1, (0, 1))])
+@pytest.mark.parametrize(
+    ("count", "sides"), [(0, 6), (1001, 6), (1.5, 6), (1, 0), (1, 256), (1, (0, 1))]
+)
 def test_impossible_dice_are_the_games_fault(count, sides):
     with pytest.raises(GameError):
         rolls(1, [(0, count, sides)])

@@ -114,8 +114,10 @@ def test_late_repeated_and_out_of_order_answers_do_no_harm(server, dial):
 def test_one_stream_too_many_is_refused(serve, channel, dial):
     server = serve("--no-clock")
     connection = channel(server.address)
-    bots = [dial(server, over=connection, practice=PIG) for _ in range(MAX_STREAMS)]
-    assert all(bot.next_turns() for bot in bots)
+    bots = []
+    for _ in range(MAX_STREAMS):
+        bots.append(dial(server, over=connection, practice=PIG))
+        assert bots[-1].next_turns()
     assert dial(server, practice=PIG).refusal()[0] == "RESOURCE_EXHAUSTED"
     bots[0].call.cancel()
     assert plays_well(bots[1])
@@ -165,6 +167,7 @@ def test_any_messages_end_only_their_own_stream(server, dial):
     assert "Traceback" not in server.log()
 
 
+@pytest.mark.slow
 def test_two_hundred_bots_play_at_once_in_under_150_mb(serve, dial, league, threads, croupier):
     bots = {f"bot{number}": {"remote": True} for number in range(200)}
     bots["staff"] = "random"

@@ -30,6 +30,7 @@ from croupier_tournament.suspension import Streaks, faulted, forfeited
 
 _SPOT_CHECKS = 5
 _VOIDS_TO_LOG = 10
+_TABLES_AT_ONCE = 20_000
 
 
 class Work(NamedTuple):
@@ -60,13 +61,18 @@ class Keeper:
     def unplayed(self) -> Iterator[Fixtures]:
         """Yield the rounds that are left. No query stays open, as that would let the WAL grow."""
         first = 1
-        while fixtures := self._next_round(first):
-            first = int(fixtures.numbers[-1]) + 1
-            yield fixtures
+        while rounds := self._next_rounds(first):
+            first = int(rounds[-1].numbers[-1]) + 1
+            yield from rounds
 
-    def _next_round(self, first: int) -> Fixtures | None:
-        rounds = unplayed(self.store, self.lineup.bots, first)
-        return next((each for each in rounds if each.numbers.max(initial=0) >= first), None)
+    def _next_rounds(self, first: int) -> list[Fixtures]:
+        rounds, tables = [], 0
+        for each in unplayed(self.store, self.lineup.bots, first):
+            if len(each.numbers) and each.numbers[-1] >= first:
+                rounds.append(each)
+                if (tables := tables + len(each.numbers)) >= _TABLES_AT_ONCE:
+                    break
+        return rounds
 
     @contextmanager
     def playing(self) -> Iterator[None]:

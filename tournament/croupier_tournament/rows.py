@@ -34,9 +34,11 @@ class Row(NamedTuple):
         places = scores = faults = None
         if result := match.result:
             places, scores = by_seat(result.places), by_seat(result.scores)
-            faults = causes_by_seat(match.faults, match.ruleset.seats)
-        bots, replay = by_seat(match.table.bots) or "", match.replay().SerializeToString()
-        return cls(match.number, ruleset, bots, places, scores, faults, match.decisions, replay)
+            if match.faults:
+                faults = causes_by_seat(match.faults, match.ruleset.seats)
+        bots = by_seat(match.table.bots)
+        columns = match.number, ruleset, bots, places, scores, faults, match.decisions
+        return tuple.__new__(cls, (*columns, match.packed()))  # Twice as fast as calling `cls`.
 
 
 class Columns(NamedTuple):

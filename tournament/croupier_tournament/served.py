@@ -22,7 +22,7 @@ from croupier_tournament.league import League
 # A table begins only while each of its bots has a short queue. So a slow bot delays only its own
 # tables, and few matches are in play for a bot that leaves.
 _LONGEST_QUEUE = 16
-_MOST_IN_PLAY = 2000
+_SWEEP_SECONDS = 0.25
 _REMINDER_SECONDS = 60
 
 
@@ -94,6 +94,7 @@ class _Usher:
     def tables(self) -> Iterator[Table | None]:
         """Yield tables, and None whenever no more can begin just now."""
         hopeless: set[tuple[int, int]] = set()
+        sweep_at, few = 0.0, 0
         while self._rounds:
             ready = {
                 (ruleset, bot)
@@ -101,10 +102,13 @@ class _Usher:
                 for bot in self._keeper.lineup.bots
                 if self._is_ready(ruleset, bot)
             }
-            if not ready <= hopeless and self._arena.in_play < _MOST_IN_PLAY / 2:
+            # A sweep takes time, so wait until it is likely to begin many tables.
+            is_due = self._arena.in_play <= few or time.monotonic() > sweep_at
+            if is_due and not ready <= hopeless:
                 left = self._tables_left()
                 yield from self._sweep(set(ready))
                 hopeless = ready if self._tables_left() == left else set()
+                sweep_at, few = time.monotonic() + _SWEEP_SECONDS, self._arena.in_play // 2
             self._remind()
             yield None
 
@@ -117,9 +121,6 @@ class _Usher:
             waiting = np.ones(len(fixtures.numbers), bool)
             tables = lineup.tables([part(fixtures, candidates)])
             for at, table in zip(candidates, tables, strict=True):
-                if self._arena.in_play >= _MOST_IN_PLAY:
-                    ready.clear()
-                    break
                 if all((id, bot) in ready for bot in table.bots):
                     waiting[at] = False
                     yield table

@@ -47,9 +47,7 @@ class Single:
         # The deal is always the first, so that a seed means the same with a database or without.
         table = Table(number, 1, self._ruleset, tuple(range(1, len(self.bots) + 1)))
         match = asyncio.run(self._play(table, secret))
-        replay = Replay.decode(
-            match.replay().SerializeToString(), number, self._ruleset, self.names
-        )
+        replay = Replay.decode(match.packed(), number, self._ruleset, self.names)
         if verify(replay, self._ruleset):
             raise InputError(f"{self._ruleset} {UNREPEATABLE}")
         if store:

@@ -12,11 +12,14 @@ class LocalPlayer:
 
     def __init__(self, bot: Trusted) -> None:
         self._bot = bot
+        self._minds_endings = any(s.has_finish or s.keeps_state for s in bot.strategies.values())
 
     def sit(self, match: Match, seat: int) -> Ask:
         return self._bot.strategy(match.ruleset.game).chooser(match.number, seat)
 
     def leave(self, match: Match, seat: int) -> None:
+        if not self._minds_endings:
+            return
         strategy = self._bot.strategy(match.ruleset.game)
         if strategy.has_finish and match.result is not None:
             ending = (match, len(match.steps), seat, match.result, match.faults.get(seat))

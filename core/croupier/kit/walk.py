@@ -143,10 +143,10 @@ class Walk:
         wait, seats = self.state.waiting, self.ruleset.seats
         if isinstance(wait, Result):
             return
-        self._dice.pass_to(wait.seat)
         if isinstance(wait, Roll):
             self._dice.roll(wait.seat, wait.dice, wait.sides)
         else:
+            self._dice.seed(wait.seat)
             self._check_legal(wait.legal)
         if strangers := [seat for seat in wait.seen_by or () if seat not in range(seats)]:
             raise GameError(f"`seen_by` names seat {strangers[0]}, and there is no such seat")

@@ -15,8 +15,9 @@ class Loaded(Secret):
         super().__init__(Secret.new("test").key)
         self.seat = seat
 
-    def dice_bytes(self, deal, seat, turn, block):
-        return super().dice_bytes(deal + (seat == self.seat), seat, turn, block)
+    def dice_block(self, deal, number, depth):
+        own, other = (super(Loaded, self).dice_block(d, number, depth) for d in (deal, deal + 1))
+        return bytes(other[at] if at // 8 % 2 == self.seat else own[at] for at in range(64))
 
 
 class Leaky(HouseRule, LiarsDice):
@@ -93,6 +94,7 @@ def test_a_json_view_has_every_field_under_its_proto_name(play, raw_bot, receive
         "bids",
         "wild_faces",
         "shown",
+        "speaker",
     }
     assert not turn.aliases
 

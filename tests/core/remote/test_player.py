@@ -111,11 +111,11 @@ def test_a_failure_that_does_not_recur_is_recorded_and_costs_nothing(play, bot):
 def test_a_bot_that_dies_between_turns_is_restarted_without_blame(
     play, bot, wait_until, is_running
 ):
-    def after_it_has_died(turn):
+    def after_it_has_died(turn):  # Its parent is the warden, which ends with it.
         wait_until(lambda: not is_running(Path("pid").read_text()))
         return turn.legal[0]
 
-    alarm = "pathlib.Path('pid').write_text(str(os.getpid())); signal.alarm(1)"
+    alarm = "pathlib.Path('pid').write_text(str(os.getppid())); signal.alarm(1)"
     played = play("pennies", [bot(alarm, "first_time()"), after_it_has_died])
     assert faults(played) == []
     assert [incident.cause for incident in played.incidents] == [Cause.CRASH]

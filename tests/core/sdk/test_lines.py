@@ -48,8 +48,9 @@ def test_the_manuals_cpp_bot_plays_as_hold_at_does(require, root, write, croupie
 def test_a_line_has_the_manuals_keys_in_order(play, program, root):
     play("pig", [program(), "random"])
     [shown] = re.findall(r"```json\n(.*)", (root / "docs/protocol.md").read_text())
-    keys = [re.findall(r'"(\w+)":', line.partition('"options"')[0]) for line in (lines()[0], shown)]
-    assert keys[0] == keys[1]
+    sent, shown = json.loads(lines()[0]), json.loads(shown)
+    assert list(sent) == list(shown)
+    assert (sent["view"].keys(), sent["ruleset"]) == (shown["view"].keys(), shown["ruleset"])
     assert " " not in lines()[0]
 
 
@@ -59,7 +60,7 @@ def test_history_and_outcomes_come_if_they_are_asked_for(play, program):
     first, *_, last = map(json.loads, lines())
     assert first["history"] == [{"seat": 0, "action": None}]
     assert [step["action"] for step in last["history"]] == [step.action for step in replay.steps]
-    assert last["places"] == list(replay.result.places)
+    assert last["places"] == list(replay.places)
     assert last["view"]["points"] == last["scores"]
 
 

@@ -60,9 +60,7 @@ class Bench:
         if match.void:
             raise InputError(f"{self.ruleset} failed in a match: {match.void}; fix its plugin")
         names = [self.bots[bot].name for bot in match.table.bots]
-        replay = Replay.decode(
-            match.replay().SerializeToString(), match.number, self.ruleset, names
-        )
+        replay = Replay.decode(match.packed(), match.number, self.ruleset, names)
         if not self._is_verified and verify(replay, self.ruleset, self.secret):
             raise InputError(f"{self.ruleset} {UNREPEATABLE}")
         self._is_verified = True

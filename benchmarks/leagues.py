@@ -1,0 +1,55 @@
+"""Running `croupier` as a user would, and seeing what it cost."""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from typing import Any, NamedTuple
+
+HERE = Path(__file__).resolve().parent
+READING_BOT = f"use = {json.dumps(str(HERE / 'reading_bot.py'))}"
+LIARS_DICE, PIG = 'id = "liars-dice"', 'id = "pig"\nrules = ["one-die"]'
+
+
+class Ran(NamedTuple):
+    """What a process printed, and what it took."""
+
+    output: str
+    seconds: float
+    megabytes: float
+    """The peak of the largest process."""
+
+
+def run(*command: object, cwd: Path | None = None) -> Ran:
+    """Run a command to its end, or exit with its errors."""
+    with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as errors:
+        began = time.perf_counter()
+        process = subprocess.Popen(list(map(str, command)), cwd=cwd, stdout=output, stderr=errors)
+        _, process.returncode, usage = os.wait4(process.pid, 0)
+        seconds = time.perf_counter() - began
+        output.seek(0), errors.seek(0)
+        if process.returncode:
+            sys.exit(errors.read())
+        return Ran(output.read(), seconds, usage.ru_maxrss / 1024)
+
+
+def croupier(*arguments: object, cwd: Path | None = None) -> Ran:
+    """Run one of its commands."""
+    return run(sys.executable, "-m", "croupier", *arguments, cwd=cwd)
+
+
+def play_league(
+    folder: Path, game: str, bots: list[str], meetings: int, settings: str = "", workers: int = 1
+) -> tuple[dict[str, Any], Ran]:
+    """Leave league.db in a folder, and return the standings. No bot may fault."""
+    entries = "".join(f'[[bot]]\nname = "{name}"\n{bot}\n' for name, bot in enumerate(bots))
+    text = f'seed = "bench"\nmeetings = {meetings}\n{settings}\n[[game]]\n{game}\n{entries}'
+    (folder / "league.toml").write_text(text)
+    ran = croupier("league", "run", "league.toml", "--json", "--workers", workers, cwd=folder)
+    league = json.loads(ran.output)
+    if any(row["faults"] for row in league["games"][0]["standings"]):
+        sys.exit(f"A bot faulted, so the figure would mean nothing:\n{text}")
+    return league, ran
