@@ -1,0 +1,15 @@
+import subprocess
+import sys
+
+import pytest
+
+
+@pytest.mark.starters
+@pytest.mark.timeout(1800)
+def test_forty_strangers_bots_finish_unattended_and_are_blamed_correctly(root, require):
+    for program in ("bwrap", "java", "mvn"):
+        require(program)
+    command = [sys.executable, root / "scripts/rehearsal.py", "class", "--meetings", "4"]
+    done = subprocess.run(command, capture_output=True, encoding="utf-8", check=False)
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert "Rehearsal: 2,964 matches\n" in done.stdout
