@@ -8,6 +8,7 @@ from croupier.cli.check import check_game, check_transcripts
 from croupier.cli.connect import connect
 from croupier.cli.games import games
 from croupier.cli.new_bot import new_bot
+from croupier.cli.new_plugin import new_game, new_rule
 from croupier.cli.plugins import plugins
 from croupier.turn import at_random
 
@@ -24,6 +25,8 @@ def register_commands() -> dict[str, Callable[..., None]]:
     return {
         "games": games,
         "new bot": new_bot,
+        "new rule": new_rule,
+        "new game": new_game,
         "connect": connect,
         "plugins": plugins,
         "check game": check_game,

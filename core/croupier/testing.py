@@ -1,12 +1,29 @@
 """For the tests of a plugin. It needs no particular test runner."""
 
 from collections.abc import Iterable, Mapping
+from importlib import metadata
+from pathlib import Path
 
 from croupier.errors import InputError
 from croupier.host import Host
 from croupier.kit.inspection import at_each_seat_count, inspect_game
+from croupier.plugins import ENTRY_POINT_GROUP
 
-__all__ = ["check_game"]
+__all__ = ["check_game", "host_for"]
+
+
+def host_for(file: str | Path) -> Host:
+    """Return a host with the plugin in this file, in place of any installed module of its name.
+
+    So tests try the file as it is now, whether or not its package is installed.
+    """
+    host, path = Host(), Path(file)
+    copies = metadata.entry_points(group=ENTRY_POINT_GROUP, module=path.stem)
+    stale = {(point.name, point.dist and point.dist.name) for point in copies}
+    host.plugins = [plugin for plugin in host.plugins if (plugin.name, plugin.origin) not in stale]
+    if error := host.add_file(path).error:
+        raise InputError(f"plugin {file} does not load: {error}")
+    return host
 
 
 def check_game(
@@ -22,7 +39,7 @@ def check_game(
     """Do what `croupier check game` does, and raise AssertionError with its report if that fails.
 
     It plays `matches` random matches at each seat count, or only at `seats`. By default it plays
-    about 10,000 steps in all. For a plugin that is not installed, pass `host=Host(["my_game.py"])`.
+    about 10,000 steps in all. For a plugin in a file, pass `host=host_for("my_game.py")`.
     """
     __tracebackhide__ = True
     if matches is not None and matches < 1:
