@@ -90,6 +90,16 @@ def test_a_games_shorthand_is_read_and_never_taken_for_another_action(host):
         read_action("claim 3 3", state.waiting.legal, state.game)
 
 
+def test_without_a_clock_a_bot_may_take_its_time(croupier, write):
+    write("slow.py", "import time\ndef choose(turn):\n    time.sleep(2.5)\n    return 'challenge'")
+    arguments = ("play", "liars-dice", "random", "slow.py", "--in-order", "--seed", "test")
+    [fault] = croupier.json(*arguments, "--move-seconds", "0.05")["faults"]
+    assert fault["cause"] == "timeout"
+    played = croupier.json(*arguments, "--no-clock")
+    assert "faults" not in played
+    assert played["steps"][-1] | {"seat": 1, "action": "challenge"} == played["steps"][-1]
+
+
 def test_single_matches_gather_in_a_database_of_their_own(croupier, league):
     alone = croupier.json("play", "pig", "random", "random", *SHORT)
     croupier("play", "liars-dice", "random", "baseline", "--db", "mine.db")
@@ -114,6 +124,7 @@ def test_single_matches_gather_in_a_database_of_their_own(croupier, league):
         ("liars-dice random hold-at", "`hold-at` does not play `liars-dice`"),
         ("pig random broken.py", "SyntaxError: invalid syntax (broken.py, line 1)"),
         ("pig random random --move-seconds nan", "--move-seconds"),
+        ("pig random random --move-seconds 2 --no-clock", "conflict"),
     ],
 )
 def test_bad_input(croupier, write, arguments, message):

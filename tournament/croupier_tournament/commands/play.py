@@ -9,9 +9,8 @@ import typer
 
 from croupier.cli.output import AsJson
 from croupier.cli.ruleset import Rules, Seed, Settings, parse_settings
-from croupier.errors import InputError
+from croupier.cli.terms import MoveSeconds, NoClock, terms_for
 from croupier.host import Host
-from croupier.terms import MAX_SECONDS, MIN_SECONDS, Terms
 
 
 def play(
@@ -28,9 +27,8 @@ def play(
         bool, typer.Option("--in-order", help="Seat the bots as listed, with no roll-off.")
     ] = False,
     db: Annotated[Path | None, typer.Option(metavar="FILE", help="Keep the replay here.")] = None,
-    move_seconds: Annotated[
-        float, typer.Option(metavar="N", help="A launched bot's time for each decision.")
-    ] = Terms.move_seconds,
+    move_seconds: MoveSeconds = None,
+    no_clock: NoClock = False,
     as_json: AsJson = False,
 ) -> None:
     """Play one match, and tell it move by move."""
@@ -42,11 +40,10 @@ def play(
     from croupier_tournament.single import Single, check_holds_singles
     from croupier_tournament.store import Store
 
-    if not MIN_SECONDS <= move_seconds <= MAX_SECONDS:
-        raise InputError(f"--move-seconds must be from {MIN_SECONDS} to {MAX_SECONDS:,}")
+    terms = terms_for(move_seconds, no_clock=no_clock)
     host: Host = context.obj
     ruleset = host.ruleset(game, rule or (), parse_settings(setting), seats=len(bots))
-    single = Single(host, ruleset, bots, Terms(move_seconds=move_seconds))
+    single = Single(host, ruleset, bots, terms)
     warn_of_seed(seed, single.bots)
     secret, has_person = Secret.new(seed), None in single.bots
     order, heats = (range(len(bots)), []) if in_order else roll_off(ruleset, secret)
