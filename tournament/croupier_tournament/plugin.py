@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from croupier import hookimpl
+from croupier_tournament.checker import commands as checker
 from croupier_tournament.commands import league, play, prepare, replay, run, serve
 from croupier_tournament.lab import commands as lab
 from croupier_tournament.publish import commands as publish
@@ -26,6 +27,8 @@ def register_commands() -> dict[str, Callable[..., None]]:
         "replay show": replay.show,
         "replay verify": replay.verify,
         "replay export": replay.export,
+        "replay ask": checker.ask,
+        "check bot": checker.check_bot,
         "review": review,
         "duel": lab.duel,
         "balance": lab.balance,

@@ -1,0 +1,119 @@
+"""A bot that is built and started once, by itself or as a league would."""
+
+import os
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, fields, replace
+from pathlib import Path
+
+from croupier.bots.entrant import (
+    Entrant,
+    Launched,
+    Output,
+    Remote,
+    find_entrant,
+    path_of,
+    submitted_entrant,
+)
+from croupier.bots.spec import Spec, parse_specs
+from croupier.errors import InputError
+from croupier.host import Host
+from croupier.roll_call import Attendance, call_roll
+from croupier.terms import Terms
+from croupier.text import printable
+from croupier_tournament.attendance import admit
+from croupier_tournament.league import League, _confinement, _rulesets, load_league
+from croupier_tournament.league_file import LeagueFile, Settings
+
+_LOG_BYTES, _LOG_LINES = 16_000, 20
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """A bot, and its answer to the roll call."""
+
+    bot: Entrant
+    attendance: Attendance
+
+    def time_to_start(self, terms: Terms) -> float | None:
+        """Start a launched bot once more, now that it is built, and time that."""
+        if not isinstance(self.bot, Launched):
+            return None
+        began = time.perf_counter()
+        call_roll([replace(self.bot, build=())], terms, lambda _, __: None)
+        return time.perf_counter() - began
+
+
+class LogEnd:
+    """The last of what a bot has printed."""
+
+    def __init__(self) -> None:
+        self._kept = b""
+        self._lock = threading.Lock()
+
+    def add(self, bot: str, output: bytes) -> None:
+        with self._lock:
+            self._kept = (self._kept + output)[-_LOG_BYTES:]
+
+    def lines(self) -> list[str]:
+        lines = self._kept.decode(errors="backslashreplace").splitlines()[-_LOG_LINES:]
+        return [printable(line.expandtabs().rstrip(), 500) for line in lines]
+
+
+def read_league(path: Path, host: Host) -> League:
+    """Load a league. A bot's author has its file, but need not have the other bots."""
+    try:
+        return load_league(path, host)
+    except InputError:
+        file = LeagueFile(path, Settings)
+        settings = file.settings
+        if any(host.add_file(file.path_to(typed)).error for typed in settings.plugins):
+            raise
+    return League(
+        path=path,
+        name=settings.name or "league",
+        meetings=settings.meetings,
+        seed=None,
+        terms=Terms(**{each.name: getattr(settings, each.name) for each in fields(Terms)}),
+        rulesets=_rulesets(file, host),
+        bots=[],
+        against=frozenset(),
+        repeat_deals=False,
+        confinement=_confinement(file),
+        needs_sandbox=settings.sandbox == "required",
+    )
+
+
+@contextmanager
+def candidate(
+    host: Host, typed: str, league: League | None, terms: Terms, output: Output
+) -> Iterator[Candidate]:
+    """Find, build and start a bot. A league's copy of it lasts as long as the body runs."""
+    if league is None:
+        bot = find_entrant(host, _spec(typed))
+        yield Candidate(bot, *call_roll([bot], terms, output))
+        return
+    entered = _as_entered(host, typed, league)
+    with admit(replace(league, terms=terms), [entered], output) as ([bot], [attendance]):
+        yield Candidate(bot, attendance)
+
+
+def _as_entered(host: Host, typed: str, league: League) -> Entrant:
+    """Take the league's bot of this name, or else read the bot as a submission."""
+    if bot := next((bot for bot in league.bots if bot.name == typed), None):
+        if isinstance(bot, Remote):
+            raise InputError(f"bot `{typed}` is remote; name its file or folder instead")
+        return bot
+    spec = _spec(typed)
+    if (path := path_of(host, spec, Path())) and os.path.exists(path):
+        return submitted_entrant(path, spec, None)
+    return find_entrant(host, spec)
+
+
+def _spec(typed: str) -> Spec:
+    spec, *more = parse_specs(typed)
+    if more:
+        raise InputError(f"`{typed}` makes several bots, which only a league can; give one value")
+    return spec
