@@ -1,5 +1,7 @@
 import json
 import os
+import re
+from inspect import signature
 
 import pytest
 
@@ -57,7 +59,7 @@ def test_installing_a_plugin_is_the_only_step(croupier, install):
 def test_a_file_is_a_plugin_wherever_it_is_named(croupier, write, at):
     arguments = ["games", "quick"]
     arguments[at:at] = ["--plugin", write("quick.py", GAME.format(id="quick"))]
-    assert croupier.json(*arguments)["bots"] == ["random"]
+    assert croupier.json(*arguments)["bots"] == ["random", "search"]
 
 
 def test_one_bad_plugin_is_named_and_the_rest_work(croupier, install):
@@ -138,8 +140,10 @@ def test_plugins_hear_of_each_match_even_if_one_throws(croupier, write, league, 
 def test_every_hook_is_documented(root):
     names = [name for name, value in vars(hooks).items() if hasattr(value, "croupier_spec")]
     page = (root / "docs/plugins.md").read_text()
-    assert len(names) == 7
-    assert [name for name in names if f"| `{name}(" not in page] == []
+    signatures = [f"{name}({', '.join(signature(vars(hooks)[name]).parameters)})" for name in names]
+    table = page.partition("## Hooks")[2].partition("\n## ")[0]
+    assert "match_finished(replay)" in signatures
+    assert re.findall(r"^\| `(.*?)` \| \w", table, re.M) == signatures
 
 
 def test_a_path_that_leads_nowhere_is_bad_input(croupier, league, tmp_path):
@@ -148,4 +152,4 @@ def test_a_path_that_leads_nowhere_is_bad_input(croupier, league, tmp_path):
     assert "loop: too many levels" in croupier.refusal("games", "--plugin", "loop")
     assert "loop: too many levels" in croupier.refusal("league", "run", file, "--db", "loop")
     file = league({"a": "random", "b": "random"}, plugins=["a\0"])
-    assert "null byte" in croupier.refusal("league", "run", file)
+    assert r"`a\x00` is not a path" in croupier.refusal("league", "run", file)

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from croupier import Host
 from croupier.bridges import openspiel_game
+from croupier.testing import host_for
 
 pyspiel = pytest.importorskip("pyspiel")
 
@@ -54,8 +54,8 @@ def test_a_secret_choice_stays_secret(host):
 def test_cfr_finds_the_value_of_kuhn_poker(root):
     from open_spiel.python.algorithms import cfr, expected_game_score, exploitability
 
-    [plugin] = (root / "examples/kuhn_poker").glob("kuhn*.py")
-    game = openspiel_game(Host([plugin]).ruleset("kuhn-poker"), payoff="score")
+    host = host_for(root / "examples/kuhn_poker/kuhn_poker.py")
+    game = openspiel_game(host.ruleset("kuhn-poker"), payoff="score")
     solver = cfr.CFRPlusSolver(game)
     for _ in range(100):
         solver.evaluate_and_update_policy()

@@ -1,8 +1,8 @@
 def test_the_list_has_each_games_rules_and_bots(croupier):
     games = {game["id"]: game for game in croupier.json("games")}
     assert games["pig"]["rules"] == ["big-pig", "one-die"]
-    assert games["pig"]["bots"] == ["baseline", "hold-at", "random"]
-    assert games["liars-dice"]["bots"] == ["baseline", "random"]
+    assert games["pig"]["bots"] == ["baseline", "hold-at", "perfect", "random", "search"]
+    assert games["liars-dice"]["bots"] == ["baseline", "perfect", "random", "reader", "search"]
     assert games["liars-dice"]["options"] == {"dice": 5, "opening": 2}
     assert "2 to 10" in croupier("games").stdout
 

@@ -1,0 +1,140 @@
+"""The tutorials work in an empty folder, with nothing but what they say."""
+
+import re
+import shlex
+import subprocess
+import sys
+from fractions import Fraction
+from functools import partial
+from itertools import permutations
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+
+from croupier import Host, Result, State
+from croupier.testing import check_game, host_for
+
+FILE = r"```python\n# (?P<name>\S+)\n(?P<source>.*?)```"
+
+
+@pytest.fixture
+def saved(root, write):
+    """Save a tutorial's files, and load some of them."""
+
+    def saved(page, *plugins):
+        for name, source in re.findall(FILE, (root / "docs" / page).read_text(), re.DOTALL):
+            write(name, source)
+        return Host(plugins)
+
+    return saved
+
+
+def after(ruleset, *steps):
+    state = State(ruleset)
+    for step in steps:
+        state.choose(step) if isinstance(step, str) else state.roll(step)
+    return state
+
+
+@pytest.mark.parametrize("page", ["new-rule.md", "new-game.md", "checking.md"])
+def test_the_steps_work_in_order(croupier, root, write, page):
+    output, text = "", (root / "docs" / page).read_text()
+    for block in re.finditer(FILE + "|```sh\n(?P<commands>.*?)```", text, re.DOTALL):
+        if block["name"]:
+            write(block["name"], block["source"])
+        for program, *words in map(shlex.split, (block["commands"] or "").splitlines()):
+            if program == "python":
+                subprocess.run([sys.executable, *words], check=True)
+            elif program == "croupier" and "you" not in words:
+                output += croupier(*words).stdout
+    assert "passed every check" in output
+    assert not re.search("faulted|void", output)
+    for shown in re.findall("```text\n(.*?)```", text, re.DOTALL):
+        assert shown in output
+
+
+def test_a_rule_changes_the_dice(saved):
+    ruleset = saved("new-rule.md", "big_dice.py").ruleset("pig", ["big-dice", "big-pig"])
+    assert State(ruleset).waiting.sides == 8
+    assert after(ruleset, [8, 7]).view(0).turn_total == 15 + 2
+    assert after(ruleset, [7, 7]).view(0).turn_total == 28
+
+
+def test_a_rule_adds_an_action(saved):
+    ruleset = saved("new-rule.md", "stash.py").ruleset("pig", ["stash"])
+    state = after(ruleset, [6, 5], "stash", [4, 2])
+    assert ruleset.actions == ("roll", "hold", "stash")
+    assert (state.waiting.seat, list(state.waiting.legal)) == (0, ["roll", "hold"])
+    assert (state.view(0).banks, state.view(0).turn_total) == ([11, 0], 6)
+
+
+def test_a_rule_adds_to_the_view_of_a_bot_over_grpc(saved, play):
+    host = saved("new-rule.md", "stash.py", "open_stash.py")
+    played = play(host.ruleset("pig", ["open-stash"], {"stashes": 2}), ["thrifty.py", "random"], 10)
+    stashes = [sum(step[:2] == (0, "stash") for step in replay.steps) for replay in played]
+    assert not any(replay.faults or replay.void for replay in played)
+    assert max(stashes) == 2
+
+
+def test_the_three_rules_pass_the_check_together(saved):
+    host = saved("new-rule.md", "big_dice.py", "stash.py", "open_stash.py")
+    check_game("pig", ["big-dice", "open-stash"], {"goal": 40}, seats=3, matches=10, host=host)
+
+
+def test_the_example_is_what_the_tutorial_makes(croupier, root, saved):
+    croupier("new", "game", "kuhn-poker")
+    saved("new-game.md")
+    for name in ("kuhn_poker.py", "test_kuhn_poker.py", "pyproject.toml"):
+        made, kept = Path("kuhn-poker", name), root / "examples/kuhn_poker" / name
+        assert made.read_text() == kept.read_text()
+
+
+def test_the_leak_that_the_tutorial_suggests_is_caught(root, write):
+    source = (root / "examples/kuhn_poker/kuhn_poker.py").read_text()
+    leaky = write("kuhn_poker.py", source.replace('{"card":', '{"cards": self.cards, "card":'))
+    with pytest.raises(AssertionError, match="failed the `leak` check"):
+        check_game("kuhn-poker", host=host_for(leaky))
+
+
+def test_kuhn_pokers_baseline_wins_the_games_value_from_itself(root):
+    host = host_for(root / "examples/kuhn_poker/kuhn_poker.py")
+    baseline = host.bots("baseline")["kuhn-poker"].strategy
+
+    def value(state):
+        if isinstance(state.waiting, Result):
+            return Fraction(state.waiting.scores[0])
+        total = 0
+        for draw in (1 / 6, 3 / 6, 5 / 6):
+            rng, branch = SimpleNamespace(random=partial(float, draw)), state.copy()
+            branch.choose(baseline(SimpleNamespace(view=state.view(state.waiting.seat), rng=rng)))
+            total += value(branch)
+        return total / 3
+
+    deals = [after(host.ruleset("kuhn-poker"), *deal) for deal in permutations([[1], [2], [3]], 2)]
+    assert sum(map(value, deals)) / 6 == Fraction(-1, 18)
+
+
+def test_a_simultaneous_move_reaches_the_other_bot_only_afterwards(saved, play, write):
+    write(
+        "spy.py",
+        """
+        WANTS_HISTORY = True
+
+        def choose(turn):
+            print("before", turn.view.shapes, [step.action for step in turn.history])
+            return "paper"
+
+        def finish(outcome):
+            print("after", outcome.view.shapes, [step.action for step in outcome.history])
+        """,
+    )
+    ruleset = saved("new-game.md", "roshambo.py").ruleset("roshambo")
+    played = play(ruleset, [lambda turn: "rock", "spy.py"])
+    assert played[0].places == (2, 1)
+    assert played.output.decode().splitlines() == [
+        "before [] [None]",
+        "after ['rock', 'paper'] ['rock', 'paper']",
+    ]
+    assert after(ruleset, "rock", "scissors").waiting.places == (1, 2)
+    assert after(ruleset, "rock", "rock").waiting.places == (1, 1)
