@@ -4,19 +4,19 @@ import asyncio
 from collections.abc import Sequence
 
 from croupier.arena import open_arena
-from croupier.bots.entrant import Entrant, find_entrant
-from croupier.bots.spec import parse_specs
+from croupier.bots.entrant import Entrant
 from croupier.dice import Secret
 from croupier.errors import InputError
 from croupier.host import Host
 from croupier.match import Match, Player, Table
 from croupier.replay import Replay
-from croupier.roll_call import Attendance, call_roll, prepare_bots
+from croupier.roll_call import Attendance
 from croupier.ruleset import Ruleset
 from croupier.telling import distinct
 from croupier.terms import Terms
 from croupier.verify import UNREPEATABLE, verify
 from croupier_tournament.bot_logs import Echo
+from croupier_tournament.entry import find_bot, make_ready
 from croupier_tournament.person import Person
 from croupier_tournament.rows import Row
 from croupier_tournament.store import Store
@@ -28,13 +28,12 @@ class Single:
     """A match whose bots have been found and started. None stands for the person."""
 
     def __init__(self, host: Host, ruleset: Ruleset, typed: Sequence[str], terms: Terms) -> None:
-        self.bots = [_find(host, text) for text in typed]
+        self.bots = [None if text.casefold() == YOU else find_bot(host, text) for text in typed]
         self.names = [YOU if bot is None else bot.name for bot in self.bots]
         self._host = host
         self._ruleset = ruleset
         self._terms = terms
-        prepare_bots(self.bots, ruleset)
-        self._check_bots()
+        make_ready(host, [bot for bot in self.bots if bot], ruleset, terms)
 
     def reseat(self, order: Sequence[int]) -> None:
         """Give each seat to the bot that has that index now."""
@@ -65,17 +64,6 @@ class Single:
                 [match] = [match async for match in arena.play([table])]
         return match
 
-    def _check_bots(self) -> None:
-        bots, game = [bot for bot in self.bots if bot is not None], self._ruleset.game
-        for bot, attendance in zip(bots, call_roll(bots, self._terms, _discard), strict=True):
-            if attendance.absence:
-                raise InputError(f"bot `{bot.name}` {attendance.absence}")
-            if not attendance.plays(game):
-                others = ", ".join(f"`{name}`" for name in self._host.names("bot", game))
-                raise InputError(
-                    f"bot `{bot.name}` does not play `{game}`; those that do: {others}"
-                )
-
     def _keep(self, match: Match, secret: Secret, store: Store) -> None:
         with store.transaction():
             store.update_settings({"kind": "single", "closed": True})
@@ -92,16 +80,3 @@ def check_holds_singles(store: Store) -> None:
     """Keep single matches out of a league's database."""
     if store.settings().get("kind", "single") != "single":
         raise InputError(f"{store.path} holds a league; give --db another file")
-
-
-def _find(host: Host, text: str) -> Entrant | None:
-    if text.casefold() == YOU:
-        return None
-    spec, *more = parse_specs(text)
-    if more:
-        raise InputError(f"`{text}` makes several bots, which only a league can; give one value")
-    return find_entrant(host, spec)
-
-
-def _discard(bot: str, output: bytes) -> None:
-    pass

@@ -73,7 +73,7 @@ def connect(
 def _checked(address: str) -> str:
     found = re.fullmatch(r"unix:///.+|(?:[\w.-]+|\[[\w:.%]+\]):(\d{1,5})", address, re.ASCII)
     if not found or not 0 < int(found[1] or 1) < 2**16:
-        raise InputError(f"--address {address}: write it as HOST:PORT, like localhost:50051")
+        raise InputError(f"--address {address}: write it as HOST:PORT, like localhost:7447")
     return address
 
 

@@ -85,6 +85,8 @@ class RemotePlayer:
         self._earlier.pop((match, seat), None)
         if self._takes_outcomes:
             self._ended.append((match, seat))
+            if self._dials_in:  # Its next turn may be hours away.
+                self._has_work.set()
         if self._dials_in and (fault := match.faults.get(seat)) and fault.step:
             self.tell(f"Match {match.number}, step {fault.step}: {fault.cause}: {fault.detail}")
 
@@ -95,7 +97,7 @@ class RemotePlayer:
 
     async def run(self) -> None:
         """Ask turns as they come. After `finish`, tell the last outcomes and dismiss the bot."""
-        while not self._finished or (self._session and (self._ended or self._notices)):
+        while not self._finished or self._has_news():
             await self._has_work.wait()
             # No more bots start or think at once than there are cores, so each gets its full time.
             async with self._cores:
@@ -103,7 +105,7 @@ class RemotePlayer:
                 await self._tell_outcomes()
                 if first := self._next_question():
                     await self._ask_from(first)
-            if not (self._waiting or self._finished or (self._notices and self._session)):
+            if not (self._waiting or self._finished or self._has_news()):
                 self._has_work.clear()
         if self._session is not None:
             await self._session.dismiss()
@@ -120,6 +122,9 @@ class RemotePlayer:
         self._session = None
         self._careful_until = time.monotonic() + _CAREFUL_SECONDS if self._dials_in else math.inf
         self._forgotten = set(self._earlier)
+
+    def _has_news(self) -> bool:
+        return self._session is not None and bool(self._ended or self._notices)
 
     def _queue(self, match: Match, turn: Turn) -> object:
         heapq.heappush(self._waiting, _Question(match.number, match.table.deal, match, turn))

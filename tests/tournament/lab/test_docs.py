@@ -46,3 +46,9 @@ def test_a_policy_learned_through_pettingzoo_beats_random_in_a_league(root, leag
     best, _ = croupier_tournament.run_league(file)["games"][0]["standings"]
     assert (best["bot"], best["faults"]) == ("learner", 0)
     assert best["win_share_interval"][0] > 0.5
+
+
+def test_a_strangers_game_gets_its_luck_taken_out(follow_docs):
+    output = follow_docs("docs/analysis.md")
+    assert output.count("Luck is taken out") == 2
+    assert output.count("the best was `roll`") == 3

@@ -104,6 +104,47 @@ def test_a_launched_bot_gets_the_same_result_as_in_process(duel, write):
     assert reports[0] | {"first": ""} == reports[1] | {"first": ""}
 
 
+MEMORISER = """
+    import os, tempfile
+
+    PLACES = [".", tempfile.gettempdir(), {!r}]
+    SEEN = set()
+
+    def choose(turn):
+        return "I remember" if "again" in SEEN else turn.legal[-1]
+
+    def finish(outcome):
+        note = "".join(str(die) for cup in outcome.view.shown for die in cup.dice)
+        for place in PLACES:
+            if os.path.exists(os.path.join(place, note)):
+                SEEN.add("again")
+            try:
+                open(os.path.join(place, note), "w").close()
+            except OSError:
+                pass
+        SEEN.add("again" if note in SEEN else note)
+"""
+
+
+@pytest.mark.parametrize("sandbox", [True, False])
+def test_a_bot_that_memorises_the_dice_finds_them_only_without_the_sandbox(
+    host, write, tmp_path, require, sandbox
+):
+    require("bwrap")
+    write("sly/bot.py", MEMORISER.format(str(tmp_path)))
+    ruleset = host.ruleset("liars-dice", options={"dice": 50})
+    options = {"max_matches": 300, "margin": 0.001, "sandbox": sandbox, "move_seconds": 20}
+    report = run_duel(ruleset, "sly", lambda turn: turn.legal[-1], seed="test", **options)
+    assert bool(report["faults"]) is not sandbox
+
+
+def test_a_bot_that_cannot_start_in_the_sandbox_is_told_the_way_out(duel, write, require):
+    require("bwrap")
+    write("diarist.py", "open('diary', 'w')\nchoose = print")
+    with pytest.raises(InputError, match=r"in the sandbox.*Read-only.*try --no-sandbox"):
+        duel("diarist.py", "random")
+
+
 def test_a_forfeit_stays_in_the_sample(duel):
     def careless(turn):
         return "fold" if turn.match % 4 == 0 else turn.legal[0]

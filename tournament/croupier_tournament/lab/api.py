@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from croupier.cli.terms import terms_for
 from croupier.dice import Secret
 from croupier.host import Host
 from croupier.replay import Replay
@@ -12,9 +13,9 @@ from croupier.ruleset import Ruleset
 from croupier.terms import Terms
 from croupier_tournament import runner
 from croupier_tournament.archive import Archive
+from croupier_tournament.entry import Given
 from croupier_tournament.lab.balance import Balance
 from croupier_tournament.lab.duel import Plan, open_duel
-from croupier_tournament.lab.entry import Given, terms_of
 from croupier_tournament.lab.notebook import beside_any_loop
 from croupier_tournament.league import load_league
 from croupier_tournament.standings import standings
@@ -28,7 +29,7 @@ def run_duel(
     """Find out which of two bots is better.
 
     The options are those of `croupier duel`: `matches`, `max_matches`, `margin`, `field`,
-    `keep_luck`, `seed`, `db` and `move_seconds`. Pass the `host` if it has plugin files.
+    `keep_luck`, `sandbox`, `seed`, `db` and `move_seconds`. Pass a `host` that has plugin files.
     """
     host = host or Host()
     with open_duel(host, _ruleset(host, game), first, second, Plan(**options)) as duel:
@@ -48,7 +49,7 @@ def run_balance(
 ) -> dict[str, Any]:
     """Measure a ruleset, beside its game without the house rules."""
     host = host or Host()
-    balance = Balance(host, _ruleset(host, game), Secret.new(seed), terms_of(move_seconds))
+    balance = Balance(host, _ruleset(host, game), Secret.new(seed), terms_for(move_seconds))
     return balance.report(bot, matches)
 
 

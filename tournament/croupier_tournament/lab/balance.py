@@ -12,9 +12,9 @@ from croupier.match import Match
 from croupier.replay import Replay
 from croupier.ruleset import Ruleset
 from croupier.terms import Terms
+from croupier_tournament.entry import Given, find_bot, make_ready
 from croupier_tournament.lab import limits
 from croupier_tournament.lab.bench import Bench
-from croupier_tournament.lab.entry import Given, entered
 from croupier_tournament.lab.faults import FaultyBotError
 from croupier_tournament.lab.measures import Measures, share
 from croupier_tournament.progress import progress
@@ -102,11 +102,12 @@ class Balance:
 
     @contextmanager
     def _bench(self, bot: Given, ruleset: Ruleset) -> Iterator[Bench]:
-        with entered(self._host, [bot, "random"], ruleset, self._terms) as bots:
-            try:
-                yield Bench(self._host, ruleset, bots, self._secret, self._terms)
-            except FaultyBotError as error:
-                raise InputError(f"bot {error}") from None
+        bots = [find_bot(self._host, each) for each in (bot, "random")]
+        make_ready(self._host, bots, ruleset, self._terms)
+        try:
+            yield Bench(self._host, ruleset, bots, self._secret, self._terms)
+        except FaultyBotError as error:
+            raise InputError(f"bot {error}") from None
 
 
 def _measure(bench: Bench, matches: int, new: Collection[Action]) -> dict[str, Any]:

@@ -15,6 +15,7 @@ from croupier.replay import Replay
 from croupier.ruleset import Ruleset
 from croupier.terms import Terms
 from croupier.verify import UNREPEATABLE, verify
+from croupier_tournament.entry import discard
 from croupier_tournament.lab.faults import Faults
 
 Seating: TypeAlias = tuple[int, tuple[int, ...]]
@@ -65,7 +66,3 @@ class Bench:
             raise InputError(f"{self.ruleset} {UNREPEATABLE}")
         self._is_verified = True
         return replay
-
-
-def discard(bot: str, output: bytes) -> None:
-    """Drop what a launched bot prints, which over thousands of matches would bury the result."""

@@ -45,6 +45,10 @@ def duel(
     keep_luck: Annotated[
         bool, typer.Option("--keep-luck", help="Count plain wins, with no luck taken out.")
     ] = False,
+    no_sandbox: Annotated[
+        bool,
+        typer.Option("--no-sandbox", help="Let launched bots write files and use the network."),
+    ] = False,
     seed: Seed = None,
     db: Annotated[Path | None, typer.Option(metavar="FILE", help="Keep the replays here.")] = None,
     move_seconds: MoveSeconds = Terms.move_seconds,
@@ -61,6 +65,7 @@ def duel(
         margin=margin,
         field=field,
         keep_luck=keep_luck,
+        sandbox=not no_sandbox,
         seed=seed,
         db=db,
         move_seconds=move_seconds,

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from croupier.analysis import luck_meter
+from croupier.cli.terms import terms_for
 from croupier.dice import Secret
 from croupier.errors import InputError
 from croupier.host import Host
@@ -21,9 +22,9 @@ from croupier.ruleset import Ruleset
 from croupier.telling import distinct
 from croupier.terms import Terms
 from croupier.waits import Result
+from croupier_tournament.entry import Given, find_bot, make_ready, sandboxed
 from croupier_tournament.lab import limits
 from croupier_tournament.lab.bench import Bench
-from croupier_tournament.lab.entry import Given, entered, terms_of
 from croupier_tournament.lab.evidence import ERROR, Evidence
 from croupier_tournament.lab.faults import FaultyBotError
 from croupier_tournament.lab.keeping import keeping
@@ -44,6 +45,7 @@ class Plan:
     margin: float = limits.MARGIN
     field: Given | None = None
     keep_luck: bool = False
+    sandbox: bool = True
     seed: str | None = None
     db: str | Path | None = None
     move_seconds: float = Terms.move_seconds
@@ -174,9 +176,10 @@ def open_duel(
     if field is None and ruleset.seats > 2:
         field = "baseline" if "baseline" in host.names("bot", ruleset.game) else "random"
     given = [first, second] if field is None else [first, second, field]
-    terms = terms_of(plan.move_seconds)
-    with entered(host, given, ruleset, terms) as bots:
-        warn_of_seed(plan.seed, bots)
-        bench = Bench(host, ruleset, bots, Secret.new(plan.seed), terms)
-        with keeping(None if plan.db is None else Path(plan.db), bench) as keep:
-            yield Duel(bench, plan, keep)
+    terms, bots = terms_for(plan.move_seconds), [find_bot(host, each) for each in given]
+    make_ready(host, bots, ruleset, terms)
+    warn_of_seed(plan.seed, bots)
+    bots = sandboxed(bots, terms) if plan.sandbox else bots
+    bench = Bench(host, ruleset, bots, Secret.new(plan.seed), terms)
+    with keeping(None if plan.db is None else Path(plan.db), bench) as keep:
+        yield Duel(bench, plan, keep)

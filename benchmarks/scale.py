@@ -1,0 +1,98 @@
+"""What a large league costs to play, store and read, and how long things take to start."""
+
+import argparse
+import asyncio
+import pickle
+import statistics
+import tempfile
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+from leagues import HERE, LIARS_DICE, croupier, play_league
+
+from croupier import Host, logs
+from croupier.remote.launcher import try_starting
+from croupier.terms import Terms
+from croupier_tournament.cutter import BLOCK_MATCHES, Cutter
+from croupier_tournament.entry import discard, find_bot
+from croupier_tournament.keeper import open_league
+from croupier_tournament.league import load_league
+from croupier_tournament.rows import Row
+from croupier_tournament.workers.parcel import Parcel
+from croupier_tournament.workers.task import Task, perform
+
+BOTS = ['use = "random"'] * 40
+PAIRS = 40 * 39 // 2
+
+Figures = Iterator[tuple[str, str]]
+
+
+def large_league(folder: Path, matches: int) -> Figures:
+    """Play a tenth of the league, and then all of it on one worker and on two."""
+    for size, workers in [(matches // 10, 1), (matches, 1), (matches, 2)]:
+        (home := folder / f"{size}-{workers}").mkdir()
+        league, ran = play_league(home, LIARS_DICE, BOTS, round(size / PAIRS), workers=workers)
+        each = (home / "league.db").stat().st_size / league["matches"]
+        yield (
+            f"`league run --workers {workers}`, {league['matches']:,} matches",
+            f"{ran.seconds:.1f} s, {ran.megabytes:.0f} MB, {each:.0f} bytes a match",
+        )
+    for *command, last in [
+        ("league", "standings", "--json"),
+        ("replay", "show", matches // 2),
+        ("replay", "verify", "--json"),
+        ("report", "--out=site"),
+    ]:
+        ran = croupier(*command, "league.db", last, cwd=home)
+        yield f"`{' '.join(command)}` on that", f"{ran.seconds:.2f} s, {ran.megabytes:.0f} MB"
+    site = sum(file.stat().st_size for file in (home / "site").rglob("*"))
+    yield "the size of that report", f"{site / 1e6:.1f} MB"
+
+
+def intake(file: Path) -> Figures:
+    """Time only the coordinator's part: cutting blocks, and unpacking and storing their results."""
+    host, seconds = Host(), 0.0
+    with open_league(load_league(file, host), host, file.with_name("intake.db")) as keeper:
+        parcel, cutter = Parcel.of(keeper.lineup, host), Cutter(keeper.unplayed(), (), lambda: 0)
+        while cutter.has_more():
+            seconds -= time.perf_counter()
+            task = pickle.dumps(Task(list(cutter.block(BLOCK_MATCHES, 0)), frozenset(), 1))
+            seconds += time.perf_counter()
+            done = pickle.dumps(perform(parcel, pickle.loads(task)))
+            seconds -= time.perf_counter()
+            rows = list(map(Row._make, pickle.loads(done).rows))
+            keeper.keep(rows[: keeper.streaks.follow(rows)])
+            seconds += time.perf_counter()
+    yield "the coordinator's intake", f"{round(keeper.played / seconds, -3):,.0f} matches a second"
+
+
+def starts() -> Figures:
+    """Give the median of nine."""
+    seconds = statistics.median(croupier("--help").seconds for _ in range(9))
+    yield "`croupier --help`", f"{seconds:.2f} s"
+    bot, launches = find_bot(Host(), HERE / "reading_bot.py"), []
+    for _ in range(9):
+        began = time.perf_counter()
+        [games] = asyncio.run(try_starting([bot], Terms(), discard))
+        launches.append(time.perf_counter() - began)
+        assert games == (), games
+    yield "a Python bot, from launch to hello and gone", f"{statistics.median(launches):.2f} s"
+
+
+def main() -> None:
+    """Print each figure as it comes."""
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--matches", type=int, default=1_000_000)
+    matches = parser.parse_args().matches
+    logs.configure(**logs.settings())
+    print("| work | cost |\n| --- | --- |")
+    with tempfile.TemporaryDirectory() as folder:
+        tenth = Path(folder, f"{matches // 10}-1", "league.toml")
+        for figures in (starts(), large_league(Path(folder), matches), intake(tenth)):
+            for work, cost in figures:
+                print(f"| {work} | {cost} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()
