@@ -37,4 +37,6 @@ def _button(action: Action) -> Button:
     under = [str(category).capitalize()]
     if category not in _FEW:
         under.append(_PLURALS[action.args[0]])
+    if category == Category.TWO_PAIRS:
+        under.append(f"and {_PLURALS[action.args[2]]}")
     return Button("", action, faces=action.args, under=under)

@@ -16,6 +16,7 @@ from starlette.routing import Route
 from croupier.errors import InputError
 from croupier.host import Host
 from croupier.replay import Replay
+from croupier.roll_call import prepare_bots
 from croupier.transcript import write_transcript
 from croupier_tournament.web.lobby import Offer, offers
 from croupier_tournament.web.queries import number, read_form, refusing
@@ -53,7 +54,9 @@ class Play:
         form = await read_form(request)
         offer = self._offer(form)
         try:
-            sitting = Sitting(self._host, offer.order(form))
+            order = offer.order(form)
+            await run_in_threadpool(prepare_bots, order.opponents, order.ruleset)
+            sitting = Sitting(self._host, order)
             return RedirectResponse(f"table-{self._room.open(sitting)}.html", 303)
         except InputError as error:
             status = 503 if isinstance(error, RoomFullError) else 400

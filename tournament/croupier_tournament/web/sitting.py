@@ -13,7 +13,6 @@ from croupier.errors import InputError, describe
 from croupier.host import Host
 from croupier.match import Match, Player, Table
 from croupier.replay import Replay
-from croupier.roll_call import prepare_bots
 from croupier.roll_off import roll_off
 from croupier.telling import distinct, opening
 from croupier.terms import Terms
@@ -59,7 +58,6 @@ class Sitting:
 
     def _run(self) -> None:
         try:
-            prepare_bots(self._bots, self.order.ruleset)
             stored = asyncio.run(self._play()).replay().SerializeToString()
             replay = Replay.decode(stored, 1, self.order.ruleset, self._names)
         except (Exception, SystemExit) as error:
