@@ -1,0 +1,172 @@
+import base64
+import json
+import re
+import zlib
+from contextlib import closing
+from html import unescape
+from http.client import HTTPConnection
+from pathlib import Path
+from typing import NamedTuple
+from urllib.parse import urlencode, urlsplit
+
+import pytest
+
+from croupier_tournament import run_league
+
+
+class Page(str):
+    """A page's source."""
+
+    @property
+    def words(self):
+        return " ".join(unescape(re.sub("<[^>]*>", " ", self)).split())
+
+    @property
+    def links(self):
+        return [unescape(link) for link in re.findall(r'(?:href|src|action)="([^"]*)"', self)]
+
+    @property
+    def film(self):
+        """What a replay's page gives the viewer. None for any other page."""
+        packed = re.search('data-film="([^"]*)"', self)
+        return packed and json.loads(zlib.decompress(base64.b64decode(packed[1])))
+
+
+class Report(dict):
+    """Pages by name, and what the command printed as `summary`."""
+
+    @property
+    def films(self):
+        return [film for page in self.values() if (film := page.film)]
+
+    @property
+    def everything(self):
+        return "\n".join([*self, *self.values(), json.dumps(self.films, ensure_ascii=False)])
+
+
+class Answer(NamedTuple):
+    status: int
+    headers: dict
+    page: Page
+
+
+class Server:
+    """A `croupier web` process, on a free port of the loopback address."""
+
+    def __init__(self, process):
+        self.process = process
+        self.url = (process.stdout.readline() or pytest.fail(process.stderr.read())).split()[1]
+        self.address = urlsplit(self.url).netloc
+
+    def request(self, path, form=None, **headers):
+        body = None if form is None else urlencode(form, doseq=True)
+        with closing(HTTPConnection(self.address)) as connection:
+            connection.request("GET" if form is None else "POST", f"/{path}", body, headers)
+            response = connection.getresponse()
+            return Answer(response.status, response.headers, Page(response.read().decode()))
+
+    def page(self, path, form=None, status=200):
+        answer = self.request(path, form)
+        assert answer.status == status, answer.page.words
+        return answer.page
+
+    def sit_down(self, **form):
+        """Open a table, and return its key."""
+        answer = self.request("play.html", form)
+        assert answer.status == 303, answer.page.words
+        return re.fullmatch(r"table-(\w+)\.html", answer.headers["location"])[1]
+
+
+@pytest.fixture
+def web(croupier):
+    return lambda *arguments: Server(croupier.start("web", *arguments, "--port", 0))
+
+
+@pytest.fixture
+def run(league):
+    """Play a league into league.db, and return its standings."""
+    return lambda *arguments, **keys: run_league(league(*arguments, **keys))
+
+
+@pytest.fixture
+def read_site():
+    def read_site(folder="site"):
+        return Report({file.name: Page(file.read_text("utf-8")) for file in Path(folder).iterdir()})
+
+    return read_site
+
+
+@pytest.fixture
+def report(croupier, read_site):
+    """Write the report of league.db into site/, and read it back."""
+
+    def report(*options):
+        summary = croupier.json("report", "league.db", "--out", "site", *options)
+        pages = read_site()
+        pages.summary = summary
+        return pages
+
+    return report
+
+
+@pytest.fixture
+def cheat(write):
+    """A bot that crashes at its second decision in a match. It runs in the host's process."""
+    source = """
+        class Bot:
+            asked = False
+
+            def choose(self, turn):
+                assert not self.asked
+                self.asked = True
+                return turn.legal[0]
+    """
+    return {"use": str(write("cheat.py", source)), "trusted": True}
+
+
+@pytest.fixture
+def markup():
+    """Text that would leave an element called `x-x` in any page that took it for HTML."""
+    return "</script></title>\"'><x-x>{{7*7}}"
+
+
+@pytest.fixture
+def hostile_plugin(write, markup):
+    """A game, a house rule, a picture and a table, with markup wherever they can put text."""
+    source = f"""
+        from croupier import *
+
+        TEXT = {markup!r}
+
+        class Loud(Game):
+            __doc__ = f"{{TEXT}} `{{TEXT}}`"
+            id, title, roll_off = "loud", TEXT, 0
+            size = option(1, TEXT)
+            motto = option(TEXT, TEXT)
+
+            def actions(self): return [Action("win"), Action("lose")]
+            def start(self): return Choice(0, self.actions(), self.chose)
+            def view(self, seat): return {{}}
+
+            def chose(self, action):
+                self.say(0, "said {{}}", TEXT)
+                return Result([1, 2] if action == "win" else [2, 1])
+
+        class Louder(HouseRule, Loud):
+            __doc__ = title = TEXT
+            name = "louder"
+
+        def picture(scene):
+            yield from [Part(TEXT), Dice(TEXT, [TEXT]), Track(TEXT, [TEXT], 1), Tally(TEXT, 1)]
+            yield from (Button(TEXT, action, under=[TEXT]) for action in scene.legal)
+
+        @hookimpl
+        def register_games(): return [Loud]
+        @hookimpl
+        def register_house_rules(): return [Louder]
+        @hookimpl
+        def register_pictures(): return {{"loud": picture}}
+        @hookimpl
+        def register_reports(): return {{TEXT: lambda standings: [[TEXT], [TEXT]]}}
+    """
+    return str(write("loud.py", source))

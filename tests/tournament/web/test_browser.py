@@ -1,0 +1,222 @@
+"""The pages in Chromium."""
+
+import json
+import os
+import re
+from contextlib import ExitStack
+from importlib import import_module
+from pathlib import Path
+
+import pytest
+
+from croupier import Host
+from croupier.text import spaced
+
+pytestmark = pytest.mark.browser
+
+OFFLINE = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-gpu",
+    "--disable-quic",
+    "--disable-sync",
+    "--no-first-run",
+]
+PHONE = {"width": 360, "height": 740}
+
+
+@pytest.fixture
+def playwright():
+    return (import_module if os.environ.get("CI") else pytest.importorskip)("playwright.sync_api")
+
+
+@pytest.fixture
+def expect(playwright):
+    playwright.expect.set_options(timeout=60_000)
+    return playwright.expect
+
+
+@pytest.fixture
+def browse(playwright, require):
+    """Open an address. The test fails if a script does, or if a request leaves that site.
+
+    Playwright keeps an event loop running, so a test plays its league before it calls this.
+    """
+    chromium, errors, strays = require("chromium"), [], []
+    with ExitStack() as stack:
+
+        def browse(url, **options):
+            site = url[: url.rindex("/") + 1]
+            driver = stack.enter_context(playwright.sync_playwright())
+            browser = driver.chromium.launch(executable_path=chromium, args=OFFLINE)
+            page = stack.enter_context(browser).new_page(base_url=site, **options)
+            page.set_default_timeout(60_000)
+            page.on("pageerror", lambda error: errors.append(error))
+            page.on("console", lambda line: line.type == "error" and errors.append(line.text))
+            page.on("request", lambda sent: sent.url.startswith(site) or strays.append(sent.url))
+            page.goto(url)
+            return page
+
+        yield browse
+    assert (errors, strays) == ([], [])
+
+
+def file(name):
+    return Path("site", name).resolve().as_uri()
+
+
+def fits(page):
+    return page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+
+
+def faces(place):
+    return [die.get_attribute("aria-label").split(",")[0] for die in place.locator(".die").all()]
+
+
+def test_a_report_opens_from_a_file_and_steps_through_every_game(run, report, browse, expect):
+    short = {"pig": {"goal": 30}, "ship-captain-crew": {"rounds": 2}}
+    games = [{"id": game, "options": short.get(game, {})} for game in Host().names("game")]
+    run({"ada": "baseline", "grace": "baseline", "linus": "random"}, games, meetings=2)
+    pages = report()
+    page = browse(file("index.html"), viewport=PHONE)
+    assert fits(page)
+    page.get_by_role("link", name="linus").first.click()
+    assert fits(page)
+    page.get_by_role("link", name="Replays").click()
+    assert fits(page)
+    rows = page.locator("tbody tr").all()
+    links = {r.locator("td").first.inner_text(): r.locator("a").get_attribute("href") for r in rows}
+    assert len(links) == 9
+    for link in links.values():
+        film = pages[link].film
+        page.goto(link)
+        expect(page.locator("#caption")).to_have_text("The match is about to begin.")
+        for frame in film["everything"][1:]:
+            page.keyboard.press("ArrowRight")
+            assert frame["words"][0] in page.inner_text("#caption")
+            assert fits(page)
+        expect(page.locator("#caption")).to_contain_text(film["ending"])
+        assert page.locator("#board .die").count()
+        assert page.locator(".badge").all_inner_texts() == film["places"]
+
+
+def test_the_viewer_has_an_address_for_each_step_and_seat(run, web, browse, expect, croupier):
+    run({"ada": "baseline", "grace": "baseline"}, [{"id": "liars-dice"}])
+    steps = croupier.exported()[0]["steps"]
+    cups = [list(map(str, step["roll"])) for step in steps[:2]]
+    page = browse(f"{web('league.db').url}match-1.html#step=3")
+    count, (first, second) = page.locator("#count"), [page.locator(".cup").nth(n) for n in (0, 1)]
+    expect(count).to_have_text(f"3 / {len(steps)}")
+    assert [faces(first), faces(second)] == cups
+    page.get_by_text(f"{steps[2]['choices']} actions were legal").click()
+    expect(page.locator("#legal mark")).to_have_text(steps[2]["action"])
+    page.select_option("#seat", "1")
+    expect(page).to_have_url(re.compile("#step=3&seat=1$"))
+    page.reload()
+    expect(count).to_have_text(f"3 / {len(steps)}")
+    assert [faces(first), faces(second)] == [["hidden die"] * 5, cups[1]]
+    for key, step in (("End", len(steps)), ("ArrowLeft", len(steps) - 1), ("Home", 0)):
+        page.keyboard.press(key)
+        expect(page).to_have_url(re.compile(f"#step={step}&seat=1$"))
+    page.fill("#scrub", str(len(steps) - 2))
+    expect(count).to_have_text(f"{len(steps) - 2} / {len(steps)}")
+    page.keyboard.press("Space")
+    expect(count).to_have_text(f"{len(steps)} / {len(steps)}")
+
+
+def test_the_viewer_marks_a_fault_and_plots_the_chances(run, report, browse, expect, cheat):
+    run({"ada": "baseline", "cheat": cheat})
+    name, film = next((n, p.film) for n, p in report().items() if p.film and p.film["faults"])
+    step, last = film["faults"][0]["step"], len(film["everything"]) - 1
+    page = browse(file(name))
+    page.get_by_role("link", name=f"cheat: crash at step {step}").click()
+    expect(page.locator("#caption .fault")).to_contain_text("cheat faulted (crash)")
+    shown = [float(text[:-1]) for text in page.locator("[data-chance]").all_inner_texts()]
+    assert shown == pytest.approx([100 * chance for chance in film["chances"][step]], abs=0.5)
+    lines = page.locator("#chart polyline").all()
+    assert [len(line.get_attribute("points").split()) for line in lines] == [last + 1] * 2
+    width = page.locator("#chart").bounding_box()["width"]
+    page.click("#chart", position={"x": width * 2 / last, "y": 20})
+    expect(page.locator("#count")).to_have_text(f"2 / {last}")
+
+
+def test_live_standings_change_while_a_league_runs(run, league, croupier, web, browse, expect):
+    bots = {"ada": "baseline", "linus": "random"}
+    run(bots)
+    page = browse(f"{web('league.db').url}index.html")
+    page.evaluate("window.neverReloaded = true")
+    expect(page.locator("#played")).to_have_text("4 matches")
+    runner = croupier.start("league", "run", league(bots, meetings=2_000_000), "--workers", 1)
+    for _ in range(2):
+        expect(page.locator("#played")).not_to_have_text(page.inner_text("#played"))
+    assert runner.poll() is None
+    assert page.evaluate("window.neverReloaded")
+
+
+def test_liars_dice_is_played_without_the_opponents_dice_reaching_the_page(web, browse, expect):
+    page = browse(web().url)
+    page.get_by_role("link", name="Liar's Dice").click()
+    page.fill("[name=set-dice]", "10")
+    received = []
+    page.on("response", lambda response: response.status == 200 and received.append(response))
+    page.get_by_role("button", name="Sit down").click()
+    while not page.wait_for_selector(".action, #ending").get_attribute("id"):
+        opponent = page.locator(".seat", has_text="baseline").locator(".cup")
+        assert faces(opponent) == ["hidden die"] * 10
+        page.locator(".action").first.click()
+    sent = [each.text() for each in received if not each.url.endswith(".svg")]
+    with page.expect_download() as download:
+        page.get_by_role("link", name="Save the transcript").click()
+    match = json.loads(Path(download.value.path()).read_text())
+    rival = match["bots"].index("baseline")
+    theirs, mine = (match["steps"][seat]["roll"] for seat in (rival, 1 - rival))
+
+    def shows(text, dice):
+        return spaced(dice) in text or json.dumps(dice, separators=(",", ":")) in text
+
+    # The frame of the challenge lifts the cups. It may be sent before the ending is.
+    lifted = next(at for at, text in enumerate(sent) if "played challenge" in text)
+    *frames, challenge = json.loads(sent[lifted])["frames"]
+    earlier = "".join([*sent[:lifted], json.dumps(frames, separators=(",", ":"))])
+    assert shows(earlier, mine)
+    assert shows(json.dumps(challenge), theirs)
+    assert shows(earlier, theirs) == (theirs == mine)
+    page.get_by_role("link", name="Watch the replay").click()
+    expect(page.locator("#count")).to_have_text(f"0 / {len(match['steps'])}")
+
+
+def test_names_and_plugin_text_stay_text(run, web, browse, expect, markup, hostile_plugin):
+    games = [{"id": "loud", "rules": ["louder"]}]
+    run({markup: "random", "W" * 60: "random"}, games, name=markup, plugins=[hostile_plugin])
+    page = browse(web("league.db", "--plugin", hostile_plugin).url, viewport=PHONE)
+
+    def check(selector):
+        expect(page.locator(selector).first).to_contain_text(markup)
+        assert not page.locator("x-x").count()
+        assert fits(page)
+
+    check("h1")
+    page.get_by_role("link", name=markup).first.click()
+    check("h1")
+    page.goto("matches.html")
+    check(".seated")
+    page.goto("match-1.html#step=1")
+    check("#board")
+    check("#caption")
+    page.goto("play.html")
+    page.get_by_role("link", name=markup).click()
+    check("form")
+    page.get_by_role("button", name="Sit down").click()
+    check(".tab")
+    page.locator(".action").first.click()
+    check("#log")
+    expect(page.locator("#ending")).to_have_text("The winner is you.")
+
+
+def test_a_game_with_no_picture_shows_its_text(run, report, browse, expect, data):
+    plugin = str(data / "odd_games.py")
+    run(dict.fromkeys("ab", "random"), [{"id": "pennies"}], plugins=[plugin])
+    name = next(name for name, page in report("--plugin", plugin).items() if page.film)
+    page = browse(f"{file(name)}#step=2")
+    expect(page.locator("#board")).to_contain_text("points")
+    expect(page.locator("#legal")).to_contain_text("show heads")

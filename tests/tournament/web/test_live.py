@@ -1,0 +1,96 @@
+"""`croupier web DB`."""
+
+import re
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+from urllib.parse import urlencode
+
+from croupier_tournament.web.rendering import bot_page
+
+BOTS = {"ada": "baseline", "linus": "random"}
+
+
+def listed(server, **filters):
+    """Follow the list of matches to its end."""
+    numbers, link = [], f"matches.html?{urlencode(filters)}"
+    while link:
+        page = server.page(link)
+        numbers += map(int, re.findall(r'href="match-(\d+)', page))
+        link = next((each for each in page.links if "before=" in each), None)
+    return numbers
+
+
+def test_the_filters_reach_every_match_that_they_should(run, web, croupier, cheat):
+    run(BOTS | {"cheat": cheat}, meetings=40)
+    server, matches = web("league.db"), croupier.exported()[::-1]
+
+    def where(holds):
+        numbers = [match["match"] for match in matches if holds(match)]
+        assert 0 < len(numbers) < 120
+        return numbers
+
+    def place(match, bot):
+        return dict(zip(match["bots"], match["places"], strict=True)).get(bot)
+
+    assert listed(server) == list(range(120, 0, -1))
+    assert listed(server, bot="ada") == where(lambda m: "ada" in m["bots"])
+    assert listed(server, bot="ada", result="won") == where(lambda m: place(m, "ada") == 1)
+    assert listed(server, bot="ada", result="lost") == where(lambda m: place(m, "ada") == 2)
+    assert listed(server, fault="yes") == where(lambda m: m.get("faults"))
+    assert listed(server, bot="ada", fault="yes") == []
+    assert server.page("match-77.html").film["names"] == matches[-77]["bots"]
+
+
+def test_rulesets_that_share_a_title_can_be_told_apart(run, web):
+    run(BOTS, [{"id": "pig", "options": {"goal": goal}} for goal in (20, 30)])
+    server = web("league.db")
+    assert "Pig (2 seats · goal 20) Pig (2 seats · goal 30)" in server.page("matches.html").words
+    assert sorted(listed(server, game=1) + listed(server, game=2)) == list(range(1, 9))
+
+
+def test_the_standings_follow_another_process(run, web, wait_until):
+    run(BOTS)
+    server = web("league.db")
+    assert "2 bots · 4 matches" in server.page("index.html").words
+    run(BOTS | {"late": "random"})
+    wait_until(lambda: "3 bots · 12 matches" in server.page("index.html").words)
+    assert "Matches 8" in server.page(bot_page("late")).words
+
+
+def test_what_is_missing_or_damaged_gets_a_plain_message(run, web, markup):
+    run(BOTS)
+    server = web("league.db")
+    with closing(sqlite3.connect("league.db")) as db, db:
+        db.execute("UPDATE matches SET replay = x'ff' WHERE id = 2")
+    for path, status, message in [
+        ("match-5.html", 404, "There is no match 5."),
+        (f"match-{'9' * 18}.html", 404, "There is no match 999"),
+        (f"match-{'9' * 19}.html", 400, "must be a whole number"),
+        ("match-2.html", 503, "match 2: the stored replay is damaged"),
+        ("bot-nobody.html", 404, "no such game or bot"),
+        ("league.db", 404, "no such page"),
+        ("..%2Fleague.toml", 404, "no such page"),
+        ("matches.html?before=-1", 400, "must be a whole number"),
+        ("matches.html?result=drawn", 400, "drawn"),
+        ("matches.html?" + urlencode({"bot": markup}), 400, "<x-x>"),
+    ]:
+        page = server.page(path, status=status)
+        assert message in page.words
+        assert "<x-x" not in page
+    Path("league.db").write_text("no longer a database")
+    assert "not a league database" in server.page("index.html", status=503).words
+
+
+def test_a_file_of_single_matches_opens_at_its_list(croupier, web):
+    croupier("play", "liars-dice", "random", "random", "--seed", "a", "--db", "mine.db")
+    server = web("mine.db")
+    assert server.request("index.html").headers["location"] == "matches.html"
+    assert listed(server) == [1]
+    assert server.page("match-1.html").film["names"] == ["random#0", "random#1"]
+
+
+def test_a_port_that_is_taken_is_refused(croupier, web):
+    host, port = web().address.split(":")
+    assert host == "127.0.0.1"
+    assert "try another --port" in croupier.refusal("web", "--port", port)
