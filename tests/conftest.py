@@ -3,6 +3,7 @@ import json
 import os
 import re
 import shutil
+import socket
 import subprocess
 import sys
 import textwrap
@@ -215,6 +216,14 @@ def is_running():
             return False
 
     return is_running
+
+
+@pytest.fixture
+def dead_proxy():
+    """The address of a port of our own that refuses everyone."""
+    with socket.socket() as held:
+        held.bind(("127.0.0.1", 0))
+        yield f"http://127.0.0.1:{held.getsockname()[1]}"
 
 
 @pytest.fixture

@@ -1,4 +1,5 @@
-from collections import Counter
+import sqlite3
+from contextlib import closing
 from datetime import datetime
 
 import numpy as np
@@ -55,11 +56,12 @@ def test_a_deadline_that_is_unclear_or_past_is_refused(typed):
 
 @pytest.mark.parametrize("workers", [1, 2])
 def test_a_deadline_stops_a_league_with_every_pair_and_seat_even(croupier, league, workers):
-    file = league({"a": "random", "b": "baseline", "c": "hold-at"}, meetings=1_000_000)
-    done = croupier("league", "run", file, "--until", "3s", "--workers", workers)
+    file = league({"a": "random", "b": "baseline", "c": "hold-at"}, meetings=300_000)
+    done = croupier("league", "run", file, "--until", "4s", "--workers", workers)
     assert "every round whole" in done.stderr
-    tables = Counter(tuple(line["bots"]) for line in croupier.exported())
-    assert (len(tables), len(set(tables.values()))) == (6, 1)
+    with closing(sqlite3.connect("league.db")) as db:
+        counts = db.execute("SELECT count(*) FROM matches GROUP BY bots").fetchall()
+    assert (len(counts), len(set(counts))) == (6, 1)
 
 
 def test_no_more_bots_are_alive_at_once_than_processes_allows(croupier, league, write, tmp_path):

@@ -9,6 +9,7 @@ import numpy as np
 from croupier_tournament.fixtures import Fixtures
 
 BLOCK_MATCHES = 20_000
+_OVERRUN_SECONDS = 120
 
 
 class Cutter:
@@ -47,8 +48,8 @@ class Cutter:
         return self._rest is not None and self.may_go_on()
 
     def may_go_on(self) -> bool:
-        """A round that overruns gets a twentieth more time, and then is left unfinished."""
-        return time.time() < self.deadline + (self.deadline - self._began) / 20
+        """A round that overruns gets a little more time, and then is left unfinished."""
+        return time.time() < self.deadline + _OVERRUN_SECONDS
 
     def block(self, size: int, processes: int) -> Iterator[Fixtures]:
         """Yield up to `size` tables.

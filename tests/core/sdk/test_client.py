@@ -90,9 +90,9 @@ def test_a_bot_imports_its_neighbours_but_they_shadow_nothing(play, write):
     assert play("pig", ["ada", "random"])[0].faults == []
 
 
-def test_a_bot_connects_directly_whatever_the_proxy(play, write, monkeypatch):
+def test_a_bot_connects_directly_whatever_the_proxy(play, write, monkeypatch, dead_proxy):
     for name in ("http_proxy", "https_proxy", "grpc_proxy"):
-        monkeypatch.setenv(name, "http://127.0.0.1:9")
+        monkeypatch.setenv(name, dead_proxy)
     write("bot.py", "def choose(turn):\n    return 'hold'")
     assert play("pig", ["bot.py", "random"])[0].faults == []
 

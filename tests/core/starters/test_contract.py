@@ -76,7 +76,7 @@ def server(host):
 
 
 @pytest.fixture
-def start(built, client, server, tmp_path):
+def start(built, client, server, tmp_path, dead_proxy):
     """Run a bot as a sandbox would: with an empty home, little memory and no build."""
     folder, started = built(client, "auction"), []
     said = read_bot_file(folder / "bot.toml")
@@ -91,9 +91,7 @@ def start(built, client, server, tmp_path):
         variables |= {"PARAMS": json.dumps({"gate": str(tmp_path / "gate")})}
         environment = {f"CROUPIER_{name}": str(value) for name, value in variables.items()}
         environment |= {"PATH": os.environ["PATH"], "HOME": str(tmp_path), "LC_ALL": "C"}
-        environment |= dict.fromkeys(
-            ["http_proxy", "https_proxy", "grpc_proxy"], "http://127.0.0.1:9"
-        )
+        environment |= dict.fromkeys(["http_proxy", "https_proxy", "grpc_proxy"], dead_proxy)
         bot = subprocess.Popen(
             [*relay, *command], cwd=folder, env=environment, stderr=subprocess.PIPE, text=True
         )

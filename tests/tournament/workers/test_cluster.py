@@ -82,7 +82,7 @@ def test_a_worker_killed_in_mid_run_changes_nothing(
 def test_a_worker_with_another_version_of_a_plugin_is_refused_by_name(
     croupier, cluster, league, write, stored
 ):
-    write("1/extra.py", "")
+    write("1/extra.py", "import croupier\nregister_bots = croupier.hookimpl(lambda: [])")
     write("1/extra-1.dist-info/entry_points.txt", "[croupier]\nextra = extra")
     shutil.copytree("1", "2")
     for version in "12":
@@ -100,7 +100,8 @@ def test_a_worker_with_another_version_of_a_plugin_is_refused_by_name(
     assert stored() == []
 
 
-def test_an_address_that_is_none_is_an_error(croupier, league):
+def test_an_address_with_no_scheduler_is_an_error(croupier, league, dead_proxy):
     file = league({"a": "random", "b": "random"})
-    refusal = croupier("league", "run", file, "--dask", "pigeon://127.0.0.1:1", code=2).stderr
-    assert "check the scheduler's address" in refusal
+    for address in ("pigeon://", "nowhere", dead_proxy.replace("http", "tcp")):
+        refusal = croupier("league", "run", file, "--dask", address, code=2).stderr
+        assert "check the scheduler's address" in refusal

@@ -40,6 +40,7 @@ def open_cluster(parcel: Parcel, address: str) -> Iterator[Cluster]:
     """Connect to a scheduler, and make sure that its workers would play by our rules."""
     try:
         from distributed import Client
+        from distributed.comm import get_address_host_port
     except ImportError:
         raise InputError(
             "--dask needs the extra: `pip install '.[dask]'` in Croupier's folder"
@@ -47,6 +48,7 @@ def open_cluster(parcel: Parcel, address: str) -> Iterator[Cluster]:
 
     logging.getLogger("distributed").setLevel(logging.CRITICAL)
     try:
+        get_address_host_port(address)  # A client that is given a malformed one hangs at exit.
         client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
         raise InputError(f"--dask {address}: {error}; check the scheduler's address") from None
