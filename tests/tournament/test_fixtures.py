@@ -229,10 +229,8 @@ def test_copies_of_one_bot_rate_alike_in_any_order_of_entry(run, bot, seats, rep
             [game] = run(bots, pig(seats), meetings=24, seed=seed, repeat_deals=repeat)["games"]
         rows += game["standings"]
         told_apart += any(row["rank_range"] != [1, 7] for row in game["standings"])
-    print(told_apart / leagues)
     assert told_apart / leagues < 0.1
     for key, truth in (("rating_interval", 0), ("win_share_interval", 1 / seats)):
-        print(sum(row[key][0] < truth < row[key][1] for row in rows) / len(rows))
         assert 0.93 < sum(row[key][0] < truth < row[key][1] for row in rows) / len(rows) < 0.975
     for name in entered:
         ratings = [row["rating"] for row in rows if row["bot"] == name]

@@ -81,6 +81,7 @@ def test_names_stay_text_under_a_plain_locale(croupier, league, write, tmp_path)
     assert {path.name for path in tmp_path.iterdir()} <= {
         "bot.py",
         "league.toml",
+        "league.bots",
         "league.db",
         "league.db.lock",
         "league.logs",

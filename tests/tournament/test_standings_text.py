@@ -1,5 +1,9 @@
 import re
+import sqlite3
 import string
+from contextlib import closing
+
+import pytest
 
 
 def section(text, heading):
@@ -43,3 +47,16 @@ def test_a_gauntlet_and_a_changed_limit_are_told(croupier, league):
     text = croupier("league", "run", league(bots, against="staff", move_seconds=2)).stdout
     assert "A gauntlet against staff." in text
     assert "After match 4, move_seconds changed from 20.0 to 2.0." in text
+
+
+@pytest.mark.parametrize("kept", [0, 1])
+def test_one_match_or_none_gives_finite_figures_or_a_label(croupier, league, kept):
+    games = [{"id": "pig"}, {"id": "liars-dice"}]
+    croupier("league", "run", league(dict.fromkeys("abc", "random"), games))
+    with closing(sqlite3.connect("league.db")) as db, db:
+        db.execute("DELETE FROM matches WHERE id > ?", [kept])
+    for form in ([], ["--csv"]):
+        text = croupier("league", "standings", "league.db", "--without-luck", *form).stdout
+        assert not re.search(r"\b(nan|inf|None)\b", text)
+        assert text.count("no rated matches") == 6 - 2 * kept
+        assert text.count("never won") == text.count("never lost") == kept

@@ -37,7 +37,9 @@ class BotLogs:
             try:
                 self.folder.mkdir(exist_ok=True)
                 earlier = path.read_bytes() if path.exists() else b""
-                path.write_bytes((earlier + output)[-MAX_LOG_BYTES:])
+                draft = path.with_suffix(".new")  # A full disk must not take what was saved.
+                draft.write_bytes((earlier + output)[-MAX_LOG_BYTES:])
+                draft.replace(path)
             except OSError as error:
                 get_logger().warning("log not saved", bot=bot, error=str(error))
 

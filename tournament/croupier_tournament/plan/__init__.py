@@ -103,8 +103,7 @@ def _cost(trial: Trial, usual: Trial, seats: int, matches: float, launches: int)
     table = trial.seconds / max(trial.matches, trial.cut_off_after / decisions_a_seat)
     rivals_seat = usual.seconds / usual.matches / seats
     own = max(table - rivals_seat * (seats - 1), table / seats)
-    always_faults = 0 < trial.matches == len(trial.faults)
-    played = min(matches, FAULTS_IN_A_ROW) if always_faults else matches
+    played = min(matches, _matches_until_suspended(trial))
     return {
         "matches": round(matches),
         "seconds_a_match": own,
@@ -113,3 +112,10 @@ def _cost(trial: Trial, usual: Trial, seats: int, matches: float, launches: int)
         "faults": len(trial.faults),
         "first_fault": next((f"{each.cause}: {each.detail}" for each in trial.faults), None),
     }
+
+
+def _matches_until_suspended(trial: Trial) -> float:
+    """Return the mean wait for enough faults in a row, at the trial's rate."""
+    if not trial.faults:
+        return math.inf
+    return sum((trial.matches / len(trial.faults)) ** (n + 1) for n in range(FAULTS_IN_A_ROW))
