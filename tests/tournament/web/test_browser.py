@@ -131,6 +131,10 @@ def test_the_viewer_marks_a_fault_and_plots_the_chances(run, report, browse, exp
     page = browse(file(name))
     page.get_by_role("link", name=f"cheat: crash at step {step}").click()
     expect(page.locator("#caption .fault")).to_contain_text("cheat faulted (crash)")
+    marker = page.locator(".scrubber svg")
+    expect(marker).to_be_visible()
+    along = float(marker.locator("text").get_attribute("x")[:-1])
+    assert along == pytest.approx(100 * step / last, abs=0.05)
     shown = [float(text[:-1]) for text in page.locator("[data-chance]").all_inner_texts()]
     assert shown == pytest.approx([100 * chance for chance in film["chances"][step]], abs=0.5)
     lines = page.locator("#chart polyline").all()

@@ -156,8 +156,8 @@ def test_a_report_keeps_within_its_limits_and_says_what_it_left_out(run, monkeyp
         return made, sum(map(len, made.files.values()))
 
     whole, _ = make()
-    assert 0 < make(MAX_FRAMES=300)[0].replays < whole.replays
-    few, size = make(MAX_FRAMES=10**6, MAX_REPLAYS=3)
+    assert 0 < make(MAX_DRAWINGS=600)[0].replays < whole.replays
+    few, size = make(MAX_DRAWINGS=10**6, MAX_REPLAYS=3)
     assert few.replays == 3
     small, smaller = make(MAX_BYTES=size - 1)
     assert smaller < size

@@ -19,8 +19,8 @@ from croupier_tournament.web.viewer import viewer_page
 
 MAX_BYTES = 18_000_000
 """This leaves room under 20 MB for what a file system adds."""
-MAX_REPLAYS, MAX_REPLAY_BYTES, MAX_FRAMES = 300, 8_000_000, 60_000
-"""The sample stays within all three. Drawing the frames is what takes the time."""
+MAX_REPLAYS, MAX_REPLAY_BYTES, MAX_DRAWINGS = 300, 8_000_000, 240_000
+"""The sample stays within all three. The drawings are what takes the time."""
 
 _LAYOUT = Layout({"Standings": "index.html", "Replays": "matches.html"})
 
@@ -68,19 +68,20 @@ def _sample(
     queues = [_worth_watching(store, contest) for contest in snapshot.contests]
     entries: dict[int, dict[str, Any]] = {}
     files: dict[str, bytes] = {}
-    frames = size = 0
+    drawings = size = 0
     for match in dict.fromkeys(filter(None, chain.from_iterable(zip_longest(*queues)))):
         [row] = archive.rows(match)
         with archive.trusting(row):
             replay = archive.replay(row)
-        needed = len(replay.steps) * (1 + replay.seats)  # At most: each seat may have its own.
-        if frames + needed > MAX_FRAMES:
+        # Each step draws every seat, as a spectator sees it and perhaps as each seat does.
+        needed = len(replay.steps) * replay.seats * (1 + replay.seats)
+        if drawings + needed > MAX_DRAWINGS:
             continue
         # Anyone can work out from a match's number who played it.
         word, number = ("replay", len(entries) + 1) if anonymous else ("match", match)
         label, name = f"{word.capitalize()} {number}", f"{word}-{number}.html"
         page = viewer_page(host, _LAYOUT, label, replay, store.descriptions(row.ruleset))
-        frames, size = frames + needed, size + len(page)
+        drawings, size = drawings + needed, size + len(page)
         if size > MAX_REPLAY_BYTES:
             break
         entries[match], files[name] = listed(archive, row, label, name), page
