@@ -4,6 +4,7 @@ import os
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from cProfile import Profile
 from pathlib import Path
 from random import Random
 from types import FrameType
@@ -138,4 +139,7 @@ def _watching_for_randomness() -> Iterator[list[str]]:
     try:
         yield places
     finally:
-        sys.setprofile(earlier)
+        if isinstance(earlier, Profile):  # It is not a function, and installs itself.
+            earlier.enable()
+        else:
+            sys.setprofile(earlier)

@@ -1,3 +1,5 @@
+import cProfile
+import pstats
 import subprocess
 import sys
 
@@ -158,6 +160,12 @@ def test_the_helper_raises_the_report_from_the_games_own_error(host):
 def test_the_helper_names_a_plugin_that_did_not_load(write):
     with pytest.raises(InputError, match=r"mine\.py did not load: SyntaxError"):
         check_game("mine", host=Host([write("mine.py", "def")]))
+
+
+def test_a_game_can_be_profiled_while_it_is_checked(host):
+    profile = cProfile.Profile()
+    profile.runcall(check_game, "pennies", matches=1, host=host)
+    assert "check_leaks" in pstats.Stats(profile).get_stats_profile().func_profiles
 
 
 def test_the_helper_needs_no_pytest():

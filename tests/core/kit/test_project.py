@@ -32,6 +32,7 @@ def test_a_new_rule_passes_its_test_as_generated(croupier, game):
     assert passed_in("my-rule") == 1
 
 
+@pytest.mark.slow
 def test_a_new_game_passes_its_tests_as_generated(croupier):
     croupier("new", "game", "my-game")
     assert passed_in("my-game") == 2
