@@ -82,6 +82,18 @@ def test_what_is_missing_or_damaged_gets_a_plain_message(run, web, markup):
     assert "not a league database" in server.page("index.html", status=503).words
 
 
+def test_a_void_match_shows_its_steps_up_to_the_failure(croupier, web, pig_rule):
+    rule = pig_rule("unlucky", "def decided(self, action): raise ValueError('bad luck')")
+    line = ["play", "pig", "random", "random", "--rule", "unlucky", "--plugin", rule]
+    croupier.start(*line, "--seed", "a", "--db", "mine.db").communicate()
+    server = web("mine.db", "--plugin", rule)
+    assert "void" in server.page("matches.html").words
+    page = server.page("match-1.html")
+    assert re.match("The match is void.*bad luck", page.film["ending"])
+    assert "rolled" in page.film["everything"][1]["words"][0]
+    assert "bare steps" not in page.words
+
+
 def test_a_file_of_single_matches_opens_at_its_list(croupier, web):
     croupier("play", "liars-dice", "random", "random", "--seed", "a", "--db", "mine.db")
     server = web("mine.db")
