@@ -94,8 +94,16 @@ def test_a_bot_too_slow_to_finish_a_trial_is_timed_by_its_decisions(league, writ
     assert slow["seconds_a_match"] > 20 * 0.2
 
 
-def test_a_game_without_decisions_can_resolve_nothing(croupier, league):
-    file = league({"a": "random", "b": "random"}, [{"id": "drop-dead"}])
+def test_a_slow_start_is_counted_once_and_not_in_every_match(league, write):
+    write("late.py", "import time\ntime.sleep(2)\ndef choose(turn): return 'hold'")
+    file = league({"late": "late.py", "b": "random"}, [{"id": "pig", "options": {"goal": 7}}])
+    late, _ = planned(file)["games"][0]["bots"]
+    assert late["seconds"] - late["matches"] * late["seconds_a_match"] > 2
+
+
+def test_a_game_without_decisions_can_resolve_nothing(croupier, league, write):
+    write("ada.py", "def choose(turn): pass")
+    file = league({"a": "ada.py", "b": "random"}, [{"id": "drop-dead"}])
     assert croupier.json("league", "plan", file)["games"][0]["gap"] is None
 
 

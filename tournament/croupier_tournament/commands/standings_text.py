@@ -92,7 +92,7 @@ def _notes(game: Document) -> Iterator[str]:
     rows = game["standings"]
     if not game["has_decisions"]:
         yield NO_DECISIONS
-    if game["matches"]:
+    if game["matches"] and game["seats"] > 1:
         yield "Wins by seat: " + ", ".join(f"{share:.1%}" for share in game["wins_by_seat"]) + "."
     yield from _too_close(rows)
     for row in rows:

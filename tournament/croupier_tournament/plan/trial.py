@@ -2,7 +2,6 @@
 
 import asyncio
 import itertools
-import math
 import time
 from collections.abc import Iterator
 from contextlib import aclosing
@@ -54,8 +53,8 @@ class _Stopwatch:
         self._arena = arena
         self._ruleset = ruleset
         self._matches = 0
-        self._launched = time.perf_counter()
-        self._started = math.inf if arena.on_the_clock else self._launched
+        self._launched = self._started = time.perf_counter()
+        self._is_heard = not arena.on_the_clock
 
     async def run(self) -> Trial:
         decisions = size = cut_off_after = 0
@@ -69,8 +68,8 @@ class _Stopwatch:
                     fault = match.faults.get(match.table.bots.index(_BOT))
                     faults += [fault] if fault else []
                 answers = sum(each.decisions for each in self._arena.thinking.values())
-                if answers or self._matches:
-                    self._started = min(self._started, time.perf_counter())
+                if not self._is_heard and (answers or faults):
+                    self._is_heard, self._started = True, time.perf_counter()
                 if self._seconds() > _LONGEST_SECONDS and self._arena.in_play:
                     cut_off_after = answers
                     break
@@ -78,7 +77,9 @@ class _Stopwatch:
         return Trial(self._matches, decisions, size, faults, start, self._seconds(), cut_off_after)
 
     def _seconds(self) -> float:
-        return time.perf_counter() - self._started
+        """Leave out a bot's start. It is launched at its first turn, which may never come."""
+        is_starting = not self._is_heard and self._arena.in_play
+        return 0 if is_starting else time.perf_counter() - self._started
 
     def _tables(self) -> Iterator[Table | None]:
         """Put more matches in play as more finish, so that a quick bot gets batches of turns."""
