@@ -6,3 +6,6 @@ lint:
     - COMMENT_FIELD
     - COMMENT_MESSAGE
     - COMMENT_RPC
+breaking:
+  use:
+    - FILE

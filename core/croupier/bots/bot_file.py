@@ -10,7 +10,9 @@ from croupier.errors import match_name
 from croupier.toml_file import Section, Texts, TomlFile
 
 
-class _Keys(Section):
+class BotKeys(Section):
+    """The file as it is written."""
+
     build: Texts = Field(default=[])
     run: str
     protocol: str = "grpc"
@@ -28,7 +30,7 @@ class BotFile(NamedTuple):
 
 def read_bot_file(path: Path, shown: str | None = None) -> BotFile:
     """Read a `bot.toml`, which messages call by its path or else `shown`."""
-    file = TomlFile(path, _Keys, shown)
+    file = TomlFile(path, BotKeys, shown)
     keys = file.settings
     with file.at("build"):
         build = tuple(split_command(text) for text in keys.build if text)

@@ -40,4 +40,6 @@ def openspiel_game(ruleset: Ruleset, *, payoff: str = "win") -> SpielGame:
 
 def _require(module: str, extra: str) -> None:
     if find_spec(module) is None:
-        raise InputError(f"this bridge needs `{module}`; run `pip install 'croupier[{extra}]'`")
+        raise InputError(
+            f"this bridge needs `{module}`: `pip install '.[{extra}]'` in Croupier's folder"
+        )

@@ -51,7 +51,7 @@ def _run(arguments: list[str], host: Host) -> int | None:
     if not arguments or arguments in [words.split()[:-1] for words in host.names("command")]:
         arguments = [*arguments, "--help"]
     try:
-        code = _application(host)(arguments, prog_name="croupier", obj=host, standalone_mode=False)
+        code = application(host)(arguments, prog_name="croupier", obj=host, standalone_mode=False)
     except typer.TyperException as error:
         command = getattr(getattr(error, "ctx", None), "command_path", "croupier")
         raise InputError(f"{error.format_message().rstrip('.')} (see `{command} --help`)") from None
@@ -94,7 +94,8 @@ def _warn_of_failures(host: Host) -> None:
             logs.get_logger().warning("plugin did not load", plugin=plugin.name, error=plugin.error)
 
 
-def _application(host: Host) -> typer.Typer:
+def application(host: Host) -> typer.Typer:
+    """Put together the commands that the plugins bring."""
     commands = host.names("command")
     groups = {"": _typer(callback=_croupier)}
     for name in sorted({words.split()[0] for words in commands if " " in words}):

@@ -1,0 +1,267 @@
+"""Write docs/surface.md: all that programs may rely on. With --check, show how it has changed."""
+
+import dataclasses
+import difflib
+import importlib
+import inspect
+import json
+import sqlite3
+import subprocess
+import sys
+import tempfile
+import textwrap
+from collections.abc import Iterable, Iterator
+from importlib import resources
+from pathlib import Path
+from typing import Any
+
+import typer
+
+from croupier import Host, hooks
+from croupier.bots.bot_file import BotKeys
+from croupier.cli.main import application
+from croupier.compose import options_of, overridable_of
+from croupier.fault import Fault
+from croupier.steps import Chose, Rolled, Step
+from croupier_tournament.league_file import BotSection, GameSection, Settings
+
+ROOT = Path(__file__).resolve().parent.parent
+PAGE = ROOT / "docs/surface.md"
+
+INTRODUCTION = """\
+# The public surface
+
+A program that uses only what is listed here keeps working in later releases, and so does one that
+speaks [the protocol](protocol.md), with any game's view. Releases may add names, keys, fields and
+optional arguments. Everything else is private, such as other modules and members, and the wording of
+messages and tables.
+
+Every command also takes `--plugin FILE`, `--log-json` and `--verbose`. Exit code 0 is success, 1 a
+failed check, 2 bad input, and 130 an interruption. `league standings` has the keys of `league run`,
+but for `played` and `seconds`.
+
+`scripts/surface.py` writes this page from the code, and a test fails if the two differ.
+"""
+
+MODULES = ["croupier", "croupier.testing", "croupier.bridges", "croupier_tournament"]
+
+ONLY = {
+    "Action": "kind args label",
+    "Features": "of load save encode names",
+    "Host": "ruleset",
+    "Replay": "game rules options seats steps places scores match deal bots faults stopped_at void",
+    "Ruleset": "game rules options seats actions ids new_game",
+    "State": "ruleset game waiting roll choose apply copy view text history",
+    "Turn": "seat legal seed view extras history rng ruleset match aliases",
+}
+"""The public members of those classes that have others."""
+
+GIVEN = {"Features", "Outcome", "Replay", "Ruleset", "Scene", "Turn"}
+"""The classes that only the host makes, whose constructors are private."""
+
+RECORDS = {
+    "a step of a history": Step,
+    "a roll of a replay": Rolled,
+    "a choice of a replay": Chose,
+    "a fault": Fault,
+}
+
+LEAGUE = """
+seed = "surface"
+meetings = 12
+sandbox = "off"
+move_seconds = 20
+game = [{id = "pig", options = {goal = 20}}, {id = "liars-dice"}]
+bot = [{use = "random"}, {use = "baseline"}, {use = "odd.py"}, {use = "broken.py"}]
+"""
+
+JSON_COMMANDS = [
+    "games",
+    "games pig",
+    "plugins",
+    "play pig random random --seed 1",
+    "league plan league.toml",
+    "league run league.toml",
+    "league close league.db",
+    "league handback league.db --out back",
+    "replay list league.db",
+    "replay show league.db 1",
+    "replay verify league.db",
+    "replay ask league.db 1 3 random",
+    "review league.db random",
+    "duel pig odd.py random --matches 4 --seed 1 --set goal=20 --no-sandbox --move-seconds 20",
+    "balance liars-dice --rule spot-on --matches 4 --seed 1",
+    "check bot odd.py --game pig --seed 1",
+    "check game pig --matches 1 --seats 2",
+    f"check transcripts {ROOT / 'tests/data/transcripts.jsonl'}",
+]
+
+KEYED_BY_DATA = (".options", ".view", ".extras", ".faults_by_cause", ".thinking", ".folders")
+
+
+def signature(function: Any) -> str:
+    """Write a signature without its annotations, or `self`."""
+    parameters = [
+        each.replace(annotation=each.empty)
+        for each in inspect.signature(function).parameters.values()
+        if each.name != "self"
+    ]
+    return str(inspect.Signature(parameters))
+
+
+def members(cls: type) -> Iterator[str]:
+    """List a class's own public members."""
+    own = [*vars(cls).get("__annotations__", ()), *vars(cls)]
+    if (
+        dataclasses.is_dataclass(cls) and cls.__name__ not in GIVEN
+    ):  # Its constructor lists its fields.
+        own = [name for name, value in vars(cls).items() if isinstance(value, classmethod)]
+    for name in dict.fromkeys(ONLY.get(cls.__name__, " ".join(own)).split()):
+        if not name.startswith("_"):
+            member = getattr(cls, name, None)
+            yield name + (signature(member) if inspect.isroutine(member) else "")
+
+
+def python() -> Iterator[str]:
+    """List each module's names."""
+    for module in map(importlib.import_module, MODULES):
+        for name in module.__all__:
+            thing, full = getattr(module, name), f"{module.__name__}.{name}"
+            if inspect.isfunction(thing):
+                yield full + signature(thing)
+            elif inspect.isclass(thing) and thing.__module__.startswith("croupier"):
+                maker = thing.__new__ if issubclass(thing, str) else thing.__init__
+                is_made = inspect.isfunction(maker) and name not in GIVEN
+                is_made = is_made and not issubclass(thing, Exception)
+                yield full + (signature(maker).replace("cls, ", "") if is_made else "")
+                if not issubclass(thing, Exception):
+                    yield from (f"    .{member}" for member in members(thing))
+            else:
+                yield full
+    for title, record in RECORDS.items():
+        yield from wrapped(f"{title}: {' '.join(record._fields)}")
+
+
+def hook_list() -> Iterator[str]:
+    """List the hooks."""
+    for name, hook in vars(hooks).items():
+        if hasattr(hook, "croupier_spec"):
+            yield name + signature(hook)
+
+
+def games(host: Host) -> Iterator[str]:
+    """List each game's class, and what a user or a house rule may name in it."""
+    for id in host.names("game"):
+        game = host.game(id)
+        rules = [host.find("house rule", name, id) for name in host.names("house rule", id)]
+        yield f"{id}: {game.__module__.removesuffix('.rules')}.{game.__name__}"
+        yield from listed("options", options_of(game))
+        (started := host.ruleset(id).new_game()).start()
+        yield from listed("state", vars(started))
+        yield from listed("actions", {action.kind for action in started.actions()})
+        yield from listed("override", (each.split(" = ")[0] for each in overridable_of(game)))
+        yield from listed("bots", host.names("bot", id))
+        for rule in rules:
+            yield from listed(f"rule {rule.name}", options_of(rule).keys() - options_of(game))
+
+
+def commands(group: Any, words: str = "") -> Iterator[str]:
+    """List each command with its arguments and flags."""
+    for name, command in sorted(group.commands.items()):
+        if hasattr(command, "commands"):
+            yield from commands(command, f"{words}{name} ")
+        else:
+            parts = [
+                each.opts[0] if each.opts[0].startswith("-") else each.metavar or each.name
+                for each in command.params
+            ]
+            yield from wrapped(" ".join([words + name, *parts]))
+
+
+def file_keys() -> Iterator[str]:
+    """List the keys of the files that users write."""
+    models = {"league": Settings, "[[game]]": GameSection, "[[bot]]": BotSection}
+    for title, model in (models | {"bot.toml": BotKeys}).items():
+        yield from wrapped(f"{title}: {' '.join(model.model_fields)}")
+
+
+def json_keys() -> Iterator[str]:
+    """Run each command that has `--json` on a small league with faults, and list the keys."""
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "league.toml").write_text(LEAGUE)
+        Path(folder, "broken.py").write_text("")
+        Path(folder, "odd.py").write_text("choose = lambda turn: turn.match % 2 or turn.legal[0]")
+        for line in [*JSON_COMMANDS, "replay export league.db"]:
+            flags = [] if "export" in line else ["--json"]
+            command = [sys.executable, "-m", "croupier", *line.split(), *flags]
+            done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
+            if done.returncode > 1:
+                sys.exit(f"{line}: {done.stderr}")
+            printed = done.stdout if flags else f"[{','.join(done.stdout.splitlines())}]"
+            found: dict[str, set[str]] = {}
+            gather(json.loads(printed), "", found)
+            words = line.split()
+            is_group = words[0] in ("league", "replay", "check")
+            yield " ".join(words[: 1 + is_group]) + (" GAME" if line == "games pig" else "")
+            for path, keys in sorted(found.items()):
+                yield from listed(path or ".", keys)
+
+
+def gather(value: object, path: str, found: dict[str, set[str]]) -> None:
+    """Note the keys of every object inside a value, by its path."""
+    if isinstance(value, list):
+        for item in value:
+            gather(item, path, found)
+    elif isinstance(value, dict) and (path.endswith(KEYED_BY_DATA) or ".help." in path):
+        if path == ".thinking":
+            gather(list(value.values()), f"{path}.NAME", found)
+    elif isinstance(value, dict):
+        found.setdefault(path, set()).update(value)
+        for key, item in value.items():
+            gather(item, f"{path}.{key}", found)
+
+
+def tables() -> Iterator[str]:
+    """List the database's columns."""
+    db = sqlite3.connect(":memory:")
+    db.executescript(resources.files("croupier_tournament").joinpath("schema.sql").read_text())
+    for (name,) in db.execute("SELECT name FROM sqlite_schema WHERE type IN ('table', 'view')"):
+        columns = db.execute("SELECT name FROM pragma_table_info(?)", [name])
+        yield from wrapped(f"{name}: {' '.join(column for (column,) in columns)}")
+
+
+def listed(title: str, names: Iterable[str]) -> Iterator[str]:
+    """Write names in order under a line that has gone before."""
+    if (names := sorted(names)) or title.startswith("rule "):
+        yield from wrapped(f"    {title}: {' '.join(names)}".rstrip(": "))
+
+
+def wrapped(line: str) -> list[str]:
+    """Fold a long line."""
+    return textwrap.wrap(line, 100, subsequent_indent=" " * 8, break_on_hyphens=False)
+
+
+def page() -> str:
+    """Write the whole page."""
+    host = Host()
+    sections = {
+        "Python": python(),
+        "Hooks": hook_list(),
+        "Games": games(host),
+        "Commands": commands(typer.main.get_command(application(host))),
+        "Keys of files": file_keys(),
+        "Keys of JSON": json_keys(),
+        "Database": tables(),
+    }
+    blocks = [
+        "\n".join([f"## {title}\n\n```text", *lines, "```\n"]) for title, lines in sections.items()
+    ]
+    return "\n".join([INTRODUCTION, *blocks])
+
+
+if __name__ == "__main__":
+    if "--check" not in sys.argv:
+        PAGE.write_text(page())
+    elif changes := list(difflib.unified_diff(PAGE.read_text().splitlines(), page().splitlines())):
+        advice = "If nothing was removed or renamed, record it: `python scripts/surface.py`."
+        sys.exit("\n".join([*changes, advice]))
