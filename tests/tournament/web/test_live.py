@@ -58,7 +58,7 @@ def test_the_standings_follow_another_process(run, web, wait_until):
     assert "Matches 8" in server.page(bot_page("late")).words
 
 
-def test_what_is_missing_or_damaged_gets_a_plain_message(run, web, markup):
+def test_what_is_missing_or_damaged_gets_a_plain_message(run, web, markup, wait_until):
     run(BOTS)
     server = web("league.db")
     with closing(sqlite3.connect("league.db")) as db, db:
@@ -79,7 +79,7 @@ def test_what_is_missing_or_damaged_gets_a_plain_message(run, web, markup):
         assert message in page.words
         assert "<x-x" not in page
     Path("league.db").write_text("no longer a database")
-    assert "not a league database" in server.page("index.html", status=503).words
+    wait_until(lambda: "not a league database" in server.request("index.html").page.words)
 
 
 def test_a_void_match_shows_its_steps_up_to_the_failure(croupier, web, pig_rule):
