@@ -26,13 +26,13 @@ def test_a_match_is_told_and_a_seed_repeats_it(croupier):
 
 
 def test_the_roll_off_is_told_and_decides_the_seats_but_not_the_dice(croupier):
-    arguments = ("play", "drop-dead", "random", "baseline", "--seed", "23")
+    arguments = ("play", "drop-dead", "random", "baseline", "--seed", "7")
     rolled, listed = croupier.json(*arguments), croupier.json(*arguments, "--in-order")
     assert (rolled["bots"], listed["bots"]) == (["baseline", "random"], ["random", "baseline"])
     assert rolled["steps"] == listed["steps"]
     assert croupier(*arguments).stdout.splitlines()[1:4] == [
-        "roll-off: random rolled 5, baseline rolled 5",
-        "to break a tie: random rolled 4, baseline rolled 6",
+        "roll-off: random rolled 3, baseline rolled 3",
+        "to break a tie: random rolled 1, baseline rolled 4",
         "seat 0: baseline, seat 1: random",
     ]
 
