@@ -33,8 +33,8 @@ INTRODUCTION = """\
 
 A program that uses only what is listed here keeps working in later releases, and so does one that
 speaks [the protocol](protocol.md), with any game's view. Releases may add names, keys, fields and
-optional arguments. Everything else is private, such as other modules and members, and the wording of
-messages and tables.
+optional arguments. Everything else is private, such as other modules and members, and the wording
+of messages and tables.
 
 Every command also takes `--plugin FILE`, `--log-json` and `--verbose`. Exit code 0 is success, 1 a
 failed check, 2 bad input, and 130 an interruption. `league standings` has the keys of `league run`,

@@ -172,10 +172,6 @@ class Match(Sights):
         self.faults[seat] = Fault(seat, 0, Cause.SUSPENSION, "too many faults in a row")
         return at_random
 
-    def replay(self) -> game_pb2.Replay:
-        """Return the finished match as a message."""
-        return game_pb2.Replay.FromString(self.packed())
-
     def packed(self) -> bytes:
         """Return the finished match in the form that is stored."""
         replay = game_pb2.Replay(deal=self.table.deal, steps=self.steps)

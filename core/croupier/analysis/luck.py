@@ -66,6 +66,7 @@ def _roll_luck(values: Values, position: Position, roll: Roll, faces: object) ->
         after = [chances_at(values, position.copy().after(each)) for each in rolls]
     elif len(after) != len(rolls):
         raise ValueError(f"`after_roll` gave {len(after)} answers for {len(rolls)} rolls")
+    checked(after[0], position.ruleset.seats)
     fell = rolls.index(faces)
     return [
         seat[fell] - sum(map(mul, seat, chance_of.values())) for seat in zip(*after, strict=True)

@@ -1,6 +1,10 @@
+from statistics import mean
+
 import pytest
 
 from croupier import Action, Choice, Game, Host, InputError, Result
+from croupier.analysis.chances import find_values
+from croupier.analysis.mistakes import judge
 from croupier.analysis.search import SEARCH
 from croupier.compose import compose
 
@@ -47,15 +51,14 @@ def test_it_beats_random_where_there_are_dice(host, play):
     assert wins(play(host.ruleset("horses"), ["search:playouts=40", "random"], 25)) > 0.65
 
 
-def test_it_holds_a_large_total_and_rolls_a_small_one(host, play):
-    rolled, held = [], []
-    for replay in play("pig", ["search", "random"], 5):
-        total = 0
-        for step in replay.steps:
-            total = 0 if step.seat else total + sum(getattr(step, "faces", ()))
-            if step.seat == 0 and hasattr(step, "action"):
-                (held if step.action == "hold" else rolled).append(total)
-    assert sum(rolled) / len(rolled) < 13 < 17 < sum(held) / len(held)
+def test_by_perfect_play_its_decisions_cost_far_less_than_random_ones(host, play):
+    ruleset = host.ruleset("pig", ["one-die"], {"goal": 50})
+    values, replays = find_values(host, ruleset), play(ruleset, ["search", "random"], 8)
+    searched, unthinking = (
+        mean(each.loss for replay in replays for each in judge(values, replay, seat))
+        for seat in (0, 1)
+    )
+    assert searched < unthinking / 3
 
 
 @pytest.mark.parametrize("game", Host().names("game"))

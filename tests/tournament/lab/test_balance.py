@@ -69,7 +69,9 @@ def test_a_baseline_that_faults_gives_way_and_a_named_bot_is_refused(balance):
 def test_random_plays_when_there_is_no_baseline_and_there_are_secrets(host):
     report = run_balance("pennies", matches=1, host=host)
     assert report["bot"] == "random"
-    assert ["baseline" in why for why in report["passed_over"]] == [True, False]
+    no_baseline, no_search = report["passed_over"]
+    assert no_baseline == "`pennies` has no `baseline`"
+    assert "only games without secrets" in no_search
     assert report["steps_interval"] is None
 
 

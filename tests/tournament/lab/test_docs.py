@@ -48,6 +48,7 @@ def test_a_policy_learned_through_pettingzoo_beats_random_in_a_league(root, leag
     assert best["win_share_interval"][0] > 0.5
 
 
+@pytest.mark.slow
 def test_a_strangers_game_gets_its_luck_taken_out(follow_docs):
     output = follow_docs("docs/analysis.md")
     assert output.count("Luck is taken out") == 2

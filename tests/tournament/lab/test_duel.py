@@ -111,7 +111,7 @@ MEMORISER = """
     SEEN = set()
 
     def choose(turn):
-        return "I remember" if "again" in SEEN else turn.legal[-1]
+        return "I remember" if "again" in SEEN else turn.legal[-bool(turn.view.bids)]
 
     def finish(outcome):
         note = "".join(str(die) for cup in outcome.view.shown for die in cup.dice)
@@ -134,7 +134,9 @@ def test_a_bot_that_memorises_the_dice_finds_them_only_without_the_sandbox(
     write("sly/bot.py", MEMORISER.format(str(tmp_path)))
     ruleset = host.ruleset("liars-dice", options={"dice": 50})
     options = {"max_matches": 300, "margin": 0.001, "sandbox": sandbox, "move_seconds": 20}
-    report = run_duel(ruleset, "sly", lambda turn: turn.legal[-1], seed="test", **options)
+    report = run_duel(
+        ruleset, "sly", lambda turn: turn.legal[-bool(turn.view.bids)], seed="test", **options
+    )
     assert bool(report["faults"]) is not sandbox
 
 

@@ -29,14 +29,17 @@ GUESS = """
 """
 
 
-def test_it_lists_the_costliest_decisions_and_how_to_see_them(croupier, league):
-    bots = {"timid\x1b[31m": "hold-at:limit=4", "sage": "perfect"}
-    games = [{"id": "pig", "options": {"goal": 30}}, {"id": "pig", "options": {"goal": 300}}]
+def test_it_lists_the_costliest_decisions_and_how_to_see_them(croupier, league, write):
+    write("timid.py", "choose = lambda turn: turn.legal[-1]")
+    write("jockey.py", "GAMES = 'horses'\nchoose = lambda turn: turn.legal[-1]")
+    bots = {"timid <b>": "timid.py", "jockey": "jockey.py", "sage": "perfect"}
+    bots = {name: {"use": use, "trusted": True} for name, use in bots.items()}
+    games = [{"id": "pig", "options": {"goal": 30}}, {"id": "horses"}]
     croupier("league", "run", league(bots, games, meetings=20), "--db", "my league.db")
 
-    document = croupier.json("review", "my league.db", "timid-x1b-31m", "--top", 3)
+    document = croupier.json("review", "my league.db", "Timid <b>", "--top", 3)
     [game], [reason] = document["games"], document["left_out"]
-    assert "goal=300" in reason
+    assert "`horses` has no values" in reason
     assert (game["matches"], game["unjudged"], game["faults"]) == (20, 0, 0)
     losses = [each["loss"] for each in game["costliest"]]
     assert losses == sorted(losses, reverse=True)
@@ -46,12 +49,11 @@ def test_it_lists_the_costliest_decisions_and_how_to_see_them(croupier, league):
     assert (worst["action"], worst["best"]) == ("hold", "roll")
     assert worst["loss"] == pytest.approx(worst["best_chance"] - worst["chance"])
     shown = croupier(*shlex.split(worst["command"])[1:]).stdout.splitlines()
-    assert shown[-2].split() == [str(worst["step"]), "timid\\x1b[31m", "played", "hold"]
+    assert shown[-2].split() == [str(worst["step"]), "timid", "<b>", "played", "hold"]
 
     text = croupier("review", "my league.db", document["bot"], "--matches", 5).stdout
     assert "over its latest 5 matches" in text
     assert "Goal: 30." in text
-    assert "\x1b" not in text
     [flawless] = croupier.json("review", "my league.db", "sage")["games"]
     assert flawless["decisions"] > 20
     assert (flawless["mistakes"], flawless["costliest"]) == (0, [])
@@ -88,7 +90,3 @@ def test_a_game_without_values_names_those_with(croupier):
     croupier("play", "liars-dice", "random", "baseline", "--db", "one.db")
     line = croupier.refusal("review", "one.db", "random")
     assert "`liars-dice` has no values; there are values for `pig`, `ship-captain-crew`" in line
-
-
-def test_the_manual_works(follow_docs):
-    assert "the best was" in follow_docs("docs/analysis.md")

@@ -58,7 +58,7 @@ class Sitting:
 
     def _run(self) -> None:
         try:
-            stored = asyncio.run(self._play()).replay().SerializeToString()
+            stored = asyncio.run(self._play()).packed()
             replay = Replay.decode(stored, 1, self.order.ruleset, self._names)
         except (Exception, SystemExit) as error:
             self._failure = f"The match could not be played: {describe(error)}"
