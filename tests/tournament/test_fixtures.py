@@ -215,17 +215,25 @@ def test_seats_stay_even_in_any_order_of_entry(run, seats):
     assert all(len(set(by_seat[at : at + seats])) == 1 for at in range(0, 7 * seats, seats))
 
 
+# Exact copies would play a repeated deal in just the same way, and leave nothing to estimate.
+WHIMSICAL = """
+    from random import Random
+
+    def choose(turn, salt):
+        return Random(f"{turn.seed} {salt}").choice(turn.legal)
+"""
+
+
 @pytest.mark.slow
-@pytest.mark.parametrize(
-    ("bot", "seats", "repeat"),
-    [("hold-at", 2, False), ("hold-at", 4, False), ("random", 2, True), ("random", 3, True)],
-)
-def test_copies_of_one_bot_rate_alike_in_any_order_of_entry(run, bot, seats, repeat):
+@pytest.mark.parametrize(("seats", "repeat"), [(2, False), (4, False), (2, True), (3, True)])
+def test_copies_of_one_bot_rate_alike_in_any_order_of_entry(run, write, seats, repeat):
+    write("whim.py", WHIMSICAL)
     rows, told_apart, leagues = [], 0, 150
     for seed in range(leagues):
         DB.unlink(missing_ok=True)
         for entered in ("mnop", "mnopz", "abmnopz"):
-            bots = dict.fromkeys(entered, bot)
+            salted = {name: {"use": f"whim.py:salt={name}", "trusted": True} for name in entered}
+            bots = salted if repeat else copies(entered)
             [game] = run(bots, pig(seats), meetings=24, seed=seed, repeat_deals=repeat)["games"]
         rows += game["standings"]
         told_apart += any(row["rank_range"] != [1, 7] for row in game["standings"])
