@@ -212,3 +212,16 @@ def test_a_terminal_gets_a_progress_bar(croupier, league):
             shown += chunk
     os.close(screen)
     assert b"50/50" in shown
+
+
+def test_a_league_with_too_few_bots_keeps_the_logs_that_say_why(croupier, league, write):
+    write("bot.py", "import no_such_module")
+    assert "only 1 bot" in croupier.refusal("league", "run", league({"a": "bot.py", "b": "random"}))
+    assert "no_such_module" in Path("league.logs/a.log").read_text()
+
+
+def test_an_error_that_comes_of_a_cap_names_it(croupier, league, write):
+    write("bot.py", "def choose(turn):\n    return bytearray(2**32)")
+    croupier("league", "run", league({"a": "bot.py", "b": "random"}, memory_mb=200))
+    details = {fault["detail"] for line in croupier.exported() for fault in line.get("faults", ())}
+    assert details == {"MemoryError (bot.py, line 2) (its memory is capped at 200 MB)"}

@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 from croupier.bots.confinement import Confinement
 from croupier.bots.entrant import Entrant, Launched, Trusted, find_entrant
 from croupier.bots.sandbox import why_no_sandbox
-from croupier.bots.spec import parse_specs
+from croupier.bots.spec import parse_spec
 from croupier.bots.strategy import Strategy
 from croupier.errors import InputError
 from croupier.host import Host
@@ -29,10 +29,7 @@ def find_bot(host: Host, given: Given) -> Entrant:
     if callable(given):
         name, strategy = printable(getattr(given, "__name__", "bot")), Strategy(given, {})
         return Trusted(name, "", dict.fromkeys(strategy.games or [None], strategy))
-    spec, *more = parse_specs(os.fspath(given))
-    if more:
-        raise InputError(f"`{given}` makes several bots, which only a league can; give one value")
-    return find_entrant(host, spec)
+    return find_entrant(host, parse_spec(os.fspath(given)))
 
 
 def make_ready(host: Host, bots: Sequence[Entrant], ruleset: Ruleset, terms: Terms) -> None:

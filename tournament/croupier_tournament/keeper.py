@@ -150,12 +150,12 @@ def open_league(league: League, host: Host, path: Path) -> Iterator[Keeper]:
     # What an in-process bot or a plugin prints must not end up among the results.
     with bound_contextvars(league=league.name), redirect_stdout(sys.stderr):
         database.check_writable(path)
-        with (
-            attending(league, logs.add, path) as (league, attendances),
-            Store.writing(path) as store,
-        ):
-            secret, rulesets, bots = enrol(league, attendances, host, store)
-            try:
+        try:
+            with (
+                attending(league, logs.add, path) as (league, attendances),
+                Store.writing(path) as store,
+            ):
+                secret, rulesets, bots = enrol(league, attendances, host, store)
                 yield Keeper(Lineup(secret, rulesets, bots, league.terms), host, store, logs)
-            finally:
-                logs.save()
+        finally:
+            logs.save()

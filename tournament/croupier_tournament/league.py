@@ -48,7 +48,7 @@ class League:
     needs_sandbox: bool = False
 
 
-def load_league(path: Path, host: Host) -> League:
+def load_league(path: Path, host: Host, *, with_bots: bool = True) -> League:
     """Read a league file, and add its plugins to the host."""
     file = LeagueFile(path, Settings)
     settings = file.settings
@@ -58,7 +58,7 @@ def load_league(path: Path, host: Host) -> League:
                 raise InputError(f"plugin {typed} does not load: {error}")
     terms = Terms(**{each.name: getattr(settings, each.name) for each in fields(Terms)})
     confinement = _confinement(file)
-    rulesets, bots = _rulesets(file, host), _bots(file, host, confinement)
+    rulesets, bots = _rulesets(file, host), _bots(file, host, confinement) if with_bots else []
     name = settings.name or "league"
     return League(
         path=path,
@@ -68,7 +68,7 @@ def load_league(path: Path, host: Host) -> League:
         terms=terms,
         rulesets=rulesets,
         bots=bots,
-        against=_against(file, bots),
+        against=_against(file, bots) if with_bots else frozenset(),
         repeat_deals=settings.repeat_deals,
         confinement=confinement,
         needs_sandbox=settings.sandbox == "required",

@@ -20,6 +20,14 @@ class Spec(NamedTuple):
     """What tells it from the others that the same text made, such as `:limit=15`."""
 
 
+def parse_spec(text: str) -> Spec:
+    """Read a bot where only one will do."""
+    spec, *more = parse_specs(text)
+    if more:
+        raise InputError(f"`{text}` makes several bots, which only a league can; give one value")
+    return spec
+
+
 def parse_specs(text: str) -> list[Spec]:
     """Read `target:key=value,key=value`. A value like `15|20|25` makes a bot for each."""
     found = re.fullmatch(r"(.*?):\s*(\w+\s*=.*)", text.strip(), re.DOTALL)

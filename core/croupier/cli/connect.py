@@ -88,12 +88,9 @@ def _trust(pem: Path | None) -> str:
 def _built(host: Host, text: str) -> "Launched":
     from croupier.bots.build import build
     from croupier.bots.entrant import Launched, find_entrant
-    from croupier.bots.spec import parse_specs
+    from croupier.bots.spec import parse_spec
 
-    [spec, *more] = parse_specs(text)
-    if more:
-        raise InputError(f"`{text}` is several bots; give each parameter one value")
-    bot = find_entrant(host, spec)
+    bot = find_entrant(host, parse_spec(text))
     if not isinstance(bot, Launched):
         raise InputError(f"`{bot.name}` is built in; give a Python file or a bot's folder")
     if failure := build(bot, _show):

@@ -124,6 +124,9 @@ class _LaunchedSession(Session):
             return LostError(Cause.CRASH, self._process.ending())
         return await super().loss(how)
 
+    def explain(self, error: str) -> str:
+        return error + self._process.cap_behind(error)
+
     async def dismiss(self) -> None:
         await super().dismiss()
         await self._process.exits_within(_EXIT_SECONDS)

@@ -175,7 +175,7 @@ class RemotePlayer:
                 return
             await self._recall(session, first)
             self._outstanding = self._fill(session, first)
-            hear = partial(self._hear, session.hello.keeps_state)
+            hear = partial(self._hear, session)
             await session.exchange(self._outstanding, hear, self.thinking)
         except GameError as error:
             first.match.abandon(describe(error))
@@ -217,9 +217,9 @@ class RemotePlayer:
                 question.match.abandon(describe(error))
         return batch
 
-    def _hear(self, keeps_state: bool, question: _Question, answer: Answer) -> None:
+    def _hear(self, session: Session, question: _Question, answer: Answer) -> None:
         match = question.match
-        if keeps_state and not match.over:
+        if session.hello.keeps_state and not match.over:
             self._earlier.setdefault(question.seat, []).append(question.turn)
         match answer.WhichOneof("decision"):
             case "action" if answer.action < len(match.ruleset.actions):
@@ -229,7 +229,7 @@ class RemotePlayer:
             case "label":
                 match.answer(answer.label)
             case "error":
-                match.fail(Cause.CRASH, answer.error)
+                match.fail(Cause.CRASH, session.explain(answer.error))
             case _:
                 match.fail(Cause.ILLEGAL, "answered with no action")
 

@@ -70,6 +70,10 @@ class Session:
         """Say why it is not alive."""
         return LostError(Cause.DISCONNECTION, how)
 
+    def explain(self, error: str) -> str:
+        """Add to a bot's own error what the host knows of its cause."""
+        return error
+
     async def dismiss(self) -> None:
         """Tell the bot that there is no more to play."""
         self._stream.end()

@@ -5,7 +5,7 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from croupier.bots.entrant import (
@@ -17,15 +17,15 @@ from croupier.bots.entrant import (
     path_of,
     submitted_entrant,
 )
-from croupier.bots.spec import Spec, parse_specs
+from croupier.bots.spec import parse_spec
 from croupier.errors import InputError
 from croupier.host import Host
 from croupier.roll_call import Attendance, call_roll
 from croupier.terms import Terms
 from croupier.text import printable
 from croupier_tournament.attendance import admit
-from croupier_tournament.league import League, _confinement, _rulesets, load_league
-from croupier_tournament.league_file import LeagueFile, Settings
+from croupier_tournament.entry import discard
+from croupier_tournament.league import League, load_league
 
 _LOG_BYTES, _LOG_LINES = 16_000, 20
 
@@ -42,7 +42,7 @@ class Candidate:
         if not isinstance(self.bot, Launched):
             return None
         began = time.perf_counter()
-        call_roll([replace(self.bot, build=())], terms, lambda _, __: None)
+        call_roll([replace(self.bot, build=())], terms, discard)
         return time.perf_counter() - began
 
 
@@ -67,23 +67,7 @@ def read_league(path: Path, host: Host) -> League:
     try:
         return load_league(path, host)
     except InputError:
-        file = LeagueFile(path, Settings)
-        settings = file.settings
-        if any(host.add_file(file.path_to(typed)).error for typed in settings.plugins):
-            raise
-    return League(
-        path=path,
-        name=settings.name or "league",
-        meetings=settings.meetings,
-        seed=None,
-        terms=Terms(**{each.name: getattr(settings, each.name) for each in fields(Terms)}),
-        rulesets=_rulesets(file, host),
-        bots=[],
-        against=frozenset(),
-        repeat_deals=False,
-        confinement=_confinement(file),
-        needs_sandbox=settings.sandbox == "required",
-    )
+        return load_league(path, host, with_bots=False)
 
 
 @contextmanager
@@ -92,7 +76,7 @@ def candidate(
 ) -> Iterator[Candidate]:
     """Find, build and start a bot. A league's copy of it lasts as long as the body runs."""
     if league is None:
-        bot = find_entrant(host, _spec(typed))
+        bot = find_entrant(host, parse_spec(typed))
         yield Candidate(bot, *call_roll([bot], terms, output))
         return
     entered = _as_entered(host, typed, league)
@@ -106,14 +90,7 @@ def _as_entered(host: Host, typed: str, league: League) -> Entrant:
         if isinstance(bot, Remote):
             raise InputError(f"bot `{typed}` is remote; name its file or folder instead")
         return bot
-    spec = _spec(typed)
+    spec = parse_spec(typed)
     if (path := path_of(host, spec, Path())) and os.path.exists(path):
         return submitted_entrant(path, spec, None)
     return find_entrant(host, spec)
-
-
-def _spec(typed: str) -> Spec:
-    spec, *more = parse_specs(typed)
-    if more:
-        raise InputError(f"`{typed}` makes several bots, which only a league can; give one value")
-    return spec

@@ -1,7 +1,5 @@
 """`croupier league close`."""
 
-from pathlib import Path
-
 from croupier.cli.output import AsJson, print_json
 from croupier.text import printable
 from croupier_tournament.commands.arguments import Database
@@ -21,12 +19,3 @@ def close(db: Database, as_json: AsJson = False) -> None:
         return
     print(printable(f"{document['name']} is closed, with {document['unplayed']:,} left unplayed."))
     print(f"Secret:  {secret.key.hex()}\nSHA-256: {secret.hash}")
-
-
-def read_standings(path: Path) -> dict[str, object]:
-    """Return the document that `--json` prints."""
-    from croupier_tournament.standings import standings
-    from croupier_tournament.store import Store
-
-    with Store.reading(path) as store:
-        return standings(store)

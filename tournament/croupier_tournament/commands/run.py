@@ -11,7 +11,6 @@ import typer
 from croupier.cli.output import AsJson, print_json
 from croupier.errors import InputError
 from croupier.text import counted, printable
-from croupier_tournament.commands.league import read_standings
 from croupier_tournament.commands.standings_text import print_standings
 
 if TYPE_CHECKING:
@@ -62,6 +61,8 @@ def database_for(file: Path, db: Path | None) -> Path:
 
 def print_outcome(path: Path, work: Work, *, as_json: bool) -> None:
     """Print the standings, and what this run added to them."""
+    from croupier_tournament.standings import read_standings
+
     document = read_standings(path) | work._asdict()
     if as_json:
         print_json(document)

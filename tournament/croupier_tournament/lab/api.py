@@ -1,6 +1,5 @@
 """What `croupier_tournament` exports. Each result is what the command prints with `--json`."""
 
-import json
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -18,7 +17,7 @@ from croupier_tournament.lab.balance import Balance
 from croupier_tournament.lab.duel import Plan, open_duel
 from croupier_tournament.lab.notebook import beside_any_loop
 from croupier_tournament.league import load_league
-from croupier_tournament.standings import standings
+from croupier_tournament.standings import read_standings as read_standings
 from croupier_tournament.store import Store
 
 
@@ -64,13 +63,6 @@ def run_league(
     host, path = host or Host(), Path(db or f"{Path(file).stem}.db")
     work = runner.run_league(load_league(Path(file), host), host, path)
     return read_standings(path) | work._asdict()
-
-
-def read_standings(db: str | Path) -> dict[str, Any]:
-    """Return a league's standings. It may still be running."""
-    with Store.reading(Path(db)) as store:
-        document: dict[str, Any] = json.loads(json.dumps(standings(store)))  # Lists, not tuples.
-    return document
 
 
 def read_replays(db: str | Path) -> Iterator[Replay]:

@@ -1,7 +1,9 @@
 """A league's standings, as the document that `--json` prints."""
 
+import json
 from collections import Counter
 from dataclasses import asdict
+from pathlib import Path
 from typing import Any
 
 from croupier.errors import InputError
@@ -10,6 +12,13 @@ from croupier_tournament.standings.game import GameStandings
 from croupier_tournament.standings.overall import overall
 from croupier_tournament.standings.results import read_results
 from croupier_tournament.store import Store
+
+
+def read_standings(db: str | Path) -> dict[str, Any]:
+    """Return a league's standings. It may still be running."""
+    with Store.reading(Path(db)) as store:
+        document: dict[str, Any] = json.loads(json.dumps(standings(store)))  # Lists, not tuples.
+    return document
 
 
 def standings(store: Store) -> dict[str, Any]:
