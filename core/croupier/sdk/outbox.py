@@ -20,6 +20,7 @@ class Outbox:
         self._hello = hello
         self._answers: deque[Answer] = deque()
         self._sent_at = time.monotonic()
+        self._is_due = False
         self._hurry = threading.Event()
         self.closed = False
 
@@ -32,6 +33,7 @@ class Outbox:
     def flush(self) -> None:
         """Send what there is."""
         self._sent_at = time.monotonic()
+        self._is_due = True
         self._hurry.set()
 
     def expect(self, move_seconds: float) -> None:
@@ -39,7 +41,7 @@ class Outbox:
         self._sent_at = time.monotonic()
         if self._patience != (patience := move_seconds / 4 or 1.0):
             self._patience = patience
-            self._hurry.set()
+            self._hurry.set()  # Only to wait afresh.
 
     def close(self) -> None:
         """End the stream of requests."""
@@ -50,7 +52,9 @@ class Outbox:
         """Yield the hello, and then answers as they fall due."""
         yield PlayRequest(hello=self._hello)
         while not self.closed:
-            self._hurry.wait(self._patience)
+            woken = self._hurry.wait(self._patience)
             self._hurry.clear()
-            if due := len(self._answers):
-                yield PlayRequest(answers=[self._answers.popleft() for _ in range(due)])
+            if self._is_due or not woken:
+                self._is_due = False
+                if due := len(self._answers):
+                    yield PlayRequest(answers=[self._answers.popleft() for _ in range(due)])

@@ -124,7 +124,8 @@ def test_a_whole_stream_on_a_unix_socket(start, server, tmp_path_factory):
     # With time to spare, a batch is answered in one message.
     call.script.put(PlayResponse(notices=["Welcome."]))
     call.ask(*[4] * 1000)
-    assert call.hear() == [(id, "bid 4") for id in range(1, 1001)]
+    ids, labels = zip(*call.hear(), strict=True)
+    assert (ids == tuple(range(1, 1001)), set(labels)) == (True, {"bid 4"})
 
     # What the strategy throws costs one turn. No clock is no reason to wait.
     call.ask(13, move_seconds=0)

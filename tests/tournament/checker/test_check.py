@@ -160,7 +160,7 @@ def test_a_league_applies_its_sandbox_without_the_other_bots(croupier, league, w
 
 
 def test_a_leagues_bot_is_checked_by_name_under_its_caps(croupier, league, write):
-    write("greedy.py", "def choose(turn): return bytearray(400_000_000) and 'hold'")
+    write("greedy.py", "import time\ndef choose(turn): return [b'x' * 400_000_000, time.sleep(60)]")
     file = league({"ada": "greedy.py", "lin": {"remote": True}}, memory_mb=300)
     told = croupier("check", "bot", "ada", "--league", file, code=1).stdout
     assert re.search("MemoryError|more than 300 MB", told)  # The kernel or the warden may be first.

@@ -34,6 +34,8 @@ async function main(): Promise<string | undefined> {
 
 function dial(): Client {
   const roots = trust && trust !== "system" ? readFileSync(trust) : null;
+  // grpc-js gives Node an IP address as a server name, which does no harm but draws a warning.
+  if (trust && /^(\[|[\d.]+:)/.test(address)) process.noDeprecation = true;
   return new Client(address, trust ? credentials.createSsl(roots) : credentials.createInsecure(), {
     "grpc.enable_http_proxy": 0,
     "grpc.service_config_disable_resolution": 1,

@@ -5,6 +5,7 @@ import com.google.protobuf.util.JsonFormat;
 import croupier.v1.*;
 import io.grpc.*;
 import io.grpc.netty.shaded.io.grpc.netty.NettyChannelBuilder;
+import io.grpc.netty.shaded.io.netty.channel.ChannelOption;
 import io.grpc.netty.shaded.io.netty.channel.nio.NioEventLoopGroup;
 import io.grpc.netty.shaded.io.netty.channel.socket.nio.NioDomainSocketChannel;
 import java.io.File;
@@ -60,6 +61,7 @@ final class Connection {
       return NettyChannelBuilder.forAddress(socket)
           .channelType(NioDomainSocketChannel.class, UnixDomainSocketAddress.class)
           .eventLoopGroup(new NioEventLoopGroup(1))
+          .withOption(ChannelOption.SO_KEEPALIVE, null) // A Unix socket has no such option.
           .overrideAuthority("localhost")
           .usePlaintext()
           .build();
