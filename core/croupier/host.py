@@ -140,7 +140,8 @@ class Host:
 
     def announce(self, replay: Replay) -> None:
         """Tell the plugins of a finished match. One that throws is named, and the rest hear."""
-        for listener in self._loader.manager.hook.match_finished.get_hookimpls():
+        # pluggy lists them last first, with `tryfirst` and `trylast` taken into account.
+        for listener in reversed(self._loader.manager.hook.match_finished.get_hookimpls()):
             try:
                 listener.function(*[replay for _ in listener.argnames])
             except Exception as error:

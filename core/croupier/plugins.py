@@ -91,6 +91,9 @@ class Loader:
             optional = any(each.optionalhook for each in caller.get_hookimpls())
             if not caller.has_spec() and not optional:
                 raise unknown("hook", caller.name, known)
+            # Each plugin is called by itself, so a wrapper would have nothing to wrap.
+            if any(each.wrapper or each.hookwrapper for each in caller.get_hookimpls()):
+                raise InputError(f"`{caller.name}` cannot be a wrapper; make it a plain function")
 
     def _ask(self, module: object) -> dict[Claim, Any]:
         others = [other for other in self.manager.get_plugins() if other is not module]

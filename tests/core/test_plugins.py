@@ -153,3 +153,14 @@ def test_a_path_that_leads_nowhere_is_bad_input(croupier, league, tmp_path):
     assert "loop: too many levels" in croupier.refusal("league", "run", file, "--db", "loop")
     file = league({"a": "random", "b": "random"}, plugins=["a\0"])
     assert r"`a\x00` is not a path" in croupier.refusal("league", "run", file)
+
+
+def test_listeners_hear_in_pluggys_order_and_a_wrapper_is_refused(write, capsys):
+    source = (
+        "from croupier import *\n@hookimpl({0}=True)\ndef match_finished(): {1}print({0!r})\n"
+    ).format
+    files = [write(f"{mark}.py", source(mark, "")) for mark in ("trylast", "tryfirst")]
+    host = Host([*files, write("wrapper.py", source("wrapper", "yield "))])
+    assert "`match_finished` cannot be a wrapper" in host.plugins[-1].error
+    host.announce(None)
+    assert capsys.readouterr().out.split() == ["tryfirst", "trylast"]

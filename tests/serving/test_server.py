@@ -215,3 +215,10 @@ def test_an_idle_bot_that_pings_stays_and_one_whose_network_vanished_is_noticed(
         wait_until(lambda: "left bot=vanishing" in server.log())
         time.sleep(25)  # gRPC would end the idle one after three pings that it did not want.
     assert "left bot=idle" not in server.log()
+
+
+def test_a_long_refusal_in_any_script_fits_in_a_header(server, dial):
+    practice = {"game": "pig", "options": ["goal=" + "\N{GAME DIE}" * 990]}
+    for _ in range(20):  # Past 8 KiB, gRPC refuses a header only at random.
+        status, words = dial(server, practice=practice).refusal()
+        assert (status, "must be a whole number" in words) == ("INVALID_ARGUMENT", True)

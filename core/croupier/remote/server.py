@@ -26,7 +26,8 @@ _OPTIONS = [
     ("grpc.http2.bdp_probe", 0),  # Otherwise gRPC widens its buffers for a bot that floods it.
     ("grpc.max_allowed_incoming_connections", 2 * MAX_STREAMS),
     ("grpc.keepalive_permit_without_calls", 1),
-    ("grpc.http2.min_ping_interval_without_data_ms", 5000),
+    # Below the 5 s that we promise, or jitter would count against a bot, and three strikes end it.
+    ("grpc.http2.min_ping_interval_without_data_ms", 4000),
 ]
 
 

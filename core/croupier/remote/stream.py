@@ -36,7 +36,9 @@ class Stream:
     def end(self, status: Status = Status.OK, words: str = "") -> None:
         """Close the stream with a status, unless it is closed already."""
         if not self.ended.is_set():
-            self.status, self.last_words = status, printable(words, 1000)
+            # They travel in a header, as three bytes for each odd one, and clients take 8 KiB.
+            cut = printable(words, 1000).encode()[:2000]
+            self.status, self.last_words = status, cut.decode(errors="ignore")
             self.ended.set()
 
     async def send(self, response: PlayResponse) -> None:
