@@ -16,6 +16,7 @@ from croupier.bots.sandbox import why_no_sandbox
 from croupier.bots.warden import remove_tree
 from croupier.errors import InputError
 from croupier.logs import get_logger
+from croupier.system import check_can_launch
 from croupier_tournament.league import League
 from croupier_tournament.submissions import is_result, own_path
 
@@ -29,6 +30,8 @@ def in_custody(
     """Yield each bot as it is to be run, with the reason why it cannot be, if there is one."""
     launched = {n: bot for n, bot in enumerate(bots) if isinstance(bot, Launched)}
     held: list[tuple[Entrant, str | None]] = [(bot, None) for bot in bots]
+    if launched:
+        check_can_launch()
     sandbox = (bool(launched) or league.needs_sandbox) and _has_sandbox(league)
     if not launched:
         yield held

@@ -7,10 +7,10 @@ from itertools import takewhile
 from pathlib import Path
 
 from croupier.bots.entrant import Launched, Remote
-from croupier.cores import usable_cores
 from croupier.errors import InputError
 from croupier.host import Host
 from croupier.logs import get_logger
+from croupier.system import usable_cores
 from croupier_tournament.block import play_block
 from croupier_tournament.cutter import BLOCK_MATCHES, Cutter
 from croupier_tournament.keeper import Keeper, Work, open_league

@@ -19,6 +19,7 @@ from croupier.bots.process import Job, Process
 from croupier.bots.toolchains import find_python
 from croupier.bots.warden import remove_tree
 from croupier.errors import InputError
+from croupier.system import check_can_launch
 
 
 class Invitation(NamedTuple):
@@ -33,6 +34,7 @@ class Invitation(NamedTuple):
 
 def launch(bot: Launched, invitation: Invitation, output: Callable[[bytes], None]) -> Process:
     """Start a bot's process. OSError if it cannot be."""
+    check_can_launch()
     bot.check_unchanged()
     address, wrapper = invitation.address, []
     if bot.confinement and _is_sandboxed(bot):
@@ -57,6 +59,7 @@ def launch(bot: Launched, invitation: Invitation, output: Callable[[bytes], None
 
 def launch_build(bot: Launched, command: Command, output: Callable[[bytes], None]) -> Process:
     """Start one of a bot's build commands. OSError if it cannot be."""
+    check_can_launch()
     wrapper, variables = [], {}
     with _scratch() as scratch:
         if bot.confinement and _is_sandboxed(bot):

@@ -1,7 +1,6 @@
 """The sandbox, which is bubblewrap's: an empty machine that is shown only what a bot needs."""
 
 import os
-import re
 import shutil
 import subprocess
 from collections.abc import Iterable, Iterator
@@ -12,6 +11,7 @@ from croupier.bots.confinement import Confinement
 from croupier.bots.environment import network_files
 from croupier.bots.toolchains import find_python, usual_toolchains
 from croupier.bots.warden import MB, THREADS_A_PROCESS
+from croupier.system import IS_LINUX, linux_release
 from croupier.text import printable
 
 # Where things are, as seen from inside.
@@ -23,6 +23,8 @@ _MOST_LINKS = 40
 @cache
 def why_no_sandbox() -> str | None:
     """Try the sandbox, and say why it does not work here, if it does not."""
+    if not IS_LINUX:
+        return "bubblewrap and the caps on memory and processes need Linux"
     if shutil.which("bwrap") is None:
         return "bubblewrap is not installed"
     trial = [*_isolation(), *_mounts(usual_toolchains(), frozenset()), "/bin/sh", "-c", ":"]
@@ -70,8 +72,7 @@ def _sealed(processes: int) -> list[str]:
     words += ["--chdir", FOLDER, "--"]
     # Behind the warden's cap, the kernel's. Before Linux 5.14 it counts all of the user's
     # processes and not the sandbox's alone, and it never binds root.
-    release = [int(number) for number in re.findall(r"\d+", os.uname().release)[:2]]
-    if release >= [5, 14] and (prlimit := shutil.which("prlimit", path=os.defpath)):
+    if linux_release() >= [5, 14] and (prlimit := shutil.which("prlimit", path=os.defpath)):
         words += [prlimit, f"--nproc={2 * processes * THREADS_A_PROCESS}", "--"]
     return words
 

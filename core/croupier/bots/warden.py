@@ -15,7 +15,6 @@ sees no processes, and can only end the bot's process group.
 # ruff: noqa: PTH106, PTH123, PTH208
 
 import os
-import resource
 import select
 import signal
 import sys
@@ -122,6 +121,8 @@ def _adopt_orphans() -> None:
 
 
 def _start(command: list[str], memory_mb: int) -> int:
+    import resource  # Not above, because the host imports this module on Windows too.
+
     if pid := os.fork():
         with suppress(OSError):  # Both sides do this, so that it is done whichever runs first.
             os.setpgid(pid, pid)

@@ -14,6 +14,7 @@ from croupier.cli.ruleset import Rules, Settings, parse_settings
 from croupier.errors import InputError
 from croupier.files import read_bytes
 from croupier.host import Host
+from croupier.system import become
 from croupier.text import printable
 
 if TYPE_CHECKING:
@@ -115,6 +116,6 @@ def _become(bot: "Launched", variables: dict[str, str]) -> NoReturn:
         del environment[name]
     try:
         os.chdir(bot.folder)
-        os.execvpe(command[0], command, environment)
+        become(command, environment)
     except OSError as error:
         raise InputError(f"cannot run `{printable(program)}`: {error.strerror}") from error

@@ -1,18 +1,14 @@
 """A private server, and the bots that are launched to play on it."""
 
 import asyncio
-import os
 import secrets
-import tempfile
 from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import asynccontextmanager
 from functools import partial
-from pathlib import Path
 
 from croupier.bots.entrant import Launched, Output
 from croupier.bots.launch import Invitation, launch
 from croupier.bots.process import POLL_SECONDS, Process
-from croupier.cores import usable_cores
 from croupier.fault import Cause
 from croupier.logs import get_logger
 from croupier.remote.clock import time_limit
@@ -20,6 +16,7 @@ from croupier.remote.player import RemotePlayer, playing
 from croupier.remote.server import Server
 from croupier.remote.session import LostError, Session
 from croupier.remote.stream import Status, Stream
+from croupier.system import sandbox_socket, usable_cores
 from croupier.terms import Terms
 
 # How long a process has to exit after its stream ends, for that to count as a crash.
@@ -71,14 +68,11 @@ class _Launcher:
     @asynccontextmanager
     async def listening(self) -> AsyncIterator[None]:
         server = Server(self._admit)
-        with tempfile.TemporaryDirectory(prefix="croupier-") as folder:
+        with sandbox_socket() as socket:
             address = f"127.0.0.1:{server.listen('127.0.0.1:0')}"
-            socket = Path(folder, "socket")
-            # A Unix socket's path must be short, and TMPDIR may not be.
-            has_socket = os.name == "posix" and len(os.fsencode(socket)) < 100
-            if has_socket:
+            if socket:
                 server.listen(f"unix:{socket}")
-            self._invitation = partial(Invitation, address, socket if has_socket else None)
+            self._invitation = partial(Invitation, address, socket)
             get_logger().debug("listening", address=address)
             async with server.running():
                 yield

@@ -3,7 +3,6 @@
 import json
 import os
 import queue
-import signal
 import subprocess
 import sys
 import threading
@@ -12,6 +11,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any, NoReturn
 
+from croupier.system import die_by_signal
 from croupier.text import printable
 
 _MAX_LINE_BYTES = 2**16
@@ -79,7 +79,5 @@ class Program:
 
 def _die_likewise(code: int) -> NoReturn:
     if code < 0:
-        with suppress(OSError):  # SIGKILL has no handler to reset.
-            signal.signal(-code, signal.SIG_DFL)
-        os.kill(os.getpid(), -code)
+        die_by_signal(-code)
     sys.exit(code or "The program ended before its input did.")

@@ -10,12 +10,12 @@ from typing import Any
 
 from croupier.bots.entrant import Entrant, Output, Remote, find_entrant
 from croupier.bots.spec import parse_specs
-from croupier.cores import usable_cores
 from croupier.errors import InputError
 from croupier.host import Host
 from croupier.logs import get_logger
 from croupier.roll_call import Attendance, prepare_bots
 from croupier.ruleset import Ruleset
+from croupier.system import usable_cores
 from croupier.terms import FAULTS_IN_A_ROW
 from croupier_tournament import database
 from croupier_tournament.attendance import attending
