@@ -39,7 +39,9 @@ class Archive:
 
     def seated(self, row: Row) -> list[StoredBot]:
         """Return each seat's bot, and make sure that the schedule put it there."""
-        ids = json.loads(row.bots)
+        ids = json.loads(row.bots) if isinstance(row.bots, str) else None
+        if not isinstance(ids, list) or set(map(type, ids)) != {int}:
+            raise DamagedReplayError("its list of bots cannot be read")
         if self.league is not None:
             round = self._round_of(row.id)
             due = round.ruleset, round.tables[row.id - round.first_match].tolist()

@@ -54,9 +54,9 @@ class Store:
 
     @classmethod
     @contextmanager
-    def reading(cls, path: Path) -> Iterator[Self]:
-        """Open a league to read it."""
-        with database.reading(path) as connection, _decoding():
+    def reading(cls, path: Path, *, checked: bool = False) -> Iterator[Self]:
+        """Open a league to read it. One that was `checked` for damage before opens at once."""
+        with database.reading(path, checked=checked) as connection, _decoding():
             yield cls(path, connection)
 
     @classmethod

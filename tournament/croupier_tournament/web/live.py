@@ -61,7 +61,7 @@ class Live:
         with self._lock:
             began, stamp = time.monotonic(), _stamp(self._db)
             if stamp != self._stamp and began >= self._fresh_until:
-                with Store.reading(self._db) as store:
+                with Store.reading(self._db, checked=True) as store:
                     is_league = Archive(store).league is not None
                     self._pages = self._read(store) if is_league else {}
                 # However many are watching, the league keeps most of the processor.
@@ -75,7 +75,7 @@ class Live:
 
     def _matches(self, request: Request) -> Response:
         query = request.query_params
-        with Store.reading(self._db) as store:
+        with Store.reading(self._db, checked=True) as store:
             archive = Archive(store)
             names = {name: name for name in sorted(bot.name for bot in archive.bots.values())}
             with refusing(400):
@@ -98,7 +98,7 @@ class Live:
 
     def _match(self, request: Request) -> Response:
         match = number(request.path_params, "match") or 0
-        with Store.reading(self._db) as store:
+        with Store.reading(self._db, checked=True) as store:
             archive, row = Archive(store), next(store.matches(match), None)
             if row is None:
                 raise HTTPException(404, f"There is no match {match}.")
