@@ -83,6 +83,8 @@ def test_an_overwritten_page_is_reported_and_untouched(sound, refused_by_all, fi
         "UPDATE rulesets SET seats = 0",
         "UPDATE rulesets SET secret = zeroblob(99)",
         "UPDATE bots SET games = '7'",
+        "UPDATE bots SET id = 1 << 62 WHERE id = 1",
+        "UPDATE matches SET id = 1 << 62 WHERE id = 1",
         "UPDATE rounds SET repeated = 'x'",
         "UPDATE rounds SET ruleset = 9",
     ],

@@ -43,8 +43,9 @@ def _damage(db: sqlite3.Connection) -> Iterator[str]:
         ruleset = RulesetInfo.from_message(game_pb2.Ruleset.FromString(message))
         if not 0 < seats == ruleset.seats or len(secret) != SECRET_BYTES:
             yield "rulesets"
-    for [text] in db.execute("SELECT games FROM bots"):
-        if not isinstance(games := json.loads(text), list) or set(map(type, games)) - {str}:
+    for id, text in db.execute("SELECT id, games FROM bots"):
+        games = json.loads(text)
+        if not 0 < id < 2**16 or not isinstance(games, list) or set(map(type, games)) - {str}:
             yield "bots"
     if db.execute(
         "SELECT 1 FROM rounds LEFT JOIN rulesets ON id = ruleset WHERE id IS NULL"
@@ -52,6 +53,8 @@ def _damage(db: sqlite3.Connection) -> Iterator[str]:
         " OR max(first_match, first_deal, rotation, repeated) >= 1 << 31"
     ).fetchall():
         yield "schedule"
+    if db.execute("SELECT 1 FROM matches WHERE id < 1 OR id >= 1 << 31 LIMIT 1").fetchall():
+        yield "matches"
 
 
 def _has_its_types(db: sqlite3.Connection, table: str) -> bool:
