@@ -85,6 +85,8 @@ def test_an_overwritten_page_is_reported_and_untouched(sound, refused_by_all, fi
         "UPDATE bots SET games = '7'",
         "UPDATE bots SET id = 1 << 62 WHERE id = 1",
         "UPDATE matches SET id = 1 << 62 WHERE id = 1",
+        "PRAGMA writable_schema = ON;"
+        " UPDATE sqlite_master SET sql = replace(sql, ' scores', x'a0' || 'scores')",
         "UPDATE rounds SET repeated = 'x'",
         "UPDATE rounds SET ruleset = 9",
     ],
@@ -93,6 +95,21 @@ def test_nonsense_in_a_small_table_is_reported_and_untouched(sound, refused_by_a
     with closing(sqlite3.connect(DB)) as db:
         db.executescript(change)
     refused_by_all(DB.read_bytes())
+
+
+@pytest.mark.parametrize("column", ["bots", "places", "scores", "faults"])
+def test_nonsense_in_a_match_is_reported_by_whatever_reads_it(league, column):
+    run_league(league({"a": "random", "b": "random"}))
+    host = Host()
+    command = get_command(application(host))
+    for value in ("7", "[1]", "[[1],[1]]", "[" * 5000, b"\xff"):
+        with closing(sqlite3.connect(DB)) as db, db:
+            db.execute(f"UPDATE matches SET {column} = ? WHERE id = 4", [value])
+        for words in ("replay list", "replay show", "replay export", "report --out out"):
+            with pytest.raises(
+                InputError, match=r"^league\.db.*; .*restore (it|the file) from a copy$"
+            ):
+                command([*words.split(), "league.db"], obj=host, standalone_mode=False)
 
 
 def leave_a_log():

@@ -178,7 +178,7 @@ def test_a_bot_that_does_not_start_is_left_out_with_its_reason(croupier, league,
     [absent] = result["absent"]
     assert (result["matches"], absent["bot"]) == (4, "c")
     assert "No module named 'no_such_module' (bot.py, line 2)" in absent["reason"]
-    assert "c was left out" in croupier("league", "standings", "league.db").stdout
+    assert "Left out: 1 bot" in croupier("league", "standings", "league.db").stdout
     write("bot.py", "GAMES = ['pigg']\nchoose = print")
     [absent] = croupier.json("league", "run", "league.toml")["absent"]
     assert absent["reason"] == "plays only pigg, and the league has pig"

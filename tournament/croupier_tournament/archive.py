@@ -39,9 +39,9 @@ class Archive:
 
     def seated(self, row: Row) -> list[StoredBot]:
         """Return each seat's bot, and make sure that the schedule put it there."""
-        ids = json.loads(row.bots) if isinstance(row.bots, str) else None
-        if not isinstance(ids, list) or set(map(type, ids)) != {int}:
-            raise DamagedReplayError("its list of bots cannot be read")
+        if (ruleset := self.rulesets.get(row.ruleset)) and not row.fits(ruleset.info.seats):
+            raise DamagedReplayError("its bots or its stored result cannot be read")
+        ids = json.loads(row.bots) if ruleset else []
         if self.league is not None:
             round = self._round_of(row.id)
             due = round.ruleset, round.tables[row.id - round.first_match].tolist()

@@ -40,6 +40,28 @@ class Row(NamedTuple):
         columns = match.number, ruleset, bots, places, scores, faults, match.decisions
         return tuple.__new__(cls, (*columns, match.packed()))  # Twice as fast as calling `cls`.
 
+    def fits(self, seats: int) -> bool:
+        """Tell whether the columns that go by seat have the right shape."""
+        return (
+            _is_by_seat(self.bots, seats, int)
+            and (self.places is None or _is_by_seat(self.places, seats, int))
+            and (self.scores is None or _is_by_seat(self.scores, seats, int | float))
+            and (self.faults is None or _is_by_seat(self.faults, seats, str | None))
+        )
+
+
+@lru_cache(maxsize=65_536)
+def _is_by_seat(text: str, seats: int, kind: Any) -> bool:
+    try:
+        values = json.loads(text)
+    except (RecursionError, TypeError, ValueError):
+        return False
+    return (
+        type(values) is list
+        and len(values) == seats
+        and all(isinstance(each, kind) for each in values)
+    )
+
 
 class Columns(NamedTuple):
     """Many rows without their replays, as arrays. Most have a column for each seat."""
@@ -69,14 +91,16 @@ class Columns(NamedTuple):
         """Read what `selection` selects, and each value of `faults` with its matches' ids."""
         try:
             ids, decisions = map(_numbers, joined[:2])
-            shape = (len(ids), seats)
+            shape, decisions = (len(ids), seats), decisions.reshape(len(ids))
+            if any(text and text.count("[") > len(ids) for text in joined[2:]):
+                raise ValueError("nested arrays")
             bots, places = (_numbers(text).reshape(shape) for text in joined[2:4])
             scores = _scores(joined[4]).reshape(shape) if joined[4] else np.full(shape, np.nan)
             causes = np.zeros(shape, np.uint8)
             for named, matches in faults:
                 rows = np.searchsorted(ids, json.loads(matches))
                 causes[rows] = list(map(CAUSES.index, json.loads(named)))
-        except (TypeError, ValueError) as error:
+        except (RecursionError, TypeError, ValueError) as error:
             raise sqlite3.DatabaseError("a stored result cannot be read") from error
         return cls(ids, decisions, bots, places, scores, causes)
 

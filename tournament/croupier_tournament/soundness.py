@@ -36,6 +36,7 @@ def check(db: sqlite3.Connection) -> None:
 def _damage(db: sqlite3.Connection) -> Iterator[str]:
     if db.execute("PRAGMA integrity_check(1)").fetchall() != [("ok",)]:
         yield "pages"
+    db.execute("SELECT sql FROM sqlite_master").fetchall()  # This fails unless it is all text.
     yield from (table for table in _SMALL_TABLES if not _has_its_types(db, table))
     if not _are_settings({key: json.loads(v) for key, v in db.execute("SELECT * FROM settings")}):
         yield "settings"
