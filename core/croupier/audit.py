@@ -16,13 +16,15 @@ from croupier.verify import Flaw, check_deal, verify
 
 MAX_FAILURES_LISTED = 1000
 
+_WITHHELD = "it lacks the secret that later matches have, so its dice are unchecked"
+
 
 class Audit:
     """What has been checked so far, and what failed."""
 
     def __init__(self, host: Host) -> None:
         self.checked = self.failed = self.dice_checked = self.void = self.stopped = 0
-        self.deals_unproved = 0
+        self.dice_unchecked = self.deals_unproved = 0
         self.failures: list[dict[str, Any]] = []
         self.secret_hashes: set[str] = set()
         self._host = host
@@ -32,6 +34,7 @@ class Audit:
         """Verify one replay, and its dice if there is a secret."""
         self.void += bool(replay.void)
         self.stopped += bool(replay.stopped_at)
+        self.dice_unchecked += secret is None
         if secret is not None:
             self.dice_checked += 1
             self.secret_hashes.add(secret.hash)
@@ -40,7 +43,13 @@ class Audit:
     def check_file(self, path: Path, match: int | None = None) -> None:
         """Verify a file of transcripts, or one match in it."""
         leagues: defaultdict[str | None, _Dealing] = defaultdict(_Dealing)
+        secrets: dict[str | None, Secret] = {}
+        early: dict[str, tuple[int | None, int]] = {}  # The first line without each hash's secret.
         for line, replay, secret, secret_hash, league, rotation in read_transcripts(path):
+            if secret is None:
+                secret = secrets.get(secret_hash)
+            elif secrets.setdefault(secret.hash, secret) and secret.hash in early:
+                self._fail(*early.pop(secret.hash), Flaw(0, _WITHHELD))
             flaw, dealing = None, leagues[secret.hash if secret else secret_hash]
             if league is not None and replay.match is not None:
                 flaw = dealing.check(replay, replay.match, rotation)
@@ -48,6 +57,8 @@ class Audit:
                 continue
             if secret and secret_hash not in (None, secret.hash):
                 flaw = Flaw(0, "the secret does not have that hash")
+            if secret is None and secret_hash is not None:
+                early.setdefault(secret_hash, (replay.match, line))
             self.deals_unproved += not flaw and dealing.is_unproved(replay, rotation)
             with at(f"{path}, line {line}"):
                 if flaw:
@@ -58,8 +69,12 @@ class Audit:
     def note(self, match: int | None, flaw: Flaw | None, line: int | None = None) -> None:
         """Count one match. One that has no number goes by that of its line."""
         self.checked += 1
-        self.failed += flaw is not None
-        if flaw is not None and len(self.failures) < MAX_FAILURES_LISTED:
+        if flaw is not None:
+            self._fail(match, line, flaw)
+
+    def _fail(self, match: int | None, line: int | None, flaw: Flaw) -> None:
+        self.failed += 1
+        if len(self.failures) < MAX_FAILURES_LISTED:
             where = {"match": match or line} | ({"line": line} if line else {})
             self.failures.append(where | flaw._asdict())
 
@@ -86,8 +101,9 @@ class Audit:
             lines.append(f"Void, and so without a result to check: {self.void:,}.")
         if self.stopped:
             lines.append(f"Stopped at a step limit: {self.stopped:,}.")
-        if self.dice_checked < self.checked - self.failed:
-            lines.append("Dice were not checked where no secret was given.")
+        if self.dice_unchecked:
+            unchecked = counted(self.dice_unchecked, "match", "matches")
+            lines.append(f"Dice were not checked in {unchecked}, for want of a secret.")
         if self.deals_unproved:
             lines.append(
                 f"Repeat a deal from before the file begins: {self.deals_unproved:,}."

@@ -1,6 +1,7 @@
 """The errors that Croupier raises on purpose, and the words that go in them."""
 
 import difflib
+import os
 import re
 import traceback
 from collections.abc import Collection, Iterator
@@ -78,4 +79,9 @@ def describe(error: BaseException) -> str:
     if not places:
         return summary
     file, line = places[-1]
-    return f"{summary} ({printable(Path(file).name)}, line {line})"
+    return f"{summary} ({printable(_within_its_package(Path(file)))}, line {line})"
+
+
+def _within_its_package(file: Path) -> str:
+    root = next((up for up in file.parents if not os.path.exists(up / "__init__.py")), file.parent)
+    return file.relative_to(root).as_posix()

@@ -4,7 +4,7 @@ import hashlib
 import os
 import re
 import sys
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import redirect_stdout
 from dataclasses import dataclass, field
 from importlib import metadata
@@ -115,8 +115,7 @@ class Loader:
 def _game(game: object) -> tuple[Claim, object]:
     if not (isinstance(game, type) and issubclass(game, Game)) or issubclass(game, HouseRule):
         raise InputError(f"`register_games` must return subclasses of Game, not {game!r}")
-    if not game.seat_counts or min(game.seat_counts) < 1:
-        raise InputError(f"{game.__name__} needs `seat_counts` like `range(2, 7)`")
+    _check_seat_counts(game)
     return Claim("game", _name(game, "id")), game
 
 
@@ -125,7 +124,24 @@ def _house_rule(rule: Any) -> tuple[Claim, object]:
         raise InputError(f"{rule!r} must be written like `class MyRule(HouseRule, Pig)`")
     if isinstance(rule.needs, str) or isinstance(rule.conflicts, str):
         raise InputError(f"the `needs` and `conflicts` of {rule.__name__} must be lists of names")
+    _check_seat_counts(rule)
+    _check_overrides(rule)
     return Claim("house rule", _name(rule, "name"), rule.id), rule
+
+
+def _check_seat_counts(game: type[Game]) -> None:
+    counts = game.seat_counts if isinstance(game.seat_counts, Collection) else ()
+    if not counts or not all(isinstance(count, int) and count > 0 for count in counts):
+        raise InputError(f"{game.__name__} needs `seat_counts` like `range(2, 7)`")
+
+
+def _check_overrides(rule: Any) -> None:
+    """Catch a misspelt method, which would leave the game just as it was."""
+    own = {name for name in vars(rule) if name[0] != "_"} - {"name", "needs", "conflicts"}
+    inherited = {name for base in rule.__bases__ for name in dir(base)}
+    if own and not rule.needs and own.isdisjoint(inherited):
+        error = unknown("method", min(own), rule.overridable or ["start", "extras"])
+        raise InputError(f"{rule.__name__} overrides nothing: {error}")
 
 
 def _bot(bot: object) -> tuple[Claim, object]:

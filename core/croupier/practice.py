@@ -22,7 +22,7 @@ from croupier.roll_call import prepare_bots
 from croupier.ruleset import Ruleset
 from croupier.terms import FAULTS_IN_A_ROW, Terms
 from croupier.text import counted
-from croupier.v1.service_pb2 import Practice
+from croupier.v1.service_pb2 import Hello
 
 DEFAULT_MATCHES, MAX_MATCHES = 100, 100_000
 _MAX_REQUEST_BYTES = 10_000
@@ -45,7 +45,7 @@ class PracticeRoom:
             return
         try:
             # In a thread, because an opponent may have a game to solve first.
-            ruleset, opponents = await asyncio.to_thread(self._look_up, hello.practice)
+            ruleset, opponents = await asyncio.to_thread(self._look_up, hello)
         except InputError as error:
             stream.end(Status.INVALID_ARGUMENT, str(error))
             return
@@ -56,19 +56,23 @@ class PracticeRoom:
                 await stream.ended.wait()
                 series.cancel()
         if stream.last_words:
-            get_logger().info("practice ended early", bot=hello.name, why=stream.last_words)
+            name = hello.name or stream.peer
+            get_logger().info("practice ended early", bot=name, why=stream.last_words)
 
-    def _look_up(self, asked: Practice) -> tuple[Ruleset, list[Trusted]]:
-        if not asked.game:
+    def _look_up(self, hello: Hello) -> tuple[Ruleset, list[Trusted]]:
+        asked = hello.practice
+        if not asked.game and len(hello.games) != 1:
             games = ", ".join(self._host.names("game"))
-            raise InputError(f"this is a practice server, so name a game in the hello: {games}")
+            raise InputError(f"this is a practice server, so name a game, as with --game: {games}")
         if asked.matches > MAX_MATCHES or asked.ByteSize() > _MAX_REQUEST_BYTES:
             raise InputError(
                 f"ask for at most {MAX_MATCHES:,} matches, in at most {_MAX_REQUEST_BYTES:,} bytes"
             )
         seats = len(asked.opponents) + 1 if len(asked.opponents) > 1 else None
         options = dict(each.partition("=")[::2] for each in asked.options)
-        ruleset = self._host.ruleset(asked.game, asked.rules, options, seats)
+        ruleset = self._host.ruleset(asked.game or hello.games[0], asked.rules, options, seats)
+        if hello.games and ruleset.game not in hello.games:
+            raise InputError(f"the bot plays only {', '.join(hello.games)}, not {ruleset.game}")
         usual = "baseline" if "baseline" in self._host.names("bot", ruleset.game) else "random"
         opponents = [self._opponent(text, ruleset) for text in asked.opponents or [usual]]
         prepare_bots(opponents, ruleset)
@@ -104,7 +108,7 @@ class PracticeRoom:
                     break
             against = ", ".join(dict.fromkeys(each.name for each in opponents))
             summary = f"{ruleset} against {against}: {score}"
-            get_logger().info("practice", bot=stream.hello.name, result=summary)
+            get_logger().info("practice", bot=stream.hello.name or stream.peer, result=summary)
             visitor.tell(summary)
         stream.end()
 

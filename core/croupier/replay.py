@@ -62,12 +62,13 @@ class Replay:
             )
         except (DecodeError, LookupError, TypeError, ValueError) as error:
             raise DamagedReplayError("the stored replay is damaged") from error
-        if not replay._fits_its_table():
+        if not replay.fits_its_table():
             raise DamagedReplayError("the stored replay does not fit its number of seats")
         return replay
 
-    def _fits_its_table(self) -> bool:
+    def fits_its_table(self) -> bool:
+        """Tell whether every seat that it names is there."""
         by_seat = [self.bots, self.scores or self.bots, self.bots if self.void else self.places]
         return all(len(each) == self.seats for each in by_seat) and all(
-            each.seat < self.seats for each in (*self.steps, *self.faults)
+            0 <= each.seat < self.seats for each in (*self.steps, *self.faults)
         )

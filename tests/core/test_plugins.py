@@ -164,3 +164,14 @@ def test_listeners_hear_in_pluggys_order_and_a_wrapper_is_refused(write, capsys)
     assert "`match_finished` cannot be a wrapper" in host.plugins[-1].error
     host.announce(None)
     assert capsys.readouterr().out.split() == ["tryfirst", "trylast"]
+
+
+@pytest.mark.parametrize(
+    ("line", "error"),
+    [
+        ("def point(self, faces): return 1", "overrides nothing: .* did you mean `points`"),
+        ("seat_counts = 3", "needs `seat_counts` like"),
+    ],
+)
+def test_a_slip_in_a_house_rule_is_named(pig_rule, line, error):
+    assert re.search(error, Host([pig_rule("slip", line)]).plugins[-1].error)

@@ -141,3 +141,15 @@ def test_bad_input(croupier, league):
     assert "did you mean `ada`?" in done.stderr
     file = league({"a": "random", "b": "random"})
     assert "has no bot with `remote = true`" in croupier.refusal("serve", file)
+
+
+def test_a_bot_that_hangs_and_so_stays_away_is_blamed_for_its_time(
+    serve, dial, league, croupier, wait_until
+):
+    bots = {"lin": {"remote": True}, "staff": "random"}
+    server = serve(league(bots, [{"id": "pig"}], move_seconds=0.3, reconnect_seconds=0.1))
+    dial(server, token=server.tokens["lin"], turns_at_once=10)
+    wait_until(lambda: "not back" in server.log())
+    assert {fault["cause"] for line in croupier.exported() for fault in line["faults"]} == {
+        "timeout"
+    }

@@ -243,3 +243,20 @@ def test_copies_of_one_bot_rate_alike_in_any_order_of_entry(run, write, seats, r
     for name in entered:
         ratings = [row["rating"] for row in rows if row["bot"] == name]
         assert abs(mean(ratings)) < 3.5 * stdev(ratings) / leagues**0.5
+
+
+def test_in_a_gauntlet_no_classmate_changes_anyones_points(run):
+    def points(bots):
+        games = [{"id": "pig", "options": {"goal": 30}}, {"id": "liars-dice"}]
+        rows = run(bots, games, meetings=40, against="staff")["overall"]["standings"]
+        return {row["bot"]: (row["points"], row["points_interval"]) for row in rows}
+
+    strong = {"staff": "baseline", "ada": "baseline"}
+    everyone = points(strong | {"bob": "random", "cy": "random"})
+    assert everyone.keys() == {"ada", "bob", "cy"}
+    assert points(strong) == {"ada": everyone["ada"]}
+
+
+def test_a_late_bot_meets_the_others_as_often_as_they_met_though_meetings_is_lowered(run):
+    run(copies("ab"), meetings=20)
+    assert run(copies("abc"), meetings=4)["played"] == 40

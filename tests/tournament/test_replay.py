@@ -132,3 +132,32 @@ def test_damage_is_reported_by_the_commands_that_read_no_replays(croupier, db):
     assert "match 1: its ruleset or its bots" in croupier.refusal("replay", "list", db)
     sql("UPDATE rounds SET tables = x'01'")
     assert "the file is damaged" in croupier.refusal("league", "standings", db)
+
+
+@pytest.mark.parametrize("line", [0, 2])
+def test_taking_the_secret_from_a_line_does_not_hide_a_changed_die(croupier, league, write, line):
+    croupier("league", "run", league({"a": "random", "b": "random"}, [{"id": "drop-dead"}]))
+    croupier("league", "close", "league.db")
+    lines = croupier.exported()
+    del lines[line]["secret"]
+    steps = lines[line]["steps"]
+    steps[-1]["roll"] = [7 - face for face in steps[-1]["roll"]]  # Twos and fives change places.
+    file = write("export.jsonl", "\n".join(map(json.dumps, lines)))
+    assert f"match {line + 1}, step" in croupier("replay", "verify", file, code=1).stdout
+    del lines[line]["secret_hash"]
+    file = write("export.jsonl", "\n".join(map(json.dumps, lines)))
+    assert "not checked in 1 match" in croupier("replay", "verify", file).stdout
+
+
+def test_a_match_in_an_export_can_be_shown_and_once_closed_asked(croupier, league, write):
+    croupier("league", "run", league({"a": "random", "b": "random"}, [{"id": "liars-dice"}]))
+    file = write("export.jsonl", croupier("replay", "export", "league.db").stdout)
+    for words in (["2", "--seat", 1], []):
+        told = {croupier("replay", "show", each, *words).stdout for each in (file, "league.db")}
+        assert len(told) == 1
+    assert "no match 9" in croupier.refusal("replay", "show", file, 9)
+    assert "closed league" in croupier.refusal("replay", "ask", file, 2, 3, "random")
+    croupier("league", "close", "league.db")
+    file = write("export.jsonl", croupier("replay", "export", "league.db").stdout)
+    asked = croupier.json("replay", "ask", file, 2, 3, "random")
+    assert asked["answer"] == asked["recorded"]

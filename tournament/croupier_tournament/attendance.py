@@ -22,6 +22,9 @@ def attending(
 
     Play with the league that this yields, whose bots run from their copies.
     """
+    with at(league.path):  # Before the builds, which may take long.
+        for ruleset in league.rulesets:
+            fixtures.design_for(league, ruleset, [bot.name for bot in league.bots])
     with admit(league, league.bots, output, database) as (bots, attendances):
         _check_enough(league, attendances)
         yield replace(league, bots=bots), attendances

@@ -137,9 +137,7 @@ def _check_header(path: Path) -> None:
             else:
                 if owner == int.from_bytes(APPLICATION_ID):
                     return _check_format(path, connection)
-    raise InputError(
-        f"{path} is not a league database; check the path, or use a new name to start one"
-    )
+    raise InputError(f"{path} is not a league database; name one that is, such as league.db")
 
 
 def _check_format(path: Path, connection: sqlite3.Connection) -> None:

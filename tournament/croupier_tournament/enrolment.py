@@ -1,6 +1,6 @@
 """Writing a league into its database, or checking that it is the one already there."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import NamedTuple
 
 from croupier.bots.entrant import Entrant
@@ -31,6 +31,12 @@ class Enrolled(NamedTuple):
 def enrol(league: League, attendances: list[Attendance], host: Host, store: Store) -> Enrolled:
     """Bring the database up to date with the league file, all at once or not at all."""
     secret = _check_same_league(league, store) if store.settings() else Secret.new(league.seed)
+    if (scheduled := store.settings().get("meetings", 0)) > league.meetings:
+        # A late bot must meet the others as often as they are due to meet each other.
+        get_logger().warning(
+            "`meetings` cannot be lowered; stop early with --until", kept=scheduled
+        )
+        league = replace(league, meetings=scheduled)
     with store.transaction():
         rulesets = _enrol_rulesets(league, store, secret)
         _take_in_changes(league, host, store)

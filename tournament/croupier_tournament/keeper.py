@@ -29,7 +29,7 @@ from croupier_tournament.store import Store
 from croupier_tournament.suspension import Streaks, faulted, forfeited
 
 _SPOT_CHECKS = 5
-_VOIDS_TO_LOG = 10
+_VOIDS_TO_LOG, _FAULTS_TO_LOG = 10, 3
 _TABLES_AT_ONCE = 20_000
 
 
@@ -54,6 +54,7 @@ class Keeper:
         self._archive = Archive(store)
         self._spot_checks = Counter(dict.fromkeys(lineup.rulesets, _SPOT_CHECKS))
         self._voids = 0
+        self._faults: Counter[str] = Counter()
         self._began = time.perf_counter()
         self._known_suspended = set(self.streaks.suspended)
         self._show: Callable[[int], None] = lambda played: None
@@ -131,16 +132,17 @@ class Keeper:
             elif faulted(row) != forfeited(row):
                 replay = self._archive.replay(row)
                 for seat, step, cause, detail in replay.faults:
-                    if cause is not Cause.SUSPENSION:
-                        about = {"match": row.id, "bot": replay.bots[seat], "step": step}
-                        log.warning("fault", **about, cause=cause.value, detail=detail)
-        for ruleset, bot in sorted(self.streaks.suspended - self._known_suspended):
-            about = {
-                "bot": self._archive.bots[bot].name,
-                "ruleset": str(self.lineup.rulesets[ruleset]),
-            }
-            log.warning("suspended for faults in a row", **about)
-            self._known_suspended.add((ruleset, bot))
+                    if cause is Cause.SUSPENSION:
+                        continue
+                    self._faults[bot := replay.bots[seat]] += 1
+                    say = log.warning if self._faults[bot] <= _FAULTS_TO_LOG else log.debug
+                    say("fault", match=row.id, bot=bot, step=step, cause=cause.value, detail=detail)
+                    if self._faults[bot] == _FAULTS_TO_LOG:
+                        log.warning("its later faults are stored, but not logged", bot=bot)
+        for ruleset, id in sorted(self.streaks.suspended - self._known_suspended):
+            bot, title = self._archive.bots[id].name, str(self.lineup.rulesets[ruleset])
+            log.warning("suspended for faults in a row", bot=bot, ruleset=title)
+            self._known_suspended.add((ruleset, id))
 
 
 @contextmanager

@@ -150,7 +150,8 @@ def read_entrant(bot: Launched, copy: Path) -> Launched:
         return _as_described(bot, files["bot.toml"], shown="bot.toml")
     scripts = [name for name in files if name.endswith(".py")]
     if "bot.py" not in files and len(scripts) != 1:
-        raise InputError("there is no bot.py or bot.toml; hand in a .py file, a folder or a .zip")
+        remedy = "call the main file bot.py" if scripts else "hand in Python, or add a bot.toml"
+        raise InputError(f"there is no bot.py or bot.toml; {remedy}")
     return replace(bot, command=_sdk_command(files.get("bot.py") or files[scripts[0]]))
 
 
@@ -193,7 +194,7 @@ def _python(path: Path, spec: Spec, name: str | None, *, trusted: bool) -> Entra
         file, sources = path, [path]
     digests = {source: _digest(source) for source in sources}
     if file.suffix.lower() != ".py":
-        raise InputError(f"{path} is not a Python file; give a .py file or a folder with a bot.py")
+        raise InputError(f"{path} is not a Python file; for another language, name its folder")
     name = _name(name, path.stem if file is path else path.resolve().name, spec)
     fingerprint = fingerprint_of(list(digests.values()), spec.params)
     if not trusted:

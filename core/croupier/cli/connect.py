@@ -28,14 +28,16 @@ def connect(
         str,
         typer.Option(metavar="HOST:PORT", envvar=protocol.ADDRESS_VARIABLE, help="The server."),
     ],
-    # Typer has no option whose value may be left out, so the PEM of `--tls PEM` arrives here.
-    pem: Annotated[Path | None, typer.Argument(metavar="PEM", hidden=True)] = None,
     token: Annotated[
         str, typer.Option(metavar="TEXT", envvar=protocol.TOKEN_VARIABLE, help="From the host.")
     ] = "",
-    tls: Annotated[
-        bool, typer.Option("--tls", help="Use TLS. `--tls PEM` trusts that certificate alone.")
-    ] = False,
+    tls: Annotated[bool, typer.Option("--tls", help="Use TLS.")] = False,
+    pem: Annotated[
+        Path | None,
+        typer.Option(
+            "--tls-cert", metavar="FILE", help="Use TLS, and trust only this certificate."
+        ),
+    ] = None,
     game: Annotated[
         str | None, typer.Option("--game", metavar="GAME", help="The game to practise.")
     ] = None,
@@ -50,10 +52,6 @@ def connect(
     ] = None,
 ) -> None:
     """Build a bot, and play it on a practice server or in someone's league."""
-    if pem and not tls:
-        raise InputError(f"connect takes one bot, so what is {pem}? For a certificate, add --tls")
-    if pem and bot.endswith((".pem", ".crt")):
-        bot, pem = str(pem), Path(bot)  # `--tls PEM` came before the bot.
     practice = {
         "game": game,
         "rules": rule,
@@ -65,7 +63,7 @@ def connect(
     variables = {
         protocol.ADDRESS_VARIABLE: _checked(address.strip()),
         protocol.TOKEN_VARIABLE: token.strip(),
-        protocol.TLS_VARIABLE: _trust(pem) if tls else os.environ.get(protocol.TLS_VARIABLE, ""),
+        protocol.TLS_VARIABLE: _trust(pem, tls=tls),
         protocol.PRACTICE_VARIABLE: json.dumps(wanted) if wanted else "",
     }
     _become(_built(context.obj, bot), variables)
@@ -78,9 +76,9 @@ def _checked(address: str) -> str:
     return address
 
 
-def _trust(pem: Path | None) -> str:
+def _trust(pem: Path | None, *, tls: bool) -> str:
     if pem is None:
-        return protocol.SYSTEM_TRUST
+        return protocol.SYSTEM_TRUST if tls else os.environ.get(protocol.TLS_VARIABLE, "")
     if b"-----BEGIN CERTIFICATE-----" not in read_bytes(pem):
         raise InputError(f"{pem} holds no certificate; ask the server's owner for its PEM file")
     return str(pem.resolve())

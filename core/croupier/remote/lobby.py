@@ -68,7 +68,8 @@ class Lobby:
         door = self._doors.get(self._tokens.get(token_hash(stream.hello.token), -1))
         if door is None:
             get_logger().debug("token refused", peer=stream.peer)
-            stream.end(Status.UNAUTHENTICATED, "that token is not valid; ask the organiser for one")
+            why = "that token is not valid" if stream.hello.token else "a league needs a token"
+            stream.end(Status.UNAUTHENTICATED, f"{why}; ask the organiser for one")
         elif stream.hello.games and not set(self._games) <= set(stream.hello.games):
             games = ", ".join(sorted(self._games))
             stream.end(Status.FAILED_PRECONDITION, f"a bot in this league must play {games}")

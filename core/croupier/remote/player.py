@@ -65,6 +65,7 @@ class RemotePlayer:
         self._notices: deque[str] = deque(maxlen=100)
         self._outstanding: dict[int, _Question] = {}
         self._session: Session | None = None
+        self._timed_out: LostError | None = None
         self._waiting: list[_Question] = []  # A heap, so that the earliest match goes first.
         self._has_work = asyncio.Event()
         self._finished = False
@@ -190,7 +191,13 @@ class RemotePlayer:
         return self._session
 
     async def _new_session(self) -> Session:
-        self._session = await self._connect()
+        cut_off, self._timed_out = self._timed_out, None
+        try:
+            self._session = await self._connect()
+        except LostError as lost:
+            if cut_off and self._dials_in:  # It is probably away because it still hangs.
+                raise LostError(Cause.TIMEOUT, f"{cut_off.detail}, and {lost.detail}") from None
+            raise
         self._log.debug("bot connected", calls_itself=self._session.hello.name)
         if not self._session.hello.wants_outcomes:
             self._send_no_outcomes()
@@ -234,6 +241,7 @@ class RemotePlayer:
                 match.fail(Cause.ILLEGAL, "answered with no action")
 
     def _blame(self, lost: LostError, questions: list[_Question]) -> None:
+        self._timed_out = lost if lost.cause is Cause.TIMEOUT else None
         if len(questions) != 1 or self._is_first_drop(lost, questions[0].number):
             self._excuse(lost, {question.number for question in questions})
             for question in questions:

@@ -4,6 +4,7 @@ import os
 import sys
 import time
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import Protocol
 
@@ -63,7 +64,7 @@ def play(respondent: Respondent, address: str) -> None:
 
 class _Stream:
     def __init__(self, respondent: Respondent) -> None:
-        self.heard = False
+        self.heard = self._is_deciding = False
         self._respondent = respondent
 
     def hold(self, address: str) -> None:
@@ -73,18 +74,26 @@ class _Stream:
             call = channel.stream_stream(
                 method, PlayRequest.SerializeToString, PlayResponse.FromString
             )(outbox.requests())
-            if not call.add_callback(outbox.close):
+            if not call.add_callback(partial(self._ended, call, outbox)):
                 outbox.close()
             for response in call:
                 self.heard = True
                 outbox.expect(response.move_seconds)
                 for notice in response.notices:
                     print(printable_lines(notice), file=sys.stderr)
+                self._is_deciding = True
                 for answer in self._respondent.answers(response):
                     outbox.put(answer)
                     if outbox.closed:
                         break
+                self._is_deciding = False
                 outbox.flush()
+
+    def _ended(self, call: grpc.Call, outbox: Outbox) -> None:
+        """gRPC calls this from another thread, so it can speak for a bot that hangs."""
+        outbox.close()
+        if self._is_deciding and call.code() is not grpc.StatusCode.OK:
+            print(printable(f"The bot is still deciding: {call.details()}"), file=sys.stderr)
 
 
 def _with_settings(wanted: Hello) -> Hello:

@@ -181,3 +181,14 @@ def test_a_stranger_is_never_told_the_token(start, server, certificate):
     call.end(StatusCode.UNAUTHENTICATED, "no such token")
     code, log = ending(bot)
     assert (code, log) == (1, f"The stream to {address} ended: no such token\n")
+
+
+def test_a_strategy_that_hangs_does_not_keep_its_author_guessing(start, server):
+    bot = start()
+    call = server.accept()
+    call.ask(1)
+    call.hear()
+    call.ask(2, 77, move_seconds=0.2)
+    call.hear()
+    call.end(StatusCode.ABORTED, "no answer within 0.2 s")
+    assert "The bot is still deciding: no answer within 0.2 s\n" in bot.stderr

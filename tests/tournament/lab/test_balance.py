@@ -88,3 +88,9 @@ def test_the_command_sets_the_forms_side_by_side(croupier):
     assert heading.split() == ["liars-dice", "liars-dice", "+", "spot-on"]
     assert lines[0].startswith("seat 0 wins")
     assert any(line.startswith("new `exact` per match") for line in lines)
+
+
+def test_a_rule_that_fails_stops_it_whichever_bot_might_cope(pig_rule):
+    host = Host([pig_rule("half", "def points(self, faces): return sum(faces) / 2")])
+    with pytest.raises(InputError, match=r"TypeError.*croupier_dice/pig/rules\.py.*\(half\)"):
+        run_balance(host.ruleset("pig", ["half"]), host=host, matches=2)

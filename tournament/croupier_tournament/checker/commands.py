@@ -13,8 +13,8 @@ import typer
 from croupier.cli.output import AsJson, print_json
 from croupier.cli.ruleset import Rules, Seed, Settings, parse_settings
 from croupier.cli.terms import MoveSeconds, NoClock, terms_for
-from croupier.errors import InputError
-from croupier_tournament.commands.arguments import Database
+from croupier.errors import InputError, at
+from croupier_tournament.commands.arguments import DatabaseOrExport
 
 if TYPE_CHECKING:
     from croupier_tournament.checker.question import Answered
@@ -78,7 +78,7 @@ def check_bot(
 
 def ask(
     context: typer.Context,
-    db: Database,
+    db: DatabaseOrExport,
     match: Annotated[int, typer.Argument(metavar="MATCH", min=1, help="The match's number.")],
     step: Annotated[
         int, typer.Argument(metavar="STEP", min=1, help="A choice, as `replay show` numbers it.")
@@ -97,17 +97,19 @@ def ask(
     from croupier_tournament.bot_logs import Echo
     from croupier_tournament.checker.candidate import candidate, read_league
     from croupier_tournament.checker.question import Question
-    from croupier_tournament.checker.record import read_record
+    from croupier_tournament.record import read_record
 
     host, clock = context.obj, terms_for(move_seconds, no_clock=no_clock)
     with redirect_stdout(sys.stderr), Echo() as echo:
         league = read_league(league_file, host) if league_file else None
-        record = read_record(host, db, match)
-        terms, ruleset = league.terms if league else record.terms, record.table.ruleset
+        record = read_record(db, match)
+        terms = league.terms if league else record.terms
         if no_clock or move_seconds is not None:
             starting = max(clock.start_seconds, terms.start_seconds)
             terms = replace(terms, move_seconds=clock.move_seconds, start_seconds=starting)
-        question = Question(record, step, terms)
+        with at(db):
+            question = Question(host, record, step, terms)
+        ruleset = question.ruleset
         with candidate(host, bot, league, terms, lambda _, __: None) as entered:
             if not entered.attendance.plays(ruleset.game):
                 why = entered.attendance.absence or f"does not play `{ruleset.game}`"

@@ -11,15 +11,17 @@ from croupier.bots.entrant import Entrant, Launched, Output, Trusted
 from croupier.bots.local import LocalPlayer
 from croupier.errors import GameError, InputError, describe
 from croupier.fault import Cause
-from croupier.match import LATER, Ask, Match, Player
+from croupier.host import Host
+from croupier.match import LATER, Ask, Match, Player, Table
 from croupier.remote.launcher import launched_players
 from croupier.replay import Replay
 from croupier.steps import Chose, Rolled
 from croupier.terms import Terms
 from croupier.text import counted, printable
 from croupier.turn import Turn, as_label
+from croupier.verify import verify
 from croupier_tournament.checker.decision import Decision, labelled
-from croupier_tournament.checker.record import Record
+from croupier_tournament.record import Record
 
 
 class Reply(NamedTuple):
@@ -74,8 +76,18 @@ class Answered(NamedTuple):
 class Question:
     """One choice of a stored match, with the view, the seed and the history that it had."""
 
-    def __init__(self, record: Record, step: int, terms: Terms) -> None:
-        replay, table, secret, _ = record
+    def __init__(self, host: Host, record: Record, step: int, terms: Terms) -> None:
+        replay, bots, secret, _ = record
+        if secret is None:
+            raise InputError("the match has no secret; ask for an export of the closed league")
+        try:
+            self.ruleset = host.ruleset(replay.game, replay.rules, replay.options, replay.seats)
+        except InputError as error:
+            remedy = "if it came from a single-file plugin, name that file with --plugin"
+            raise InputError(f"{error} ({remedy})") from None
+        if flaw := verify(replay, self.ruleset, secret):
+            raise InputError(f"step {flaw.step}: {flaw.reason}; use the rules that played it")
+        table = Table(replay.match or 0, replay.deal or 0, self.ruleset, bots)
         self._step = step
         self._terms = replace(terms, step_limit=step)
         self._chose = _choice_at(replay, step)

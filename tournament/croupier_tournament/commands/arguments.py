@@ -9,3 +9,6 @@ Database = Annotated[Path, typer.Argument(metavar="DB", help="A league's databas
 MatchNumber = Annotated[
     int | None, typer.Argument(metavar="MATCH", min=1, help="Only the match with this number.")
 ]
+DatabaseOrExport = Annotated[
+    Path, typer.Argument(metavar="DB", help="A database, or an exported file.")
+]

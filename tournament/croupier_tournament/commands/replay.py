@@ -13,7 +13,7 @@ from croupier.cli.check import conclude
 from croupier.cli.output import AsJson
 from croupier.errors import InputError, describe
 from croupier.logs import get_logger
-from croupier_tournament.commands.arguments import Database, MatchNumber
+from croupier_tournament.commands.arguments import Database, DatabaseOrExport, MatchNumber
 
 if TYPE_CHECKING:
     from croupier.host import Host
@@ -43,7 +43,7 @@ def list_matches(
 
 def show(
     context: typer.Context,
-    db: Database,
+    file: DatabaseOrExport,
     match: Annotated[
         int | None, typer.Argument(metavar="MATCH", min=1, help="By default, the latest.")
     ] = None,
@@ -58,26 +58,26 @@ def show(
     """Tell a match move by move."""
     from croupier import telling
     from croupier.cli.output import print_json
+    from croupier.ruleset import RulesetInfo
+    from croupier_tournament.record import read_record
 
-    with _archive(db) as archive:
-        [row] = archive.rows(match or archive.latest())
-        with archive.trusting(row):
-            replay = archive.replay(row)
-        title = f"Match {row.id}: {archive.rulesets[row.ruleset].info}"
+    replay = read_record(file, match).replay
+    ruleset = RulesetInfo(replay.game, replay.rules, replay.options, replay.seats, ())
+    title = f"Match {replay.match}: {ruleset}"
     if seat is not None and seat >= replay.seats:
-        raise InputError(f"match {row.id} has seats 0 to {replay.seats - 1}, not {seat}")
+        raise InputError(f"match {replay.match} has seats 0 to {replay.seats - 1}, not {seat}")
     if step is not None and step > len(replay.steps):
-        raise InputError(f"match {row.id} has steps 1 to {len(replay.steps)}, not {step}")
+        raise InputError(f"match {replay.match} has steps 1 to {len(replay.steps)}, not {step}")
     lines = [*telling.opening(title, replay.bots), *_told(context.obj, replay, seat, step)]
     if as_json:
-        print_json({"match": row.id, "seat": seat, "lines": lines})
+        print_json({"match": replay.match, "seat": seat, "lines": lines})
     else:
         print(*lines, sep="\n")
 
 
 def verify(
     context: typer.Context,
-    file: Annotated[Path, typer.Argument(metavar="DB", help="A database, or an exported file.")],
+    file: DatabaseOrExport,
     match: MatchNumber = None,
     as_json: AsJson = False,
 ) -> None:

@@ -22,11 +22,14 @@ def print_standings(league: Document, *, every_pair: bool = False) -> None:
     print(printable(f"{league['name']}: {counted(league['matches'], 'match', 'matches')}{to_come}"))
     if league["against"]:
         print(printable(f"A gauntlet against {', '.join(league['against'])}."))
+    present = league["thinking"].keys() - {each["bot"] for each in league["absent"]}
     for game in league["games"]:
         print(f"\n{title(game)}")
         _print_rows([_row(bot) for bot in game["standings"]])
         for note in _notes(game):
             print(printable(note))
+        if others := sorted(present - {row["bot"] for row in game["standings"]}):
+            print(printable(f"Not playing this game: {', '.join(others)}."))
         _print_head_to_head(game, every_pair)
     if league["overall"]:
         _print_overall(league["overall"])

@@ -14,7 +14,7 @@ from croupier.ruleset import Ruleset
 from croupier.terms import Terms
 from croupier_tournament.entry import Given, find_bot, make_ready
 from croupier_tournament.lab import limits
-from croupier_tournament.lab.bench import Bench
+from croupier_tournament.lab.bench import Bench, FailedGameError
 from croupier_tournament.lab.faults import FaultyBotError
 from croupier_tournament.lab.measures import Measures, share
 from croupier_tournament.progress import progress
@@ -92,6 +92,8 @@ class Balance:
                     return None  # It tries every legal action, and is too slow for a trial.
                 tables = [(BOT,) * self._ruleset.seats] * _TRIAL_MATCHES
                 bench.play(enumerate(tables, 1), trial.hear)
+        except FailedGameError:
+            raise
         except InputError as error:
             return str(error)
         for fault in bench.faults.listed():

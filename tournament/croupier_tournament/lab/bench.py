@@ -22,6 +22,10 @@ Seating: TypeAlias = tuple[int, tuple[int, ...]]
 """A deal, and each seat's bot as its index on the bench."""
 
 
+class FailedGameError(InputError):
+    """The game's own code failed, which no other bot would mend."""
+
+
 class Bench:
     """A ruleset, and the bots that take its seats."""
 
@@ -59,10 +63,10 @@ class Bench:
     def _checked_replay(self, match: Match) -> Replay:
         # Leaving a void match out could bias the result, as the bots' play may be what voids it.
         if match.void:
-            raise InputError(f"{self.ruleset} failed in a match: {match.void}; fix its plugin")
+            raise FailedGameError(f"{self.ruleset} failed in a match: {match.void}; fix its plugin")
         names = [self.bots[bot].name for bot in match.table.bots]
         replay = Replay.decode(match.packed(), match.number, self.ruleset, names)
         if not self._is_verified and verify(replay, self.ruleset, self.secret):
-            raise InputError(f"{self.ruleset} {UNREPEATABLE}")
+            raise FailedGameError(f"{self.ruleset} {UNREPEATABLE}")
         self._is_verified = True
         return replay

@@ -13,7 +13,8 @@ from croupier.position import win_shares
 from croupier.replay import Replay
 from croupier.steps import Chose
 from croupier.waits import Result
-from croupier_tournament.lab.evidence import Evidence, Interval, Z
+from croupier_tournament.lab.evidence import Interval, Z
+from croupier_tournament.ratings import share_interval
 
 
 class Measures:
@@ -63,8 +64,8 @@ class Measures:
 
 
 def share(name: str, scores: Sequence[float]) -> dict[str, Any]:
-    """Give the mean of scores from 0 to 1, and its 95% interval."""
-    return _named(name, scores, Evidence(np.array(scores, float)).interval(planned=True))
+    """Give the mean of scores from 0 to 1, and Wilson's 95% interval."""
+    return _named(name, scores, share_interval(sum(scores), len(scores)))
 
 
 def mean(name: str, counts: Sequence[int]) -> dict[str, Any]:

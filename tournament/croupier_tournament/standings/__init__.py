@@ -33,7 +33,7 @@ def standings(store: Store) -> dict[str, Any]:
         field = {i: bot.name for i, bot in entered.items() if bot.attendance.plays(ruleset.game)}
         results = read_results(store, id, ruleset.seats, list(field))
         games.append(GameStandings.of(ruleset, list(field.values()), results))
-    thinking = store.thinking()
+    thinking, staff = store.thinking(), [bot.name for bot in entered.values() if bot.staff]
     return {
         "name": settings["name"],
         "matches": sum(game.document["matches"] for game in games),
@@ -43,9 +43,9 @@ def standings(store: Store) -> dict[str, Any]:
         "unplayed": count_unplayed(store, entered),
         "secret_hash": store.secret().hash,
         "closed": settings.get("closed", False),
-        "against": [bot.name for bot in entered.values() if bot.staff],
+        "against": staff,
         "games": [game.document for game in games],
-        "overall": overall(games),
+        "overall": overall(games, staff),
         "thinking": {
             bot.name: asdict(thinking[id]) if id in thinking else None
             for id, bot in entered.items()

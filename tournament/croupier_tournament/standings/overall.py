@@ -1,33 +1,38 @@
 """One table for a league of several rulesets."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
 import numpy as np
 
-from croupier_tournament.ratings import ELO, Estimates
+from croupier_tournament.ratings import ELO, Z95, Estimates
 from croupier_tournament.standings.game import GameStandings
 from croupier_tournament.standings.ranking import ranking
 
-METHOD = (
-    "In each ruleset, a bot's points are its mean chance of beating each other bot, going by the"
-    " ratings, or 0 if it has no rating. Its overall points are the mean of those. A ruleset with"
-    " one seat or with no decisions is left out."
+_METHOD = (
+    "In each ruleset, a bot's points are {}, or 0 if it did not play. Its overall points are the"
+    " mean of those. A ruleset with one seat or with no decisions is left out."
 )
+_BY_RATINGS = "its mean chance of beating each other bot, going by the ratings"
+_BY_WINS = "its win share against the staff, which no other entrant can change"
 
 
-def overall(games: Sequence[GameStandings]) -> dict[str, Any] | None:
+def overall(games: Sequence[GameStandings], staff: Collection[str]) -> dict[str, Any] | None:
     """Rank the bots across rulesets, if there are several and any of them can tell bots apart."""
     counting = [game for game in games if game.document["has_decisions"] and len(game.rated) > 1]
     if len(games) < 2 or not counting:
         return None
     names = sorted({row["bot"] for game in games for row in game.document["standings"]})
+    names = [name for name in names if name not in staff]
     index = {name: at for at, name in enumerate(names)}
     values, covariance = np.zeros(len(names)), np.zeros((len(names), len(names)))
     by_game: list[list[float | None]] = [[None] * len(games) for _ in names]
     for column, game in enumerate(games):
         if any(game is each for each in counting):
-            bots, points = [index[name] for name in game.rated], _points(game.ratings)
+            scorers, points = (
+                _by_wins(game, staff) if staff else (game.rated, _points(game.ratings))
+            )
+            bots = [index[name] for name in scorers]
             values[bots] += points.values / len(counting)
             # Rulesets never share a deal, so their errors are independent.
             covariance[np.ix_(bots, bots)] += points.covariance / len(counting) ** 2
@@ -40,7 +45,15 @@ def overall(games: Sequence[GameStandings]) -> dict[str, Any] | None:
         | keys
         for bot, keys in ranking(total, np.ones(len(names), bool)).items()
     ]
-    return {"method": METHOD, "standings": rows}
+    return {"method": _METHOD.format(_BY_WINS if staff else _BY_RATINGS), "standings": rows}
+
+
+def _by_wins(game: GameStandings, staff: Collection[str]) -> tuple[list[str], Estimates]:
+    """Entrants in a gauntlet share no table, so their errors are independent."""
+    rows = [row for row in game.document["standings"] if row["matches"] and row["bot"] not in staff]
+    widths = np.array([np.ptp(row["win_share_interval"]) for row in rows])
+    shares = np.array([row["win_share"] for row in rows])
+    return [row["bot"] for row in rows], Estimates(shares, np.diag((widths / 2 / Z95) ** 2))
 
 
 def _points(ratings: Estimates) -> Estimates:

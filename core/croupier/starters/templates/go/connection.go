@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"log"
+	"math"
 	"os"
 	"runtime/debug"
 	"slices"
@@ -123,6 +124,10 @@ func play(address string) (heard bool, err error) {
 func deliver(decided <-chan *pb.Answer, send func(*pb.PlayRequest), limit float64) {
 	patience := cmp.Or(time.Duration(limit/4*float64(time.Second)), time.Second)
 	due := time.After(patience)
+	overdue := time.AfterFunc(cmp.Or(time.Duration(limit*float64(time.Second)), math.MaxInt64), func() {
+		log.Printf("The bot is still deciding: no answer within %g s", limit)
+	})
+	defer overdue.Stop()
 	for next := range decided {
 		request := &pb.PlayRequest{}
 		for next != nil {
@@ -135,6 +140,9 @@ func deliver(decided <-chan *pb.Answer, send func(*pb.PlayRequest), limit float6
 		}
 		send(request)
 		due = time.After(patience)
+		if limit > 0 {
+			overdue.Reset(4 * patience)
+		}
 	}
 }
 

@@ -119,7 +119,7 @@ async fn deliver(
 ) {
     let patience = Duration::from_secs_f64(if limit > 0.0 { limit / 4.0 } else { 1.0 });
     let mut due = Instant::now() + patience;
-    while let Some(first) = decided.recv().await {
+    while let Some(first) = next_answer(&mut decided, limit).await {
         let mut request = PlayRequest::default();
         request.answers.push(first);
         while let Ok(Some(next)) = timeout_at(due, decided.recv()).await {
@@ -128,6 +128,18 @@ async fn deliver(
         let _ = requests.send(request); // If the stream has broken, the next read says why.
         due = Instant::now() + patience;
     }
+}
+
+/// Waits for an answer, and says so if the strategy has passed its limit.
+async fn next_answer(decided: &mut UnboundedReceiver<Answer>, limit: f64) -> Option<Answer> {
+    if limit > 0.0 {
+        let overdue = Instant::now() + Duration::from_secs_f64(limit);
+        if let Ok(answer) = timeout_at(overdue, decided.recv()).await {
+            return answer;
+        }
+        eprintln!("The bot is still deciding: no answer within {limit} s");
+    }
+    decided.recv().await
 }
 
 /// Asks the strategy. A panic costs that match and nothing more.

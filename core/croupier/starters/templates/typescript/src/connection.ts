@@ -75,7 +75,9 @@ async function play(): Promise<StatusObject & { heard: boolean }> {
   strategy.off("exit", process.exit);
   if (broken.includes(end.code)) strategy.terminate();
   else strategy.postMessage("stop"); // It may have notices still to print.
+  const overdue = setTimeout(() => console.error(`The bot is still deciding: ${end.details}`), 5000);
   await once(strategy, "exit");
+  clearTimeout(overdue);
   return { ...end, heard };
 }
 

@@ -102,7 +102,7 @@ final class Connection {
         for (int left = response.getTurnsCount(); left > 0; ) {
           long due = System.nanoTime() + (long) (patience * 1e9);
           var request = PlayRequest.newBuilder();
-          for (var next = decided.take(); next != null; ) {
+          for (var next = nextAnswer(decided, response.getMoveSeconds()); next != null; ) {
             request.addAnswers(next);
             next = --left > 0 ? decided.poll(due - System.nanoTime(), NANOSECONDS) : null;
           }
@@ -114,6 +114,17 @@ final class Connection {
       strategy.shutdownNow();
       strategy.awaitTermination(1, DAYS);
     }
+  }
+
+  /** Waits for an answer, and says so if the strategy has passed its limit. */
+  private static Answer nextAnswer(BlockingQueue<Answer> decided, double limit)
+      throws InterruptedException {
+    if (limit > 0) {
+      var answer = decided.poll((long) (limit * 1e9), NANOSECONDS);
+      if (answer != null) return answer;
+      System.err.println("The bot is still deciding: no answer within " + limit + " s");
+    }
+    return decided.take();
   }
 
   /** Asks the strategy. Whatever it throws costs that match and nothing more. */
