@@ -14,8 +14,11 @@ Play = Callable[[], int]
 """Plays one match, and returns its decisions."""
 
 
-def open_spiel(name: str) -> Play:
-    """Each player is shown its information string, or its observation if the game has none."""
+def open_spiel(name: str, *, short_cut: bool = False) -> Play:
+    """Each player is shown its information string, or its observation if the game has none.
+
+    Dice come from `chance_outcomes`. The short cut takes a roll for a choice, as fair dice allow.
+    """
     import pyspiel
 
     game = pyspiel.load_game(name)
@@ -27,13 +30,24 @@ def open_spiel(name: str) -> Play:
     def play() -> int:
         state, decisions = game.new_initial_state(), 0
         while not state.is_terminal():
+            if state.is_chance_node():
+                state.apply_action(random.choice(state.chance_outcomes())[0])
+            else:
+                show(state, state.current_player())
+                state.apply_action(random.choice(state.legal_actions()))
+                decisions += 1
+        return decisions
+
+    def hurry() -> int:
+        state, decisions = game.new_initial_state(), 0
+        while not state.is_terminal():
             if (player := state.current_player()) >= 0:
                 show(state, player)
                 decisions += 1
-            state.apply_action(random.choice(state.legal_actions()))  # The dice are fair.
+            state.apply_action(random.choice(state.legal_actions()))
         return decisions
 
-    return play
+    return hurry if short_cut else play
 
 
 def text_arena(name: str, legal: Callable[[dict[str, Any]], list[str]]) -> Play:
@@ -84,6 +98,10 @@ def kaggle(name: str) -> Play:
 CASES: dict[str, Callable[[], Play]] = {
     "OpenSpiel, Liar's Dice": lambda: open_spiel("liars_dice(numdice=5)"),
     "OpenSpiel, Pig": lambda: open_spiel("pig"),
+    "OpenSpiel's short cut, Liar's Dice": lambda: open_spiel(
+        "liars_dice(numdice=5)", short_cut=True
+    ),
+    "OpenSpiel's short cut, Pig": lambda: open_spiel("pig", short_cut=True),
     "TextArena, Liar's Dice": lambda: text_arena("LiarsDice-v0", raises),
     "TextArena, Pig": lambda: text_arena("PigDice-v0", lambda _: ["[roll]", "[hold]"]),
     "Kaggle, Connect Four": lambda: kaggle("connectx"),

@@ -32,7 +32,7 @@ class Way(NamedTuple):
 
 
 WAYS = {
-    "in process": Way('use = "random"', 1_000_000, ["OpenSpiel, {}"]),
+    "in process": Way('use = "random"', 1_000_000, ["OpenSpiel, {}", "OpenSpiel's short cut, {}"]),
     "reading the view": Way(
         f"{READING_BOT}\ntrusted = true", 600_000, ["TextArena, {}", "OpenSpiel, {}"]
     ),
