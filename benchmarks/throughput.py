@@ -15,7 +15,7 @@ from typing import NamedTuple
 import peers
 from leagues import HERE, LIARS_DICE, PIG, READING_BOT, play_league, run
 
-GAMES = {"Liar's Dice": (LIARS_DICE, 4.5), "Pig": (PIG, 110)}
+GAMES = {"Liar's Dice": (LIARS_DICE, 4), "Pig": (PIG, 50)}
 """Each game's section of a league file, and roughly how many decisions a random match has."""
 
 PING_PONG = "bare gRPC ping-pong"
@@ -43,9 +43,9 @@ WAYS = {
 }
 
 
-def league_rate(game: str, way: Way, scale: float) -> float:
+def league_rate(game: tuple[str, int], way: Way, scale: float) -> float:
     """Run a league between two copies of a bot, and return its decisions a second."""
-    section, per_match = GAMES[game]
+    section, per_match = game
     meetings = max(round(scale * way.decisions / per_match), 2)
     with tempfile.TemporaryDirectory() as folder:
         bots = [way.bot, way.bot]
@@ -91,10 +91,18 @@ def main() -> None:
     order: dict[str, list[str]] = {}
     for game in GAMES:
         for title, way in WAYS.items():
-            cases[name := f"{game}, {title}"] = partial(league_rate, game, way)
+            cases[name := f"{game}, {title}"] = partial(league_rate, GAMES[game], way)
             if options.only in name:
                 against = [other.format(game) for other in way.against]
                 order |= {other: [] for other in against if other not in order} | {name: against}
+    # TextArena's Liar's Dice is played in rounds, as ours is with this house rule.
+    name, section = (
+        "Liar's Dice in rounds, reading the view",
+        f'{LIARS_DICE}\nrules = ["lose-a-die"]',
+    )
+    cases[name] = partial(league_rate, (section, 30), WAYS["reading the view"])
+    if options.only in name:
+        order |= {"TextArena, Liar's Dice": [], name: ["TextArena, Liar's Dice"]}
     order |= {name: [] for name in cases if options.only in name and name not in order}
 
     rates: dict[str, list[float]] = {name: [] for name in order}

@@ -130,7 +130,7 @@ class Arena:
                 self._unyielded[number] = self._begin(match.table)
 
     def _begin(self, table: Table) -> Match:
-        players: list[Player | None] = [self._players[bot] for bot in table.bots]
+        players: list[Player | None] = [*map(self._players.__getitem__, table.bots)]
         if self._suspended:
             for seat, bot in enumerate(table.bots):
                 if (table.ruleset, bot) in self._suspended:

@@ -64,8 +64,9 @@ class Dice:
         self._deal = deal
         self._seats = seats
         self._roller: int | None = None
-        self._runs = [0] * seats
-        self._decisions = [0] * seats
+        # A seat numbers its runs and its decisions `seat`, `seat + seats`, and so on.
+        self._next_runs: list[int] = [*range(seats)]
+        self._next_decisions = self._next_runs.copy()
         self._openings: list[bytes] = []
         self._seeds: list[int] = []
 
@@ -74,19 +75,23 @@ class Dice:
         if seat != self._roller:
             if not 0 <= seat < self._seats:
                 raise _no_such_seat(seat)
-            self._run = run = self._runs[seat] * self._seats + seat
-            self._runs[seat] += 1
+            self._run = run = self._next_runs[seat]
+            self._next_runs[seat] = run + self._seats
             while run >= len(self._openings):
                 block = self._secret.dice_block(self._deal, len(self._openings) // 8, 0)
                 self._openings += _openings_in(block)
-            self._roller, self._depth, self._unused = seat, 0, iter(self._openings[run])
+            self._roller = seat
+            self._depth = 0
+            self._unused = iter(self._openings[run])
         face_of = _reading(sides if type(sides) is int else faces_of(sides))
+        if dice == 1:
+            for byte in self._unused:
+                if face := face_of[byte]:
+                    return (face,)
         faces = []
         while True:
             for byte in self._unused:
                 if face := face_of[byte]:
-                    if dice == 1:
-                        return (face,)
                     faces.append(face)
                     if len(faces) == dice:
                         faces.sort(reverse=True)
@@ -100,8 +105,8 @@ class Dice:
         """Return the seed for a seat's next decision."""
         if not 0 <= seat < self._seats:
             raise _no_such_seat(seat)
-        decision = self._decisions[seat] * self._seats + seat
-        self._decisions[seat] += 1
+        decision = self._next_decisions[seat]
+        self._next_decisions[seat] = decision + self._seats
         while decision >= len(self._seeds):
             self._seeds += self._secret.seed_block(self._deal, len(self._seeds) // 16)
         return self._seeds[decision]

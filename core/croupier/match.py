@@ -126,7 +126,8 @@ class Match(Sights):
                     break
                 taken += 1
                 faces = dice.roll(wait.seat, wait.dice, wait.sides)
-                steps += (2 * wait.seat, len(faces))
+                steps.append(2 * wait.seat)
+                steps.append(len(faces))
                 steps += faces
                 wait = wait.then(faces)
                 continue
@@ -135,7 +136,7 @@ class Match(Sights):
                 return
 
             seat, legal = wait.seat, tuple(wait.legal)
-            if len(legal) < 2:
+            if (choices := len(legal)) < 2:
                 if (forced := forced + 1) > MAX_FORCED:
                     raise GameError("the game makes forced choices without end")
                 wait = wait.then(catalogued(ruleset, only_action(wait)))
@@ -161,7 +162,7 @@ class Match(Sights):
                 id = ids[answer]
             except KeyError:
                 id = ids[catalogued(ruleset, answer)]
-            steps += (2 * seat + 1, id, len(legal))
+            steps += (2 * seat + 1, id, choices)
             self.decisions += 1
             wait = wait.then(actions[id])
 
@@ -185,7 +186,12 @@ class Match(Sights):
 
     @property
     def aliases(self) -> Sequence[str]:
-        return () if self._terms.anonymous else [f"bot-{id}" for id in self.table.bots]
+        return () if self._terms.anonymous else _aliases(self.table.bots)
+
+
+@lru_cache(maxsize=4096)
+def _aliases(bots: tuple[int, ...]) -> tuple[str, ...]:
+    return tuple(f"bot-{id}" for id in bots)
 
 
 @lru_cache(maxsize=4096)

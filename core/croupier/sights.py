@@ -30,7 +30,9 @@ class Sights:
     def view_message_at(self, seat: int, mark: int) -> Message:
         """Build a seat's view as it travels."""
         try:
-            return views.as_message(self._game_at(mark).view(seat))
+            game = self._game if mark == len(self.steps) else self.state_at(mark).game
+            view = game.view(seat)
+            return view if isinstance(view, Message) else views.to_struct(view)
         except Exception as error:
             raise GameError(describe(error)) from error
 
@@ -39,7 +41,8 @@ class Sights:
 
     def extras_at(self, seat: int, mark: int) -> dict[str, Any]:
         try:
-            extras = self._game_at(mark).extras(seat)
+            game = self._game if mark == len(self.steps) else self.state_at(mark).game
+            extras = game.extras(seat)
             return views.from_struct(views.to_struct(extras)) if extras else {}
         except Exception as error:
             raise GameError(describe(error)) from error
@@ -66,6 +69,3 @@ class Sights:
             raise GameError(f"the steps do not play again: {describe(error)}") from error
         self._followed = mark
         return self._follower
-
-    def _game_at(self, mark: int) -> Game:
-        return self._game if mark == len(self.steps) else self.state_at(mark).game

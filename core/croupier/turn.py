@@ -35,14 +35,15 @@ class Source(Protocol):
 class Turn:
     """A decision to make. Return one of `legal`, or its label."""
 
-    _view: Any = None
-    _rng: Random | None = None
+    __slots__ = ("_mark", "_rng", "_source", "_view", "legal", "seat", "seed")
 
     def __init__(
         self, source: Source, mark: int, seat: int, legal: tuple[Action, ...], seed: int
     ) -> None:
         self._source = source
         self._mark = mark
+        self._view: Any = None
+        self._rng: Random | None = None
         self.seat = seat
         """Your seat, counted from 0."""
         self.legal = legal

@@ -12,8 +12,8 @@ from croupier_tournament.cutter import Cutter
 from croupier_tournament.deadline import parse_deadline
 from croupier_tournament.fixtures import Fixtures
 
-TABLE = st.tuples(st.integers(1, 30), st.permutations(range(1, 9)).map(lambda bots: bots[:3]))
-ROUNDS = st.lists(st.lists(TABLE, min_size=1, max_size=12), max_size=5)
+TABLE = st.tuples(st.integers(0, 30), st.permutations(range(1, 9)).map(lambda bots: bots[:3]))
+ROUNDS = st.lists(st.lists(TABLE, min_size=1, max_size=12, unique_by=lambda t: t[0]), max_size=5)
 
 
 @given(ROUNDS, st.sets(st.integers(1, 8)), st.integers(1, 20), st.integers(3, 8))
@@ -22,7 +22,8 @@ def test_blocks_are_the_schedule_in_order_and_within_every_limit(rounds, launche
     for round in rounds:
         deals, tables = zip(*round, strict=True)
         numbers = np.arange(count, count := count + len(round))
-        fixtures.append(Fixtures(1, numbers, np.array(deals), np.array(tables)))
+        deals = np.where(np.array(deals) < numbers[0], deals, numbers)  # An old one, or its own.
+        fixtures.append(Fixtures(1, numbers, deals, np.array(tables)))
     cutter, numbers = Cutter(iter(fixtures), launched, lambda: 0), []
     while cutter.has_more():
         block = list(cutter.block(size, processes))

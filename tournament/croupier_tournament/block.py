@@ -4,6 +4,8 @@ import time
 from collections.abc import AsyncIterable, Callable, Iterable, Iterator, Mapping
 from contextlib import aclosing
 from dataclasses import dataclass
+from functools import partial
+from itertools import repeat
 from typing import NamedTuple, TypeAlias
 
 from croupier.arena import Arena, Incident, open_arena
@@ -19,6 +21,8 @@ from croupier_tournament.suspension import Streaks
 
 _DELIVERY_SECONDS = 0.25
 
+_table = partial(tuple.__new__, Table)  # Several times faster than calling the class.
+
 Deliver: TypeAlias = Callable[[list[Row]], None]
 
 
@@ -33,10 +37,11 @@ class Lineup:
 
     def tables(self, block: Iterable[Fixtures]) -> Iterator[Table]:
         """Yield a block's tables in order."""
-        for id, *columns in block:
-            ruleset = self.rulesets[id]
-            for number, deal, bots in zip(*(each.tolist() for each in columns), strict=True):
-                yield Table(number, deal, ruleset, tuple(bots))
+        for id, numbers, deals, tables in block:
+            bots = zip(*tables.T.tolist(), strict=True)
+            yield from map(
+                _table, zip(numbers.tolist(), deals.tolist(), repeat(self.rulesets[id]), bots)
+            )
 
 
 class Conduct(NamedTuple):
@@ -81,7 +86,7 @@ async def score(
             if match is not None:
                 id = ids[match.ruleset]
                 rows.append(Row.of(match, id))
-                if not match.void:
+                if (match.faults or streaks.running) and not match.void:
                     for bot in streaks.note(id, match.table.bots, match.faults):
                         arena.suspend(bot, match.ruleset)
             if rows and time.monotonic() > deliver_at:

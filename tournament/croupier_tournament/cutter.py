@@ -57,21 +57,20 @@ class Cutter:
         The block ends early rather than need more than `processes` launched bots, or show any of
         them a deal twice.
         """
-        bots, deals = np.zeros(0, np.int64), np.zeros(0, np.int64)
+        bots = np.zeros(0, np.int64)
+        deals: list[np.ndarray] = []
         while size and self.has_more():
             assert self._rest is not None
             rest = self._rest
             count = wanted = min(size, len(rest.numbers))
-            if len(self._launched):
-                tables = rest.tables[:count]
+            if len(self._launched) and (rest.deals != rest.numbers).any():
+                count = _before_repeat(rest.deals[:count], deals)
+            if len(self._launched) > processes:
                 newcomers = np.setdiff1d(self._launched, bots)
-                count = min(
-                    _tables_within(tables, newcomers, processes - len(bots)),
-                    _before_repeat(rest.deals[:count], deals),
-                )
-                count = max(count, not len(deals))  # A table may itself be larger than the limit.
-                bots = np.union1d(bots, np.intersect1d(tables[:count], newcomers))
-                deals = np.concatenate([deals, rest.deals[:count]])
+                fitting = _tables_within(rest.tables[:count], newcomers, processes - len(bots))
+                count = max(fitting, not deals)  # A table may itself be larger than the limit.
+                bots = np.union1d(bots, np.intersect1d(rest.tables[:count], newcomers))
+            deals.append(rest.deals[:count])
             self._rest = part(rest, slice(count, None)) if count < len(rest.numbers) else None
             self._cut += count
             size -= count
@@ -99,8 +98,7 @@ def _tables_within(tables: np.ndarray, newcomers: np.ndarray, room: int) -> int:
     return int(arrivals[max(room, 0)]) if len(arrivals) > max(room, 0) else len(tables)
 
 
-def _before_repeat(deals: np.ndarray, seen: np.ndarray) -> int:
-    is_new = np.zeros(len(deals), bool)
-    is_new[np.unique(deals, return_index=True)[1]] = True
-    repeats = np.flatnonzero(~is_new | np.isin(deals, seen))
+def _before_repeat(deals: np.ndarray, seen: list[np.ndarray]) -> int:
+    """Count a round's first deals that are new. No round has one twice."""
+    repeats = np.flatnonzero(np.isin(deals, np.concatenate(seen))) if seen else deals[:0]
     return int(repeats[0]) if len(repeats) else len(deals)

@@ -128,7 +128,8 @@ def unplayed(store: Store, entered: Collection[int], from_match: int = 1) -> Ite
         played = store.played_among(round.first_match, len(round.tables))
         if len(played) < len(round.tables):
             numbers = np.arange(round.numbers.start, round.numbers.stop)
-            due = is_entered[round.tables].all(axis=1) & ~np.isin(numbers, played)
+            due = np.asarray(is_entered[round.tables].all(axis=1))
+            due[np.array(played, int) - round.first_match] = False
             yield Fixtures(round.ruleset, numbers[due], round.deals[due], round.tables[due])
 
 

@@ -5,6 +5,7 @@ import sqlite3
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import astuple
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
@@ -24,6 +25,7 @@ from croupier_tournament.rows import Columns, Row
 from croupier_tournament.schedule import Tables
 
 _MATCHES_AT_ONCE = 50_000
+_ROWS_A_STATEMENT = 64
 
 
 class StoredRuleset(NamedTuple):
@@ -175,8 +177,11 @@ class Store:
         return self._one("SELECT coalesce(max(id), 0) FROM matches")
 
     def add_matches(self, rows: Iterable[Row]) -> None:
-        """Store results with their replays."""
-        self._db.executemany("INSERT INTO matches VALUES (?, ?, ?, ?, ?, ?, ?, ?)", rows)
+        """Store results with their replays. Many to a statement is far quicker than one."""
+        remaining = iter(rows)
+        while some := list(islice(remaining, _ROWS_A_STATEMENT)):
+            marks = ", ".join(["(?, ?, ?, ?, ?, ?, ?, ?)"] * len(some))
+            self._db.execute(f"INSERT INTO matches VALUES {marks}", [*chain.from_iterable(some)])
 
     def forget_void_matches(self) -> None:
         """Drop the matches that have no result, so that they are played again."""

@@ -18,21 +18,20 @@ class Streaks:
     def __init__(self, matches: Iterable[tuple[int, Sequence[int], Collection[int]]]) -> None:
         self.suspended: set[tuple[int, int]] = set()
         """Pairs of a ruleset's id and a bot's."""
-        self._faults: dict[tuple[int, int], int] = {}
+        self.running: dict[tuple[int, int], int] = {}
+        """For such pairs, the faults since the last match without one."""
         for match in matches:
             self.note(*match)
 
     def note(self, ruleset: int, bots: Sequence[int], faulted: Collection[int]) -> Sequence[int]:
         """Note a match's bots and its faulted seats. Return the bots that it suspends."""
-        if not faulted and not self._faults:
-            return ()
         newly = []
         for seat, bot in enumerate(bots):
-            streak = self._faults.pop((ruleset, bot), 0) + 1
+            streak = self.running.pop((ruleset, bot), 0) + 1
             if seat not in faulted or (ruleset, bot) in self.suspended:
                 continue
             if streak < FAULTS_IN_A_ROW:
-                self._faults[ruleset, bot] = streak
+                self.running[ruleset, bot] = streak
             else:
                 self.suspended.add((ruleset, bot))
                 newly.append(bot)
@@ -41,7 +40,7 @@ class Streaks:
     def follow(self, rows: Sequence[Row]) -> int:
         """Note rows that were played elsewhere, for as long as they agree. Return how many did."""
         for count, row in enumerate(rows):
-            if row.faults or self._faults or self.suspended:
+            if row.faults or self.running or self.suspended:
                 if not self.agree_with(row):
                     return count
                 if row.places:

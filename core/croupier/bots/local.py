@@ -12,10 +12,16 @@ class LocalPlayer:
 
     def __init__(self, bot: Trusted) -> None:
         self._bot = bot
+        self._stateless: dict[str, Ask] = {}
         self._minds_endings = any(s.has_finish or s.keeps_state for s in bot.strategies.values())
 
     def sit(self, match: Match, seat: int) -> Ask:
-        return self._bot.strategy(match.ruleset.game).chooser(match.number, seat)
+        game = match.ruleset.game
+        if (ask := self._stateless.get(game)) is None:
+            ask = (strategy := self._bot.strategy(game)).chooser(match.number, seat)
+            if not strategy.keeps_state:
+                self._stateless[game] = ask
+        return ask
 
     def leave(self, match: Match, seat: int) -> None:
         if not self._minds_endings:

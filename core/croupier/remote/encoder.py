@@ -16,6 +16,7 @@ from croupier.v1 import game_pb2
 from croupier.v1.service_pb2 import Hello, PlayResponse
 
 _MAX_SIGHT_BYTES = MAX_MESSAGE_BYTES // 2
+_BARE_BYTES = 500  # More than a message needs beside its view, extras, history and legal actions.
 
 
 class Encoder:
@@ -42,28 +43,42 @@ class Encoder:
 
     def add_turn(self, match: Match, turn: Turn, *, recalled: bool = False) -> int:
         """Add a turn and return its id. If the game's code fails, add nothing."""
-        ids = match.ruleset.ids
+        ruleset, seat = match.ruleset, turn.seat
         try:
-            legal = [ids[action] for action in turn.legal]
+            legal = [*map(ruleset.ids.__getitem__, turn.legal)]
         except KeyError:
-            legal = [ids[catalogued(match.ruleset, action)] for action in turn.legal]
+            legal = [ruleset.ids[catalogued(ruleset, action)] for action in turn.legal]
         self._last_id += 1
-        turns = self._response.turns
-        message = turns.add(id=self._last_id, legal=legal, seed=turn.seed, recalled=recalled)
+        message = self._turns.add(
+            id=self._last_id,
+            match=match.number,
+            ruleset=self._ruleset_ids.get(ruleset) or self._introduce(ruleset),
+            seat=seat,
+            aliases=match.aliases,
+            legal=legal,
+            seed=turn.seed,
+        )
+        if recalled:
+            message.recalled = True
         try:
-            self._name(message, match, turn.seat)
-            self._show(message, match, turn.seat, turn._mark)
+            self._show(message, match, seat, turn._mark)
         except GameError:
-            del turns[-1]
+            del self._turns[-1]
             raise
-        self._size += 3 * len(legal)
+        self._size += _BARE_BYTES + 3 * len(legal)
         return self._last_id
 
     def add_outcome(self, match: Match, seat: int) -> int:
         """Add the end of a match and return its id. If the game's code fails, add nothing."""
         self._last_id += 1
-        message = game_pb2.Outcome(id=self._last_id)
-        self._name(message, match, seat)
+        self._size += _BARE_BYTES
+        message = game_pb2.Outcome(
+            id=self._last_id,
+            match=match.number,
+            ruleset=self._ruleset_ids.get(match.ruleset) or self._introduce(match.ruleset),
+            seat=seat,
+            aliases=match.aliases,
+        )
         if match.result is not None:
             write_result(message.result, match.result)
             if seat in match.faults:
@@ -78,16 +93,14 @@ class Encoder:
 
     def _begin(self) -> None:
         self._response = PlayResponse(move_seconds=self._move_seconds)
+        self._turns = self._response.turns
         self._size = 0
 
-    def _name(self, message: game_pb2.Turn | game_pb2.Outcome, match: Match, seat: int) -> None:
-        if (id := self._ruleset_ids.get(match.ruleset)) is None:
-            id = self._ruleset_ids[match.ruleset] = len(self._ruleset_ids) + 1
-            self._response.rulesets.append(match.ruleset.message(id))
-            self._size += self._response.rulesets[-1].ByteSize()
-        message.match, message.ruleset, message.seat = match.number, id, seat
-        message.aliases.extend(match.aliases)
-        self._size += 500  # More than a message needs beside its view, extras and history.
+    def _introduce(self, ruleset: Ruleset) -> int:
+        id = self._ruleset_ids[ruleset] = len(self._ruleset_ids) + 1
+        self._response.rulesets.append(ruleset.message(id))
+        self._size += self._response.rulesets[-1].ByteSize()
+        return id
 
     def _show(
         self, message: game_pb2.Turn | game_pb2.Outcome, match: Match, seat: int, mark: int
@@ -96,7 +109,7 @@ class Encoder:
         if self._json_views:
             message.view_json = json.dumps(views.for_json(view), separators=(",", ":"))
         else:
-            message.view = view.SerializeToString(deterministic=True)
+            message.view = packed = view.SerializeToString(deterministic=True)
         if extras := match.extras_at(seat, mark):
             message.extras.update(extras)
         if self._history:
@@ -109,6 +122,8 @@ class Encoder:
                     faces=step.faces,
                     action=action,
                 )
-        if (size := message.ByteSize()) > _MAX_SIGHT_BYTES:
+        # Asking a message for its size serialises it.
+        size = message.ByteSize() if self._json_views or extras or self._history else len(packed)
+        if size > _MAX_SIGHT_BYTES:
             raise GameError(f"a turn of {size:,} bytes is over the limit of {_MAX_SIGHT_BYTES:,}")
         self._size += size

@@ -37,6 +37,9 @@ class _Question(NamedTuple):
         return self.match, self.turn.seat
 
 
+_question = partial(tuple.__new__, _Question)  # Several times faster than calling the class.
+
+
 class RemotePlayer:
     """Gathers a bot's turns from many matches, and asks them in batches.
 
@@ -128,7 +131,7 @@ class RemotePlayer:
         return self._session is not None and bool(self._ended or self._notices)
 
     def _queue(self, match: Match, turn: Turn) -> object:
-        heapq.heappush(self._waiting, _Question(match.number, match.table.deal, match, turn))
+        heapq.heappush(self._waiting, _question((match.number, match.table.deal, match, turn)))
         self._has_work.set()
         return LATER
 
@@ -226,19 +229,19 @@ class RemotePlayer:
 
     def _hear(self, session: Session, question: _Question, answer: Answer) -> None:
         match = question.match
-        if session.hello.keeps_state and not match.over:
+        if session.keeps_state and not match.over:
             self._earlier.setdefault(question.seat, []).append(question.turn)
-        match answer.WhichOneof("decision"):
-            case "action" if answer.action < len(match.ruleset.actions):
-                match.answer(match.ruleset.actions[answer.action])
-            case "action":
-                match.fail(Cause.ILLEGAL, f"answered id {answer.action}, which is no action's")
-            case "label":
-                match.answer(answer.label)
-            case "error":
-                match.fail(Cause.CRASH, session.explain(answer.error))
-            case _:
-                match.fail(Cause.ILLEGAL, "answered with no action")
+        decision, actions = answer.WhichOneof("decision"), match.ruleset.actions
+        if decision == "action" and (id := answer.action) < len(actions):
+            match.answer(actions[id])
+        elif decision == "label":
+            match.answer(answer.label)
+        elif decision == "error":
+            match.fail(Cause.CRASH, session.explain(answer.error))
+        elif decision:
+            match.fail(Cause.ILLEGAL, f"answered id {answer.action}, which is no action's")
+        else:
+            match.fail(Cause.ILLEGAL, "answered with no action")
 
     def _blame(self, lost: LostError, questions: list[_Question]) -> None:
         self._timed_out = lost if lost.cause is Cause.TIMEOUT else None

@@ -29,6 +29,7 @@ class Session:
     def __init__(self, stream: Stream, terms: Terms, if_lost: Status = Status.UNAVAILABLE) -> None:
         """`if_lost` is the status that tells the bot whether to dial again."""
         self.hello = stream.hello
+        self.keeps_state = stream.hello.keeps_state
         self.encoder = Encoder(stream.hello, terms.move_seconds)
         self._stream = stream
         self._move_seconds = terms.move_seconds
@@ -52,8 +53,8 @@ class Session:
                 while outstanding:
                     answers, before = await self._stream.answers(len(outstanding)), len(outstanding)
                     for answer in answers:
-                        if answer.id in outstanding:
-                            hear(outstanding.pop(answer.id), answer)
+                        if (id := answer.id) in outstanding:
+                            hear(outstanding.pop(id), answer)
                     if heard := before - len(outstanding):
                         if thinking is not None:
                             thinking.add(heard, clock.used())

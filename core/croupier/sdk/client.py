@@ -52,8 +52,8 @@ def _answer(strategy: Strategy, decoder: Decoder, turn: game_pb2.Turn) -> Answer
     except (Exception, SystemExit) as error:
         _print_error(turn.match, error)
         return Answer(id=turn.id, error=describe(error))
-    if isinstance(choice, str) and choice in decoder.ruleset.ids:
-        return Answer(id=turn.id, action=decoder.ruleset.ids[choice])
+    if isinstance(choice, str) and (action := decoder.ruleset.ids.get(choice)) is not None:
+        return Answer(id=turn.id, action=action)
     return Answer(id=turn.id, label=as_label(choice))
 
 

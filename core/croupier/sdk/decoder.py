@@ -1,6 +1,7 @@
 """Reading the host's messages into what a Python bot is given."""
 
 from collections.abc import Sequence
+from operator import itemgetter
 from typing import Any
 
 from croupier import views
@@ -22,8 +23,7 @@ class Decoder:
 
     def turn(self, message: game_pb2.Turn) -> Turn:
         """Read a turn. Its view is parsed only if the bot looks."""
-        actions = self.ruleset.actions
-        legal = tuple([actions[id] for id in message.legal])
+        legal = itemgetter(*message.legal[:])(self.ruleset.actions)  # There are at least two.
         return Turn(_Received(self, message), 0, message.seat, legal, message.seed)
 
     def outcome(self, message: game_pb2.Outcome) -> Outcome:

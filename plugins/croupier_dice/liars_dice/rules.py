@@ -73,8 +73,8 @@ class LiarsDice(Game):
 
     def lift_cups(self, face: int) -> int:
         """Show all the dice, and count those that stand for `face`."""
-        self.shown, counting = self.cups, {face, *self.wild_faces()}
-        count = len([die for cup in self.cups for die in cup if die in counting])
+        self.shown, dice = self.cups, sum(self.cups, ())
+        count = sum(map(dice.count, {face, *self.wild_faces()}))
         for seat in range(self.seats):
             self.reveal(seat)
         self.say(None, "The count of {}s was {}", face, count)

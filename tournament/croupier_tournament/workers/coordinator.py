@@ -3,6 +3,7 @@
 import math
 from collections import deque
 from collections.abc import Callable
+from functools import partial
 from typing import Protocol
 
 import numpy as np
@@ -71,7 +72,7 @@ class Coordinator:
         self._keeper.note(done.conduct)
         for bot, output in done.output.items():
             self._keeper.logs.add(bot, bytes(output))
-        return list(map(Row._make, done.rows))
+        return list(map(partial(tuple.__new__, Row), done.rows))
 
     def _keep(self, block: list[Fixtures], rows: list[Row]) -> None:
         """A worker could not know who had been suspended meanwhile, so play those tables again."""
