@@ -41,13 +41,14 @@ def large_league(folder: Path, matches: int) -> Figures:
     for *command, last in [
         ("league", "standings", "--json"),
         ("replay", "show", matches // 2),
-        ("replay", "verify", "--json"),
         ("report", "--out=site"),
     ]:
         ran = croupier(*command, "league.db", last, cwd=home)
         yield f"`{' '.join(command)}` on that", f"{ran.seconds:.2f} s, {ran.megabytes:.0f} MB"
     site = sum(file.stat().st_size for file in (home / "site").rglob("*"))
     yield "the size of that report", f"{site / 1e6:.1f} MB"
+    ran = croupier("replay", "verify", "league.db", cwd=folder / f"{matches // 10}-1")
+    yield "`replay verify` on the tenth", f"{ran.seconds:.1f} s"
 
 
 def intake(file: Path) -> Figures:

@@ -15,7 +15,9 @@ from croupier_tournament.league_file import BotSection, GameSection, Settings
         ["README.md"],
         ["docs/plugins.md"],
         ["docs/protocol.md"],
-        ["docs/bots.md", "docs/leagues.md", "docs/replays.md"],
+        pytest.param(
+            ["docs/bots.md", "docs/leagues.md", "docs/replays.md"], marks=pytest.mark.slow
+        ),
     ],
 )
 def test_the_docs_commands_run_without_a_fault(follow_docs, pages):
@@ -29,6 +31,7 @@ def test_every_public_name_and_league_key_is_documented(root):
     assert [name for name in [*api.__all__, *keys] if not re.search(rf"`\W*{name}\b", manual)] == []
 
 
+@pytest.mark.slow
 def test_the_example_league_covers_both_games_with_a_bot_over_grpc(croupier, root):
     done = croupier("league", "run", root / "examples/league.toml", "--verbose")
     result = croupier.json("league", "standings", "league.db")

@@ -31,6 +31,7 @@ def assert_close(share, exact, matches):
     assert abs(share - exact) < 3.5 * math.sqrt(exact * (1 - exact) / matches)
 
 
+@pytest.mark.slow
 def test_hold_at_20_beats_hold_at_10_as_often_as_it_should(croupier, league):
     bots = {"twenty": "hold-at:limit=20", "ten": "hold-at:limit=10"}
     result = croupier.json("league", "run", league(bots, [{"id": "pig"}], meetings=30_000))
@@ -40,6 +41,7 @@ def test_hold_at_20_beats_hold_at_10_as_often_as_it_should(croupier, league):
 
 
 @pytest.mark.parametrize(("rules", "exact"), [([], 0.520151), (["one-die"], 0.5347)])
+@pytest.mark.slow
 def test_going_first_is_worth_what_it_should_be(croupier, league, rules, exact):
     file = league(
         {"a": "hold-at", "b": "hold-at"}, [{"id": "pig", "rules": rules}], meetings=15_000

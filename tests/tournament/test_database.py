@@ -37,6 +37,7 @@ def sql(path, script):
     ],
     ids=["text", "another database", "newer", "truncated"],
 )
+@pytest.mark.slow
 def test_every_command_refuses_a_wrong_file_and_leaves_it_as_it_was(
     croupier, league, spoil, message
 ):

@@ -94,6 +94,7 @@ def test_a_bot_too_slow_to_finish_a_trial_is_timed_by_its_decisions(league, writ
     assert slow["seconds_a_match"] > 20 * 0.2
 
 
+@pytest.mark.slow
 def test_a_slow_start_is_counted_once_and_not_in_every_match(league, write):
     write("late.py", "import time\ntime.sleep(2)\ndef choose(turn): return 'hold'")
     file = league({"late": "late.py", "b": "random"}, [{"id": "pig", "options": {"goal": 7}}])

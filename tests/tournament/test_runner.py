@@ -69,6 +69,7 @@ def test_a_command_is_a_bot(croupier, league, data, write):
 
 
 @pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGINT])
+@pytest.mark.slow
 def test_stopping_at_random_moments_changes_no_result(croupier, league, write, wait_until, stop):
     write("bot.py", f"import time\n{WHIMSICAL.replace('return', 'time.sleep(0.0005); return')}")
     file = league({"a": "bot.py", "b": "baseline", "c": "random"}, BOTH, meetings=400)
@@ -113,6 +114,7 @@ def test_ten_faults_in_a_row_suspend_a_bot_for_good(croupier, league, write, tru
 @pytest.mark.parametrize(
     ("failure", "cause"), [("time.sleep(600)", "timeout"), ("os._exit(3)", "crash")]
 )
+@pytest.mark.slow
 def test_a_dead_bot_costs_ten_restarts_and_no_more(croupier, league, write, failure, cause):
     write("bot.py", f"import os, time\ndef choose(turn):\n    {failure}")
     file = league({"a": "bot.py", "b": "random"}, [{"id": "pig"}], meetings=2000, move_seconds=0.5)

@@ -93,5 +93,5 @@ def test_a_file_that_holds_no_features_is_refused(write, text):
 )
 def test_a_missing_library_names_its_extra(host, monkeypatch, module, bridge, extra):
     monkeypatch.setitem(sys.modules, module, None)
-    with pytest.raises(InputError, match=rf"pip install 'croupier\[{extra}\]'"):
+    with pytest.raises(InputError, match=rf"pip install '\.\[{extra}\]'"):
         getattr(bridges, bridge)(host.ruleset("pig"))

@@ -38,6 +38,7 @@ def after(ruleset, *steps):
 
 
 @pytest.mark.parametrize("page", ["new-rule.md", "new-game.md", "checking.md"])
+@pytest.mark.slow
 def test_the_steps_work_in_order(croupier, root, write, page):
     output, text = "", (root / "docs" / page).read_text()
     for block in re.finditer(FILE + "|```sh\n(?P<commands>.*?)```", text, re.DOTALL):

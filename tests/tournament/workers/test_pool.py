@@ -13,6 +13,7 @@ def test_two_workers_play_the_same_matches_as_one(croupier, mixed_league, stored
     assert sum("suspension" in (row[5] or "") for row in stored("2.db")) > 100
 
 
+@pytest.mark.slow
 def test_a_worker_that_dies_costs_only_its_block(croupier, slow_league, stored, wait_until):
     runner = croupier.start("league", "run", slow_league, "--workers", 2)
     wait_until(stored)
