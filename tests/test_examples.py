@@ -1,6 +1,8 @@
 """The example league, the benchmark and the code in the docs all run."""
 
 import re
+import subprocess
+import sys
 from importlib import metadata
 
 import pytest
@@ -40,6 +42,25 @@ def test_the_example_league_covers_both_games_with_a_bot_over_grpc(croupier, roo
     for game in result["games"]:
         assert game["standings"][-1]["bot"] == "random"
         assert not any(row["faults"] for row in game["standings"])
+
+
+@pytest.mark.slow
+def test_the_benchmark_of_scale_reports_every_figure(root):
+    command = [sys.executable, root / "benchmarks/scale.py", "--matches=15600"]
+    rows = subprocess.check_output(command, text=True).splitlines()[2:]
+    assert len(rows) == 11
+    assert all(re.fullmatch(r"\| .+ \| \d.* \|", row) for row in rows)
+
+
+def test_every_link_in_the_manual_leads_somewhere(root):
+    for page in [root / "README.md", *(root / "docs").rglob("*.md")]:
+        for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
+            target = page.parent / path if path else page
+            assert target.exists(), (page.name, path)
+            if anchor:
+                headings = re.findall(r"(?m)^#+ (.*)", target.read_text().lower())
+                slugs = [re.sub(r"[^\w -]", "", each).replace(" ", "-") for each in headings]
+                assert anchor in slugs, (page.name, path, anchor)
 
 
 def test_the_package_carries_its_protos(root):
