@@ -120,6 +120,7 @@ def test_one_stream_too_many_is_refused(serve, channel, dial):
         assert bots[-1].next_turns()
     assert dial(server, practice=PIG).refusal()[0] == "RESOURCE_EXHAUSTED"
     bots[0].call.cancel()
+    bots[1].answer(bots[1].turns)
     assert plays_well(bots[1])
 
 
