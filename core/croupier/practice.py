@@ -15,6 +15,7 @@ from croupier.errors import InputError, match_name
 from croupier.host import Host
 from croupier.logs import get_logger
 from croupier.match import Match, Player, Table
+from croupier.position import win_shares
 from croupier.remote.player import RemotePlayer, playing
 from croupier.remote.session import Session
 from croupier.remote.stream import Status, Stream
@@ -131,9 +132,9 @@ class _Score:
         if match.result is None:
             self._mishaps["void"] += 1
             return
-        seat, places = match.table.bots.index(0), list(match.result.places)
+        seat = match.table.bots.index(0)
         self._matches += 1
-        self._wins += 1 / places.count(1) if places[seat] == 1 else 0
+        self._wins += win_shares(match.result)[seat]
         self.streak = self.streak + 1 if seat in match.faults else 0
         if seat in match.faults:
             self._mishaps[match.faults[seat].cause] += 1

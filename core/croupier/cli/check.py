@@ -3,15 +3,12 @@
 import sys
 from contextlib import redirect_stdout
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-from croupier.cli.output import AsJson, print_json
+from croupier.cli.output import AsJson, conclude
 from croupier.cli.ruleset import Rules, Seed, Settings, parse_settings
-
-if TYPE_CHECKING:
-    from croupier.audit import Audit
 
 
 def check_game(
@@ -35,12 +32,7 @@ def check_game(
     with redirect_stdout(sys.stderr):  # A game that is being debugged may print.
         rulesets = at_each_seat_count(context.obj, game, rule or (), parse_settings(setting), seats)
         inspection = inspect_game(rulesets, matches, seed or "")
-    if as_json:
-        print_json(inspection.as_json())
-    else:
-        print(inspection.as_text())
-    if inspection.defect is not None:
-        raise typer.Exit(1)
+    conclude(inspection, failed=inspection.defect is not None, as_json=as_json)
 
 
 def check_transcripts(
@@ -53,14 +45,4 @@ def check_transcripts(
 
     audit = Audit(context.obj)
     audit.check_file(file)
-    conclude(audit, as_json=as_json)
-
-
-def conclude(audit: "Audit", *, as_json: bool) -> None:
-    """Print an audit, and exit with 1 if anything failed."""
-    if as_json:
-        print_json(audit.as_json())
-    else:
-        print(audit.as_text())
-    if audit.failed:
-        raise typer.Exit(1)
+    conclude(audit, failed=audit.failed > 0, as_json=as_json)

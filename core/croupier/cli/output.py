@@ -3,7 +3,7 @@
 import json
 import sys
 from collections.abc import Iterable, Sequence
-from typing import Annotated
+from typing import Annotated, Protocol
 
 import typer
 
@@ -34,3 +34,21 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> No
         console.print(table)
     for line in capture.get().splitlines():
         print(line.rstrip())
+
+
+class Summary(Protocol):
+    """The outcome of a check."""
+
+    def as_json(self) -> object: ...
+
+    def as_text(self) -> str: ...
+
+
+def conclude(summary: Summary, *, failed: bool, as_json: bool) -> None:
+    """Print the outcome of a check, and exit with 1 if it failed."""
+    if as_json:
+        print_json(summary.as_json())
+    else:
+        print(summary.as_text())
+    if failed:
+        raise typer.Exit(1)

@@ -6,19 +6,15 @@ import sys
 from contextlib import redirect_stdout
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-from croupier.cli.output import AsJson, print_json
+from croupier.cli.output import AsJson, conclude
 from croupier.cli.ruleset import Rules, Seed, Settings, parse_settings
 from croupier.cli.terms import MoveSeconds, NoClock, terms_for
 from croupier.errors import InputError, at
 from croupier_tournament.commands.arguments import DatabaseOrExport
-
-if TYPE_CHECKING:
-    from croupier_tournament.checker.question import Answered
-    from croupier_tournament.checker.report import Report
 
 _Bot = Annotated[str, typer.Argument(metavar="BOT", help="A name, a Python file or a folder.")]
 _League = Annotated[
@@ -73,7 +69,7 @@ def check_bot(
             rounds=matches,
             seed=seed or "",
         )
-    _conclude(report, failed=bool(report.problems), as_json=as_json)
+    conclude(report, failed=bool(report.problems), as_json=as_json)
 
 
 def ask(
@@ -97,6 +93,7 @@ def ask(
     from croupier_tournament.bot_logs import Echo
     from croupier_tournament.checker.candidate import candidate, read_league
     from croupier_tournament.checker.question import Question
+    from croupier_tournament.entry import discard
     from croupier_tournament.record import read_record
 
     host, clock = context.obj, terms_for(move_seconds, no_clock=no_clock)
@@ -110,19 +107,10 @@ def ask(
         with at(db):
             question = Question(host, record, step, terms)
         ruleset = question.ruleset
-        with candidate(host, bot, league, terms, lambda _, __: None) as entered:
+        with candidate(host, bot, league, terms, discard) as entered:
             if not entered.attendance.plays(ruleset.game):
                 why = entered.attendance.absence or f"does not play `{ruleset.game}`"
                 raise InputError(f"bot `{entered.bot.name}` {why}")
             prepare_bots([entered.bot], ruleset)
             answered = question.put_to(entered.bot, echo.add, alone=alone)
-    _conclude(answered, failed=answered.reply.cause is not None, as_json=as_json)
-
-
-def _conclude(result: Report | Answered, *, failed: bool, as_json: bool) -> None:
-    if as_json:
-        print_json(result.as_json())
-    else:
-        print(result.as_text())
-    if failed:
-        raise typer.Exit(1)
+    conclude(answered, failed=answered.reply.cause is not None, as_json=as_json)

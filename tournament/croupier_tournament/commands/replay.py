@@ -9,8 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from croupier.cli.check import conclude
-from croupier.cli.output import AsJson
+from croupier.cli.output import AsJson, conclude
 from croupier.errors import InputError, describe
 from croupier.logs import get_logger
 from croupier_tournament.commands.arguments import Database, DatabaseOrExport, MatchNumber
@@ -92,7 +91,7 @@ def verify(
         audit.check_file(file, match)
         if not audit.checked:
             raise InputError(f"{file} has no match {match}; leave the number out to check them all")
-        return conclude(audit, as_json=as_json)
+        return conclude(audit, failed=audit.failed > 0, as_json=as_json)
     with _archive(file) as archive:
         for row in archive.rows(match):
             try:
@@ -101,7 +100,7 @@ def verify(
                 audit.note(row.id, Flaw(0, str(error)))
             except InputError as error:
                 raise InputError(f"{file}, match {row.id}: {error} ({_NAME_THE_PLUGIN})") from None
-    return conclude(audit, as_json=as_json)
+    return conclude(audit, failed=audit.failed > 0, as_json=as_json)
 
 
 def export(db: Database, match: MatchNumber = None) -> None:

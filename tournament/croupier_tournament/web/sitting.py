@@ -16,6 +16,7 @@ from croupier.replay import Replay
 from croupier.roll_off import roll_off
 from croupier.telling import distinct, opening
 from croupier.terms import Terms
+from croupier_tournament.entry import discard
 from croupier_tournament.single import YOU
 from croupier_tournament.web.lobby import Order
 from croupier_tournament.web.viewer import outcome
@@ -72,7 +73,7 @@ class Sitting:
             id: bot or self.visitor for id, bot in enumerate(self._bots, 1)
         }
         table = Table(1, 1, self.order.ruleset, tuple(players))
-        async with open_arena(players, self.secret, Terms(), lambda *_: None) as arena:
+        async with open_arena(players, self.secret, Terms(), discard) as arena:
             [match] = [match async for match in arena.play([table])]
         return match
 
