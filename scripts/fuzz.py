@@ -150,7 +150,7 @@ class Targets:
         (path := Path("fuzzed.jsonl")).write_bytes(data)
         with suppress(InputError):
             (audit := Audit(self._host)).check_file(path)
-            audit.as_text().encode()
+            audit.findings.as_text().encode()
 
     def replay(self, data: bytes) -> None:
         """A replay as it is stored."""

@@ -1,44 +1,39 @@
-"""Verifying many replays, and keeping count."""
+"""Verifying many replays, such as those in a file of transcripts."""
 
 import json
 from collections import defaultdict
 from pathlib import Path
-from typing import Any
 
 from croupier.dice import Secret, deal_for
 from croupier.errors import at
+from croupier.findings import Findings
 from croupier.host import Host
 from croupier.replay import Replay
 from croupier.ruleset import Ruleset
-from croupier.text import counted, printable
 from croupier.transcript import read_transcripts
 from croupier.verify import Flaw, check_deal, verify
-
-MAX_FAILURES_LISTED = 1000
 
 _WITHHELD = "it lacks the secret that later matches have, so its dice are unchecked"
 
 
 class Audit:
-    """What has been checked so far, and what failed."""
+    """Verifies replays by the rules that a host has."""
 
     def __init__(self, host: Host) -> None:
-        self.checked = self.failed = self.dice_checked = self.void = self.stopped = 0
-        self.dice_unchecked = self.deals_unproved = 0
-        self.failures: list[dict[str, Any]] = []
-        self.secret_hashes: set[str] = set()
+        self.findings = Findings()
         self._host = host
         self._rulesets: dict[str, Ruleset] = {}
 
     def check(self, replay: Replay, secret: Secret | None, line: int | None = None) -> None:
         """Verify one replay, and its dice if there is a secret."""
-        self.void += bool(replay.void)
-        self.stopped += bool(replay.stopped_at)
-        self.dice_unchecked += secret is None
+        findings = self.findings
+        findings.void += bool(replay.void)
+        findings.stopped += bool(replay.stopped_at)
+        findings.dice_unchecked += secret is None
         if secret is not None:
-            self.dice_checked += 1
-            self.secret_hashes.add(secret.hash)
-        self.note(replay.match, verify(replay, self._ruleset(replay), secret), line)
+            findings.dice_checked += 1
+            findings.secret_hashes.add(secret.hash)
+        findings.note(replay.match, verify(replay, self._ruleset(replay), secret), line)
 
     def check_file(self, path: Path, match: int | None = None) -> None:
         """Verify a file of transcripts, or one match in it."""
@@ -49,7 +44,8 @@ class Audit:
             if secret is None:
                 secret = secrets.get(secret_hash)
             elif secrets.setdefault(secret.hash, secret) and secret.hash in early:
-                self._fail(*early.pop(secret.hash), Flaw(0, _WITHHELD))
+                number, its_line = early.pop(secret.hash)
+                self.findings.fail(number, Flaw(0, _WITHHELD), its_line)
             flaw, dealing = None, leagues[secret.hash if secret else secret_hash]
             if league is not None and replay.match is not None:
                 flaw = dealing.check(replay, replay.match, rotation)
@@ -59,66 +55,17 @@ class Audit:
                 flaw = Flaw(0, "the secret does not have that hash")
             if secret is None and secret_hash is not None:
                 early.setdefault(secret_hash, (replay.match, line))
-            self.deals_unproved += not flaw and dealing.is_unproved(replay, rotation)
+            self.findings.deals_unproved += not flaw and dealing.is_unproved(replay, rotation)
             with at(f"{path}, line {line}"):
                 if flaw:
-                    self.note(replay.match, flaw, line)
+                    self.findings.note(replay.match, flaw, line)
                 else:
                     self.check(replay, secret, line)
 
-    def note(self, match: int | None, flaw: Flaw | None, line: int | None = None) -> None:
-        """Count one match. One that has no number goes by that of its line."""
-        self.checked += 1
-        if flaw is not None:
-            self._fail(match, line, flaw)
-
-    def _fail(self, match: int | None, line: int | None, flaw: Flaw) -> None:
-        self.failed += 1
-        if len(self.failures) < MAX_FAILURES_LISTED:
-            where = {"match": match or line} | ({"line": line} if line else {})
-            self.failures.append(where | flaw._asdict())
-
-    def as_json(self) -> dict[str, Any]:
-        """Sum up for a program."""
-        return {
-            "checked": self.checked,
-            "failed": self.failed,
-            "dice_checked": self.dice_checked,
-            "deals_unproved": self.deals_unproved,
-            "void": self.void,
-            "stopped": self.stopped,
-            "secret_hashes": sorted(self.secret_hashes),
-            "failures": self.failures,
-        }
-
-    def as_text(self) -> str:
-        """Sum up for a person."""
-        lines = [_failure_line(**failure) for failure in self.failures]
-        lines.append(
-            f"{counted(self.checked, 'match', 'matches')} checked, {self.failed:,} failed."
-        )
-        if self.void:
-            lines.append(f"Void, and so without a result to check: {self.void:,}.")
-        if self.stopped:
-            lines.append(f"Stopped at a step limit: {self.stopped:,}.")
-        if self.dice_unchecked:
-            unchecked = counted(self.dice_unchecked, "match", "matches")
-            lines.append(f"Dice were not checked in {unchecked}, for want of a secret.")
-        if self.deals_unproved:
-            lines.append(
-                f"Repeat a deal from before the file begins: {self.deals_unproved:,}."
-                " Only a fuller export can show that those deals were due."
-            )
-        lines += [
-            f"Dice checked against the secret with hash {h}" for h in sorted(self.secret_hashes)
-        ]
-        return "\n".join(lines)
-
     def _ruleset(self, replay: Replay) -> Ruleset:
-        recipe = (replay.game, replay.rules, replay.options, replay.seats)
-        key = json.dumps(recipe)
+        key = json.dumps([replay.game, replay.rules, replay.options, replay.seats])
         if key not in self._rulesets:
-            self._rulesets[key] = self._host.ruleset(*recipe)
+            self._rulesets[key] = self._host.ruleset_of(replay)
         return self._rulesets[key]
 
 
@@ -161,8 +108,3 @@ def _table(replay: Replay, rotation: int) -> tuple[object, ...]:
     """Describe the table as it was before the bots moved on."""
     bots = [*replay.bots[rotation:], *replay.bots[:rotation]]
     return replay.game, replay.rules, replay.options, bots
-
-
-def _failure_line(match: int, step: int, reason: str, line: int | None = None) -> str:
-    place = f"match {match}" + (f" (line {line})" if line and line != match else "")
-    return f"{place}, step {step}: {printable(reason, 300)}"

@@ -4,7 +4,7 @@ import hashlib
 import secrets
 import struct
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import cache, cached_property, lru_cache
 from typing import Self
 
 from croupier.errors import GameError
@@ -33,7 +33,7 @@ class Secret:
             return cls(secrets.token_bytes(SECRET_BYTES))
         return cls(hashlib.sha256(seed.encode(errors="surrogateescape")).digest()[:SECRET_BYTES])
 
-    @property
+    @cached_property
     def hash(self) -> str:
         """What can be published before play, to show later that the dice were not chosen."""
         return hashlib.sha256(self.key).hexdigest()
@@ -65,10 +65,10 @@ class Dice:
         self._seats = seats
         self._roller: int | None = None
         # A seat numbers its runs and its decisions `seat`, `seat + seats`, and so on.
-        self._next_runs: list[int] = [*range(seats)]
+        self._next_runs = _first_numbers(seats).copy()
         self._next_decisions = self._next_runs.copy()
-        self._openings: list[bytes] = []
-        self._seeds: list[int] = []
+        self._openings: tuple[bytes, ...] = ()
+        self._seeds: tuple[int, ...] = ()
 
     def roll(self, seat: int, dice: int, sides: int | Sequence[int]) -> Faces:
         """Roll for a seat."""
@@ -83,19 +83,23 @@ class Dice:
             self._roller = seat
             self._depth = 0
             self._unused = iter(self._openings[run])
-        face_of = _reading(sides if type(sides) is int else faces_of(sides))
+        face_of = (
+            _SIX_SIDED if sides == 6 else _reading(sides if type(sides) is int else faces_of(sides))
+        )
         if dice == 1:
             for byte in self._unused:
                 if face := face_of[byte]:
                     return (face,)
-        faces = []
+        faces, wanted = [], dice
         while True:
             for byte in self._unused:
                 if face := face_of[byte]:
                     faces.append(face)
-                    if len(faces) == dice:
-                        faces.sort(reverse=True)
+                    if wanted == 1:
+                        faces.sort()
+                        faces.reverse()
                         return tuple(faces)
+                    wanted -= 1
             if dice not in range(1, MAX_DICE + 1):  # Any such number ends up here.
                 raise GameError(f"a roll needs 1 to {MAX_DICE} dice, not {dice}")
             self._depth += 1
@@ -126,6 +130,11 @@ def faces_of(sides: int | Sequence[int]) -> Faces:
     return tuple(range(1, sides + 1) if isinstance(sides, int) else sides)
 
 
+@cache
+def _first_numbers(seats: int) -> list[int]:
+    return [*range(seats)]
+
+
 @lru_cache(maxsize=1024)
 def _reading(sides: int | Faces) -> Faces:
     """Return the face that each byte stands for, or 0 if it would make the die unfair."""
@@ -133,3 +142,6 @@ def _reading(sides: int | Faces) -> Faces:
     if not 1 <= len(faces) <= 255 or not all(1 <= face <= 255 for face in faces):
         raise GameError(f"a die needs 1 to 255 sides with faces from 1 to 255, not {sides}")
     return faces * (256 // len(faces)) + (0,) * (256 % len(faces))
+
+
+_SIX_SIDED = _reading(6)

@@ -14,7 +14,7 @@ from croupier.game import Game, HouseRule
 from croupier.hooks import Bot
 from croupier.logs import get_logger
 from croupier.plugins import Claim, Loader, Plugin
-from croupier.ruleset import Ruleset
+from croupier.ruleset import Ruleset, RulesetInfo
 from croupier.values import Values
 
 if TYPE_CHECKING:
@@ -56,6 +56,14 @@ class Host:
             ordered = self._house_rules(cls.id, rules)
         return compose(cls, ordered, options or {}, seats)
 
+    def ruleset_of(self, played: Replay | RulesetInfo) -> Ruleset:
+        """Put together again a ruleset that was stored."""
+        try:
+            return self.ruleset(played.game, played.rules, played.options, played.seats)
+        except InputError as error:
+            advice = "if it came from a single-file plugin, name that file with --plugin"
+            raise InputError(f"{error} ({advice})") from None
+
     def game(self, name: str) -> type[Game]:
         """Find a game."""
         game: type[Game] = self.find("game", name)
@@ -84,6 +92,10 @@ class Host:
         """Find the bots of one name, by their game. The key None is for every game."""
         games = {claim.game for claim in self._claims() if claim[:2] == ("bot", name)}
         return {game: self.claimed(Claim("bot", name, game)) for game in games}
+
+    def usual_bot(self, game: str) -> str:
+        """Name the opponent for someone who has chosen none."""
+        return "baseline" if "baseline" in self.names("bot", game) else "random"
 
     def values(self, game: str) -> type[Values] | None:
         """Find what gives a game's winning chances, if anything does."""

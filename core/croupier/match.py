@@ -10,14 +10,14 @@ from croupier.action import list_actions
 from croupier.dice import Dice, Secret
 from croupier.errors import GameError, describe
 from croupier.fault import Cause, Fault
+from croupier.packing import pack
 from croupier.position import MAX_FORCED, catalogued, only_action
-from croupier.result import final_result, result_so_far, write_result
+from croupier.result import final_result, result_so_far
 from croupier.ruleset import Ruleset
 from croupier.sights import Sights
 from croupier.terms import Terms
 from croupier.text import printable
-from croupier.turn import Turn, as_label, at_random
-from croupier.v1 import game_pb2
+from croupier.turn import Turn, as_label, at_random, new_turn
 from croupier.waits import Choice, Result, Roll
 
 LATER = object()
@@ -49,14 +49,6 @@ class Player(Protocol):
 class Match(Sights):
     """One match, from the first roll to the result. Call `advance` until it is `over`."""
 
-    over = False
-    result: Result | None = None
-    """With faults counted. None until the match is over, and for ever if it is void."""
-    void = ""
-    """If the game's code failed, its error."""
-    stopped_at = 0
-    """The step limit, if the match ran into it."""
-
     _answer: object = None
 
     def __init__(
@@ -74,6 +66,13 @@ class Match(Sights):
         self.steps = []
         self.decisions = 0
         self.faults: dict[int, Fault] = {}
+        self.over = False
+        self.result: Result | None = None
+        """With faults counted. None until the match is over, and for ever if it is void."""
+        self.void = ""
+        """If the game's code failed, its error."""
+        self.stopped_at = 0
+        """The step limit, if the match ran into it."""
         self._players = players
         self._secret = secret
         self._terms = terms
@@ -125,26 +124,27 @@ class Match(Sights):
                 if taken == limit:
                     break
                 taken += 1
-                faces = dice.roll(wait.seat, wait.dice, wait.sides)
-                steps.append(2 * wait.seat)
+                seat, then = wait.seat, wait.then
+                faces = dice.roll(seat, wait.dice, wait.sides)
+                steps.append(2 * seat)
                 steps.append(len(faces))
                 steps += faces
-                wait = wait.then(faces)
+                wait = then(faces)
                 continue
             if type(wait) is not Choice:
                 self.result = final_result(wait, ruleset.seats, self.faults)
                 return
 
-            seat, legal = wait.seat, tuple(wait.legal)
+            seat, legal, act = wait.seat, tuple(wait.legal), wait.then
             if (choices := len(legal)) < 2:
                 if (forced := forced + 1) > MAX_FORCED:
                     raise GameError("the game makes forced choices without end")
-                wait = wait.then(catalogued(ruleset, only_action(wait)))
+                wait = act(catalogued(ruleset, only_action(wait)))
                 continue
             if taken == limit:
                 break
             taken += 1
-            turn = Turn(self, len(steps), seat, legal, dice.seed(seat))
+            turn = new_turn(self, len(steps), seat, legal, dice.seed(seat))
             try:
                 answer = asks[seat](turn)
             except GameError:
@@ -164,7 +164,7 @@ class Match(Sights):
                 id = ids[catalogued(ruleset, answer)]
             steps += (2 * seat + 1, id, choices)
             self.decisions += 1
-            wait = wait.then(actions[id])
+            wait = act(actions[id])
 
         self.stopped_at = limit
         self.result = final_result(result_so_far(self._game), ruleset.seats, self.faults)
@@ -175,14 +175,8 @@ class Match(Sights):
 
     def packed(self) -> bytes:
         """Return the finished match in the form that is stored."""
-        replay = game_pb2.Replay(deal=self.table.deal, steps=self.steps)
-        if self.faults or self.stopped_at:
-            replay.faults.extend(fault.message() for _, fault in sorted(self.faults.items()))
-            replay.stopped_at = self.stopped_at
-        if self.result is None:
-            replay.void = self.void
-            return replay.SerializeToString()
-        return replay.SerializeToString() + _packed_result(self.result.places, self.result.scores)
+        deal = self.table.deal
+        return pack(deal, self.steps, self.result, self.faults, self.stopped_at, self.void)
 
     @property
     def aliases(self) -> Sequence[str]:
@@ -192,14 +186,6 @@ class Match(Sights):
 @lru_cache(maxsize=4096)
 def _aliases(bots: tuple[int, ...]) -> tuple[str, ...]:
     return tuple(f"bot-{id}" for id in bots)
-
-
-@lru_cache(maxsize=4096)
-def _packed_result(places: tuple[int, ...], scores: tuple[float, ...] | None) -> bytes:
-    """Protobuf reads two messages end to end as one, and many matches share a result."""
-    replay = game_pb2.Replay()
-    write_result(replay.result, Result(places, scores))
-    return replay.SerializeToString()
 
 
 class _Failure(NamedTuple):

@@ -74,7 +74,7 @@ class PracticeRoom:
         ruleset = self._host.ruleset(asked.game or hello.games[0], asked.rules, options, seats)
         if hello.games and ruleset.game not in hello.games:
             raise InputError(f"the bot plays only {', '.join(hello.games)}, not {ruleset.game}")
-        usual = "baseline" if "baseline" in self._host.names("bot", ruleset.game) else "random"
+        usual = self._host.usual_bot(ruleset.game)
         opponents = [self._opponent(text, ruleset) for text in asked.opponents or [usual]]
         prepare_bots(opponents, ruleset)
         return ruleset, opponents if seats else opponents * (ruleset.seats - 1)

@@ -39,11 +39,7 @@ class RulesetInfo:
         """Each action's index in the catalogue, by action or by label."""
 
     def __str__(self) -> str:
-        name = " + ".join([self.game, *self.rules])
-        settings = [
-            f"{key}={printable(json.dumps(value), 40)}" for key, value in self.options.items()
-        ]
-        return f"{name} ({', '.join([*settings, f'seats={self.seats}'])})"
+        return title_of(self.game, self.rules, self.options, self.seats)
 
     @property
     def recipe(self) -> str:
@@ -75,7 +71,12 @@ class Ruleset(RulesetInfo):
         for action in self.actions:
             if not isinstance(action, Action):
                 raise GameError(f"its catalogue holds {action!r}, which is not an Action")
-        self._message = self._describe()
+        sample = cls()
+        sample.start()
+        view = views.as_message(sample.view(None))
+        self.typed_view = type(view) if views.for_python(view) is view else None
+        """The class of its views, unless they are dicts."""
+        self._message = self._describe(view.DESCRIPTOR)
 
     def __deepcopy__(self, memo: object) -> Self:
         return self
@@ -86,10 +87,7 @@ class Ruleset(RulesetInfo):
         message.MergeFrom(self._message)
         return message
 
-    def _describe(self) -> game_pb2.Ruleset:
-        sample = self.new_game()
-        sample.start()
-        view_type = views.as_message(sample.view(None)).DESCRIPTOR
+    def _describe(self, view_type: Any) -> game_pb2.Ruleset:
         return game_pb2.Ruleset(
             game=self.game,
             rules=self.rules,
@@ -100,6 +98,12 @@ class Ruleset(RulesetInfo):
             view_files=views.defining_files(view_type),
             descriptions=map(description_of, self.parts),
         )
+
+
+def title_of(game: str, rules: Iterable[str], options: Mapping[str, Any], seats: int) -> str:
+    """Name a ruleset for people, like `pig + one-die (goal=50, seats=2)`."""
+    settings = [f"{key}={printable(json.dumps(value), 40)}" for key, value in options.items()]
+    return f"{' + '.join([game, *rules])} ({', '.join([*settings, f'seats={seats}'])})"
 
 
 def description_of(part: Any) -> game_pb2.Description:

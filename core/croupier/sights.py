@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from typing import Any
 
-from google.protobuf.message import Message
-
 from croupier import views
 from croupier.errors import GameError, describe
 from croupier.game import Game
@@ -27,17 +25,16 @@ class Sights:
     _follower: State | None = None
     _followed = 0
 
-    def view_message_at(self, seat: int, mark: int) -> Message:
-        """Build a seat's view as it travels."""
+    def view_at(self, seat: int, mark: int, as_message: bool = False) -> Any:
+        """Build a seat's view as a Python bot gets it, or else as it travels."""
         try:
             game = self._game if mark == len(self.steps) else self.state_at(mark).game
-            view = game.view(seat)
-            return view if isinstance(view, Message) else views.to_struct(view)
+            if type(view := game.view(seat)) is self.ruleset.typed_view:
+                return view
+            message = views.as_message(view)
+            return message if as_message else views.for_python(message)
         except Exception as error:
             raise GameError(describe(error)) from error
-
-    def view_at(self, seat: int, mark: int) -> Any:
-        return views.for_python(self.view_message_at(seat, mark))
 
     def extras_at(self, seat: int, mark: int) -> dict[str, Any]:
         try:

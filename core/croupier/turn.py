@@ -37,19 +37,17 @@ class Turn:
 
     __slots__ = ("_mark", "_rng", "_source", "_view", "legal", "seat", "seed")
 
-    def __init__(
-        self, source: Source, mark: int, seat: int, legal: tuple[Action, ...], seed: int
-    ) -> None:
-        self._source = source
-        self._mark = mark
-        self._view: Any = None
-        self._rng: Random | None = None
-        self.seat = seat
-        """Your seat, counted from 0."""
-        self.legal = legal
-        """The actions that you may take. There are at least two."""
-        self.seed = seed
-        """32 random bits for this decision, the same whenever the match is played."""
+    seat: int
+    """Your seat, counted from 0."""
+    legal: tuple[Action, ...]
+    """The actions that you may take. There are at least two."""
+    seed: int
+    """32 random bits for this decision, the same whenever the match is played."""
+
+    _source: Source
+    _mark: int
+    _view: Any
+    _rng: Random | None
 
     @property
     def view(self) -> Any:
@@ -89,6 +87,18 @@ class Turn:
     def aliases(self) -> tuple[str, ...]:
         """A name for each seat's bot that lasts the league. Empty if the league is anonymous."""
         return tuple(self._source.aliases)
+
+
+def new_turn(source: Source, mark: int, seat: int, legal: tuple[Action, ...], seed: int) -> Turn:
+    """Make a turn, in half the time that an `__init__` would take."""
+    turn = Turn()
+    turn._source = source
+    turn._mark = mark
+    turn._view = turn._rng = None
+    turn.seat = seat
+    turn.legal = legal
+    turn.seed = seed
+    return turn
 
 
 @dataclass(frozen=True)

@@ -76,7 +76,7 @@ def audit(lines, match=None):
     Path("export.jsonl").write_text("\n".join(map(json.dumps, lines)))
     audit = Audit(Host())
     audit.check_file(Path("export.jsonl"), match)
-    return audit
+    return audit.findings
 
 
 def sql(query):

@@ -84,4 +84,4 @@ def test_any_match_survives_being_stored_exported_and_verified(game, data, seed,
     assert not played.faults
     for copy in (stored, read.replay):
         assert vars(copy) | {"rules": tuple(copy.rules)} == vars(played)
-    assert (audit.dice_checked, audit.failures) == (1, [])
+    assert (audit.findings.dice_checked, audit.findings.failures) == (1, [])

@@ -25,6 +25,7 @@ class Archive:
         self.bots = store.bots()
         self._store = store
         self._round: Round | None = None
+        self._numbers = range(0)
 
     def latest(self) -> int:
         """Return the number of the last match."""
@@ -37,15 +38,20 @@ class Archive:
             raise InputError(f"{path} has no match {number}; see `croupier replay list {path}`")
         return self._store.matches(number)
 
+    def scheduled(self, number: int) -> tuple[int, int, tuple[int, ...]]:
+        """Return the ruleset, the deal and the bots that a league's match was due."""
+        round = self._round_of(number)
+        bots = tuple(round.tables[number - round.first_match].tolist())
+        return round.ruleset, round.deal_of(number)[0], bots
+
     def seated(self, row: Row) -> list[StoredBot]:
         """Return each seat's bot, and make sure that the schedule put it there."""
         if (ruleset := self.rulesets.get(row.ruleset)) and not row.fits(ruleset.info.seats):
             raise DamagedReplayError("its bots or its stored result cannot be read")
         ids = json.loads(row.bots) if ruleset else []
         if self.league is not None:
-            round = self._round_of(row.id)
-            due = round.ruleset, round.tables[row.id - round.first_match].tolist()
-            if (row.ruleset, ids) != due:
+            due_ruleset, _, due_bots = self.scheduled(row.id)
+            if (row.ruleset, tuple(ids)) != (due_ruleset, due_bots):
                 raise DamagedReplayError("its ruleset or its bots are not those in the schedule")
         if row.ruleset not in self.rulesets or not self.bots.keys() >= set(ids):
             raise DamagedReplayError("its ruleset or one of its bots is missing")
@@ -83,11 +89,11 @@ class Archive:
         return (row.id, None) if self.league is None else self._round_of(row.id).deal_of(row.id)
 
     def _round_of(self, number: int) -> Round:
-        if self._round is None or number not in self._round.numbers:
+        if self._round is None or number not in self._numbers:
             round = next(self._store.rounds(number), None)
             if round is None or number not in round.numbers:
                 raise DamagedReplayError("it is not in the schedule")
             if round.repeated and not round.repeats(next(self._store.rounds(round.first_deal))):
                 raise DamagedReplayError("the schedule gives it a deal that is not its table's")
-            self._round = round
+            self._round, self._numbers = round, round.numbers
         return self._round

@@ -1,4 +1,4 @@
-"""How far a league has got: a bar on a terminal, and a log line now and then elsewhere."""
+"""How many matches are done: a bar on a terminal, and a log line now and then elsewhere."""
 
 import sys
 import time
@@ -32,7 +32,7 @@ def _logged(total: int) -> Callable[[int], None]:
     def update(played: int) -> None:
         nonlocal due
         if time.monotonic() > due:
-            get_logger().info("progress", played=played, of=total)
+            get_logger().info("progress", matches=played, of=total)
             due = time.monotonic() + _LOG_SECONDS
 
     return update

@@ -2,9 +2,9 @@
 
 import json
 import sqlite3
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -28,17 +28,16 @@ class Row(NamedTuple):
     decisions: int
     replay: bytes
 
-    @classmethod
-    def of(cls, match: Match, ruleset: int) -> Self:
+    @staticmethod
+    def of(match: Match, ruleset: int) -> "Row":
         """Pack a finished match."""
         places = scores = faults = None
         if result := match.result:
-            places, scores = by_seat(result.places), by_seat(result.scores)
+            places, scores = by_seat(result.places), result.scores and by_seat(result.scores)
             if match.faults:
                 faults = causes_by_seat(match.faults, match.ruleset.seats)
-        bots = by_seat(match.table.bots)
-        columns = match.number, ruleset, bots, places, scores, faults, match.decisions
-        return tuple.__new__(cls, (*columns, match.packed()))  # Twice as fast as calling `cls`.
+        number, bots, replay = match.number, by_seat(match.table.bots), match.packed()
+        return as_row((number, ruleset, bots, places, scores, faults, match.decisions, replay))
 
     def fits(self, seats: int) -> bool:
         """Tell whether the columns that go by seat have the right shape."""
@@ -48,6 +47,10 @@ class Row(NamedTuple):
             and (self.scores is None or _is_by_seat(self.scores, seats, int | float))
             and (self.faults is None or _is_by_seat(self.faults, seats, str | None))
         )
+
+
+as_row: Callable[[Iterable[Any]], Row] = partial(tuple.__new__, Row)
+"""Several times faster than calling the class."""
 
 
 @lru_cache(maxsize=65_536)

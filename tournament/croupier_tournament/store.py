@@ -21,7 +21,7 @@ from croupier.thinking import Thinking
 from croupier.v1 import game_pb2
 from croupier_tournament import database
 from croupier_tournament.rounds import Round
-from croupier_tournament.rows import Columns, Row
+from croupier_tournament.rows import Columns, Row, as_row
 from croupier_tournament.schedule import Tables
 
 _MATCHES_AT_ONCE = 50_000
@@ -189,9 +189,18 @@ class Store:
 
     def matches(self, number: int | None = None) -> Iterator[Row]:
         """Yield the stored matches in order, or just one."""
-        low, high = (0, 2**62) if number is None else (min(number, 2**62),) * 2
+        return self.between(*((0, 2**62) if number is None else (min(number, 2**62),) * 2))
+
+    def stretches(self, size: int) -> Iterator[tuple[int, int]]:
+        """Yield first and last numbers, at most `size` apart, that cover every stored match."""
+        last, query = 0, "SELECT coalesce(min(id), 0) FROM matches WHERE id > ?"
+        while first := self._one(query, last):
+            yield first, (last := first + size - 1)
+
+    def between(self, first: int, last: int) -> Iterator[Row]:
+        """Yield in order the stored matches from one number up to and including another."""
         query = "SELECT * FROM matches WHERE id BETWEEN ? AND ? ORDER BY id"
-        return map(Row._make, self._db.execute(query, (low, high)))
+        return map(as_row, self._db.execute(query, (first, last)))
 
     def search(
         self,
@@ -216,14 +225,14 @@ class Store:
             f" FROM json_each(bots) AS seat WHERE {' AND '.join(of_seat)}) ORDER BY id DESC"
         )
         values = {"ruleset": ruleset, "bot": bot, "won": won, "before": min(before, 2**62)}
-        return map(Row._make, self._db.execute(query, values))
+        return map(as_row, self._db.execute(query, values))
 
     def sample(self, ruleset: int, size: int) -> list[Row]:
         """Return a ruleset's latest matches that are not void."""
         query = (
             "SELECT * FROM matches WHERE ruleset = ? AND places NOT NULL ORDER BY id DESC LIMIT ?"
         )
-        return list(map(Row._make, self._db.execute(query, (ruleset, size))))
+        return list(map(as_row, self._db.execute(query, (ruleset, size))))
 
     def since_first_fault(self) -> Iterator[tuple[int, list[int], list[int]]]:
         """Yield each match's ruleset, bots and faulted seats, in order, unless it is void."""
@@ -237,8 +246,8 @@ class Store:
     def columns(self, ruleset: int, seats: int) -> Iterator[Columns]:
         """Yield a ruleset's matches as arrays, a stretch at a time, without reading a replay."""
         span = "FROM matches WHERE id BETWEEN ?1 AND ?2 AND ruleset = ?3"
-        for first in range(1, self.last_match() + 1, _MATCHES_AT_ONCE):
-            values = (first, first + _MATCHES_AT_ONCE - 1, ruleset)
+        for stretch in self.stretches(_MATCHES_AT_ONCE):
+            values = (*stretch, ruleset)
             [joined] = self._db.execute(f"SELECT {Columns.selection(seats)} {span}", values)
             faults = self._db.execute(
                 f"SELECT faults, json_group_array(id) {span} AND faults NOT NULL GROUP BY 1", values

@@ -45,4 +45,4 @@ def check_transcripts(
 
     audit = Audit(context.obj)
     audit.check_file(file)
-    conclude(audit, failed=audit.failed > 0, as_json=as_json)
+    conclude(audit.findings, failed=audit.findings.failed > 0, as_json=as_json)

@@ -105,7 +105,7 @@ class Encoder:
     def _show(
         self, message: game_pb2.Turn | game_pb2.Outcome, match: Match, seat: int, mark: int
     ) -> None:
-        view = match.view_message_at(seat, mark)
+        view = match.view_at(seat, mark, as_message=True)
         if self._json_views:
             message.view_json = json.dumps(views.for_json(view), separators=(",", ":"))
         else:

@@ -9,7 +9,7 @@ from croupier.fault import Fault
 from croupier.result import read_result
 from croupier.ruleset import RulesetInfo
 from croupier.steps import Step
-from croupier.turn import Outcome, Turn
+from croupier.turn import Outcome, Turn, new_turn
 from croupier.v1 import game_pb2
 
 
@@ -24,7 +24,7 @@ class Decoder:
     def turn(self, message: game_pb2.Turn) -> Turn:
         """Read a turn. Its view is parsed only if the bot looks."""
         legal = itemgetter(*message.legal[:])(self.ruleset.actions)  # There are at least two.
-        return Turn(_Received(self, message), 0, message.seat, legal, message.seed)
+        return new_turn(_Received(self, message), 0, message.seat, legal, message.seed)
 
     def outcome(self, message: game_pb2.Outcome) -> Outcome:
         """Read the outcome of a match that was not void."""

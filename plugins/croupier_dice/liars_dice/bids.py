@@ -17,6 +17,12 @@ def bids_on(dice: int) -> tuple[Action, ...]:
     return tuple(Action("bid", q, face) for q in range(1, dice + 1) for face in range(1, 7))
 
 
+@cache
+def bids_above(quantity: int, face: int, dice: int) -> tuple[Action, ...]:
+    """List the bids on that many dice that beat one. Every face beats a face of 0."""
+    return bids_on(dice)[6 * (quantity - 1) + face :]
+
+
 def read_bid(typed: str) -> str | None:
     """Return the label for words such as `three fours` or `liar`."""
     words = in_digits(typed)

@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 
 from croupier import Action, Choice, Faces, Game, Result, Roll, Wait, option
-from croupier_dice.liars_dice.bids import CHALLENGE, bids_on, describe, read_bid
+from croupier_dice.liars_dice.bids import CHALLENGE, bids_above, bids_on, describe, read_bid
 from croupier_dice.liars_dice.v1.view_pb2 import LiarsDiceView
+from croupier_dice.liars_dice.view import view_of
 
 
 class LiarsDice(Game):
@@ -59,7 +60,7 @@ class LiarsDice(Game):
     def raises(self) -> Sequence[Action]:
         """List the bids that the speaker may make."""
         _, quantity, face = self.bids[-1] if self.bids else (None, self.opening, 0)
-        return bids_on(sum(self.dice_counts))[6 * (quantity - 1) + face :]
+        return bids_above(quantity, face, sum(self.dice_counts))
 
     def spoke(self, action: Action) -> Wait:
         """Carry out what the speaker said."""
@@ -90,14 +91,8 @@ class LiarsDice(Game):
 
     def view(self, seat: int | None) -> LiarsDiceView:
         mine = self.cups[seat] if seat is not None and seat < len(self.cups) else ()
-        view = LiarsDiceView(dice=mine, dice_counts=self.dice_counts, speaker=self.speaker)
-        for face in self.wild_faces():
-            view.wild_faces.append(face)
-        for bidder, quantity, face in self.bids:
-            view.bids.add(seat=bidder, quantity=quantity, face=face)
-        for cup in self.shown:
-            view.shown.add(dice=cup)
-        return view
+        wild = self.wild_faces()
+        return view_of(mine, self.dice_counts, self.speaker, wild, self.bids, self.shown)
 
     def text(self, seat: int | None, names: Sequence[str]) -> str:
         return describe(self.view(seat), names)

@@ -80,11 +80,7 @@ class Question:
         replay, bots, secret, _ = record
         if secret is None:
             raise InputError("the match has no secret; ask for an export of the closed league")
-        try:
-            self.ruleset = host.ruleset(replay.game, replay.rules, replay.options, replay.seats)
-        except InputError as error:
-            remedy = "if it came from a single-file plugin, name that file with --plugin"
-            raise InputError(f"{error} ({remedy})") from None
+        self.ruleset = host.ruleset_of(replay)
         if flaw := verify(replay, self.ruleset, secret):
             raise InputError(f"step {flaw.step}: {flaw.reason}; use the rules that played it")
         table = Table(replay.match or 0, replay.deal or 0, self.ruleset, bots)

@@ -12,14 +12,12 @@ import typer
 from croupier.cli.output import AsJson, conclude
 from croupier.errors import InputError, describe
 from croupier.logs import get_logger
-from croupier_tournament.commands.arguments import Database, DatabaseOrExport, MatchNumber
+from croupier_tournament.commands.arguments import Database, DatabaseOrExport, MatchNumber, Workers
 
 if TYPE_CHECKING:
     from croupier.host import Host
     from croupier.replay import Replay
     from croupier_tournament.archive import Archive
-
-_NAME_THE_PLUGIN = "if it came from a single-file plugin, name that file with --plugin"
 
 
 def list_matches(
@@ -57,11 +55,11 @@ def show(
     """Tell a match move by move."""
     from croupier import telling
     from croupier.cli.output import print_json
-    from croupier.ruleset import RulesetInfo
+    from croupier.ruleset import title_of
     from croupier_tournament.record import read_record
 
     replay = read_record(file, match).replay
-    ruleset = RulesetInfo(replay.game, replay.rules, replay.options, replay.seats, ())
+    ruleset = title_of(replay.game, replay.rules, replay.options, replay.seats)
     title = f"Match {replay.match}: {ruleset}"
     if seat is not None and seat >= replay.seats:
         raise InputError(f"match {replay.match} has seats 0 to {replay.seats - 1}, not {seat}")
@@ -78,29 +76,14 @@ def verify(
     context: typer.Context,
     file: DatabaseOrExport,
     match: MatchNumber = None,
+    workers: Workers = None,
     as_json: AsJson = False,
 ) -> None:
     """Play the steps through the rules again, and check the dice against the secret."""
-    from croupier.audit import Audit
-    from croupier.replay import DamagedReplayError
-    from croupier.verify import Flaw
-    from croupier_tournament.database import is_sqlite
+    from croupier_tournament.verification import verify_file
 
-    audit = Audit(context.obj)
-    if not is_sqlite(file):
-        audit.check_file(file, match)
-        if not audit.checked:
-            raise InputError(f"{file} has no match {match}; leave the number out to check them all")
-        return conclude(audit, failed=audit.failed > 0, as_json=as_json)
-    with _archive(file) as archive:
-        for row in archive.rows(match):
-            try:
-                audit.check(archive.replay(row), archive.rulesets[row.ruleset].secret)
-            except DamagedReplayError as error:
-                audit.note(row.id, Flaw(0, str(error)))
-            except InputError as error:
-                raise InputError(f"{file}, match {row.id}: {error} ({_NAME_THE_PLUGIN})") from None
-    return conclude(audit, failed=audit.failed > 0, as_json=as_json)
+    findings = verify_file(file, context.obj, match, workers)
+    conclude(findings, failed=findings.failed > 0, as_json=as_json)
 
 
 def export(db: Database, match: MatchNumber = None) -> None:
@@ -125,13 +108,10 @@ def _told(host: Host, replay: Replay, seat: int | None, last: int | None) -> lis
     from croupier.telling import tell
 
     try:
-        ruleset = host.ruleset(replay.game, replay.rules, replay.options, replay.seats)
-        return list(tell(replay, ruleset, seat, last))
+        return list(tell(replay, host.ruleset_of(replay), seat, last))
     except Exception as error:
         if seat is not None:
-            raise InputError(
-                f"--seat needs the rules that played the match: {describe(error)}"
-                f" ({_NAME_THE_PLUGIN})"
-            ) from None
+            why = str(error) if isinstance(error, InputError) else describe(error)
+            raise InputError(f"--seat needs the rules that played the match: {why}") from None
         get_logger().warning("telling the bare steps, without their rules", why=describe(error))
         return list(tell(replay, None, last=last))

@@ -11,12 +11,11 @@ import typer
 from croupier.cli.output import AsJson, print_json
 from croupier.errors import InputError
 from croupier.text import counted, printable
+from croupier_tournament.commands.arguments import Workers
 from croupier_tournament.commands.standings_text import print_standings
 
 if TYPE_CHECKING:
     from croupier_tournament.keeper import Work
-
-MAX_WORKERS = 512
 
 DatabaseOption = Annotated[
     Path | None,
@@ -28,10 +27,7 @@ def run(
     context: typer.Context,
     file: Annotated[Path, typer.Argument(metavar="LEAGUE.toml", help="The league file.")],
     db: DatabaseOption = None,
-    workers: Annotated[
-        int | None,
-        typer.Option(metavar="N", min=1, max=MAX_WORKERS, help="By default, to suit the machine."),
-    ] = None,
+    workers: Workers = None,
     dask: Annotated[
         str | None, typer.Option(metavar="ADDRESS", help="Play on this Dask scheduler's workers.")
     ] = None,

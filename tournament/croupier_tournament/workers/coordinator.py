@@ -3,7 +3,6 @@
 import math
 from collections import deque
 from collections.abc import Callable
-from functools import partial
 from typing import Protocol
 
 import numpy as np
@@ -11,7 +10,7 @@ import numpy as np
 from croupier_tournament.cutter import BLOCK_MATCHES, Cutter, part
 from croupier_tournament.fixtures import Fixtures
 from croupier_tournament.keeper import Keeper
-from croupier_tournament.rows import Row
+from croupier_tournament.rows import Row, as_row
 from croupier_tournament.workers.task import Done, Task
 
 
@@ -72,7 +71,7 @@ class Coordinator:
         self._keeper.note(done.conduct)
         for bot, output in done.output.items():
             self._keeper.logs.add(bot, bytes(output))
-        return list(map(partial(tuple.__new__, Row), done.rows))
+        return list(map(as_row, done.rows))
 
     def _keep(self, block: list[Fixtures], rows: list[Row]) -> None:
         """A worker could not know who had been suspended meanwhile, so play those tables again."""
