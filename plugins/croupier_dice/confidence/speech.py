@@ -48,9 +48,13 @@ def read_claim(typed: str) -> str | None:
 
 def _read_hand(said: str) -> tuple[Category, Faces] | None:
     """Return the category that is named, and those of its dice that are."""
+    if re.search(
+        r"(pairs?|kind) with an? ", said
+    ):  # That die is an odd one, and no group has a face.
+        return None
     words = " ".join(_FILLER.sub("", said).split())
     groups = [size for match in _GROUPS.finditer(words) for size in _sizes(match)]
-    rest = _GROUPS.sub("", words).replace("high straight", "straight 6")
+    rest = re.sub(r"(?<!\d )high straight", "straight 6", _GROUPS.sub("", words))
     rest, straight = re.subn(r"(low )?straight", "", rest)
     rest, high = re.subn(r"high( die)?", "", rest)
     if not re.fullmatch(r"([1-6]s?| )*", rest):
