@@ -1,12 +1,12 @@
 """Poker hands of five dice, and the dice that a player keeps, for Confidence and Horses."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from enum import IntEnum
 from functools import cache
 from itertools import combinations, combinations_with_replacement, product
 
-from croupier import Action, Faces
+from croupier import Action, Button, Faces
 from croupier_dice.words import in_digits
 
 _FACES = (6, 5, 4, 3, 2, 1)
@@ -87,6 +87,13 @@ def read_keep(typed: str) -> str | None:
     faces = sorted(rest.replace(" ", ""), reverse=True)
     is_keep = kind and "keep".startswith(kind) and faces and set(faces) <= set("123456")
     return " ".join(["keep", *faces]) if is_keep else None
+
+
+def keep_buttons(legal: Iterable[Action]) -> Iterator[Button]:
+    """Offer each `keep` as its dice, under a tab for how many they are."""
+    for action in legal:
+        if action.kind == "keep":
+            yield Button("Keep", action, faces=action.args, under=[f"Keep {len(action.args)}"])
 
 
 def joined(*sets: Iterable[int]) -> Faces:

@@ -6,8 +6,8 @@ from itertools import combinations, permutations
 
 import pytest
 
-from croupier import Game, Host, InputError
-from croupier.compose import options_of
+from croupier import Action, Button, Game, Host, HouseRule, InputError, Scene, State
+from croupier.compose import compose, options_of
 from croupier.testing import check_game
 
 HOUSE_RULES = {
@@ -109,3 +109,20 @@ def test_our_house_rules_use_only_what_the_manual_offers(host, after, root, game
     imports = [node for node in tree.body if isinstance(node, ast.ImportFrom)]
     ours = [a.name for node in imports if "croupier_dice" in node.module for a in node.names]
     assert ours == [base.__name__]
+
+
+@pytest.mark.parametrize(
+    ("game", "listing"),
+    [("confidence", "moves"), ("horses", "legal"), ("ship-captain-crew", "legal")],
+)
+def test_a_strangers_action_is_not_taken_for_dice(host, play, game, listing):
+    base, wager = host.game(game), Action("wager", 10, "chips")
+    members = {
+        "name": "wagers",
+        "actions": lambda self: (*base.actions(self), wager),
+        listing: lambda self: (*getattr(base, listing)(self), wager),
+    }
+    ruleset = compose(base, [type("Wagers", (HouseRule, base), members)], {}, 2)
+    assert not any(each.faults or each.void for each in play(ruleset, ["baseline"] * 2, 5))
+    scene = Scene(State(ruleset).view(0), {}, ruleset, 0, "ab", [wager])
+    assert not any(isinstance(part, Button) for part in host.picture(game)(scene))

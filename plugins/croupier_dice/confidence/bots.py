@@ -19,7 +19,7 @@ def baseline(turn: Turn) -> str:
         def chance(move: Action) -> float:
             return _chance(dice if move == "pass" else move.args, to_beat + 1)
 
-        return max(turn.legal, key=chance)
+        return max((a for a in turn.legal if a.kind in ("pass", "shake", "keep")), key=chance)
     claims = [action for action in turn.legal if action.kind == "claim"]
     true = [claim for claim in claims if rank_of(claim.args) <= rank_of(dice)]
     # A claim at the very bottom of what is legal would give every lie away.

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from croupier import Action, Button, Cup, Dice, Part, Scene, Tally
-from croupier_dice.hands import Category, category_of, hand_of
+from croupier_dice.hands import Category, category_of, hand_of, keep_buttons
 
 _PLURALS = dict(enumerate(("ones", "twos", "threes", "fours", "fives", "sixes"), 1))
 _FEW = (Category.HIGH_DIE, Category.STRAIGHT, Category.FIVE_OF_A_KIND)
@@ -26,13 +26,11 @@ def picture(scene: Scene) -> Iterator[Part]:
         yield Dice(label, claim.hand, marked=claim.hand if stands else (), seat=claim.seat)
     for seat in view.out:
         yield Part("Out", seat=seat)
-    yield from map(_button, scene.legal)
+    yield from keep_buttons(scene.legal)
+    yield from (_claim_button(action) for action in scene.legal if action.kind == "claim")
 
 
-def _button(action: Action) -> Button:
-    if action.kind != "claim":
-        under = [f"Keep {len(action.args)}"] if action.kind == "keep" else []
-        return Button(action.kind.capitalize(), action, faces=action.args, under=under)
+def _claim_button(action: Action) -> Button:
     category = category_of(action.args)
     under = [str(category).capitalize()]
     if category not in _FEW:

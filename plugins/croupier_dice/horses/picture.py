@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from croupier import Button, Dice, Part, Scene, Tally
-from croupier_dice.hands import hand_of
+from croupier import Dice, Part, Scene, Tally
+from croupier_dice.hands import hand_of, keep_buttons
 
 
 def picture(scene: Scene) -> Iterator[Part]:
@@ -16,6 +16,4 @@ def picture(scene: Scene) -> Iterator[Part]:
     is_between_rounds = not view.hands and not view.rolls
     for hand in view.last_hands if is_between_rounds else view.hands:
         yield Dice(hand.category, hand_of(tuple(hand.dice)), seat=hand.seat)
-    for action in scene.legal:
-        under = [f"Keep {len(action.args)}"] if action.kind == "keep" else []
-        yield Button(action.kind.capitalize(), action, faces=action.args, under=under)
+    yield from keep_buttons(scene.legal)

@@ -16,4 +16,5 @@ def picture(scene: Scene) -> Iterator[Part]:
     yield Dice("Ship, captain, mate", view.aside, hidden=3 - len(view.aside), seat=view.roller)
     yield Dice("Crew", view.crew, hidden=2 - len(view.crew), seat=view.roller)
     for action in scene.legal:
-        yield Button(action.kind.capitalize(), action, faces=action.args)
+        if action.kind == "keep":
+            yield Button("Keep", action, faces=action.args)
