@@ -1,6 +1,8 @@
 import pytest
 
-from croupier import Result
+from croupier import Cup, HouseRule, Result, Scene
+from croupier.compose import compose
+from croupier_dice.liars_dice import LiarsDice
 
 CUPS = [(2, 2, 2, 5, 6), (2, 3, 3, 4, 1)]
 
@@ -94,3 +96,16 @@ def test_palifico_has_nothing_wild_and_one_face_for_one_round(host, after):
 )
 def test_table_talk(after, typed, label):
     assert after("liars-dice").game.shorthand(typed) == label
+
+
+def test_the_picture_shows_a_seat_its_new_dice_when_a_round_cost_no_die(host, after):
+    class Again(HouseRule, LiarsDice):
+        name = "again"
+
+        def lost(self, loser):
+            return self.begin_round(loser)
+
+    ruleset = compose(LiarsDice, [Again], {"dice": 1}, 2)
+    state = after(ruleset, [1], [2], "bid 2 1", "challenge", [3], [4], "bid 2 3")
+    parts = host.picture("liars-dice")(Scene(state.view(1), {}, ruleset, 1, "ab"))
+    assert [list(part.faces) for part in parts if isinstance(part, Cup)] == [[], [4]]

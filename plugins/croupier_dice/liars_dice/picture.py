@@ -28,8 +28,7 @@ def picture(scene: Scene) -> Iterator[Part]:
 def _cups(scene: Scene, counting: list[int]) -> Iterator[Part]:
     view = scene.view
     shown = [cup.dice for cup in view.shown]
-    # A match of several rounds takes a die away after each, so older dice do not add up.
-    is_over = [len(dice) for dice in shown] == view.dice_counts or _one_left(scene)
+    is_over = _is_over(scene)
     for seat, count in enumerate(view.dice_counts):
         if is_over and shown[seat]:
             yield Cup("", shown[seat], marked=counting, seat=seat)
@@ -44,5 +43,12 @@ def _cups(scene: Scene, counting: list[int]) -> Iterator[Part]:
             yield Tally("Last bid", bid.quantity, face=bid.face, seat=seat)
 
 
-def _one_left(scene: Scene) -> bool:
-    return sum(count > 0 for count in scene.view.dice_counts) == 1
+def _is_over(scene: Scene) -> bool:
+    """Tell whether the dice that were shown are still in play, and not an earlier round's."""
+    view = scene.view
+    if not (view.shown and view.bids):
+        return False
+    if scene.seat is not None and view.shown[scene.seat].dice != view.dice:
+        return False
+    none_lost = [len(cup.dice) for cup in view.shown] == view.dice_counts
+    return none_lost or sum(count > 0 for count in view.dice_counts) == 1
