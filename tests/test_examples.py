@@ -1,6 +1,7 @@
 """The example league, the benchmark and the code in the docs all run."""
 
 import re
+import runpy
 import subprocess
 import sys
 from importlib import metadata
@@ -67,3 +68,12 @@ def test_the_package_carries_its_protos(root):
     installed = {str(file) for file in metadata.files("croupier") if file.suffix == ".proto"}
     written = {path.relative_to(root).as_posix() for path in (root / "proto").rglob("*.proto")}
     assert installed == {f"croupier/{name}" for name in written}
+
+
+def test_the_gambler_challenges_when_no_bid_is_left(host, play, root):
+    ruleset = host.ruleset("liars-dice", ["spot-on"], {"dice": 1})
+    gambler = runpy.run_path(root / "examples/bots/gambler.py")["choose"]
+    played = play(ruleset, [lambda turn: "bid 2 6", gambler], matches=30)
+    assert {(replay.steps[-1].action, len(replay.faults)) for replay in played} == {
+        ("challenge", 0)
+    }

@@ -1,4 +1,4 @@
-"""A bot for both games. Try it with `croupier play liars-dice examples/bots/gambler.py you`."""
+"""A bot for two games. Try it with `croupier play liars-dice examples/bots/gambler.py you`."""
 
 GAMES = ["pig", "liars-dice"]
 
@@ -22,7 +22,7 @@ def liars_dice(turn, bluff):
         return sum(die in counting for die in view.dice) + unseen * len(counting) / 6 - quantity
 
     bids = [action for action in turn.legal if action.kind == "bid"][:6]
-    if view.bids and surplus(view.bids[-1].quantity, view.bids[-1].face) < -1:
+    if not bids or (view.bids and surplus(view.bids[-1].quantity, view.bids[-1].face) < -1):
         return "challenge"
     if turn.rng.random() < bluff:
         return turn.rng.choice(bids)
