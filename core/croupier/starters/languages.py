@@ -4,8 +4,10 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple, Self
 
+from google.protobuf.descriptor import FieldDescriptor
 from google.protobuf.descriptor_pb2 import FileDescriptorSet
 
+from croupier.starters.protos import is_map
 from croupier.v1 import game_pb2
 
 _RUST_KEYWORDS = (
@@ -22,7 +24,7 @@ class Language(NamedTuple):
     strategy: str
     """The file that the author edits."""
     connection: str
-    field: Callable[[str], str]
+    field: Callable[[FieldDescriptor], str]
     """Spells a field of the view."""
     options: Callable[[str], str] = lambda package: ""
     """Gives the lines that the generator needs in each .proto file of a package."""
@@ -86,22 +88,37 @@ def _go_package(package: str) -> str:
     return "bot/build/" + (package.replace(".", "/") or "view")
 
 
+def _java_getter(field: FieldDescriptor) -> str:
+    ending = "Map" if is_map(field) else "List" if field.is_repeated else ""
+    return _camel(f"get_{field.name}") + ending
+
+
 LANGUAGES = {
-    "python": Language("Python 3.11 and Croupier", "bot.py", "", str),
-    "typescript": Language("Node.js 20 and npm", "src/strategy.ts", "src/connection.ts", _camel),
+    "python": Language("Python 3.11 and Croupier", "bot.py", "", lambda field: field.name),
+    "typescript": Language(
+        "Node.js 20 and npm",
+        "src/strategy.ts",
+        "src/connection.ts",
+        lambda field: _camel(field.name),
+    ),
     "go": Language(
-        "Go 1.25",
+        "Go 1.26",
         "strategy.go",
         "connection.go",
-        _go_name,
+        lambda field: _go_name(field.name),
         lambda package: f'option go_package = "{_go_package(package)}";',
     ),
-    "rust": Language("Rust 1.88 and a C compiler", "src/strategy.rs", "src/connection.rs", _snake),
+    "rust": Language(
+        "Rust 1.88 and a C compiler",
+        "src/strategy.rs",
+        "src/connection.rs",
+        lambda field: _snake(field.name),
+    ),
     "java": Language(
         "Java 17 and Maven 3.8",
         "src/main/java/Strategy.java",
         "src/main/java/Connection.java",
-        lambda name: _camel(f"get_{name}"),
+        _java_getter,
         lambda package: "option java_multiple_files = true;",
     ),
 }

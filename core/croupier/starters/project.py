@@ -4,6 +4,7 @@ import json
 import shlex
 import textwrap
 from pathlib import Path
+from typing import Any
 
 from google.protobuf.struct_pb2 import Struct
 
@@ -28,6 +29,8 @@ def starter_files(folder: Path, language: str, ruleset: Ruleset | None) -> dict[
         "folder": shlex.quote(printable(f"./{folder.resolve().name}")),
         "language": LANGUAGES[language],
         "game": ruleset and ruleset.game,
+        "ruleset": " --rule ".join([ruleset.game, *ruleset.rules]) if ruleset else "GAME",
+        "rivals": ruleset.seats - 1 if ruleset else 1,
         "games": json.dumps([ruleset.game] if ruleset else []),
         "view": typed and ViewType.of(typed),
         "protos": list(protos),
@@ -45,11 +48,14 @@ def _guide(ruleset: Ruleset | None, language: str) -> list[str]:
     sample = ruleset.new_game()
     sample.start()
     view = views.as_message(sample.view(0))
-    spell = str if isinstance(view, Struct) else LANGUAGES[language].field
+    kinds = views.field_types(view)
+    if not isinstance(view, Struct):
+        fields: Any = view.DESCRIPTOR.fields
+        kinds = {LANGUAGES[language].field(field): kinds[field.name] for field in fields}
     lines = [
         f"Actions: {list_actions(ruleset.actions) or 'none'}",
         "View:",
-        *(f"- {spell(name)}: {kind}" for name, kind in views.field_types(view).items()),
+        *(f"- {name}: {kind}" for name, kind in kinds.items()),
     ]
     inert = str.maketrans({"\\": "/", '"': "'", "*": "x"})
     return [

@@ -95,7 +95,7 @@ def _message(message: Descriptor, proto3: bool) -> Iterator[str]:
 
 def _label(field: FieldDescriptor, proto3: bool) -> str:
     if field.is_repeated:
-        return "" if _is_map(field) else "repeated "
+        return "" if is_map(field) else "repeated "
     return "optional " if field.containing_oneof or not proto3 else ""
 
 
@@ -117,7 +117,7 @@ def _default(field: FieldDescriptor) -> str:
 
 
 def _type(field: FieldDescriptor) -> str:
-    if field.message_type and _is_map(field):
+    if field.message_type and is_map(field):
         return f"map<{', '.join(map(_type, field.message_type.fields))}>"
     if named := field.message_type or field.enum_type:
         return f".{named.full_name}"
@@ -125,5 +125,6 @@ def _type(field: FieldDescriptor) -> str:
     return name.removeprefix("TYPE_").lower()
 
 
-def _is_map(field: FieldDescriptor) -> bool:
+def is_map(field: FieldDescriptor) -> bool:
+    """Tell a map from any other repeated field."""
     return field.message_type is not None and field.message_type.GetOptions().map_entry

@@ -1,3 +1,4 @@
+import re
 from pathlib import Path
 
 import pytest
@@ -80,3 +81,33 @@ def test_a_mistake_writes_nothing(croupier, write, words, remedy):
     assert remedy in croupier.refusal("new", "bot", *words.split())
     assert sorted(Path().rglob("*")) == [mine.parent, mine]
     assert mine.read_text() == "mine"
+
+
+def test_the_readme_plays_the_ruleset_that_the_bot_was_made_for(croupier):
+    croupier("new", "bot", "ada", "--game", "dice-traders", "--rule", "spice-of-life")
+    [line] = re.findall(r"(?m)^croupier (play .*)#", Path("ada/README.md").read_text())
+    played = croupier.json(*line.split())
+    assert (played["rules"], played["players"]) == (["spice-of-life"], 3)
+
+
+def test_java_is_told_the_getters_of_lists_and_maps(host):
+    files = starter_files(Path("ada"), "java", host.ruleset("auction"))
+    getters = re.findall(r"- (get\w+):", files[LANGUAGES["java"].strategy].decode())
+    assert getters[:3] == ["getLot", "getPursesMap", "getPhasesList"]
+
+
+@pytest.mark.parametrize(
+    ("name", "file", "pattern"),
+    [
+        ("go", "go.mod", r"\ngo (\d+\.\d+)"),
+        ("rust", "Cargo.toml", r'rust-version = "(.*)"'),
+        ("java", "pom.xml", r"compiler.release>(\d+)"),
+    ],
+)
+def test_the_readme_and_the_manual_ask_for_the_version_that_the_build_does(
+    root, name, file, pattern
+):
+    files = starter_files(Path("ada"), name, None)
+    needs = f"{name.title()} {re.search(pattern, files[file].decode())[1]}"
+    assert needs in files["README.md"].decode()
+    assert needs in (root / "docs/starters.md").read_text()
