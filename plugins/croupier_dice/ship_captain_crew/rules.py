@@ -24,9 +24,9 @@ class ShipCaptainCrew(Game):
     id = "ship-captain-crew"
     title = "Ship, Captain, Mate and Crew"
     seat_counts = range(2, 11)
-    overridable = ("rolls", "roll", "legal", "decided", "points")
+    overridable = ("most_rolls", "roll", "legal", "decided", "points")
     rounds = option(10, "How many turns each seat has.", minimum=1, maximum=1000)
-    rolls = 3  # The most rolls in a turn.
+    most_rolls = 3  # The most rolls in a turn.
 
     def actions(self) -> Sequence[Action]:
         return (STAND, SHAKE)
@@ -38,7 +38,7 @@ class ShipCaptainCrew(Game):
         return self.begin_turn(0)
 
     def begin_turn(self, seat: int) -> Wait:
-        self.roller, self.rolls_left = seat, self.rolls
+        self.roller, self.rolls_left = seat, self.most_rolls
         self.aside: Faces = ()
         return self.roll(())
 
