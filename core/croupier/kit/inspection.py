@@ -9,7 +9,7 @@ from croupier.compose import describe_seats
 from croupier.errors import InputError
 from croupier.host import Host
 from croupier.kit.defect import DefectError
-from croupier.kit.search import shrink, try_match
+from croupier.kit.trial import shrink, try_match
 from croupier.ruleset import Ruleset
 from croupier.text import counted, printable
 

@@ -3,7 +3,7 @@
 from croupier import Bot, Game, Picture, hookimpl
 from croupier_dice.aces.picture import picture
 from croupier_dice.aces.rules import Aces
-from croupier_dice.onlooker import baseline
+from croupier_dice.bots import baseline
 
 __all__ = ["Aces"]
 

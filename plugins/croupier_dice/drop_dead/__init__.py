@@ -1,9 +1,9 @@
 """Drop Dead."""
 
 from croupier import Bot, Game, Picture, hookimpl
+from croupier_dice.bots import baseline
 from croupier_dice.drop_dead.picture import picture
 from croupier_dice.drop_dead.rules import DropDead
-from croupier_dice.onlooker import baseline
 
 __all__ = ["DropDead"]
 

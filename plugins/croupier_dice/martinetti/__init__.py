@@ -1,9 +1,9 @@
 """Martinetti."""
 
 from croupier import Bot, Game, Picture, hookimpl
+from croupier_dice.bots import baseline
 from croupier_dice.martinetti.picture import picture
 from croupier_dice.martinetti.rules import Martinetti
-from croupier_dice.onlooker import baseline
 
 __all__ = ["Martinetti"]
 
