@@ -45,6 +45,7 @@ def hand_of(dice: Faces) -> Faces:
     return tuple(sorted(dice, key=lambda face: (dice.count(face), face), reverse=True))
 
 
+@cache
 def category_of(dice: Faces) -> Category:
     """Tell what kind of hand some dice make."""
     groups = sorted((size for size in map(dice.count, _FACES) if size > 1), reverse=True)

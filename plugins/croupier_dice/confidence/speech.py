@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from functools import cache
 from itertools import zip_longest
 
 from croupier import Faces
@@ -14,6 +15,7 @@ _FILLER = re.compile(r"\b(claim|an?|and|with|of|over|to|up)\b")
 _GROUPS = re.compile(r"\b(?:2 pairs?|pair|full house|([2-5]) kind|([2-5])(?= [1-6]s))\b")
 
 
+@cache
 def name_of(dice: Faces) -> str:
     """Write a hand as `4 4 6 2 1 (pair)`."""
     return f"{spaced(hand_of(dice))} ({category_of(dice)})"
