@@ -1,12 +1,11 @@
 """Poker hands of five dice, and the dice that a player keeps, for Confidence and Horses."""
 
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from enum import IntEnum
 from functools import cache
-from itertools import combinations, combinations_with_replacement, product
+from itertools import combinations, combinations_with_replacement
 
-from croupier import Action, Button, Faces
+from croupier import Action, Button, Faces, odds
 from croupier_dice.words import in_digits
 
 _FACES = (6, 5, 4, 3, 2, 1)
@@ -103,7 +102,6 @@ def joined(*sets: Iterable[int]) -> Faces:
 
 
 @cache
-def outcomes(kept: Faces) -> dict[Faces, float]:
+def odds_keeping(kept: Faces) -> dict[Faces, float]:
     """Return the chance of each set of five dice, when those not kept are rolled."""
-    rolls = Counter(joined(kept, roll) for roll in product(_FACES, repeat=5 - len(kept)))
-    return {dice: ways / rolls.total() for dice, ways in rolls.items()}
+    return {joined(kept, roll): chance for roll, chance in odds(5 - len(kept)).items()}

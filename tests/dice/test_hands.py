@@ -1,7 +1,7 @@
 from collections import Counter
 from itertools import pairwise, product
 
-from croupier_dice.hands import Category, all_hands, category_of, keeps_from, outcomes, rank_of
+from croupier_dice.hands import Category, all_hands, category_of, keeps_from, odds_keeping, rank_of
 
 
 def test_the_rolls_of_five_dice_fall_as_the_published_counts_say():
@@ -23,6 +23,6 @@ def test_equal_dice_make_one_way_to_keep_them():
     )
 
 
-def test_outcomes_count_every_order_of_the_rolled_dice():
-    chances = outcomes((6, 6, 6))
+def test_the_odds_count_every_order_of_the_rolled_dice():
+    chances = odds_keeping((6, 6, 6))
     assert (chances[6, 6, 6, 6, 6], chances[6, 6, 6, 2, 1]) == (1 / 36, 2 / 36)

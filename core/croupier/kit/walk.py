@@ -14,7 +14,7 @@ from croupier.action import Action
 from croupier.dice import Dice, Secret, faces_of
 from croupier.errors import GameError, describe
 from croupier.kit.defect import Check, DefectError, Move
-from croupier.position import catalogued
+from croupier.position import catalogued, random_step
 from croupier.result import checked_result, result_so_far
 from croupier.ruleset import Ruleset
 from croupier.state import Event, Said, State
@@ -71,7 +71,7 @@ class Walk:
         """Pick the next step. An action that is alone of its kind is not drowned by the others."""
         wait = self.state.waiting
         if isinstance(wait, Roll):
-            return tuple(sorted(rng.choices(faces_of(wait.sides), k=wait.dice), reverse=True))
+            return random_step(wait, rng)
         assert isinstance(wait, Choice)
         if rng.random() < 0.5:
             return rng.choice(wait.legal)

@@ -4,7 +4,7 @@ from functools import lru_cache
 
 from croupier import Action, Faces, Turn
 from croupier_dice.confidence.v1.view_pb2 import ConfidenceView
-from croupier_dice.hands import outcomes, rank_of
+from croupier_dice.hands import odds_keeping, rank_of
 
 
 def baseline(turn: Turn) -> str:
@@ -39,4 +39,4 @@ def _chance_it_holds(view: ConfidenceView) -> float:
 @lru_cache(maxsize=2**16)
 def _chance(kept: Faces, rank: int) -> float:
     """Return the chance of at least that rank, when the dice that are not kept are rolled."""
-    return sum(chance for dice, chance in outcomes(kept).items() if rank_of(dice) >= rank)
+    return sum(chance for dice, chance in odds_keeping(kept).items() if rank_of(dice) >= rank)

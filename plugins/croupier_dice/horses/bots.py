@@ -3,7 +3,7 @@
 from functools import cache, lru_cache
 
 from croupier import Action, Faces, Turn
-from croupier_dice.hands import outcomes
+from croupier_dice.hands import odds_keeping
 from croupier_dice.horses.house_rules import with_aces_wild
 from croupier_dice.horses.rules import strength_of
 
@@ -28,7 +28,7 @@ def _chance(kept: Faces, to_beat: int, to_come: int, limit: int, wild: bool) -> 
     """Return the chance of taking the horse by rolling the dice that are not kept."""
     return sum(
         chance * _beats(strength, limit, wild) ** to_come
-        for dice, chance in outcomes(kept).items()
+        for dice, chance in odds_keeping(kept).items()
         if (strength := _strength(dice, wild)) > to_beat
     )
 
@@ -43,12 +43,12 @@ def _beats(strength: int, rolls: int, wild: bool) -> float:
 def _rival(rolls: int, wild: bool) -> dict[Faces, float]:
     """Return the chance of each hand, for a rival who keeps every die that is in a group."""
     if rolls == 1:
-        return outcomes(())
-    chances = dict.fromkeys(outcomes(()), 0.0)
+        return odds_keeping(())
+    chances = dict.fromkeys(odds_keeping(()), 0.0)
     for dice, chance in _rival(rolls - 1, wild).items():
         faces = with_aces_wild(dice) if wild else dice
         kept = tuple(die for die, face in zip(dice, faces, strict=True) if faces.count(face) > 1)
-        for after, odds in outcomes(kept).items():
+        for after, odds in odds_keeping(kept).items():
             chances[after] += chance * odds
     return chances
 
