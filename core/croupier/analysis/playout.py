@@ -13,6 +13,8 @@ _MAX_STEPS = 1000
 _SCOUTS = 8
 _ROUNDS_AHEAD = 2
 _CURIOSITY = 0.7
+_SCALE = 3
+"""Rewards flatten at this many times the scouts' widest swing. Any sooner, and risks look bad."""
 
 
 class Line:
@@ -98,7 +100,7 @@ class Playouts:
             return win_shares(end.waiting)
         if not self._swing:
             return win_shares(result_so_far(end.game))
-        return [0.5 + math.tanh(gain / self._swing) / 2 for gain in self._gains(end)]
+        return [0.5 + math.tanh(gain / (_SCALE * self._swing)) / 2 for gain in self._gains(end)]
 
     def _gains(self, end: Position) -> list[float]:
         leads = _leads(end.game.scores() or ())
