@@ -1,12 +1,11 @@
 """Poker hands of five dice, and the dice that a player keeps, for Confidence and Horses."""
 
-from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from enum import IntEnum
 from functools import cache
-from itertools import combinations, combinations_with_replacement, product
+from itertools import combinations, combinations_with_replacement
 
-from croupier import Action, Faces
+from croupier import Action, Button, Faces, odds
 from croupier_dice.words import in_digits
 
 _FACES = (6, 5, 4, 3, 2, 1)
@@ -45,6 +44,7 @@ def hand_of(dice: Faces) -> Faces:
     return tuple(sorted(dice, key=lambda face: (dice.count(face), face), reverse=True))
 
 
+@cache
 def category_of(dice: Faces) -> Category:
     """Tell what kind of hand some dice make."""
     groups = sorted((size for size in map(dice.count, _FACES) if size > 1), reverse=True)
@@ -89,13 +89,19 @@ def read_keep(typed: str) -> str | None:
     return " ".join(["keep", *faces]) if is_keep else None
 
 
+def keep_buttons(legal: Iterable[Action]) -> Iterator[Button]:
+    """Offer each `keep` as its dice, under a tab for how many they are."""
+    for action in legal:
+        if action.kind == "keep":
+            yield Button("Keep", action, faces=action.args, under=[f"Keep {len(action.args)}"])
+
+
 def joined(*sets: Iterable[int]) -> Faces:
     """Put dice together, from high to low."""
     return tuple(sorted([face for dice in sets for face in dice], reverse=True))
 
 
 @cache
-def outcomes(kept: Faces) -> dict[Faces, float]:
+def odds_keeping(kept: Faces) -> dict[Faces, float]:
     """Return the chance of each set of five dice, when those not kept are rolled."""
-    rolls = Counter(joined(kept, roll) for roll in product(_FACES, repeat=5 - len(kept)))
-    return {dice: ways / rolls.total() for dice, ways in rolls.items()}
+    return {joined(kept, roll): chance for roll, chance in odds(5 - len(kept)).items()}

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from functools import cache
 from itertools import zip_longest
 
 from croupier import Faces
@@ -14,6 +15,7 @@ _FILLER = re.compile(r"\b(claim|an?|and|with|of|over|to|up)\b")
 _GROUPS = re.compile(r"\b(?:2 pairs?|pair|full house|([2-5]) kind|([2-5])(?= [1-6]s))\b")
 
 
+@cache
 def name_of(dice: Faces) -> str:
     """Write a hand as `4 4 6 2 1 (pair)`."""
     return f"{spaced(hand_of(dice))} ({category_of(dice)})"
@@ -48,9 +50,13 @@ def read_claim(typed: str) -> str | None:
 
 def _read_hand(said: str) -> tuple[Category, Faces] | None:
     """Return the category that is named, and those of its dice that are."""
+    if re.search(
+        r"(pairs?|kind) with an? ", said
+    ):  # That die is an odd one, and no group has a face.
+        return None
     words = " ".join(_FILLER.sub("", said).split())
     groups = [size for match in _GROUPS.finditer(words) for size in _sizes(match)]
-    rest = _GROUPS.sub("", words).replace("high straight", "straight 6")
+    rest = re.sub(r"(?<!\d )high straight", "straight 6", _GROUPS.sub("", words))
     rest, straight = re.subn(r"(low )?straight", "", rest)
     rest, high = re.subn(r"high( die)?", "", rest)
     if not re.fullmatch(r"([1-6]s?| )*", rest):
