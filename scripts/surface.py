@@ -5,6 +5,7 @@ import difflib
 import importlib
 import inspect
 import json
+import re
 import sqlite3
 import subprocess
 import sys
@@ -17,7 +18,7 @@ from typing import Any
 
 import typer
 
-from croupier import Host, hooks
+from croupier import Host, Ruleset, hooks, protocol, sdk
 from croupier.bots.bot_file import BotKeys
 from croupier.cli.main import application
 from croupier.compose import options_of, overridable_of
@@ -32,9 +33,10 @@ INTRODUCTION = """\
 # The public surface
 
 A program that uses only what is listed here keeps working in later releases, and so does one that
-speaks [the protocol](protocol.md), with any game's view. Releases may add names, keys, fields and
-optional arguments. Everything else is private, such as other modules and members, and the wording
-of messages and tables.
+speaks [the protocol](protocol.md), over gRPC or in lines, with any game's view. So does one that
+uses what a [game's page](games/README.md) offers house rules, or the `features` and `ruleset` of a
+bridge. Releases may add names, keys, fields and optional arguments. Everything else is private,
+such as other modules and members, and the wording of messages and tables.
 
 Every command also takes `--plugin FILE`, `--log-json` and `--verbose`. Exit code 0 is success, 1 a
 failed check, 2 bad input, and 130 an interruption. `league standings` has the keys of `league run`,
@@ -96,6 +98,8 @@ JSON_COMMANDS = [
     f"check transcripts {ROOT / 'tests/data/transcripts.jsonl'}",
 ]
 
+_ROW_NAMES = r"(?m)^\| (.*?) \|"
+
 KEYED_BY_DATA = (".options", ".view", ".extras", ".faults_by_cause", ".thinking", ".folders")
 
 
@@ -156,13 +160,41 @@ def games(host: Host) -> Iterator[str]:
         rules = [host.find("house rule", name, id) for name in host.names("house rule", id)]
         yield f"{id}: {game.__module__.removesuffix('.rules')}.{game.__name__}"
         yield from listed("options", options_of(game))
-        (started := host.ruleset(id).new_game()).start()
-        yield from listed("state", vars(started))
-        yield from listed("actions", {action.kind for action in started.actions()})
+        offered = (ROOT / f"docs/games/{id}.md").read_text().partition("| it may use |")[2]
+        yield from listed("use", re.findall(r"`(\w+)", "".join(re.findall(_ROW_NAMES, offered))))
+        yield from listed("actions", kinds(host.ruleset(id)))
         yield from listed("override", (each.split(" = ")[0] for each in overridable_of(game)))
-        yield from listed("bots", host.names("bot", id))
+        yield from listed("bots", (bot_with_parameters(host, n, id) for n in host.names("bot", id)))
         for rule in rules:
-            yield from listed(f"rule {rule.name}", options_of(rule).keys() - options_of(game))
+            ruleset = host.ruleset(id, [rule.name])
+            (started := ruleset.new_game()).start()
+            added = [
+                *(options_of(rule).keys() - options_of(game)),
+                *(f"actions.{kind}" for kind in kinds(ruleset) - kinds(host.ruleset(id))),
+                *(f"extras.{key}" for key in started.extras(0)),
+            ]
+            yield from listed(f"rule {rule.name}", added)
+
+
+def kinds(ruleset: Ruleset) -> set[str]:
+    """List the kinds of action in a catalogue."""
+    return {action.kind for action in ruleset.actions}
+
+
+def bot_with_parameters(host: Host, name: str, game: str) -> str:
+    """Write a registered bot like `hold-at:limit`."""
+    bots = host.bots(name)
+    parameters = inspect.signature((bots.get(game) or bots[None]).strategy).parameters.values()
+    keys = ",".join(each.name for each in parameters if each.default is not each.empty)
+    return f"{name}:{keys}" if keys else name
+
+
+def bot_interface() -> Iterator[str]:
+    """List what a bot's own code meets, besides the protocol."""
+    variables = [value for name, value in vars(protocol).items() if name.endswith("_VARIABLE")]
+    yield from wrapped(f"environment: {' '.join(variables)}")
+    yield "a Python bot's file: choose(turn) finish(outcome) GAMES WANTS_HISTORY"
+    yield f"to run such a file: python -m {sdk.__name__} FILE"
 
 
 def commands(group: Any, words: str = "") -> Iterator[str]:
@@ -248,6 +280,7 @@ def page() -> str:
         "Python": python(),
         "Hooks": hook_list(),
         "Games": games(host),
+        "Bots": bot_interface(),
         "Commands": commands(typer.main.get_command(application(host))),
         "Keys of files": file_keys(),
         "Keys of JSON": json_keys(),

@@ -9,7 +9,7 @@ from contextlib import ExitStack, aclosing, closing
 from croupier.arena import Arena
 from croupier.aside import AsidePlayer
 from croupier.bots.entrant import Trusted, find_entrant
-from croupier.bots.spec import parse_specs
+from croupier.bots.spec import parse_spec
 from croupier.dice import Secret
 from croupier.errors import InputError, match_name
 from croupier.host import Host
@@ -81,7 +81,7 @@ class PracticeRoom:
 
     def _opponent(self, text: str, ruleset: Ruleset) -> Trusted:
         """Find an installed bot. A visitor can never name a file."""
-        spec = parse_specs(text)[0]
+        spec = parse_spec(text)
         if spec.params and self._token:
             raise InputError("this server's bots take no parameters; give the name alone")
         name = match_name("opponent", spec.target, self._host.names("bot", ruleset.game))

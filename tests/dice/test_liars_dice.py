@@ -109,3 +109,11 @@ def test_the_picture_shows_a_seat_its_new_dice_when_a_round_cost_no_die(host, af
     state = after(ruleset, [1], [2], "bid 2 1", "challenge", [3], [4], "bid 2 3")
     parts = host.picture("liars-dice")(Scene(state.view(1), {}, ruleset, 1, "ab"))
     assert [list(part.faces) for part in parts if isinstance(part, Cup)] == [[], [4]]
+
+
+def test_a_view_is_the_bots_own_to_change(after):
+    state = after("liars-dice", (6, 6, 3, 2, 1), (5, 4, 4, 1, 1), "bid 2 6")
+    untouched = state.view(1).SerializeToString()
+    view = state.view(1)
+    view.dice[0], view.bids[0].face = 1, 1
+    assert state.view(1).SerializeToString() == untouched != view.SerializeToString()

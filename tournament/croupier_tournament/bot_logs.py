@@ -13,26 +13,37 @@ from croupier.text import printable
 MAX_LOG_BYTES = 1_000_000
 
 
-class BotLogs:
+class Tails:
     """Keeps the end of each bot's output, however much it prints."""
 
-    def __init__(self, database: Path) -> None:
-        self.folder = database.parent / f"{database.stem}.logs"
-        self._unsaved: dict[str, bytearray] = {}
+    def __init__(self) -> None:
+        self._kept: dict[str, bytearray] = {}
         self._lock = threading.Lock()
 
     def add(self, bot: str, output: bytes) -> None:
-        """Take something that a bot printed."""
+        """Keep something that a bot printed."""
         with self._lock:
-            kept = self._unsaved.setdefault(bot, bytearray())
+            kept = self._kept.setdefault(bot, bytearray())
             kept += output
             del kept[:-MAX_LOG_BYTES]
 
-    def save(self) -> None:
-        """Write what has been taken. A log is not worth stopping a league for."""
+    def take(self) -> dict[str, bytes]:
+        """Return what has been kept, by bot, and keep it no longer."""
         with self._lock:
-            unsaved, self._unsaved = self._unsaved, {}
-        for bot, output in unsaved.items():
+            kept, self._kept = self._kept, {}
+        return {bot: bytes(output) for bot, output in kept.items()}
+
+
+class BotLogs(Tails):
+    """A league's folder of logs."""
+
+    def __init__(self, database: Path) -> None:
+        super().__init__()
+        self.folder = database.parent / f"{database.stem}.logs"
+
+    def save(self) -> None:
+        """Write what has been kept. A log is not worth stopping a league for."""
+        for bot, output in self.take().items():
             path = self.folder / file_name(bot)
             try:
                 self.folder.mkdir(exist_ok=True)

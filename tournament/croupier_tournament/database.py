@@ -57,11 +57,13 @@ def reading(path: Path, *, checked: bool = False) -> Iterator[sqlite3.Connection
 
 
 @contextmanager
-def writing(path: Path, *, create: bool = True) -> Iterator[sqlite3.Connection]:
+def writing(
+    path: Path, *, create: bool = True, checked: bool = False
+) -> Iterator[sqlite3.Connection]:
     """Open a league as its only writer, making the file first if need be."""
     if not create:
         _check_header(path)
-    check_writable(path)
+    check_writable(path, checked=checked)
     with _lock(path):
         if _is_vacant(path):
             _create(path)
@@ -73,7 +75,7 @@ def writing(path: Path, *, create: bool = True) -> Iterator[sqlite3.Connection]:
             yield connection
 
 
-def check_writable(path: Path) -> None:
+def check_writable(path: Path, *, checked: bool = False) -> None:
     """Refuse a path that is neither a sound league nor free to become one. This changes nothing."""
     if sqlite3.sqlite_version_info < _OLDEST_SQLITE:
         raise InputError(
@@ -81,7 +83,7 @@ def check_writable(path: Path) -> None:
             " use a newer Python, such as uv's"
         )
     if not _is_vacant(path):
-        with reading(path):
+        with reading(path, checked=checked):
             pass
     elif not os.path.isdir(path.parent):
         raise InputError(f"{path}: there is no folder {path.parent}; make it first")

@@ -155,7 +155,7 @@ def open_league(league: League, host: Host, path: Path) -> Iterator[Keeper]:
         try:
             with (
                 attending(league, logs.add, path) as (league, attendances),
-                Store.writing(path) as store,
+                Store.writing(path, checked=True) as store,
             ):
                 secret, rulesets, bots = enrol(league, attendances, host, store)
                 yield Keeper(Lineup(secret, rulesets, bots, league.terms), host, store, logs)

@@ -63,9 +63,9 @@ class Store:
 
     @classmethod
     @contextmanager
-    def writing(cls, path: Path, *, create: bool = True) -> Iterator[Self]:
+    def writing(cls, path: Path, *, create: bool = True, checked: bool = False) -> Iterator[Self]:
         """Open a league as its only writer."""
-        with database.writing(path, create=create) as connection, _decoding():
+        with database.writing(path, create=create, checked=checked) as connection, _decoding():
             yield cls(path, connection)
 
     @contextmanager

@@ -41,4 +41,10 @@ def new_bot(
     bot = shlex.quote(str(folder) if folder.is_absolute() else f"./{folder}")
     others = " random" * (ruleset.seats - 1 if ruleset else 1)
     print(printable(f"Edit {folder / LANGUAGES[language].strategy}. To build it and play:"))
-    print(printable(f"  croupier play {ruleset.game if ruleset else 'GAME'} {bot}{others}"))
+    flags = [
+        *(f"--rule={name}" for name in rule or ()),
+        *(f"--set={each}" for each in setting or ()),
+        *(f"--plugin={each.origin}" for each in context.obj.plugins if each.source is not None),
+    ]
+    words = f"{ruleset.game if ruleset else 'GAME'} {bot}{others} {shlex.join(flags)}"
+    print(printable(f"  croupier play {words.rstrip()}"))

@@ -2,9 +2,10 @@
 
 import json
 import math
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 
 from croupier import views
+from croupier.action import Action
 from croupier.errors import GameError
 from croupier.match import Match
 from croupier.position import catalogued
@@ -16,6 +17,7 @@ from croupier.v1 import game_pb2
 from croupier.v1.service_pb2 import Hello, PlayResponse
 
 _MAX_SIGHT_BYTES = MAX_MESSAGE_BYTES // 2
+_PARTS_KEPT = 2000
 _BARE_BYTES = 500  # More than a message needs beside its view, extras, history and legal actions.
 
 
@@ -27,6 +29,7 @@ class Encoder:
         self._history = hello.wants_history
         self._move_seconds = move_seconds if math.isfinite(move_seconds) else 0
         self._ruleset_ids: dict[Ruleset, int] = {}
+        self._encoded: dict[Hashable, bytes] = {}  # Parts that many turns have in common.
         self._last_id = 0
         self._begin()
 
@@ -43,29 +46,22 @@ class Encoder:
 
     def add_turn(self, match: Match, turn: Turn, *, recalled: bool = False) -> int:
         """Add a turn and return its id. If the game's code fails, add nothing."""
-        ruleset, seat = match.ruleset, turn.seat
-        try:
-            legal = [*map(ruleset.ids.__getitem__, turn.legal)]
-        except KeyError:
-            legal = [ruleset.ids[catalogued(ruleset, action)] for action in turn.legal]
+        ruleset, encoded = match.ruleset, self._encoded
+        legal = encoded.get((ruleset, turn.legal)) or self._encode_legal(ruleset, turn.legal)
+        table = encoded.get((ruleset, match.table.bots)) or self._encode_table(match)
         self._last_id += 1
-        message = self._turns.add(
-            id=self._last_id,
-            match=match.number,
-            ruleset=self._ruleset_ids.get(ruleset) or self._introduce(ruleset),
-            seat=seat,
-            aliases=match.aliases,
-            legal=legal,
-            seed=turn.seed,
-        )
+        message = self._turns.add()
+        message.MergeFromString(legal + table)
+        message.id, message.match = self._last_id, match.number
+        message.seat, message.seed = turn.seat, turn.seed
         if recalled:
             message.recalled = True
         try:
-            self._show(message, match, seat, turn._mark)
+            self._show(message, match, turn.seat, turn._mark)
         except GameError:
             del self._turns[-1]
             raise
-        self._size += _BARE_BYTES + 3 * len(legal)
+        self._size += _BARE_BYTES + len(legal)
         return self._last_id
 
     def add_outcome(self, match: Match, seat: int) -> int:
@@ -75,7 +71,7 @@ class Encoder:
         message = game_pb2.Outcome(
             id=self._last_id,
             match=match.number,
-            ruleset=self._ruleset_ids.get(match.ruleset) or self._introduce(match.ruleset),
+            ruleset=self._id_of(match.ruleset),
             seat=seat,
             aliases=match.aliases,
         )
@@ -96,11 +92,27 @@ class Encoder:
         self._turns = self._response.turns
         self._size = 0
 
-    def _introduce(self, ruleset: Ruleset) -> int:
-        id = self._ruleset_ids[ruleset] = len(self._ruleset_ids) + 1
-        self._response.rulesets.append(ruleset.message(id))
-        self._size += self._response.rulesets[-1].ByteSize()
-        return id
+    def _encode_legal(self, ruleset: Ruleset, legal: tuple[Action, ...]) -> bytes:
+        ids = [ruleset.ids[catalogued(ruleset, action)] for action in legal]
+        return self._remember((ruleset, legal), game_pb2.Turn(legal=ids))
+
+    def _encode_table(self, match: Match) -> bytes:
+        part = game_pb2.Turn(ruleset=self._id_of(match.ruleset), aliases=match.aliases)
+        return self._remember((match.ruleset, match.table.bots), part)
+
+    def _remember(self, key: Hashable, part: game_pb2.Turn) -> bytes:
+        if len(self._encoded) == _PARTS_KEPT:
+            self._encoded.clear()
+        self._encoded[key] = encoded = part.SerializeToString()
+        return encoded
+
+    def _id_of(self, ruleset: Ruleset) -> int:
+        """Introduce a ruleset, if it is new to the stream."""
+        if ruleset not in self._ruleset_ids:
+            id = self._ruleset_ids[ruleset] = len(self._ruleset_ids) + 1
+            self._response.rulesets.append(ruleset.message(id))
+            self._size += self._response.rulesets[-1].ByteSize()
+        return self._ruleset_ids[ruleset]
 
     def _show(
         self, message: game_pb2.Turn | game_pb2.Outcome, match: Match, seat: int, mark: int

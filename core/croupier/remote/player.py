@@ -16,6 +16,7 @@ from croupier.logs import get_logger
 from croupier.match import LATER, Ask, Match
 from croupier.remote.session import LostError, Session
 from croupier.terms import Terms
+from croupier.text import printable
 from croupier.thinking import Thinking
 from croupier.turn import Turn
 from croupier.v1.service_pb2 import Answer
@@ -73,6 +74,7 @@ class RemotePlayer:
         self._has_work = asyncio.Event()
         self._finished = False
         self._takes_outcomes = True
+        self._erred_at_an_outcome = False
         self._ended: deque[tuple[Match, int]] = deque()
         self._earlier: dict[tuple[Match, int], list[Turn]] = {}
         self._forgotten: set[tuple[Match, int]] = set()
@@ -161,11 +163,18 @@ class RemotePlayer:
                 except GameError as error:
                     self._log.warning("no final view", match=match.number, error=describe(error))
             try:
-                await session.exchange(outstanding, _ignore)
+                await session.exchange(outstanding, self._hear_after)
             except LostError as lost:
                 self._excuse(LostError(lost.cause, f"{lost.detail} on hearing an outcome"), set())
                 if not self._dials_in or lost.cause is Cause.TIMEOUT:
                     self._send_no_outcomes()  # They are never faults, so nothing else ends this.
+
+    def _hear_after(self, match: Match, answer: Answer) -> None:
+        """An error at an outcome costs nothing, and is likely to recur, so only one is kept."""
+        if answer.error and not self._erred_at_an_outcome:
+            self._erred_at_an_outcome = True
+            detail = f"{printable(answer.error, 300)} on hearing an outcome"
+            self.unblamed[LostError(Cause.CRASH, detail)] = set()
 
     def _send_no_outcomes(self) -> None:
         self._takes_outcomes = False

@@ -32,9 +32,8 @@ class Client:
         for ruleset in response.rulesets:
             decoders[ruleset.id] = Decoder(ruleset, has_history=strategy.wants_history)
         for outcome in response.outcomes:
-            _finish(strategy, decoders[outcome.ruleset], outcome)
             self._seats.discard((outcome.match, outcome.seat))
-            yield Answer(id=outcome.id)
+            yield _finish(strategy, decoders[outcome.ruleset], outcome)
         for turn in response.turns:
             if strategy.keeps_state:
                 self._seats.add((turn.match, turn.seat))
@@ -57,13 +56,16 @@ def _answer(strategy: Strategy, decoder: Decoder, turn: game_pb2.Turn) -> Answer
     return Answer(id=turn.id, label=as_label(choice))
 
 
-def _finish(strategy: Strategy, decoder: Decoder, outcome: game_pb2.Outcome) -> None:
+def _finish(strategy: Strategy, decoder: Decoder, outcome: game_pb2.Outcome) -> Answer:
+    answer = Answer(id=outcome.id)
     if strategy.has_finish and outcome.HasField("result"):
         try:
             strategy.finish(decoder.outcome(outcome))
         except (Exception, SystemExit) as error:
             _print_error(outcome.match, error)
+            answer.error = describe(error)
     strategy.forget(outcome.match, outcome.seat)
+    return answer
 
 
 def _print_error(match: int, error: BaseException) -> None:

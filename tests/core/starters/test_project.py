@@ -1,4 +1,5 @@
 import re
+import shlex
 from pathlib import Path
 
 import pytest
@@ -111,3 +112,10 @@ def test_the_readme_and_the_manual_ask_for_the_version_that_the_build_does(
     needs = f"{name.title()} {re.search(pattern, files[file].decode())[1]}"
     assert needs in files["README.md"].decode()
     assert needs in (root / "docs/starters.md").read_text()
+
+
+def test_the_command_that_is_suggested_plays(croupier, write, data):
+    plugin = write("odd.py", (data / "odd_games.py").read_text())
+    flags = ("--game", "pig", "--rule", "lead", "--set", "goal=9", "--plugin", plugin)
+    _, *command = shlex.split(croupier("new", "bot", "ada", *flags).stdout.splitlines()[-1])
+    assert "pig + lead (goal=9, seats=2)" in croupier(*command).stdout

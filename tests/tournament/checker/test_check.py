@@ -103,10 +103,17 @@ def test_a_bot_that_fails_only_among_other_matches_is_caught(croupier, write):
     assert report["checked"] > 2
 
 
-def test_a_bot_that_dies_on_hearing_an_outcome_is_caught(croupier, write):
-    write("bot.py", HOLD + "def finish(outcome): __import__('os')._exit(5)")
+@pytest.mark.parametrize(
+    ("code", "detail"),
+    [
+        ("__import__('os')._exit(5)", "exited with code 5"),
+        ("1 / 0", "ZeroDivisionError: division by zero (bot.py, line 2)"),
+    ],
+)
+def test_a_bot_that_fails_on_hearing_an_outcome_is_caught(croupier, write, code, detail):
+    write("bot.py", f"{HOLD}def finish(outcome): {code}")
     told = croupier("check", "bot", "bot.py", *TWO, code=1).stdout
-    assert "crash: exited with code 5 on hearing an outcome" in told
+    assert f"crash: {detail} on hearing an outcome" in told
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,6 @@
 """A bot that is built and started once, by itself or as a league would."""
 
 import os
-import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -24,10 +23,11 @@ from croupier.roll_call import Attendance, call_roll
 from croupier.terms import Terms
 from croupier.text import printable
 from croupier_tournament.attendance import admit
+from croupier_tournament.bot_logs import Tails
 from croupier_tournament.entry import discard
 from croupier_tournament.league import League, load_league
 
-_LOG_BYTES, _LOG_LINES = 16_000, 20
+_LOG_LINES = 20
 
 
 @dataclass(frozen=True)
@@ -46,20 +46,13 @@ class Candidate:
         return time.perf_counter() - began
 
 
-class LogEnd:
-    """The last of what a bot has printed."""
-
-    def __init__(self) -> None:
-        self._kept = b""
-        self._lock = threading.Lock()
-
-    def add(self, bot: str, output: bytes) -> None:
-        with self._lock:
-            self._kept = (self._kept + output)[-_LOG_BYTES:]
+class LogEnd(Tails):
+    """The last of what one bot has printed."""
 
     def lines(self) -> list[str]:
-        lines = self._kept.decode(errors="backslashreplace").splitlines()[-_LOG_LINES:]
-        return [printable(line.expandtabs().rstrip(), 500) for line in lines]
+        """Take the last few lines."""
+        lines = b"".join(self.take().values()).decode(errors="backslashreplace").splitlines()
+        return [printable(line.expandtabs().rstrip(), 500) for line in lines[-_LOG_LINES:]]
 
 
 def read_league(path: Path, host: Host) -> League:

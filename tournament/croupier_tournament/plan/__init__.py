@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from croupier.bots.entrant import Entrant, Output, Remote, find_entrant
-from croupier.bots.spec import parse_specs
+from croupier.bots.spec import Spec
 from croupier.errors import InputError
 from croupier.host import Host
 from croupier.logs import get_logger
@@ -90,11 +90,9 @@ def _game(
 def _rival(host: Host, ruleset: Ruleset) -> Entrant:
     """Choose the bot whose matches are likeliest to be as long as the league's."""
     with suppress(InputError):
-        baseline = find_entrant(host, parse_specs("baseline")[0])
-        if Attendance(baseline.games).plays(ruleset.game):
-            prepare_bots([baseline], ruleset)
-            return baseline
-    return find_entrant(host, parse_specs("random")[0])
+        prepare_bots([usual := find_entrant(host, Spec(host.usual_bot(ruleset.game), {}))], ruleset)
+        return usual
+    return find_entrant(host, Spec("random", {}))
 
 
 def _cost(trial: Trial, usual: Trial, seats: int, matches: float, launches: int) -> dict[str, Any]:

@@ -70,7 +70,7 @@ class Coordinator:
     def _rows(self, done: Done) -> list[Row]:
         self._keeper.note(done.conduct)
         for bot, output in done.output.items():
-            self._keeper.logs.add(bot, bytes(output))
+            self._keeper.logs.add(bot, output)
         return list(map(as_row, done.rows))
 
     def _keep(self, block: list[Fixtures], rows: list[Row]) -> None:

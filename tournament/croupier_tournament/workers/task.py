@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from croupier_tournament.block import Conduct, Lineup, play_block
-from croupier_tournament.bot_logs import MAX_LOG_BYTES
+from croupier_tournament.bot_logs import Tails
 from croupier_tournament.fixtures import Fixtures
 from croupier_tournament.rows import Row
 from croupier_tournament.suspension import Streaks
@@ -32,7 +32,7 @@ class Done(NamedTuple):
     rows: list[tuple[Any, ...]]
     """Plain tuples, which travel several times faster than Rows."""
     conduct: Conduct
-    output: dict[str, bytearray]
+    output: dict[str, bytes]
     seconds: float
 
 
@@ -44,18 +44,11 @@ def perform(parcel: Parcel, task: Task) -> Done:
             _opened[parcel.id] = parcel.open(Path(folder.name)), folder
         lineup, _ = _opened[parcel.id]
     rows: list[Row] = []
-    output: dict[str, bytearray] = {}
-
-    def hear(bot: str, printed: bytes) -> None:
-        kept = output.setdefault(bot, bytearray())
-        kept += printed
-        del kept[:-MAX_LOG_BYTES]
-
-    streaks, began = Streaks(()), time.perf_counter()
+    tails, streaks, began = Tails(), Streaks(()), time.perf_counter()
     streaks.suspended.update(task.suspended)
     tables = lineup.tables(task.block)
-    conduct = asyncio.run(play_block(lineup, tables, streaks, rows.extend, hear, task.cores))
-    return Done(list(map(tuple, rows)), conduct, output, time.perf_counter() - began)
+    conduct = asyncio.run(play_block(lineup, tables, streaks, rows.extend, tails.add, task.cores))
+    return Done(list(map(tuple, rows)), conduct, tails.take(), time.perf_counter() - began)
 
 
 def forget(parcel_id: str) -> None:
