@@ -96,3 +96,27 @@ def test_a_lone_ordinary_bot_still_has_an_interval(croupier, league, write):
     assert [row["label"] for row in rows.values()] == ["never lost", None, "never won"]
     low, high = rows["middle"]["rating_interval"]
     assert high - low > 100
+
+
+def test_a_bot_that_plays_alone_gains_nothing_by_faulting(croupier, league, write):
+    source = """
+        from croupier import Action, Choice, Game, Result, Roll, hookimpl
+
+        class Alone(Game):
+            id, seat_counts = "alone", [1]
+            def actions(self): return [Action("keep"), Action("drop")]
+            def start(self): self.face = 0; return Roll(0, 1, self.rolled)
+            def rolled(self, faces): [self.face] = faces; return Choice(0, self.actions(), self.end)
+            def end(self, action): return Result.by_score([self.face - 10])
+            def view(self, seat): return {"face": self.face}
+
+        @hookimpl
+        def register_games(): return [Alone]
+    """
+    write("alone.py", source)
+    write("sulky.py", "def choose(turn): return 'keep' if turn.view.face > 3 else None")
+    bots = {"plain": "random", "sulky": {"use": "sulky.py", "trusted": True}}
+    file = league(bots, [{"id": "alone", "seats": 1}], meetings=200, plugins=["alone.py"])
+    rows = table(croupier.json("league", "run", file))
+    assert rows["sulky"]["mean_score"] > rows["plain"]["mean_score"]
+    assert (rows["plain"]["rank"], rows["sulky"]["rank"]) == (1, 2)

@@ -73,8 +73,13 @@ def _centre(labels: list[str | None], rated: Flags) -> Flags:
 
 
 def _by_score(totals: Totals) -> dict[int, dict[str, Any]]:
-    """Rank bots that played alone, and so beat nobody, by their mean scores."""
-    means = totals.score / np.maximum(totals.scored, 1)
+    """Rank bots that played alone, and so beat nobody, by their mean scores.
+
+    A fault counts as the lowest score of all, or a bot could crash to be rid of a bad one.
+    """
+    faults = totals.faults[:, 1:].sum(axis=1)
+    lowest = totals.lowest_score if totals.scored.any() else 0
+    means = (totals.score + faults * lowest) / np.maximum(totals.scored + faults, 1)
     ranks = ranking(Estimates(means, np.zeros((len(means),) * 2)), totals.scored > 0)
     return {bot: keys | {"rank_range": None, "clear_of_next": None} for bot, keys in ranks.items()}
 

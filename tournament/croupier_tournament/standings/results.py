@@ -18,6 +18,8 @@ class Totals:
     def __init__(self, bots: int, seats: int) -> None:
         self.decisions = self.void = 0
         self.matches, self.rated, self.wins, self.scored, self.score = np.zeros((5, bots))
+        self.lowest_score = np.inf
+        """Of any seat, a stand-in's too."""
         self.wins_by_seat = np.zeros(seats)
         self.faults = np.zeros((bots, len(CAUSES)), int)
         """By bot and cause. The first column counts the matches without a fault."""
@@ -30,6 +32,7 @@ class Totals:
         bots, places, shares = columns.bots, columns.places, wins.shares
         has_score = (columns.causes == 0) & ~np.isnan(columns.scores)
         self.decisions += int(columns.decisions.sum())
+        self.lowest_score = np.nanmin(columns.scores, initial=self.lowest_score)
         self.wins_by_seat += shares.sum(axis=0)
         for total, values in (
             (self.matches, True),
