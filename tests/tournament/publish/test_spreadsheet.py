@@ -62,3 +62,11 @@ def test_options_that_cannot_be_met_are_refused(croupier, league):
     standings = ("league", "standings", "league.db")
     assert "only at tables of two" in croupier.refusal(*standings, "--without-luck")
     assert "--csv and --json conflict" in croupier.refusal(*standings, "--csv", "--json")
+
+
+def test_the_staff_of_a_gauntlet_are_told_why_they_have_no_points(croupier, league):
+    bots, games = {"staff": "baseline", "a": "random"}, [{"id": "pig"}, {"id": "liars-dice"}]
+    croupier("league", "run", league(bots, games, against=["staff"]))
+    *_, row = sheet(croupier)
+    assert (row["ruleset"], row["bot"], row["matches"]) == ("overall", "staff", "")
+    assert row["note"] == "the staff get no points"

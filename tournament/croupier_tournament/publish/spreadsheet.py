@@ -52,8 +52,11 @@ def _rows(league: Document) -> Iterator[dict[str, Any]]:
         for bot in standings:
             yield {"ruleset": ruleset} | _flattened(bot, league["thinking"][bot["bot"]])
         for name in sorted(league["thinking"].keys() - {bot["bot"] for bot in standings}):
-            note = reasons.get(name, "does not play this game")
-            yield {"ruleset": ruleset, "bot": name, "matches": 0, "note": note}
+            if ruleset == "overall" and name in league["against"] and name not in reasons:
+                yield {"ruleset": ruleset, "bot": name, "note": "the staff get no points"}
+            else:
+                note = reasons.get(name, "does not play this game")
+                yield {"ruleset": ruleset, "bot": name, "matches": 0, "note": note}
 
 
 def _flattened(bot: Document, thinking: Document | None) -> dict[str, Any]:
