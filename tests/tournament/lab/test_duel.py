@@ -157,6 +157,15 @@ def test_a_forfeit_stays_in_the_sample(duel):
     assert "`careless` faulted in 50 matches, and lost them (illegal in match 200" in told(report)
 
 
+def test_two_bots_of_one_name_are_told_apart_in_faults_and_replays(duel, write):
+    write("old/ada.py", "def choose(turn): return turn.legal[0]")
+    write("new/ada.py", "def choose(turn): return 'fold'")
+    report = duel("old/ada.py", "new/ada.py", "pennies", matches=2, db="duel.db", move_seconds=20)
+    assert [fault["bot"] for fault in report["faults"]] == [report["second"]] == ["ada#1"]
+    seatings = [replay.bots for replay in read_replays("duel.db")]
+    assert seatings == [["ada#0", "ada#1"], ["ada#1", "ada#0"]]
+
+
 def broken(turn):
     raise ValueError("oops")
 
@@ -173,7 +182,8 @@ def broken(turn):
 def test_a_bot_that_keeps_faulting_ends_the_duel(duel, bots, field, verdict):
     report = duel(*bots, "pennies", field=field, matches=1000)
     assert (report["verdict"], report["matches"]) == (verdict, 10)
-    assert "`broken` faulted in 10 matches in a row (crash in match 10: ValueError" in told(report)
+    name = "broken#0" if bots == (broken, broken) else "broken"
+    assert f"`{name}` faulted in 10 matches in a row (crash in match 10: ValueError" in told(report)
 
 
 def test_a_bot_that_hangs_costs_ten_timeouts_and_its_matches_are_kept(duel, write):

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -126,15 +126,14 @@ class Duel:
         """Sum up what has been played, as the document that `--json` prints."""
         tally, ruleset, finding = self._tally, self._bench.ruleset, self._finding()
         names = [bot.name for bot in self._bench.bots]
-        first, second = distinct(names[:FIELD])
         share_interval = Evidence(tally.shares(FIRST)).interval(planned=self._went_to_plan)
         return {
             "game": ruleset.game,
             "rules": list(ruleset.rules),
             "options": dict(ruleset.options),
             "seats": ruleset.seats,
-            "first": first,
-            "second": second,
+            "first": names[FIRST],
+            "second": names[SECOND],
             "field": names[FIELD] if self._has_field else None,
             "matches": sum(tally.matches),
             "verdict": self._forfeit(self._stop) if self._stop else finding.verdict,
@@ -177,6 +176,8 @@ def open_duel(
         field = "baseline" if "baseline" in host.names("bot", ruleset.game) else "random"
     given = [first, second] if field is None else [first, second, field]
     terms, bots = terms_for(plan.move_seconds), [find_bot(host, each) for each in given]
+    for index, name in enumerate(distinct([bot.name for bot in bots[:FIELD]])):
+        bots[index] = replace(bots[index], name=name)
     make_ready(host, bots, ruleset, terms)
     warn_of_seed(plan.seed, bots)
     bots = sandboxed(bots, terms) if plan.sandbox else bots
