@@ -51,6 +51,10 @@ def test_a_baseline_that_ignores_the_new_actions_gives_way_to_search(balance):
     assert report["passed_over"] == ["`baseline` played none of the new actions in 40 matches"]
 
 
+def test_search_plays_few_matches_whatever_its_parameters(balance):
+    assert balance("dice = 3", bot="search:playouts=1", matches=None)["matches"] == 100
+
+
 def test_new_actions_are_counted(balance):
     report = balance(*GIVING_UP, bot=lambda turn: turn.legal[-1])
     [new] = report["new_actions"]

@@ -60,9 +60,10 @@ class Balance:
         passed_over: list[str] = []
         if bot is None:
             bot, passed_over = self._choose_bot()
-        matches = matches or (limits.SEARCH_MATCHES if bot == "search" else limits.BALANCE_MATCHES)
         # Both are entered before either is played, so that a refusal comes at once.
         with self._bench(bot, self._ruleset) as bench:
+            is_search = bench.bots[BOT].name.partition(":")[0] == "search"
+            matches = matches or (limits.SEARCH_MATCHES if is_search else limits.BALANCE_MATCHES)
             if self._plain is None:
                 plain = None
             else:
