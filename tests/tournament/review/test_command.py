@@ -90,3 +90,13 @@ def test_a_game_without_values_names_those_with(croupier):
     croupier("play", "liars-dice", "random", "baseline", "--db", "one.db")
     line = croupier.refusal("review", "one.db", "random")
     assert "`liars-dice` has no values; there are values for `pig`, `ship-captain-crew`" in line
+
+
+def test_single_matches_of_one_ruleset_are_reviewed_together(croupier):
+    for seed, goal in enumerate((50, 30, 50, 50)):
+        line = ["play", "pig", "random", "hold-at:limit=1", "--set", f"goal={goal}", "--seed", seed]
+        croupier(*line, "--db", "some.db")
+    games = croupier.json("review", "some.db", "random")["games"]
+    assert [(game["options"]["goal"], game["matches"]) for game in games] == [(50, 3), (30, 1)]
+    latest, _ = croupier.json("review", "some.db", "random", "--matches", 2)["games"]
+    assert {each["match"] for each in latest["costliest"]} == {3, 4}

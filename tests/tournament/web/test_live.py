@@ -102,6 +102,15 @@ def test_a_file_of_single_matches_opens_at_its_list(croupier, web):
     assert server.page("match-1.html").film["names"] == ["random#0", "random#1"]
 
 
+def test_single_matches_of_one_ruleset_are_one_choice_of_game(croupier, web):
+    for goal in (20, 30, 20):
+        croupier("play", "pig", "random", "random", "--set", f"goal={goal}", "--db", "mine.db")
+    server = web("mine.db")
+    choices = "any Pig (2 seats · goal 20) Pig (2 seats · goal 30) Bot"
+    assert choices in server.page("matches.html").words
+    assert [listed(server, game=id) for id in (1, 2, 9)] == [[3, 1], [2], []]
+
+
 def test_a_port_that_is_taken_is_refused(croupier, web):
     host, port = web().address.split(":")
     assert host == "127.0.0.1"

@@ -35,10 +35,15 @@ class Review:
         self._name = match_name("bot", typed, {bot.name for bot in bots.values()})
         forms = [(bot.entered, id) for id, bot in bots.items() if bot.name == self._name]
         self._bot = bots[max(forms)[1]]
+        # Each `play` or `duel` stores its ruleset afresh, with a secret of its own.
+        self._alike: dict[str, list[int]] = defaultdict(list)
+        for id, each in self._archive.rulesets.items():
+            self._alike[each.info.recipe].append(id)
 
     def document(self, matches: int, top: int) -> dict[str, Any]:
         """Review the latest `matches` of each ruleset, and list the `top` mistakes in each."""
-        played = {id: each.info for id, each in self._archive.rulesets.items() if any(self._of(id))}
+        rulesets = self._archive.rulesets
+        played = {id: rulesets[id].info for id, *_ in self._alike.values() if any(self._of(id))}
         if not played:
             raise InputError(f"bot `{self._name}` has no finished matches to review")
         values, reasons = values_of(self._host, played)
@@ -52,7 +57,9 @@ class Review:
 
     def _of(self, ruleset: int) -> Iterator[tuple[Replay, int]]:
         """Yield the bot's matches, latest first, once for each seat that it had."""
-        for row in self._store.search(ruleset=ruleset, bot=self._name):
+        alike = self._alike[self._archive.rulesets[ruleset].info.recipe]
+        searches = (self._store.search(ruleset=id, bot=self._name) for id in alike)
+        for row in heapq.merge(*searches, reverse=True):
             with self._archive.trusting(row):
                 replay, seated = self._archive.replay(row), self._archive.seated(row)
             if not replay.void:

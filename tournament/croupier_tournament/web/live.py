@@ -1,9 +1,11 @@
 """The routes that read a database, which another process may be writing."""
 
+import heapq
 import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from urllib.parse import urlencode
@@ -81,17 +83,21 @@ class Live:
             with refusing(400):
                 bot = match_name("bot", query["bot"], names) if query.get("bot") else None
                 result = query.get("result") and match_name("result", query["result"], _RESULTS)
-            found = store.search(
-                ruleset=number(query, "game"),
+            search = partial(
+                store.search,
                 bot=bot,
                 won=_RESULTS[result or ""],
                 faulted=bool(query.get("fault")),
                 before=number(query, "before") or store.last_match() + 1,
             )
+            titles, game = titles_of(store), number(query, "game")
+            alike: list[int | None] = [game]
+            if game in titles:
+                alike = [id for id, title in titles.items() if title == titles[game]]
+            found = heapq.merge(*(search(ruleset=id) for id in alike), reverse=True)
             rows = list(islice(found, MATCHES_A_PAGE + 1))
             rows, more = rows[:MATCHES_A_PAGE], rows[MATCHES_A_PAGE:]
             entries = [listed(archive, r, f"Match {r.id}", f"match-{r.id}.html") for r in rows]
-            titles = titles_of(store)
         older = urlencode({**query, "before": rows[-1].id}) if more else None
         values = {"entries": entries, "titles": titles, "names": names, "older": older}
         return HTMLResponse(self._layout.render("matches", query=query, **values))

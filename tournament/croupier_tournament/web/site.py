@@ -77,7 +77,8 @@ def titles_of(store: Store) -> dict[int, str]:
     """Name each ruleset, by id. Those that would share a name get their settings too."""
     rulesets = store.rulesets()
     titles = {id: title_of(store.descriptions(id)) for id in rulesets}
-    uses = Counter(titles.values())
+    # Each `play` or `duel` stores its ruleset afresh, so several ids may be one ruleset.
+    uses = Counter({each.info.recipe: titles[id] for id, each in rulesets.items()}.values())
     for id, (info, _) in rulesets.items():
         if uses[titles[id]] > 1:
             titles[id] += f" ({settings_of(info.seats, info.options)})"
