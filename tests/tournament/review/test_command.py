@@ -100,3 +100,14 @@ def test_single_matches_of_one_ruleset_are_reviewed_together(croupier):
     assert [(game["options"]["goal"], game["matches"]) for game in games] == [(50, 3), (30, 1)]
     latest, _ = croupier.json("review", "some.db", "random", "--matches", 2)["games"]
     assert {each["match"] for each in latest["costliest"]} == {3, 4}
+
+
+def test_what_a_plugin_prints_stays_out_of_the_document(croupier, league, write):
+    loud = write("guess.py", GUESS.replace("return [0.5, 0.5]", "print('hi'); return [0.5, 0.5]"))
+    games = [{"id": "guess", "options": {"peek": True}}]
+    croupier("league", "run", league(dict.fromkeys("ab", "random"), games, plugins=["guess.py"]))
+    assert croupier.json("review", "league.db", "a", "--plugin", loud)["bot"] == "a"
+    standings = croupier.json(
+        "league", "standings", "league.db", "--without-luck", "--plugin", loud
+    )
+    assert standings["matches"] == 4

@@ -131,6 +131,23 @@ def test_a_plugins_table_that_fails_is_named_and_left_out(run, croupier, read_si
     assert ("Broken" in words, "row200" in words, "row201" in words) == (False, True, False)
 
 
+def test_a_plugins_table_changes_nothing_else(run, report, write):
+    source = """
+        from croupier import hookimpl
+        def upside_down(league):
+            print("debugging")
+            rows = league["games"][0]["standings"]
+            rows.reverse()
+            return [[row["bot"], type(row["rating_interval"]).__name__] for row in rows]
+        @hookimpl
+        def register_reports(): return {"Upside down": upside_down}
+    """
+    run(BOTS)
+    plain, added = report(), report("--plugin", write("more.py", source))
+    assert [name for name in plain if plain[name] != added[name]] == ["index.html"]
+    assert "ada list" in added["index.html"].words
+
+
 @pytest.mark.parametrize(
     "game", [{"id": "drop-dead", "seats": 1}, {"id": "aces"}, {"id": "pig", "seats": 3}], ids=str
 )

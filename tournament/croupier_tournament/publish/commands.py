@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+from contextlib import redirect_stdout
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -78,7 +79,7 @@ def _take_out_luck(league: dict[str, Any], host: Host, store: Store) -> None:
     from croupier_tournament.review.luck import shares_without_luck
 
     archive = Archive(store)
-    with at("--without-luck"):
+    with redirect_stdout(sys.stderr), at("--without-luck"):
         shares = shares_without_luck(host, archive)
     for id, game in zip(archive.rulesets, league["games"], strict=True):
         for row in game["standings"] if id in shares else ():

@@ -1,5 +1,7 @@
 """`croupier review`."""
 
+import sys
+from contextlib import redirect_stdout
 from typing import Annotated, Any
 
 import typer
@@ -26,7 +28,7 @@ def review(
     from croupier_tournament.review.report import Review
     from croupier_tournament.store import Store
 
-    with Store.reading(db) as store, at(db):
+    with redirect_stdout(sys.stderr), Store.reading(db) as store, at(db):
         document = Review(context.obj, store, bot).document(matches, top)
     if as_json:
         print_json(document)

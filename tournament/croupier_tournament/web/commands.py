@@ -1,5 +1,7 @@
 """`croupier report` and `croupier web`."""
 
+import sys
+from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Annotated
 
@@ -25,7 +27,8 @@ def report(
     from croupier_tournament.web.report import make_report
 
     check_free(out)
-    files, replays, aliases = make_report(context.obj, db, anonymous=anonymous)
+    with redirect_stdout(sys.stderr):  # A plugin may print.
+        files, replays, aliases = make_report(context.obj, db, anonymous=anonymous)
     write_site(out, files)
     index, size = out / "index.html", sum(map(len, files.values()))
     if as_json:

@@ -1,5 +1,6 @@
 """What the pages say of a league at one moment."""
 
+import json
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
@@ -79,9 +80,10 @@ def _added_tables(host: Host, document: Mapping[str, Any]) -> dict[str, list[lis
     for title in host.names("report"):
         try:
             make: Callable[..., Iterable[Iterable[object]]] = host.claimed(Claim("report", title))
+            own_copy = json.loads(json.dumps(document))  # The plugin may sort or change it.
             tables[title] = [
                 [printable(str(cell), MAX_CELL) for cell in islice(row, MAX_COLUMNS)]
-                for row in islice(make(document), 1 + MAX_ROWS)
+                for row in islice(make(own_copy), 1 + MAX_ROWS)
             ]
         except (Exception, SystemExit) as error:
             get_logger().warning("table left out", title=title, error=describe(error))
