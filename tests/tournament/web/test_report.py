@@ -148,6 +148,14 @@ def test_a_plugins_table_changes_nothing_else(run, report, write):
     assert "ada list" in added["index.html"].words
 
 
+def test_a_game_for_one_shows_the_scores_that_rank_it(run, report):
+    [game] = run(dict.fromkeys("ab", "random"), [{"id": "drop-dead", "seats": 1}])["games"]
+    pages, best = report(), game["standings"][0]
+    words = pages["index.html"].words
+    assert f"# Bot Score Matches Faults 1 {best['bot']} {best['mean_score']:.1f} 4 0" in words
+    assert not re.search("Wins|Rating", words + pages[bot_page("a")].words)
+
+
 @pytest.mark.parametrize(
     "game", [{"id": "drop-dead", "seats": 1}, {"id": "aces"}, {"id": "pig", "seats": 3}], ids=str
 )
