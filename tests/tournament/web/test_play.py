@@ -99,6 +99,19 @@ def test_an_order_that_cannot_be_played_says_why(web):
     assert "cannot play" in server.page("play.html", usual | {"bot": "perfect"}, 400).words
 
 
+def test_a_name_that_two_plugins_claim_hides_no_game(web, write, pig_rule):
+    source = """
+        from croupier import Bot, hookimpl
+        @hookimpl
+        def register_bots(): return [Bot("random", lambda turn: turn.legal[0])]
+    """
+    server = web("--plugin", write("twin.py", source), "--plugin", pig_rule("one-die"))
+    assert sum("game=" in link for link in server.page("play.html").links) == 9
+    form = server.page("play.html?game=pig")
+    assert ('value="big-pig"' in form, 'value="one-die"' in form) == (True, False)
+    assert (">baseline<" in form, ">random<" in form) == (True, False)
+
+
 def test_a_full_room_gives_up_only_idle_tables(host, monkeypatch):
     monkeypatch.setattr(sitting, "MAX_TABLES", 2)
     order = Offer(host, "pennies").order(QueryParams("bot=random"))

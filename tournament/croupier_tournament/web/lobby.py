@@ -1,8 +1,10 @@
 """What a visitor may ask to play. Nothing in a request can name a file or a command."""
 
 import inspect
+from collections.abc import Callable, Iterable
 from dataclasses import replace
-from typing import NamedTuple
+from functools import partial
+from typing import NamedTuple, TypeVar
 
 from starlette.datastructures import QueryParams
 
@@ -14,6 +16,8 @@ from croupier.host import Host
 from croupier.logs import get_logger
 from croupier.options import Option
 from croupier.ruleset import Ruleset, description_of
+
+T = TypeVar("T")
 
 _OPTION_FIELD = "set-"
 
@@ -32,7 +36,8 @@ class Offer:
 
     def __init__(self, host: Host, name: str) -> None:
         game = host.game(name)
-        rules = [host.find("house rule", n, game.id) for n in host.names("house rule", game.id)]
+        find_rule = partial(host.find, "house rule", game=game.id)
+        rules = _usable(host.names("house rule", game.id), find_rule).values()
         self._host = host
         self.description = description_of(game)
         self.rules = [description_of(rule) for rule in rules]
@@ -45,7 +50,7 @@ class Offer:
             for name, option in options_of(part).items()
             if isinstance(option.default, int | float)
         }
-        self.bots = {name: _about(host, name, game.id) for name in host.names("bot", game.id)}
+        self.bots = _usable(host.names("bot", game.id), partial(_about, host, game=game.id))
         fewest = min((count for count in game.seat_counts if count > 1), default=1)
         self.usual_bots = ["baseline" if "baseline" in self.bots else "random"] * (fewest - 1)
 
@@ -64,12 +69,17 @@ class Offer:
 
 def offers(host: Host) -> list[Offer]:
     """List the games that can be played."""
-    found = []
-    for name in host.names("game"):
+    return list(_usable(host.names("game"), partial(Offer, host)).values())
+
+
+def _usable(names: Iterable[str], find: Callable[[str], T]) -> dict[str, T]:
+    """Find each name, but for any that cannot be used, as when two plugins claim it."""
+    found = {}
+    for name in names:
         try:
-            found.append(Offer(host, name))
+            found[name] = find(name)
         except InputError as error:
-            get_logger().warning("game left out", error=str(error))
+            get_logger().warning("left out of the lobby", error=str(error))
     return found
 
 
