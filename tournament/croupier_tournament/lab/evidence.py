@@ -12,18 +12,16 @@ value at all, need no special case.
 
 import math
 from collections.abc import Callable, Sequence
-from statistics import NormalDist
 from typing import Any, TypeAlias
 
 import numpy as np
 
-Floats: TypeAlias = np.ndarray[Any, np.dtype[np.float64]]
+from croupier_tournament.ratings import Z95, Floats
+
 Interval: TypeAlias = tuple[float, float]
 
 ERROR = 0.05
 """The chance that an interval misses the mean: half on either side."""
-
-Z = NormalDist().inv_cdf(1 - ERROR / 2)
 
 _PURSE = 0.95 * 0.6 ** np.arange(10)
 _EVERY_STAKE = np.geomspace(0.999, 1e-4, 150)
@@ -68,7 +66,7 @@ def _by_purse(scores: Floats, counts: Any, mean: float) -> bool:
 
 
 def _by_best_stake(scores: Floats, counts: Any, mean: float) -> bool:
-    return bool(log_wealth(scores, counts, mean, _EVERY_STAKE).max() >= Z**2 / 2)
+    return bool(log_wealth(scores, counts, mean, _EVERY_STAKE).max() >= Z95**2 / 2)
 
 
 def _highest(is_ruled_out: Callable[[float], bool]) -> float:

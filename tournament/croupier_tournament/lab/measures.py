@@ -13,8 +13,8 @@ from croupier.position import win_shares
 from croupier.replay import Replay
 from croupier.steps import Chose
 from croupier.waits import Result
-from croupier_tournament.lab.evidence import Interval, Z
-from croupier_tournament.ratings import share_interval
+from croupier_tournament.lab.evidence import Interval
+from croupier_tournament.ratings import Z95, share_interval
 
 
 class Measures:
@@ -72,7 +72,7 @@ def mean(name: str, counts: Sequence[int]) -> dict[str, Any]:
     """Give the mean of counts, and its 95% interval by the normal approximation."""
     if len(counts) < 2:
         return _named(name, counts, None)
-    centre, reach = np.mean(counts), Z * np.std(counts, ddof=1) / math.sqrt(len(counts))
+    centre, reach = np.mean(counts), Z95 * np.std(counts, ddof=1) / math.sqrt(len(counts))
     return _named(name, counts, (max(float(centre - reach), 0.0), float(centre + reach)))
 
 

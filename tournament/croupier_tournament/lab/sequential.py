@@ -5,7 +5,8 @@ from typing import Literal, NamedTuple, Self
 
 import numpy as np
 
-from croupier_tournament.lab.evidence import Evidence, Floats
+from croupier_tournament.lab.evidence import Evidence
+from croupier_tournament.ratings import Floats
 
 FIRST_BATCH = 50
 _LARGEST_BATCH = 10_000

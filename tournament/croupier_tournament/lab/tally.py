@@ -4,7 +4,7 @@ from collections import defaultdict
 
 import numpy as np
 
-from croupier_tournament.lab.evidence import Floats
+from croupier_tournament.ratings import Floats
 
 
 class Tally:

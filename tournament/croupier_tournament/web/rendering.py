@@ -14,6 +14,7 @@ from markupsafe import Markup
 
 from croupier.text import counted, printable
 from croupier.v1 import game_pb2
+from croupier_tournament.commands.standings_text import duration
 
 POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self';"
@@ -87,10 +88,6 @@ def _heat(share: float) -> int:
     return 3 + (depth if lead > 0 else -depth)
 
 
-def _duration(seconds: float) -> str:
-    return f"{seconds:,.1f} s" if seconds >= 1 else f"{1000 * seconds:.3g} ms"
-
-
 @cache
 def _templates() -> jinja2.Environment:
     templates = jinja2.Environment(
@@ -104,7 +101,7 @@ def _templates() -> jinja2.Environment:
     templates.filters |= {
         "as_json": _as_json,
         "counted": counted,
-        "duration": _duration,
+        "duration": duration,
         "gist": lambda text: text.partition("\n\n")[0],
         "grouped": "{:,}".format,
         "heat": _heat,
