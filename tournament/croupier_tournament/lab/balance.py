@@ -118,16 +118,16 @@ def _measure(bench: Bench, matches: int, new: Collection[Action]) -> dict[str, A
     seats = range(ruleset.seats)
     has_skill = bench.bots[BOT].name != "random" and ruleset.seats > 1
     # The bot takes each seat in turn, against `random` in the others.
-    contests = [tuple(BOT if seat == own else RANDOM for seat in seats) for own in seats]
-    contests *= -(-matches // ruleset.seats) if has_skill else 0
-    with progress(matches + len(contests)) as show:
+    skill_tables = [tuple(BOT if seat == own else RANDOM for seat in seats) for own in seats]
+    skill_tables *= -(-matches // ruleset.seats) if has_skill else 0
+    with progress(matches + len(skill_tables)) as show:
 
         def hear(match: Match, replay: Replay) -> None:
             (skill if RANDOM in match.table.bots else measures).hear(match, replay)
             show(match.number)
 
-        bench.play(enumerate([(BOT,) * ruleset.seats] * matches + contests, 1), hear)
-    wins = [each[table.index(BOT)] for each, table in zip(skill.wins, contests, strict=True)]
+        bench.play(enumerate([(BOT,) * ruleset.seats] * matches + skill_tables, 1), hear)
+    wins = [each[table.index(BOT)] for each, table in zip(skill.wins, skill_tables, strict=True)]
     return {
         "game": ruleset.game,
         "rules": list(ruleset.rules),

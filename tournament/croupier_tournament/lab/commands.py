@@ -71,15 +71,15 @@ def duel(
         move_seconds=move_seconds,
     )
     code = 0
-    with redirect_stdout(sys.stderr), open_duel(host, ruleset, first, second, plan) as contest:
+    with redirect_stdout(sys.stderr), open_duel(host, ruleset, first, second, plan) as opened:
         try:
-            contest.play()
+            opened.play()
         except KeyboardInterrupt:
             code = 130  # The intervals hold wherever play stops, so they are still worth printing.
     if as_json:
-        print_json(contest.report())
+        print_json(opened.report())
     else:
-        print(*map(printable, wording.duel_lines(contest.report())), sep="\n")
+        print(*map(printable, wording.duel_lines(opened.report())), sep="\n")
     raise typer.Exit(code)
 
 

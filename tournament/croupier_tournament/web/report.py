@@ -92,7 +92,7 @@ def _sample(
 
 def _worth_watching(store: Store, contest: Contest) -> Iterator[int]:
     for reason in REASONS:
-        chosen = (contest.highlights.get((bot, reason)) for bot in contest.places)
+        chosen = (contest.highlights.get((bot, reason)) for bot in contest.order)
         yield from (highlight.match for highlight in chosen if highlight)
     if not contest.highlights:  # Nobody beat anybody, as in a game for one.
         yield from (row.id for row in store.sample(contest.id, 5))

@@ -26,7 +26,7 @@ class Contest(NamedTuple):
     id: int
     document: Mapping[str, Any]
     """Its entry in the standings' `games`."""
-    places: Mapping[str, int]
+    order: Mapping[str, int]
     """Each bot's index in its table, and in its head-to-head results."""
     descriptions: Sequence[game_pb2.Description]
     highlights: Mapping[tuple[str, str], Highlight]
@@ -65,14 +65,14 @@ class Snapshot:
         """The bots that play, from the top of the standings down."""
         overall = self.document["overall"] or {"standings": ()}
         ranked = [row["bot"] for row in overall["standings"]]
-        return list(dict.fromkeys(ranked + [bot for each in self.contests for bot in each.places]))
+        return list(dict.fromkeys(ranked + [bot for each in self.contests for bot in each.order]))
 
 
 def _contest(store: Store, id: int, game: Mapping[str, Any]) -> Contest:
     rows = game["standings"]
-    places = {row["bot"]: index for index, row in enumerate(rows)}
-    chosen = highlights(store, id, places, faulty=sum(row["faults"] > 0 for row in rows))
-    return Contest(id, game, places, store.descriptions(id), chosen)
+    order = {row["bot"]: index for index, row in enumerate(rows)}
+    chosen = highlights(store, id, order, faulty=sum(row["faults"] > 0 for row in rows))
+    return Contest(id, game, order, store.descriptions(id), chosen)
 
 
 def _added_tables(host: Host, document: Mapping[str, Any]) -> dict[str, list[list[str]]]:
