@@ -131,6 +131,31 @@ def test_a_plugins_table_that_fails_is_named_and_left_out(run, croupier, read_si
     assert ("Broken" in words, "row200" in words, "row201" in words) == (False, True, False)
 
 
+def test_a_plugins_table_changes_nothing_else(run, report, write):
+    source = """
+        from croupier import hookimpl
+        def upside_down(league):
+            print("debugging")
+            rows = league["games"][0]["standings"]
+            rows.reverse()
+            return [[row["bot"], type(row["rating_interval"]).__name__] for row in rows]
+        @hookimpl
+        def register_reports(): return {"Upside down": upside_down}
+    """
+    run(BOTS)
+    plain, added = report(), report("--plugin", write("more.py", source))
+    assert [name for name in plain if plain[name] != added[name]] == ["index.html"]
+    assert "ada list" in added["index.html"].words
+
+
+def test_a_game_for_one_shows_the_scores_that_rank_it(run, report):
+    [game] = run(dict.fromkeys("ab", "random"), [{"id": "drop-dead", "seats": 1}])["games"]
+    pages, best = report(), game["standings"][0]
+    words = pages["index.html"].words
+    assert f"# Bot Score Matches Faults 1 {best['bot']} {best['mean_score']:.1f} 4 0" in words
+    assert not re.search("Wins|Rating", words + pages[bot_page("a")].words)
+
+
 @pytest.mark.parametrize(
     "game", [{"id": "drop-dead", "seats": 1}, {"id": "aces"}, {"id": "pig", "seats": 3}], ids=str
 )
