@@ -24,7 +24,7 @@ with atheris.instrument_imports(["croupier"]) if __name__ == "__main__" else nul
     from croupier import Host, InputError, Replay, logs
     from croupier.audit import Audit
     from croupier.bots.bot_file import read_bot_file
-    from croupier.bots.entrant import find_entrant
+    from croupier.bots.lookup import find_entrant
     from croupier.bots.spec import parse_specs
     from croupier.replay import DamagedReplayError
     from croupier.state import IllegalStepError, State

@@ -15,7 +15,8 @@ from hypothesis import settings
 
 from croupier import Host, Replay
 from croupier.arena import open_arena
-from croupier.bots.entrant import Trusted, find_entrant
+from croupier.bots.entrant import Trusted
+from croupier.bots.lookup import find_entrant
 from croupier.bots.spec import parse_specs
 from croupier.bots.strategy import Strategy
 from croupier.dice import Secret

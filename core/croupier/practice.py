@@ -8,7 +8,8 @@ from contextlib import ExitStack, aclosing, closing
 
 from croupier.arena import Arena
 from croupier.aside import AsidePlayer
-from croupier.bots.entrant import Trusted, find_entrant
+from croupier.bots.entrant import Trusted
+from croupier.bots.lookup import find_entrant
 from croupier.bots.spec import parse_spec
 from croupier.dice import Secret
 from croupier.errors import InputError, match_name

@@ -34,7 +34,7 @@ def call_roll(bots: Sequence[Entrant], terms: Terms, output: Output) -> list[Att
     """Build each launched bot, start it, hear its hello, and stop it again."""
     launched = {n: bot for n, bot in enumerate(bots) if isinstance(bot, Launched)}
     heard = {n: Attendance(absence=_ZIPPED) for n, bot in launched.items() if not bot.command}
-    heard |= _build(launched, output)
+    heard |= build_bots(launched, output)
     if built := {n: bot for n, bot in launched.items() if n not in heard}:
         from croupier.remote.launcher import try_starting  # gRPC is slow to import.
 
@@ -47,7 +47,7 @@ def call_roll(bots: Sequence[Entrant], terms: Terms, output: Output) -> list[Att
     return [heard.get(n) or Attendance(bot.games) for n, bot in enumerate(bots)]
 
 
-def _build(bots: dict[int, Launched], output: Output) -> dict[int, Attendance]:
+def build_bots(bots: dict[int, Launched], output: Output) -> dict[int, Attendance]:
     """Build each folder once, and return the bots that failed."""
     failures: dict[tuple[Path, tuple[Command, ...]], str | None] = {}
     for bot in bots.values():

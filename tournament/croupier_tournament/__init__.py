@@ -7,7 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from croupier_tournament.lab.api import (
+    from croupier_tournament.api import (
         read_replays,
         read_standings,
         run_balance,
@@ -23,4 +23,4 @@ if not TYPE_CHECKING:
     def __getattr__(name: str) -> Any:
         if name not in __all__:
             raise AttributeError(f"module 'croupier_tournament' has no attribute {name!r}")
-        return getattr(import_module("croupier_tournament.lab.api"), name)
+        return getattr(import_module("croupier_tournament.api"), name)

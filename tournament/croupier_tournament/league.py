@@ -7,15 +7,8 @@ from pathlib import Path
 
 from croupier.bots.command import split_command
 from croupier.bots.confinement import Confinement
-from croupier.bots.entrant import (
-    Entrant,
-    Launched,
-    Remote,
-    command_entrant,
-    find_entrant,
-    path_of,
-    submitted_entrant,
-)
+from croupier.bots.entrant import Entrant, Launched, Remote
+from croupier.bots.lookup import command_entrant, find_entrant, path_of, submitted_entrant
 from croupier.bots.spec import parse_specs
 from croupier.bots.toolchains import find_python, toolchain_of
 from croupier.errors import InputError, match_name

@@ -9,7 +9,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from croupier.bots.build import build
-from croupier.bots.entrant import Launched, fingerprint_of, read_entrant
+from croupier.bots.entrant import Launched, fingerprint_of
+from croupier.bots.lookup import read_entrant
 from croupier.bots.submission import LeaveOut, copy_folder, copy_submission
 from croupier.bots.warden import remove_tree
 from croupier.errors import InputError

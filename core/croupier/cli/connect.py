@@ -86,7 +86,8 @@ def _trust(pem: Path | None, *, tls: bool) -> str:
 
 def _built(host: Host, text: str) -> "Launched":
     from croupier.bots.build import build
-    from croupier.bots.entrant import Launched, find_entrant
+    from croupier.bots.entrant import Launched
+    from croupier.bots.lookup import find_entrant
     from croupier.bots.spec import parse_spec
 
     bot = find_entrant(host, parse_spec(text))

@@ -6,7 +6,7 @@ import pytest
 
 from croupier import InputError
 from croupier.bots.command import split_command
-from croupier.bots.entrant import find_entrant
+from croupier.bots.lookup import find_entrant
 from croupier.bots.spec import Spec
 from croupier.roll_call import Attendance, call_roll
 from croupier.terms import Terms

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from croupier.arena import open_arena
-from croupier.bots.entrant import find_entrant
+from croupier.bots.lookup import find_entrant
 from croupier.bots.spec import Spec
 from croupier.dice import Secret
 from croupier.match import Table

@@ -4,7 +4,8 @@ from pathlib import Path
 import pytest
 
 from croupier.arena import open_arena
-from croupier.bots.entrant import Launched, find_entrant
+from croupier.bots.entrant import Launched
+from croupier.bots.lookup import find_entrant
 from croupier.bots.spec import parse_spec
 from croupier.dice import Secret
 from croupier.match import Table

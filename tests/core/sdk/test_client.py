@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from croupier.bots.entrant import find_entrant
+from croupier.bots.lookup import find_entrant
 from croupier.bots.spec import Spec
 from croupier.fault import Cause
 

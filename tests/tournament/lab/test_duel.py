@@ -1,5 +1,6 @@
 from collections import defaultdict
 from functools import partial
+from pathlib import Path
 
 import pytest
 
@@ -145,6 +146,17 @@ def test_a_bot_that_cannot_start_in_the_sandbox_is_told_the_way_out(duel, write,
     write("diarist.py", "open('diary', 'w')\nchoose = print")
     with pytest.raises(InputError, match=r"in the sandbox.*Read-only.*try --no-sandbox"):
         duel("diarist.py", "random")
+    assert not Path("diary").exists()
+
+
+def test_a_bot_is_built_before_it_is_confined(duel, write, require):
+    require("bwrap")
+    write("made/source.py", "def choose(turn): return turn.legal[0]")
+    write("made/bot.toml", 'build = "cp source.py bot.py"\nrun = "python -m croupier.sdk bot.py"')
+    assert duel("made", "random", "pennies", matches=2, move_seconds=20)["faults"] == []
+    Path("made/source.py").unlink()
+    with pytest.raises(InputError, match=r"^bot `made` did not build"):
+        duel("made", "random", "pennies")
 
 
 def test_a_forfeit_stays_in_the_sample(duel):

@@ -7,15 +7,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from croupier.bots.entrant import (
-    Entrant,
-    Launched,
-    Output,
-    Remote,
-    find_entrant,
-    path_of,
-    submitted_entrant,
-)
+from croupier.bots.entrant import Entrant, Launched, Output, Remote
+from croupier.bots.lookup import find_entrant, path_of, submitted_entrant
 from croupier.bots.spec import parse_spec
 from croupier.errors import InputError
 from croupier.host import Host

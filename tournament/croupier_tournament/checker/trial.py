@@ -8,7 +8,8 @@ from itertools import count, islice
 from typing import NamedTuple
 
 from croupier.arena import Arena, open_arena
-from croupier.bots.entrant import Entrant, Launched, find_entrant
+from croupier.bots.entrant import Entrant, Launched
+from croupier.bots.lookup import find_entrant
 from croupier.bots.spec import Spec
 from croupier.dice import Secret
 from croupier.errors import InputError

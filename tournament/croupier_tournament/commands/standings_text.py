@@ -14,6 +14,7 @@ NO_DECISIONS = "This game has no decisions, so any gap between bots is luck."
 LUCKLESS = "win_share_without_luck"
 
 _RIVALS_A_LINE = 12
+_WITHOUT_RIVALS = (">#", "bot", ">matches", ">score", ">faults")
 
 
 def print_standings(league: Document, *, every_pair: bool = False) -> None:
@@ -25,7 +26,10 @@ def print_standings(league: Document, *, every_pair: bool = False) -> None:
     present = league["thinking"].keys() - {each["bot"] for each in league["absent"]}
     for game in league["games"]:
         print(f"\n{title(game)}")
-        _print_rows([_row(bot) for bot in game["standings"]])
+        rows = [_row(bot) for bot in game["standings"]]
+        if game["seats"] == 1:
+            rows = [[cell for cell in row if cell[0] in _WITHOUT_RIVALS] for row in rows]
+        _print_rows(rows)
         for note in _notes(game):
             print(printable(note))
         if others := sorted(present - {row["bot"] for row in game["standings"]}):

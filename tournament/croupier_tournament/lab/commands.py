@@ -100,14 +100,14 @@ def balance(
     as_json: AsJson = False,
 ) -> None:
     """Measure a game, and what house rules do to it."""
-    from croupier_tournament.lab.api import run_balance
+    from croupier.dice import Secret
+    from croupier_tournament.lab.balance import Balance
 
     host: Host = context.obj
     ruleset = host.ruleset(game, rule or (), parse_settings(setting), seats)
     with redirect_stdout(sys.stderr):
-        report = run_balance(
-            ruleset, bot=bot, matches=matches, seed=seed, move_seconds=move_seconds, host=host
-        )
+        measured = Balance(host, ruleset, Secret.new(seed), terms_for(move_seconds))
+        report = measured.report(bot, matches)
     if as_json:
         print_json(report)
         return

@@ -22,7 +22,7 @@ from croupier.ruleset import Ruleset
 from croupier.telling import distinct
 from croupier.terms import Terms
 from croupier.waits import Result
-from croupier_tournament.entry import Given, find_bot, make_ready, sandboxed
+from croupier_tournament.entry import Given, find_bot, make_ready
 from croupier_tournament.lab import limits
 from croupier_tournament.lab.bench import Bench
 from croupier_tournament.lab.evidence import ERROR, Evidence
@@ -173,14 +173,13 @@ def open_duel(
         raise InputError("a duel is about who wins, so it needs 2 seats or more")
     field = plan.field
     if field is None and ruleset.seats > 2:
-        field = "baseline" if "baseline" in host.names("bot", ruleset.game) else "random"
+        field = host.usual_bot(ruleset.game)
     given = [first, second] if field is None else [first, second, field]
     terms, bots = terms_for(plan.move_seconds), [find_bot(host, each) for each in given]
     for index, name in enumerate(distinct([bot.name for bot in bots[:FIELD]])):
         bots[index] = replace(bots[index], name=name)
-    make_ready(host, bots, ruleset, terms)
+    bots = make_ready(host, bots, ruleset, terms, sandbox=plan.sandbox)
     warn_of_seed(plan.seed, bots)
-    bots = sandboxed(bots, terms) if plan.sandbox else bots
     bench = Bench(host, ruleset, bots, Secret.new(plan.seed), terms)
     with keeping(None if plan.db is None else Path(plan.db), bench) as keep:
         yield Duel(bench, plan, keep)

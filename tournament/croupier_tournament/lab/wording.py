@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, TypeAlias
 
-from croupier.ruleset import RulesetInfo
 from croupier.text import counted
+from croupier_tournament.commands.standings_text import title
 
 Report: TypeAlias = Mapping[str, Any]
 
@@ -72,15 +72,15 @@ def balance_table(balance: Report) -> tuple[list[str], list[list[str]]]:
 def balance_notes(balance: Report) -> Iterator[str]:
     """Say what was played, by whom, and what to beware of."""
     forms = _forms(balance)
-    rulesets = [RulesetInfo(f["game"], f["rules"], f["options"], f["seats"], ()) for f in forms]
     matches = counted(balance["matches"], "match", "matches")
-    played = " and of ".join(map(str, rulesets))
+    played = " and of ".join(map(title, forms))
     yield f"`{balance['bot']}` took every seat in {matches} of {played}."
     yield "In brackets are 95% intervals."
     yield from (f"Passed over: {reason}." for reason in balance["passed_over"])
-    for form, ruleset in zip(forms, rulesets, strict=True):
+    for form in forms:
         if stopped := form["step_limit_reached"]:
-            yield f"{counted(stopped, 'match', 'matches')} of {ruleset} ran into the step limit."
+            matches = counted(stopped, "match", "matches")
+            yield f"{matches} of {title(form)} ran into the step limit."
         yield from _faults(form)
 
 

@@ -8,7 +8,8 @@ from contextlib import redirect_stdout, suppress
 from pathlib import Path
 from typing import Any
 
-from croupier.bots.entrant import Entrant, Output, Remote, find_entrant
+from croupier.bots.entrant import Entrant, Output, Remote
+from croupier.bots.lookup import find_entrant
 from croupier.bots.spec import Spec
 from croupier.errors import InputError
 from croupier.host import Host

@@ -10,6 +10,7 @@ from croupier.cli.output import AsJson, print_json
 from croupier.errors import at
 from croupier.text import counted, printable
 from croupier_tournament.commands.arguments import Database
+from croupier_tournament.commands.standings_text import title
 
 
 def review(
@@ -39,11 +40,8 @@ def review(
 
 
 def _lines(bot: str, game: dict[str, Any]) -> list[str]:
-    from croupier.ruleset import RulesetInfo
-
-    ruleset = RulesetInfo(game["game"], game["rules"], game["options"], game["seats"], ())
     lines = [
-        f"{bot} at {ruleset}, over its latest {counted(game['matches'], 'match', 'matches')}",
+        f"{bot} at {title(game)}, over its latest {counted(game['matches'], 'match', 'matches')}",
         f"{counted(game['mistakes'], 'mistake')} in {counted(game['decisions'], 'decision')},"
         f" which gave away {game['loss_per_match']:.2%} of a win a match.",
     ]

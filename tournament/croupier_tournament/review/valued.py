@@ -16,12 +16,7 @@ def values_of(
     found, reasons = {}, []
     for id, info in rulesets.items():
         try:
-            ruleset = host.ruleset(info.game, info.rules, info.options, info.seats)
-        except InputError as error:
-            reasons.append(f"{error} (if it came from a single file, name that with --plugin)")
-            continue
-        try:
-            found[id] = find_values(host, ruleset)
+            found[id] = find_values(host, host.ruleset_of(info))
         except InputError as error:
             reasons.append(str(error))
     if not found:

@@ -8,7 +8,8 @@ from typing import NamedTuple, TypeVar
 
 from starlette.datastructures import QueryParams
 
-from croupier.bots.entrant import Entrant, find_entrant
+from croupier.bots.entrant import Entrant
+from croupier.bots.lookup import find_entrant
 from croupier.bots.spec import Spec
 from croupier.compose import describe_seats, options_of
 from croupier.errors import InputError, match_name

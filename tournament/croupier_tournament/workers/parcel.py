@@ -8,7 +8,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
-from croupier.bots.entrant import Entrant, Launched, Trusted, find_entrant
+from croupier.bots.entrant import Entrant, Launched, Trusted
+from croupier.bots.lookup import find_entrant
 from croupier.bots.spec import Spec
 from croupier.dice import Secret
 from croupier.errors import InputError

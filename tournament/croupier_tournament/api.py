@@ -15,8 +15,8 @@ from croupier_tournament.archive import Archive
 from croupier_tournament.entry import Given
 from croupier_tournament.lab.balance import Balance
 from croupier_tournament.lab.duel import Plan, open_duel
-from croupier_tournament.lab.notebook import beside_any_loop
 from croupier_tournament.league import load_league
+from croupier_tournament.notebook import beside_any_loop
 from croupier_tournament.standings import read_standings as read_standings
 from croupier_tournament.store import Store
 

@@ -3,7 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from croupier import InputError
-from croupier.bots.entrant import Launched, find_entrant
+from croupier.bots.entrant import Launched
+from croupier.bots.lookup import find_entrant
 from croupier.bots.spec import Spec, parse_specs
 
 

@@ -1,0 +1,143 @@
+"""From what a user typed or handed in, to an entrant."""
+
+import os
+import re
+import sys
+import unicodedata
+from contextlib import redirect_stdout
+from dataclasses import replace
+from pathlib import Path
+
+from croupier.bots.command import PYTHON, Command
+from croupier.bots.entrant import Entrant, Launched, Trusted, digest_of, fingerprint_of
+from croupier.bots.spec import Spec
+from croupier.bots.strategy import Strategy
+from croupier.errors import InputError, at, describe, match_name
+from croupier.files import follow, own_imports
+from croupier.host import Host
+from croupier.text import printable
+
+
+def find_entrant(
+    host: Host, spec: Spec, name: str | None = None, base: Path = Path(), *, trusted: bool = False
+) -> Entrant:
+    """Find a registered bot, a Python file, or a folder with a `bot.toml` or a `bot.py`."""
+    if (path := path_of(host, spec, base)) is None:
+        return _registered(host, spec, name)
+    if path.suffix.lower() == ".zip" and os.path.exists(path) and not trusted:
+        return submitted_entrant(path, spec, name)
+    if not os.path.exists(path / "bot.toml"):
+        return _python(path, spec, name, trusted=trusted)
+    if trusted:
+        raise InputError("a bot with a bot.toml always runs in its own process; remove `trusted`")
+    bot = _as_described(submitted_entrant(path, spec, name), path / "bot.toml")
+    with at(path / "bot.toml"):
+        games = tuple(match_name("game", game, host.names("game")) for game in bot.games)
+    return replace(bot, games=games, fingerprint=fingerprint_of(bot.command, bot.build, bot.params))
+
+
+def path_of(host: Host, spec: Spec, base: Path) -> Path | None:
+    """Return the path that a spec names, unless it names a registered bot."""
+    if spec.target in host.names("bot"):
+        return None
+    path = follow(base, spec.target)
+    if any(mark in spec.target for mark in "/\\.") or os.path.exists(path):
+        return path.parent if path.name == "bot.toml" else path
+    if os.path.exists(f"{path}.py"):
+        raise InputError(f"unknown bot `{spec.target}`; did you mean `{spec.target}.py`?")
+    return None
+
+
+def command_entrant(
+    name: str, command: Command, folder: Path, build: tuple[Command, ...] = ()
+) -> Launched:
+    """Make a bot of a command. A path into its folder is made relative, so that it can move."""
+    if not os.path.isdir(folder):
+        raise InputError(f"{folder} is not a folder; check `dir`")
+    home = folder.resolve()
+
+    def moved(words: Command) -> Command:
+        # A virtual environment does not survive a move, and so stays a toolchain.
+        stays = os.path.exists(Path(words[0]).parent.parent / "pyvenv.cfg")
+        kept, rest = (words[:1], words[1:]) if stays else ((), words)
+        return (*kept, *(re.sub(f"^{re.escape(str(home))}/", "./", word) for word in rest))
+
+    command, build = moved(command), tuple(map(moved, build))
+    return Launched(name, fingerprint_of(command, build), command, home, build=build)
+
+
+def submitted_entrant(path: Path, spec: Spec, name: str | None) -> Launched:
+    """Name a file, a folder or a zip file, and leave it unread until there is a copy of it."""
+    source = path.resolve()
+    name = _name(name, source.name if source.is_dir() else path.stem, spec)
+    return Launched(name, "unread", (), source, spec.params, source=source)
+
+
+def read_entrant(bot: Launched, copy: Path) -> Launched:
+    """Find out from the copy of a submission how it is built and run."""
+    files = {path.name.lower(): path for path in copy.iterdir() if path.is_file()}
+    if "bot.toml" in files:
+        return _as_described(bot, files["bot.toml"], shown="bot.toml")
+    scripts = [name for name in files if name.endswith(".py")]
+    if "bot.py" not in files and len(scripts) != 1:
+        remedy = "call the main file bot.py" if scripts else "hand in Python, or add a bot.toml"
+        raise InputError(f"there is no bot.py or bot.toml; {remedy}")
+    return replace(bot, command=_sdk_command(files.get("bot.py") or files[scripts[0]]))
+
+
+def _registered(host: Host, spec: Spec, name: str | None) -> Trusted:
+    if ":" in spec.target:
+        raise InputError(f"cannot read `{spec.target}`; write parameters like `hold-at:limit=20`")
+    known = match_name("bot", spec.target, host.names("bot"))
+    with at(f"bot `{known}`"):
+        bots = host.bots(known).items()
+        strategies = {
+            game: Strategy(bot.strategy, spec.params, prepare=bot.prepare) for game, bot in bots
+        }
+    fingerprint = fingerprint_of(known, spec.params, *host.file_hashes("bot", known))
+    return Trusted(_name(name, known, spec), fingerprint, strategies, spec._replace(target=known))
+
+
+def _as_described(bot: Launched, path: Path, shown: str | None = None) -> Launched:
+    from croupier.bots.bot_file import read_bot_file  # pydantic is slow to import.
+
+    build, run, speaks_lines, games = read_bot_file(path, shown)
+    return replace(bot, command=run, build=build, speaks_lines=speaks_lines, games=games)
+
+
+def _sdk_command(file: Path) -> Command:
+    # -P keeps the bot's folder from shadowing the modules that the SDK imports.
+    return (PYTHON, "-P", "-m", "croupier.sdk", file.name)
+
+
+def _python(path: Path, spec: Spec, name: str | None, *, trusted: bool) -> Entrant:
+    if os.path.isdir(path):
+        file, sources = path / "bot.py", sorted(path.glob("*.py"))
+        if not file.is_file():
+            raise InputError(f"{path} has no bot.py or bot.toml; add one, or name the bot's file")
+    else:
+        file, sources = path, [path]
+    digests = {source: digest_of(source) for source in sources}
+    if file.suffix.lower() != ".py":
+        raise InputError(f"{path} is not a Python file; for another language, name its folder")
+    name = _name(name, path.stem if file is path else path.resolve().name, spec)
+    fingerprint = fingerprint_of(list(digests.values()), spec.params)
+    if not trusted:
+        command, folder = _sdk_command(file.resolve()), file.resolve().parent
+        source = path.resolve()
+        return Launched(name, fingerprint, command, folder, spec.params, digests, source=source)
+    try:
+        with redirect_stdout(sys.stderr), own_imports(file.resolve().parent):
+            strategy = Strategy.from_file(file, spec.params)
+    except (Exception, SystemExit) as error:
+        raise InputError(f"{file} does not load: {describe(error)}") from error
+    strategies = dict.fromkeys(strategy.games or [None], strategy)
+    return Trusted(name, fingerprint, strategies, spec._replace(target=str(path.absolute())))
+
+
+def _name(given: str | None, stem: str, spec: Spec) -> str:
+    if given is not None:
+        return printable(given + spec.variant)
+    stem = unicodedata.normalize("NFC", stem)
+    params = ",".join(f"{key}={value}" for key, value in spec.params.items())
+    return printable(f"{stem}:{params}" if params else stem)
