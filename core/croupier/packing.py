@@ -37,7 +37,7 @@ def _play(deal: int, steps: list[int]) -> bytes:
     """A number below 128 is its own encoding, and most games have no other."""
     try:
         if deal and steps and (plain := bytearray(steps)).isascii():
-            return bytes(_field(_DEAL, deal) + _field(_STEPS, len(plain))) + plain
+            return bytes(_field(_DEAL, deal)) + _steps_header(len(plain)) + plain
     except ValueError:
         pass
     return game_pb2.Replay(deal=deal, steps=steps).SerializeToString()
@@ -51,6 +51,11 @@ def _field(tag: int, number: int) -> list[int]:
         number >>= 7
     encoded.append(number)
     return encoded
+
+
+@lru_cache(maxsize=4096)
+def _steps_header(length: int) -> bytes:
+    return bytes(_field(_STEPS, length))
 
 
 @lru_cache(maxsize=4096)

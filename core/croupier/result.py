@@ -40,9 +40,11 @@ def result_so_far(game: Game) -> Result:
 def final_result(result: object, seats: int, faulted: Collection[int]) -> Result:
     """Check the game's result, and put the seats that faulted last. If all did, nobody is first."""
     final = checked_result(result, seats)
+    if not faulted:
+        return final
     if len(faulted) == seats:
         final.places = (2,) * seats
-    elif faulted:
+    else:
         merits = [-math.inf if seat in faulted else -final.places[seat] for seat in range(seats)]
         final.places = rank(merits)
     return final

@@ -12,6 +12,11 @@ BLOCK_MATCHES = 20_000
 _OVERRUN_SECONDS = 120
 
 
+def longest_block(launched: int) -> int:
+    """Size a block whose matches are stored as they end, so that its launches are worth it."""
+    return BLOCK_MATCHES * max(launched, 1)
+
+
 class Cutter:
     """Hands out the schedule in order, until it or the time runs out."""
 

@@ -19,7 +19,7 @@ from croupier_tournament.store import Store
 
 MAX_MATCHES = 50_000_000
 # Every bot is launched afresh before a deal comes round again, so that must be seldom.
-_DEALS_BEFORE_REPEATING = 20_000
+DEALS_BEFORE_REPEATING = 20_000
 
 
 class Fixtures(NamedTuple):
@@ -115,7 +115,7 @@ def _with_rotations(rounds: Sequence[Tables], plays: int) -> Iterable[tuple[int,
     start = deals = 0
     for stop, tables in enumerate(rounds, 1):
         deals += len(tables)
-        if deals >= _DEALS_BEFORE_REPEATING or stop == len(rounds):
+        if deals >= DEALS_BEFORE_REPEATING or stop == len(rounds):
             yield from ((index, turn) for turn in range(plays) for index in range(start, stop))
             start, deals = stop, 0
 

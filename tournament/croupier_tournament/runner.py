@@ -12,7 +12,7 @@ from croupier.host import Host
 from croupier.logs import get_logger
 from croupier.system import usable_cores
 from croupier_tournament.block import play_block
-from croupier_tournament.cutter import BLOCK_MATCHES, Cutter
+from croupier_tournament.cutter import Cutter, longest_block
 from croupier_tournament.keeper import Keeper, Work, open_league
 from croupier_tournament.league import League
 from croupier_tournament.workers.cluster import open_cluster
@@ -75,7 +75,7 @@ class _Run:
         workers = self._workers(asked)
         if workers == 1:
             while self.cutter.has_more():
-                self._play_here(BLOCK_MATCHES)
+                self._play_here(longest_block(self._launched))
             return
         if asked is None and not self._launched:
             self._play_here_briefly()

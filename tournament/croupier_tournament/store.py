@@ -177,11 +177,17 @@ class Store:
         return self._one("SELECT coalesce(max(id), 0) FROM matches")
 
     def add_matches(self, rows: Iterable[Row]) -> None:
-        """Store results with their replays. Many to a statement is far quicker than one."""
+        """Store results with their replays.
+
+        Many to a statement is far quicker than one, and leaving a column out than giving it None.
+        """
         remaining = iter(rows)
         while some := list(islice(remaining, _ROWS_A_STATEMENT)):
-            marks = ", ".join(["(?, ?, ?, ?, ?, ?, ?, ?)"] * len(some))
-            self._db.execute(f"INSERT INTO matches VALUES {marks}", [*chain.from_iterable(some)])
+            columns = dict(zip(Row._fields, zip(*some, strict=True), strict=True))
+            used = {name: each for name, each in columns.items() if each.count(None) < len(some)}
+            marks = ", ".join([f"({', '.join('?' * len(used))})"] * len(some))
+            values = [*chain.from_iterable(zip(*used.values(), strict=True))]
+            self._db.execute(f"INSERT INTO matches ({', '.join(used)}) VALUES {marks}", values)
 
     def forget_void_matches(self) -> None:
         """Drop the matches that have no result, so that they are played again."""

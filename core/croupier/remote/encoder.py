@@ -33,11 +33,6 @@ class Encoder:
         self._last_id = 0
         self._begin()
 
-    @property
-    def is_full(self) -> bool:
-        """Whether the response should be sent before anything more is added."""
-        return self._size > MAX_MESSAGE_BYTES // 4
-
     def take(self) -> PlayResponse:
         """Return the response so far, and begin another."""
         response = self._response
@@ -61,13 +56,13 @@ class Encoder:
         except GameError:
             del self._turns[-1]
             raise
-        self._size += _BARE_BYTES + len(legal)
+        self.room -= _BARE_BYTES + len(legal)
         return self._last_id
 
     def add_outcome(self, match: Match, seat: int) -> int:
         """Add the end of a match and return its id. If the game's code fails, add nothing."""
         self._last_id += 1
-        self._size += _BARE_BYTES
+        self.room -= _BARE_BYTES
         message = game_pb2.Outcome(
             id=self._last_id,
             match=match.number,
@@ -90,7 +85,8 @@ class Encoder:
     def _begin(self) -> None:
         self._response = PlayResponse(move_seconds=self._move_seconds)
         self._turns = self._response.turns
-        self._size = 0
+        self.room = MAX_MESSAGE_BYTES // 4
+        """Once these bytes are used up, the response should be sent before more is added."""
 
     def _encode_legal(self, ruleset: Ruleset, legal: tuple[Action, ...]) -> bytes:
         ids = [ruleset.ids[catalogued(ruleset, action)] for action in legal]
@@ -111,7 +107,7 @@ class Encoder:
         if ruleset not in self._ruleset_ids:
             id = self._ruleset_ids[ruleset] = len(self._ruleset_ids) + 1
             self._response.rulesets.append(ruleset.message(id))
-            self._size += self._response.rulesets[-1].ByteSize()
+            self.room -= self._response.rulesets[-1].ByteSize()
         return self._ruleset_ids[ruleset]
 
     def _show(
@@ -138,4 +134,4 @@ class Encoder:
         size = message.ByteSize() if self._json_views or extras or self._history else len(packed)
         if size > _MAX_SIGHT_BYTES:
             raise GameError(f"a turn of {size:,} bytes is over the limit of {_MAX_SIGHT_BYTES:,}")
-        self._size += size
+        self.room -= size

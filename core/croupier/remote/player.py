@@ -1,20 +1,19 @@
 """The player for a bot over gRPC: batching, restarts, and who is to blame."""
 
 import asyncio
-import heapq
 import math
 import time
 from collections import deque
 from collections.abc import AsyncIterator, Awaitable, Callable, Collection
 from contextlib import asynccontextmanager, nullcontext
 from functools import partial
-from typing import NamedTuple
 
 from croupier.errors import GameError, describe
 from croupier.fault import Cause
 from croupier.logs import get_logger
 from croupier.match import LATER, Ask, Match
 from croupier.remote.session import LostError, Session
+from croupier.remote.waiting import Question, Waiting
 from croupier.terms import Terms
 from croupier.text import printable
 from croupier.thinking import Thinking
@@ -23,22 +22,6 @@ from croupier.v1.service_pb2 import Answer
 
 # A launched bot starts afresh with each block. One that dials in is forgiven by time.
 _CAREFUL_SECONDS = 60
-
-
-class _Question(NamedTuple):
-    """A match waits on one turn at a time, so its number and deal are enough to sort by."""
-
-    number: int
-    deal: int
-    match: Match
-    turn: Turn
-
-    @property
-    def seat(self) -> tuple[Match, int]:
-        return self.match, self.turn.seat
-
-
-_question = partial(tuple.__new__, _Question)  # Several times faster than calling the class.
 
 
 class RemotePlayer:
@@ -67,10 +50,10 @@ class RemotePlayer:
         self._dials_in = cores is None
         self._cores = cores or nullcontext()
         self._notices: deque[str] = deque(maxlen=100)
-        self._outstanding: dict[int, _Question] = {}
+        self._outstanding: dict[int, Question] = {}
         self._session: Session | None = None
         self._timed_out: LostError | None = None
-        self._waiting: list[_Question] = []  # A heap, so that the earliest match goes first.
+        self._waiting = Waiting()
         self._has_work = asyncio.Event()
         self._finished = False
         self._takes_outcomes = True
@@ -109,7 +92,7 @@ class RemotePlayer:
             async with self._cores:
                 await self._tell_notices()
                 await self._tell_outcomes()
-                if first := self._next_question():
+                if first := self._waiting.take():
                     await self._ask_from(first)
             if not (self._waiting or self._finished or self._has_news()):
                 self._has_work.clear()
@@ -133,15 +116,9 @@ class RemotePlayer:
         return self._session is not None and bool(self._ended or self._notices)
 
     def _queue(self, match: Match, turn: Turn) -> object:
-        heapq.heappush(self._waiting, _question((match.number, match.table.deal, match, turn)))
+        self._waiting.add(match, turn)
         self._has_work.set()
         return LATER
-
-    def _next_question(self) -> _Question | None:
-        while self._waiting:
-            if not (question := heapq.heappop(self._waiting)).match.void:
-                return question
-        return None
 
     async def _tell_notices(self) -> None:
         if self._notices and (session := await self._live_session()):
@@ -156,7 +133,7 @@ class RemotePlayer:
         """Send outcomes apart from turns, so that trouble with one costs no other match."""
         while self._ended and (session := await self._live_session()):
             outstanding = {}
-            while self._ended and not session.encoder.is_full:
+            while self._ended and session.encoder.room > 0:
                 match, seat = self._ended.popleft()
                 try:
                     outstanding[session.encoder.add_outcome(match, seat)] = match
@@ -180,18 +157,18 @@ class RemotePlayer:
         self._takes_outcomes = False
         self._ended.clear()
 
-    async def _ask_from(self, first: _Question) -> None:
+    async def _ask_from(self, first: Question) -> None:
+        match, turn = first
         self._outstanding = {0: first}  # It takes the blame if the bot fails to start or to recall.
         try:
             session = await self._live_session() or await self._new_session()
-            if first.match.void:  # It was called off while the bot was away.
+            if match.void:  # It was called off while the bot was away.
                 return
-            await self._recall(session, first)
+            await self._recall(session, match, turn.seat)
             self._outstanding = self._fill(session, first)
-            hear = partial(self._hear, session)
-            await session.exchange(self._outstanding, hear, self.thinking)
+            await session.exchange(self._outstanding, self._hearing(session), self.thinking)
         except GameError as error:
-            first.match.abandon(describe(error))
+            match.abandon(describe(error))
         except LostError as lost:
             self._blame(lost, list(self._outstanding.values()))
         finally:
@@ -215,52 +192,55 @@ class RemotePlayer:
             self._send_no_outcomes()
         return self._session
 
-    async def _recall(self, session: Session, question: _Question) -> None:
+    async def _recall(self, session: Session, match: Match, seat: int) -> None:
         """Take a restarted bot through a seat's earlier turns, each with a limit of its own."""
-        if question.seat in self._forgotten:
-            self._forgotten.remove(question.seat)
-            for turn in self._earlier.get(question.seat, ()):
-                id = session.encoder.add_turn(question.match, turn, recalled=True)
+        if (match, seat) in self._forgotten:
+            self._forgotten.remove((match, seat))
+            for turn in self._earlier.get((match, seat), ()):
+                id = session.encoder.add_turn(match, turn, recalled=True)
                 await session.exchange({id: turn}, _ignore)
 
-    def _fill(self, session: Session, first: _Question) -> dict[int, _Question]:
-        careful = time.monotonic() < self._careful_until
+    def _fill(self, session: Session, first: Question) -> dict[int, Question]:
+        careful, encoder = time.monotonic() < self._careful_until, session.encoder
         limit = 1 if careful else min(self._turns_at_once, session.hello.turns_at_once or 1)
-        batch = {session.encoder.add_turn(first.match, first.turn): first}
-        while len(batch) < limit and not session.encoder.is_full:
-            if (question := self._next_question()) is None:
-                break
+        batch = {encoder.add_turn(*first): first}
+        while len(batch) < limit and encoder.room > 0 and (question := self._waiting.take()):
+            match, turn = question
             try:
-                batch[session.encoder.add_turn(question.match, question.turn)] = question
+                batch[encoder.add_turn(match, turn)] = question
             except GameError as error:
-                question.match.abandon(describe(error))
+                match.abandon(describe(error))
         return batch
 
-    def _hear(self, session: Session, question: _Question, answer: Answer) -> None:
-        match = question.match
-        if session.keeps_state and not match.over:
-            self._earlier.setdefault(question.seat, []).append(question.turn)
-        decision, actions = answer.WhichOneof("decision"), match.ruleset.actions
-        if decision == "action" and (id := answer.action) < len(actions):
-            match.answer(actions[id])
-        elif decision == "label":
-            match.answer(answer.label)
-        elif decision == "error":
-            match.fail(Cause.CRASH, session.explain(answer.error))
-        elif decision:
-            match.fail(Cause.ILLEGAL, f"answered id {answer.action}, which is no action's")
-        else:
-            match.fail(Cause.ILLEGAL, "answered with no action")
+    def _hearing(self, session: Session) -> Callable[[Question, Answer], None]:
+        def hear(question: Question, answer: Answer) -> None:
+            match, turn = question
+            if session.keeps_state and not match.over:
+                self._earlier.setdefault((match, turn.seat), []).append(turn)
+            decision, actions = answer.WhichOneof("decision"), match.ruleset.actions
+            if decision == "action" and (id := answer.action) < len(actions):
+                match.answer(actions[id])
+            elif decision == "label":
+                match.answer(answer.label)
+            elif decision == "error":
+                match.fail(Cause.CRASH, session.explain(answer.error))
+            elif decision:
+                match.fail(Cause.ILLEGAL, f"answered id {answer.action}, which is no action's")
+            else:
+                match.fail(Cause.ILLEGAL, "answered with no action")
 
-    def _blame(self, lost: LostError, questions: list[_Question]) -> None:
+        return hear
+
+    def _blame(self, lost: LostError, questions: list[Question]) -> None:
         self._timed_out = lost if lost.cause is Cause.TIMEOUT else None
-        if len(questions) != 1 or self._is_first_drop(lost, questions[0].number):
-            self._excuse(lost, {question.number for question in questions})
+        suspects = [match for match, _ in questions]
+        if len(suspects) != 1 or self._is_first_drop(lost, suspects[0].number):
+            self._excuse(lost, {match.number for match in suspects})
             for question in questions:
-                heapq.heappush(self._waiting, question)
+                self._waiting.add(*question)
             return
         self.drop(lost.detail)
-        culprit = questions[0].match
+        [culprit] = suspects
         culprit.fail(lost.cause, lost.detail)
         self.unblamed = {
             old: any_of for old, any_of in self.unblamed.items() if culprit.number not in any_of

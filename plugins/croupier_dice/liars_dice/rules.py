@@ -87,7 +87,9 @@ class LiarsDice(Game):
 
     def lost(self, loser: int) -> Wait:
         """Settle a lost challenge."""
-        return Result([self.seats if seat == loser else 1 for seat in range(self.seats)])
+        places = [1] * self.seats
+        places[loser] = self.seats
+        return Result(places)
 
     def view(self, seat: int | None) -> LiarsDiceView:
         mine = self.cups[seat] if seat is not None and seat < len(self.cups) else ()

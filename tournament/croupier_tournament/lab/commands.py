@@ -9,6 +9,7 @@ import typer
 
 from croupier.cli.output import AsJson, print_json, print_table
 from croupier.cli.ruleset import Rules, Seed, Settings, parse_settings
+from croupier.cli.terms import MoveSeconds, terms_for
 from croupier.host import Host
 from croupier.terms import Terms
 from croupier.text import printable
@@ -17,9 +18,6 @@ from croupier_tournament.lab import limits, wording
 Game = Annotated[str, typer.Argument(metavar="GAME", help="See `croupier games`.")]
 Bot = Annotated[str, typer.Argument(metavar="BOT", help="A name, a Python file or a folder.")]
 Seats = Annotated[int | None, typer.Option(metavar="N", help="How many sit at the table.")]
-MoveSeconds = Annotated[
-    float, typer.Option(metavar="N", help="A launched bot's time for each decision.")
-]
 
 
 def duel(

@@ -8,7 +8,7 @@ from contextlib import redirect_stdout, suppress
 from pathlib import Path
 from typing import Any
 
-from croupier.bots.entrant import Entrant, Output, Remote
+from croupier.bots.entrant import Entrant, Launched, Output, Remote
 from croupier.bots.lookup import find_entrant
 from croupier.bots.spec import Spec
 from croupier.errors import InputError
@@ -21,8 +21,8 @@ from croupier.terms import FAULTS_IN_A_ROW
 from croupier_tournament import database
 from croupier_tournament.attendance import attending
 from croupier_tournament.bot_logs import BotLogs
-from croupier_tournament.cutter import BLOCK_MATCHES
-from croupier_tournament.fixtures import design_for
+from croupier_tournament.cutter import longest_block
+from croupier_tournament.fixtures import DEALS_BEFORE_REPEATING, design_for
 from croupier_tournament.league import League
 from croupier_tournament.plan.precision import matches_of, resolvable_gap
 from croupier_tournament.plan.trial import Trial, try_out
@@ -65,7 +65,9 @@ def _game(
     get_logger().info("timing", ruleset=str(ruleset), bots=len(field))
     rival = _rival(host, ruleset)
     usual = try_out(rival, rival, ruleset, league.terms, output)
-    launches = math.ceil(design.size() / design.plays / BLOCK_MATCHES) * design.plays
+    launched = min(sum(isinstance(bot, Launched) for bot in field), league.terms.processes)
+    block = DEALS_BEFORE_REPEATING if league.repeat_deals else longest_block(launched)
+    launches = math.ceil(design.size() / design.plays / block) * design.plays
     rows, sizes = [], []
     for at, bot in enumerate(field):
         if not isinstance(bot, Remote):
