@@ -18,7 +18,7 @@ from croupier_tournament.cutter import BLOCK_MATCHES, Cutter
 from croupier_tournament.entry import discard, find_bot
 from croupier_tournament.keeper import open_league
 from croupier_tournament.league import load_league
-from croupier_tournament.rows import Row
+from croupier_tournament.rows import as_row
 from croupier_tournament.workers.parcel import Parcel
 from croupier_tournament.workers.task import Task, perform
 
@@ -42,13 +42,13 @@ def large_league(folder: Path, matches: int) -> Figures:
         ("league", "standings", "--json"),
         ("replay", "show", matches // 2),
         ("report", "--out=site"),
+        ("replay", "verify", "--workers=1"),
+        ("replay", "verify", "--workers=2"),
     ]:
         ran = croupier(*command, "league.db", last, cwd=home)
-        yield f"`{' '.join(command)}` on that", f"{ran.seconds:.2f} s, {ran.megabytes:.0f} MB"
+        yield f"`{' '.join(command)} DB {last}`", f"{ran.seconds:.2f} s, {ran.megabytes:.0f} MB"
     site = sum(file.stat().st_size for file in (home / "site").rglob("*"))
-    yield "the size of that report", f"{site / 1e6:.1f} MB"
-    ran = croupier("replay", "verify", "league.db", cwd=folder / f"{matches // 10}-1")
-    yield "`replay verify` on the tenth", f"{ran.seconds:.1f} s"
+    yield "the size of the report", f"{site / 1e6:.1f} MB"
 
 
 def intake(file: Path) -> Figures:
@@ -62,7 +62,7 @@ def intake(file: Path) -> Figures:
             seconds += time.perf_counter()
             done = pickle.dumps(perform(parcel, pickle.loads(task)))
             seconds -= time.perf_counter()
-            rows = list(map(Row._make, pickle.loads(done).rows))
+            rows = list(map(as_row, pickle.loads(done).rows))
             keeper.keep(rows[: keeper.streaks.follow(rows)])
             seconds += time.perf_counter()
     yield "the coordinator's intake", f"{round(keeper.played / seconds, -3):,.0f} matches a second"

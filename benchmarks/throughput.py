@@ -58,9 +58,9 @@ def ping_pong_rate(scale: float) -> float:
     return float(run(sys.executable, HERE / "ping_pong.py", max(round(scale * 8000), 10)).output)
 
 
-def peer_rate(python: Path, case: str, scale: float) -> float:
+def peer_rate(folder: Path, case: str, scale: float) -> float:
     """Time one of the peers."""
-    return float(run(python, HERE / "peers.py", case, 2 * scale).output)
+    return float(run(install_peers(folder), HERE / "peers.py", case, 2 * scale).output)
 
 
 def install_peers(folder: Path) -> Path:
@@ -76,18 +76,23 @@ def install_peers(folder: Path) -> Path:
     return python
 
 
+def ratio(ours: list[float], theirs: list[float]) -> str:
+    """Give the median of the rounds' ratios, and the lowest and the highest."""
+    ratios = sorted(our / their for our, their in zip(ours, theirs, strict=True))
+    return f"{statistics.median(ratios):.2f} ({ratios[0]:.2f} to {ratios[-1]:.2f})"
+
+
 def main() -> None:
     """Time every case several times, and print the medians."""
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rounds", type=int, default=3, help="how often to time each case")
+    parser.add_argument("--rounds", type=int, default=5, help="how often to time each case")
     parser.add_argument("--scale", type=float, default=1.0, help="how long to make each timing")
     parser.add_argument("--only", default="", help="the cases with this in their name")
     parser.add_argument("--peers", type=Path, default=HERE / ".peers", help="their environment")
     options = parser.parse_args()
 
-    python = install_peers(options.peers)
     cases: dict[str, Callable[[float], float]] = {PING_PONG: ping_pong_rate}
-    cases |= {case: partial(peer_rate, python, case) for case in peers.CASES}
+    cases |= {case: partial(peer_rate, options.peers, case) for case in peers.CASES}
     order: dict[str, list[str]] = {}
     for game in GAMES:
         for title, way in WAYS.items():
@@ -112,10 +117,7 @@ def main() -> None:
 
     print("| case | decisions a second | ratio |\n| --- | ---: | --- |")
     for name, against in order.items():
-        ratios = "; ".join(
-            f"{statistics.median(map(float.__truediv__, rates[name], rates[other])):.2f} of {other}"
-            for other in against
-        )
+        ratios = "; ".join(f"{ratio(rates[name], rates[other])} of {other}" for other in against)
         print(f"| {name} | {round(statistics.median(rates[name]), -2):,.0f} | {ratios} |")
 
 

@@ -25,6 +25,9 @@ from croupier.compose import options_of, overridable_of
 from croupier.fault import Fault
 from croupier.steps import Chose, Rolled, Step
 from croupier_tournament.league_file import BotSection, GameSection, Settings
+from croupier_tournament.web.live import Live
+from croupier_tournament.web.play import Play
+from croupier_tournament.web.rendering import Layout
 
 ROOT = Path(__file__).resolve().parent.parent
 PAGE = ROOT / "docs/surface.md"
@@ -39,8 +42,7 @@ bridge. Releases may add names, keys, fields and optional arguments. Everything 
 such as other modules and members, and the wording of messages and tables.
 
 Every command also takes `--plugin FILE`, `--log-json` and `--verbose`. Exit code 0 is success, 1 a
-failed check, 2 bad input, and 130 an interruption. `league standings` has the keys of `league run`,
-but for `played` and `seconds`.
+failed check, 2 bad input, and 130 an interruption.
 
 `scripts/surface.py` writes this page from the code, and a test fails if the two differ.
 """
@@ -77,6 +79,8 @@ game = [{id = "pig", options = {goal = 20}}, {id = "liars-dice"}]
 bot = [{use = "random"}, {use = "baseline"}, {use = "odd.py"}, {use = "broken.py"}]
 """
 
+STANDINGS = "league standings league.db --without-luck"
+
 JSON_COMMANDS = [
     "games",
     "games pig",
@@ -84,12 +88,14 @@ JSON_COMMANDS = [
     "play pig random random --seed 1",
     "league plan league.toml",
     "league run league.toml",
+    STANDINGS,
     "league close league.db",
     "league handback league.db --out back",
     "replay list league.db",
     "replay show league.db 1",
     "replay verify league.db",
     "replay ask league.db 1 3 random",
+    "report league.db --out site --anonymous",
     "review league.db random",
     "duel pig odd.py random --matches 4 --seed 1 --set goal=20 --no-sandbox --move-seconds 20",
     "balance liars-dice --rule spot-on --matches 4 --seed 1",
@@ -100,7 +106,15 @@ JSON_COMMANDS = [
 
 _ROW_NAMES = r"(?m)^\| (.*?) \|"
 
-KEYED_BY_DATA = (".options", ".view", ".extras", ".faults_by_cause", ".thinking", ".folders")
+KEYED_BY_DATA = (
+    ".options",
+    ".view",
+    ".extras",
+    ".faults_by_cause",
+    ".thinking",
+    ".folders",
+    ".aliases",
+)
 
 
 def signature(function: Any) -> str:
@@ -217,26 +231,51 @@ def file_keys() -> Iterator[str]:
         yield from wrapped(f"{title}: {' '.join(model.model_fields)}")
 
 
-def json_keys() -> Iterator[str]:
+def croupier(line: str, folder: Path) -> str:
+    """Run a command, and return what it prints."""
+    command = [sys.executable, "-m", "croupier", *line.split()]
+    done = subprocess.run(command, cwd=folder, capture_output=True, encoding="utf-8-sig")
+    if done.returncode > 1:
+        sys.exit(f"{line}: {done.stderr}")
+    return done.stdout
+
+
+def json_keys(folder: Path) -> Iterator[str]:
     """Run each command that has `--json` on a small league with faults, and list the keys."""
-    with tempfile.TemporaryDirectory() as folder:
-        Path(folder, "league.toml").write_text(LEAGUE)
-        Path(folder, "broken.py").write_text("")
-        Path(folder, "odd.py").write_text("choose = lambda turn: turn.match % 2 or turn.legal[0]")
-        for line in [*JSON_COMMANDS, "replay export league.db"]:
-            flags = [] if "export" in line else ["--json"]
-            command = [sys.executable, "-m", "croupier", *line.split(), *flags]
-            done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
-            if done.returncode > 1:
-                sys.exit(f"{line}: {done.stderr}")
-            printed = done.stdout if flags else f"[{','.join(done.stdout.splitlines())}]"
-            found: dict[str, set[str]] = {}
-            gather(json.loads(printed), "", found)
-            words = line.split()
-            is_group = words[0] in ("league", "replay", "check")
-            yield " ".join(words[: 1 + is_group]) + (" GAME" if line == "games pig" else "")
-            for path, keys in sorted(found.items()):
-                yield from listed(path or ".", keys)
+    (folder / "league.toml").write_text(LEAGUE)
+    (folder / "broken.py").write_text("")
+    (folder / "odd.py").write_text("choose = lambda turn: turn.match % 2 or turn.legal[0]")
+    for line in [*JSON_COMMANDS, "replay export league.db"]:
+        if "export" in line:
+            printed = f"[{','.join(croupier(line, folder).splitlines())}]"
+        else:
+            printed = croupier(f"{line} --json", folder)
+        found: dict[str, set[str]] = {}
+        gather(json.loads(printed), "", found)
+        words = line.split()
+        is_group = words[0] in ("league", "replay", "check")
+        yield " ".join(words[: 1 + is_group]) + (" GAME" if line == "games pig" else "")
+        for path, keys in sorted(found.items()):
+            yield from listed(path or ".", keys)
+
+
+def written(folder: Path) -> Iterator[str]:
+    """List the columns of each CSV, and the files that `json_keys` had handed back."""
+    tables = {
+        "league standings --csv": croupier(f"{STANDINGS} --csv", folder),
+        "faults.csv": (folder / "back/odd/faults.csv").read_text("utf-8-sig"),
+    }
+    for title, table in tables.items():
+        yield from wrapped(f"{title}: {table.splitlines()[0].replace(',', ' ')}")
+    names = {file.name for file in folder.glob("back/*/*")}
+    yield from wrapped(f"handed back: {' '.join(sorted(names))}")
+
+
+def pages(host: Host, folder: Path) -> list[str]:
+    """List the addresses that people may link to. A report has some of the same."""
+    layout = Layout({}, live=True)
+    routes = [*Live(host, layout, folder / "league.db").routes, Play(host, layout).routes[0]]
+    return wrapped(" ".join(sorted(route.path for route in routes)))
 
 
 def gather(value: object, path: str, found: dict[str, set[str]]) -> None:
@@ -276,19 +315,23 @@ def wrapped(line: str) -> list[str]:
 def page() -> str:
     """Write the whole page."""
     host = Host()
-    sections = {
-        "Python": python(),
-        "Hooks": hook_list(),
-        "Games": games(host),
-        "Bots": bot_interface(),
-        "Commands": commands(typer.main.get_command(application(host))),
-        "Keys of files": file_keys(),
-        "Keys of JSON": json_keys(),
-        "Database": tables(),
-    }
-    blocks = [
-        "\n".join([f"## {title}\n\n```text", *lines, "```\n"]) for title, lines in sections.items()
-    ]
+    with tempfile.TemporaryDirectory() as folder:
+        sections = {
+            "Python": python(),
+            "Hooks": hook_list(),
+            "Games": games(host),
+            "Bots": bot_interface(),
+            "Commands": commands(typer.main.get_command(application(host))),
+            "Keys of files": file_keys(),
+            "Keys of JSON": json_keys(Path(folder)),
+            "Other files": written(Path(folder)),
+            "Pages": pages(host, Path(folder)),
+            "Database": tables(),
+        }
+        blocks = [
+            "\n".join([f"## {title}\n\n```text", *lines, "```\n"])
+            for title, lines in sections.items()
+        ]
     return "\n".join([INTRODUCTION, *blocks])
 
 

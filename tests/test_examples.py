@@ -49,8 +49,18 @@ def test_the_example_league_covers_both_games_with_a_bot_over_grpc(croupier, roo
 def test_the_benchmark_of_scale_reports_every_figure(root):
     command = [sys.executable, root / "benchmarks/scale.py", "--matches=15600"]
     rows = subprocess.check_output(command, text=True).splitlines()[2:]
-    assert len(rows) == 11
+    assert len(rows) == 12
     assert all(re.fullmatch(r"\| .+ \| \d.* \|", row) for row in rows)
+
+
+@pytest.mark.slow
+def test_the_benchmark_of_throughput_gives_ratios(root):
+    flags = ["--only=Pig, gRPC", "--rounds=2", "--scale=0.01"]
+    command = [sys.executable, root / "benchmarks/throughput.py", *flags]
+    yardstick, *rows = subprocess.check_output(command, text=True).splitlines()[2:]
+    assert "ping-pong" in yardstick
+    assert len(rows) == 2
+    assert all(re.search(r"\| [\d.]+ \([\d.]+ to [\d.]+\) of bare gRPC", row) for row in rows)
 
 
 def test_every_link_in_the_manual_leads_somewhere(root):

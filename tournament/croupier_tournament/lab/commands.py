@@ -11,7 +11,6 @@ from croupier.cli.output import AsJson, print_json, print_table
 from croupier.cli.ruleset import Rules, Seed, Settings, parse_settings
 from croupier.cli.terms import MoveSeconds, terms_for
 from croupier.host import Host
-from croupier.terms import Terms
 from croupier.text import printable
 from croupier_tournament.lab import limits, wording
 
@@ -49,7 +48,7 @@ def duel(
     ] = False,
     seed: Seed = None,
     db: Annotated[Path | None, typer.Option(metavar="FILE", help="Keep the replays here.")] = None,
-    move_seconds: MoveSeconds = Terms.move_seconds,
+    move_seconds: MoveSeconds = None,
     as_json: AsJson = False,
 ) -> None:
     """Find out which of two bots is better. It stops when it knows."""
@@ -66,7 +65,7 @@ def duel(
         sandbox=not no_sandbox,
         seed=seed,
         db=db,
-        move_seconds=move_seconds,
+        move_seconds=terms_for(move_seconds).move_seconds,
     )
     code = 0
     with redirect_stdout(sys.stderr), open_duel(host, ruleset, first, second, plan) as opened:
@@ -94,7 +93,7 @@ def balance(
         str | None, typer.Option("--bot", metavar="BOT", help="Who takes every seat.")
     ] = None,
     seed: Seed = None,
-    move_seconds: MoveSeconds = Terms.move_seconds,
+    move_seconds: MoveSeconds = None,
     as_json: AsJson = False,
 ) -> None:
     """Measure a game, and what house rules do to it."""
