@@ -323,7 +323,7 @@ def page() -> str:
             "Bots": bot_interface(),
             "Commands": commands(typer.main.get_command(application(host))),
             "Keys of files": file_keys(),
-            "Keys of JSON": json_keys(Path(folder)),
+            "Keys of JSON": list(json_keys(Path(folder))),
             "Other files": written(Path(folder)),
             "Pages": pages(host, Path(folder)),
             "Database": tables(),

@@ -105,7 +105,7 @@ def test_changed_bots_take_over_their_own_tables_with_new_deals(schedule, repeat
 
 @pytest.mark.parametrize("seats", [2, 3, 4])
 def test_each_deal_is_played_once_in_each_rotation_and_far_apart(schedule, monkeypatch, seats):
-    monkeypatch.setattr(fixtures, "_DEALS_BEFORE_REPEATING", 50)
+    monkeypatch.setattr(fixtures, "DEALS_BEFORE_REPEATING", 50)
     games = [*pig(seats), {"id": "pig", "seats": seats}]
     plays = defaultdict(list)
     for number, deal, names in schedule(copies("abcde"), games, meetings=120, repeat_deals=True):
