@@ -19,6 +19,7 @@ def faults(croupier):
     ]
 
 
+@pytest.mark.slow
 def test_present_bots_play_while_the_rest_are_awaited(
     serve, dial, league, write, croupier, threads, wait_until
 ):

@@ -78,6 +78,7 @@ def test_tls(serve, dial, channel, croupier, require):
     assert "must be a PEM" in croupier.refusal("serve", "--tls-cert", "key", "--tls-key", "cert")
 
 
+@pytest.mark.slow
 def test_each_limit_has_a_clear_status(server, dial):
     silent = dial(server, greet=False)
     assert dial(server, name="x" * 101).refusal() == (

@@ -53,6 +53,7 @@ def test_a_game_can_be_added(run):
         ({"name": "Spring"}, "holds the league `league`"),
     ],
 )
+@pytest.mark.slow
 def test_another_league_is_never_mixed_in(run, croupier, league, change, message):
     run(BOTS)
     before = Path("league.db").read_bytes()

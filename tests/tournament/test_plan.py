@@ -53,6 +53,7 @@ def test_a_new_league_overwrites_nothing(croupier, write):
         (3, {"against": "[ab]"}),
     ],
 )
+@pytest.mark.slow
 def test_the_plan_counts_the_matches_and_the_disk_of_the_run(croupier, league, seats, keys):
     games = [{"id": "pig", "seats": seats, "options": {"goal": 30}}]
     file = league(dict.fromkeys("abcd", "baseline"), games, meetings=201, **keys)

@@ -100,6 +100,7 @@ def test_without_a_clock_a_bot_may_take_its_time(croupier, write):
     assert played["steps"][-1] | {"seat": 1, "action": "challenge"} == played["steps"][-1]
 
 
+@pytest.mark.slow
 def test_single_matches_gather_in_a_database_of_their_own(croupier, league):
     alone = croupier.json("play", "pig", "random", "random", *SHORT)
     croupier("play", "liars-dice", "random", "baseline", "--db", "mine.db")

@@ -135,6 +135,7 @@ def test_damage_is_reported_by_the_commands_that_read_no_replays(croupier, db):
 
 
 @pytest.mark.parametrize("line", [0, 2])
+@pytest.mark.slow
 def test_taking_the_secret_from_a_line_does_not_hide_a_changed_die(croupier, league, write, line):
     croupier("league", "run", league({"a": "random", "b": "random"}, [{"id": "drop-dead"}]))
     croupier("league", "close", "league.db")
@@ -149,6 +150,7 @@ def test_taking_the_secret_from_a_line_does_not_hide_a_changed_die(croupier, lea
     assert "not checked in 1 match" in croupier("replay", "verify", file).stdout
 
 
+@pytest.mark.slow
 def test_a_match_in_an_export_can_be_shown_and_once_closed_asked(croupier, league, write):
     croupier("league", "run", league({"a": "random", "b": "random"}, [{"id": "liars-dice"}]))
     file = write("export.jsonl", croupier("replay", "export", "league.db").stdout)

@@ -122,6 +122,7 @@ def test_a_dead_bot_costs_ten_restarts_and_no_more(croupier, league, write, fail
     assert loser["faults_by_cause"] == {"suspension": 1990, cause: 10}
 
 
+@pytest.mark.slow
 def test_a_suspension_shows_no_bot_a_deal_twice_and_changes_with_no_timing(croupier, league, write):
     write("bad.py", "def choose(turn):\n    return turn.legal[-1] if turn.match < 900 else 'x'")
     watcher = """

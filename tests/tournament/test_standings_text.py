@@ -50,6 +50,7 @@ def test_a_gauntlet_and_a_changed_limit_are_told(croupier, league):
 
 
 @pytest.mark.parametrize("kept", [0, 1])
+@pytest.mark.slow
 def test_one_match_or_none_gives_finite_figures_or_a_label(croupier, league, kept):
     games = [{"id": "pig"}, {"id": "liars-dice"}]
     croupier("league", "run", league(dict.fromkeys("abc", "random"), games))

@@ -1,6 +1,8 @@
 import sqlite3
 from contextlib import closing
 
+import pytest
+
 from croupier.v1 import game_pb2
 
 RULE = """
@@ -26,6 +28,7 @@ def sql(query, *values):
         return connection.execute(query, values).fetchall()
 
 
+@pytest.mark.slow
 def test_workers_find_what_one_process_does(croupier, league, write):
     write("sixes.py", RULE)
     games = [{"id": "liars-dice", "rules": ["wild-sixes"]}]

@@ -71,6 +71,7 @@ def test_between_perfect_bots_the_result_is_all_luck(host, play):
 
 
 @pytest.mark.parametrize(("first", "second", "share"), [(20, 10, 0.567352), (25, 20, None)])
+@pytest.mark.slow
 def test_pig_needs_a_tenth_of_the_matches(host, play, first, second, share):
     ruleset, bots = host.ruleset("pig"), [f"hold-at:limit={limit}" for limit in (first, second)]
     meter = luck_meter(host, ruleset)

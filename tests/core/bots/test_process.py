@@ -41,6 +41,7 @@ def processes_with(mark):
 
 
 @pytest.mark.parametrize("stop", [None, signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+@pytest.mark.slow
 def test_no_descendant_outlives_the_host(croupier, write, league, wait_until, sandbox, stop):
     mark = uuid.uuid4().hex
     write(f"{mark}.py", PARENT.replace("MARK", mark))

@@ -27,6 +27,7 @@ def passed_in(folder, **options):
         for game in Host().names("game")
     ],
 )
+@pytest.mark.slow
 def test_a_new_rule_passes_its_test_as_generated(croupier, game):
     croupier("new", "rule", "my-rule", "--game", game)
     assert passed_in("my-rule") == 1

@@ -77,6 +77,7 @@ def one_core():
     os.sched_setaffinity(0, cores)
 
 
+@pytest.mark.slow
 def test_more_thinkers_than_cores_costs_no_bot(host, write, one_core):
     # Four of these at once on one core would each take longer than the limit.
     thinker = Spec(str(write("bot.py", THINKER)), {"seconds": 0.7})

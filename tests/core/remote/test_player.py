@@ -141,6 +141,7 @@ def test_a_restarted_bot_that_keeps_state_is_given_its_earlier_turns(play, write
     assert len(played.incidents) == 1
 
 
+@pytest.mark.slow
 def test_each_outcome_has_a_limit_of_its_own_and_none_is_lost(play, write):
     source = """
         import time

@@ -50,6 +50,7 @@ def test_the_start_and_the_slowest_decision_are_reported(croupier, write):
         ("time.sleep(600)", "timeout", "no answer within 1 s"),
     ],
 )
+@pytest.mark.slow
 def test_a_fault_comes_with_its_view_its_actions_and_the_log(croupier, write, slip, cause, detail):
     source = f"""import os, time
 def choose(turn):

@@ -59,6 +59,7 @@ def test_another_answer_is_no_failure(croupier, recorded):
         ("time.sleep(600)", "fails (timeout): no answer within 1 s"),
     ],
 )
+@pytest.mark.slow
 def test_a_fault_is_a_failure(croupier, write, recorded, slip, fault):
     write("bot.py", f"import os, time\ndef choose(turn): {slip}")
     arguments = ("replay", "ask", "one.db", 1, recorded, "bot.py", "--alone")

@@ -198,6 +198,7 @@ def test_a_bot_that_keeps_faulting_ends_the_duel(duel, bots, field, verdict):
     assert f"`{name}` faulted in 10 matches in a row (crash in match 10: ValueError" in told(report)
 
 
+@pytest.mark.slow
 def test_a_bot_that_hangs_costs_ten_timeouts_and_its_matches_are_kept(duel, write):
     write("stuck.py", "import time\ndef choose(turn): time.sleep(60)")
     report = duel("stuck.py", "random", "pennies", move_seconds=0.02, db="duel.db")

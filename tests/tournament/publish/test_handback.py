@@ -47,6 +47,7 @@ def test_each_bot_gets_its_own_and_nothing_else(croupier, league, write):
 
 
 @pytest.mark.parametrize("anonymous", [False, True])
+@pytest.mark.slow
 def test_once_closed_each_author_can_check_the_dice_of_what_counted(croupier, league, anonymous):
     keys = {"repeat_deals": True, "anonymous": anonymous, "meetings": 12}
     bots, games = dict.fromkeys(["ada", "bobby", "cyril"], "random"), [{"id": "pig", "seats": 3}]

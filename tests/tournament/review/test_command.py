@@ -60,6 +60,7 @@ def test_it_lists_the_costliest_decisions_and_how_to_see_them(croupier, league, 
     assert "did you mean `sage`?" in croupier.refusal("review", "my league.db", "sagge")
 
 
+@pytest.mark.slow
 def test_it_blames_a_bot_only_for_what_it_could_see(croupier, league, write):
     plugin = write("guess.py", GUESS)
     bots, blind = {"a": "random", "b": "random"}, {"id": "guess"}
@@ -92,6 +93,7 @@ def test_a_game_without_values_names_those_with(croupier):
     assert "`liars-dice` has no values; there are values for `pig`, `ship-captain-crew`" in line
 
 
+@pytest.mark.slow
 def test_single_matches_of_one_ruleset_are_reviewed_together(croupier):
     for seed, goal in enumerate((50, 30, 50, 50)):
         line = ["play", "pig", "random", "hold-at:limit=1", "--set", f"goal={goal}", "--seed", seed]
