@@ -1,8 +1,4 @@
-"""Writing a `Replay` of game.proto quickly.
-
-Protobuf reads messages end to end as one. So the usual parts are encoded apart, each in the
-cheapest way, and joined.
-"""
+"""A finished match in the form that is stored: a `Replay` of game.proto, written quickly."""
 
 from collections.abc import Mapping
 from functools import lru_cache
@@ -11,8 +7,9 @@ from croupier.fault import Fault
 from croupier.result import write_result
 from croupier.v1 import game_pb2
 from croupier.waits import Result
+from croupier.wire import header, varint_field
 
-_DEAL, _STEPS = 0x08, 0x12  # The tags of fields 1 and 2.
+_DEAL, _STEPS = game_pb2.Replay.DEAL_FIELD_NUMBER, game_pb2.Replay.STEPS_FIELD_NUMBER
 
 
 def pack(
@@ -37,25 +34,10 @@ def _play(deal: int, steps: list[int]) -> bytes:
     """A number below 128 is its own encoding, and most games have no other."""
     try:
         if deal and steps and (plain := bytearray(steps)).isascii():
-            return bytes(_field(_DEAL, deal)) + _steps_header(len(plain)) + plain
+            return varint_field(_DEAL, deal) + header(_STEPS, len(plain)) + plain
     except ValueError:
         pass
     return game_pb2.Replay(deal=deal, steps=steps).SerializeToString()
-
-
-def _field(tag: int, number: int) -> list[int]:
-    """A tag, and then a number in groups of seven bits, from the lowest."""
-    encoded = [tag]
-    while number > 127:
-        encoded.append(number & 127 | 128)
-        number >>= 7
-    encoded.append(number)
-    return encoded
-
-
-@lru_cache(maxsize=4096)
-def _steps_header(length: int) -> bytes:
-    return bytes(_field(_STEPS, length))
 
 
 @lru_cache(maxsize=4096)

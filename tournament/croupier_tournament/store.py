@@ -179,12 +179,13 @@ class Store:
     def add_matches(self, rows: Iterable[Row]) -> None:
         """Store results with their replays.
 
-        Many to a statement is far quicker than one, and leaving a column out than giving it None.
+        Many to a statement is far quicker than one, and Python is slow to bind None and bytes.
         """
         remaining = iter(rows)
         while some := list(islice(remaining, _ROWS_A_STATEMENT)):
             columns = dict(zip(Row._fields, zip(*some, strict=True), strict=True))
             used = {name: each for name, each in columns.items() if each.count(None) < len(some)}
+            used["replay"] = tuple(map(bytearray, used["replay"]))
             marks = ", ".join([f"({', '.join('?' * len(used))})"] * len(some))
             values = [*chain.from_iterable(zip(*used.values(), strict=True))]
             self._db.execute(f"INSERT INTO matches ({', '.join(used)}) VALUES {marks}", values)

@@ -2,6 +2,7 @@
 
 import json
 import math
+import struct
 from collections.abc import Hashable, Iterable
 
 from croupier import views
@@ -15,54 +16,63 @@ from croupier.ruleset import Ruleset
 from croupier.turn import Turn
 from croupier.v1 import game_pb2
 from croupier.v1.service_pb2 import Hello, PlayResponse
+from croupier.wire import fixed32_tag, header
 
 _MAX_SIGHT_BYTES = MAX_MESSAGE_BYTES // 2
 _PARTS_KEPT = 2000
-_BARE_BYTES = 500  # More than a message needs beside its view, extras, history and legal actions.
+
+_TURNS, _VIEW = PlayResponse.TURNS_FIELD_NUMBER, game_pb2.Turn.VIEW_FIELD_NUMBER
+_ID = fixed32_tag(game_pb2.Turn.ID_FIELD_NUMBER)
+_MATCH = fixed32_tag(game_pb2.Turn.MATCH_FIELD_NUMBER)
+_SEED = fixed32_tag(game_pb2.Turn.SEED_FIELD_NUMBER)
+_numbers = struct.Struct("<BIBIBI").pack
 
 
 class Encoder:
-    """Fills the responses of one stream, in the form that its hello asked for."""
+    """Fills the responses of one stream, in the form that its hello asked for.
+
+    Turns are many, so each is joined together from parts that are encoded already.
+    """
 
     def __init__(self, hello: Hello, move_seconds: float) -> None:
         self._json_views = hello.json_views
         self._history = hello.wants_history
+        self._wants_more = hello.json_views or hello.wants_history
         self._move_seconds = move_seconds if math.isfinite(move_seconds) else 0
         self._ruleset_ids: dict[Ruleset, int] = {}
         self._encoded: dict[Hashable, bytes] = {}  # Parts that many turns have in common.
         self._last_id = 0
         self._begin()
 
-    def take(self) -> PlayResponse:
-        """Return the response so far, and begin another."""
-        response = self._response
+    def take(self) -> bytes:
+        """Return the response so far, encoded, and begin another."""
+        encoded = self._response.SerializeToString(deterministic=True) + b"".join(self._turns)
         self._begin()
-        return response
+        return encoded
 
     def add_turn(self, match: Match, turn: Turn, *, recalled: bool = False) -> int:
         """Add a turn and return its id. If the game's code fails, add nothing."""
-        ruleset, encoded = match.ruleset, self._encoded
+        ruleset, seat, mark, encoded = match.ruleset, turn.seat, turn._mark, self._encoded
+        if self._wants_more or recalled or match.extras_at(seat, mark):
+            message = game_pb2.Turn(recalled=recalled)
+            self._show(message, match, seat, mark)
+            sight = message.SerializeToString(deterministic=True)
+        else:
+            view = match.view_at(seat, mark, as_message=True).SerializeToString(deterministic=True)
+            sight = header(_VIEW, len(view)) + view
+        if len(sight) > _MAX_SIGHT_BYTES:
+            raise _too_large(len(sight))
         legal = encoded.get((ruleset, turn.legal)) or self._encode_legal(ruleset, turn.legal)
-        table = encoded.get((ruleset, match.table.bots)) or self._encode_table(match)
-        self._last_id += 1
-        message = self._turns.add()
-        message.MergeFromString(legal + table)
-        message.id, message.match = self._last_id, match.number
-        message.seat, message.seed = turn.seat, turn.seed
-        if recalled:
-            message.recalled = True
-        try:
-            self._show(message, match, turn.seat, turn._mark)
-        except GameError:
-            del self._turns[-1]
-            raise
-        self.room -= _BARE_BYTES + len(legal)
-        return self._last_id
+        place = encoded.get((ruleset, match.table.bots, seat)) or self._encode_place(match, seat)
+        self._last_id = id = self._last_id + 1
+        whole = _numbers(_ID, id, _MATCH, match.number, _SEED, turn.seed) + place + legal + sight
+        self._turns += header(_TURNS, len(whole)), whole
+        self.room -= len(whole)
+        return id
 
     def add_outcome(self, match: Match, seat: int) -> int:
         """Add the end of a match and return its id. If the game's code fails, add nothing."""
         self._last_id += 1
-        self.room -= _BARE_BYTES
         message = game_pb2.Outcome(
             id=self._last_id,
             match=match.number,
@@ -75,6 +85,9 @@ class Encoder:
             if seat in match.faults:
                 message.fault.CopyFrom(match.faults[seat].message())
             self._show(message, match, seat, len(match.steps))
+        if (size := message.ByteSize()) > _MAX_SIGHT_BYTES:
+            raise _too_large(size)
+        self.room -= size
         self._response.outcomes.append(message)
         return self._last_id
 
@@ -84,7 +97,7 @@ class Encoder:
 
     def _begin(self) -> None:
         self._response = PlayResponse(move_seconds=self._move_seconds)
-        self._turns = self._response.turns
+        self._turns: list[bytes] = []
         self.room = MAX_MESSAGE_BYTES // 4
         """Once these bytes are used up, the response should be sent before more is added."""
 
@@ -92,9 +105,9 @@ class Encoder:
         ids = [ruleset.ids[catalogued(ruleset, action)] for action in legal]
         return self._remember((ruleset, legal), game_pb2.Turn(legal=ids))
 
-    def _encode_table(self, match: Match) -> bytes:
-        part = game_pb2.Turn(ruleset=self._id_of(match.ruleset), aliases=match.aliases)
-        return self._remember((match.ruleset, match.table.bots), part)
+    def _encode_place(self, match: Match, seat: int) -> bytes:
+        part = game_pb2.Turn(ruleset=self._id_of(match.ruleset), seat=seat, aliases=match.aliases)
+        return self._remember((match.ruleset, match.table.bots, seat), part)
 
     def _remember(self, key: Hashable, part: game_pb2.Turn) -> bytes:
         if len(self._encoded) == _PARTS_KEPT:
@@ -117,7 +130,7 @@ class Encoder:
         if self._json_views:
             message.view_json = json.dumps(views.for_json(view), separators=(",", ":"))
         else:
-            message.view = packed = view.SerializeToString(deterministic=True)
+            message.view = view.SerializeToString(deterministic=True)
         if extras := match.extras_at(seat, mark):
             message.extras.update(extras)
         if self._history:
@@ -130,8 +143,7 @@ class Encoder:
                     faces=step.faces,
                     action=action,
                 )
-        # Asking a message for its size serialises it.
-        size = message.ByteSize() if self._json_views or extras or self._history else len(packed)
-        if size > _MAX_SIGHT_BYTES:
-            raise GameError(f"a turn of {size:,} bytes is over the limit of {_MAX_SIGHT_BYTES:,}")
-        self.room -= size
+
+
+def _too_large(size: int) -> GameError:
+    return GameError(f"a turn of {size:,} bytes is over the limit of {_MAX_SIGHT_BYTES:,}")

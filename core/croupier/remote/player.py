@@ -6,7 +6,6 @@ import time
 from collections import deque
 from collections.abc import AsyncIterator, Awaitable, Callable, Collection
 from contextlib import asynccontextmanager, nullcontext
-from functools import partial
 
 from croupier.errors import GameError, describe
 from croupier.fault import Cause
@@ -68,7 +67,12 @@ class RemotePlayer:
         return len(self._waiting) + len(self._outstanding)
 
     def sit(self, match: Match, seat: int) -> Ask:
-        return partial(self._queue, match)
+        def put_off(turn: Turn) -> object:
+            self._waiting.add(match, turn)
+            self._has_work.set()
+            return LATER
+
+        return put_off
 
     def leave(self, match: Match, seat: int) -> None:
         self._earlier.pop((match, seat), None)
@@ -114,11 +118,6 @@ class RemotePlayer:
 
     def _has_news(self) -> bool:
         return self._session is not None and bool(self._ended or self._notices)
-
-    def _queue(self, match: Match, turn: Turn) -> object:
-        self._waiting.add(match, turn)
-        self._has_work.set()
-        return LATER
 
     async def _tell_notices(self) -> None:
         if self._notices and (session := await self._live_session()):

@@ -9,7 +9,7 @@ import grpc
 from google.protobuf.message import DecodeError
 
 from croupier.text import printable
-from croupier.v1.service_pb2 import Answer, Hello, PlayRequest, PlayResponse
+from croupier.v1.service_pb2 import Answer, Hello, PlayRequest
 
 Status = grpc.StatusCode
 
@@ -41,10 +41,10 @@ class Stream:
             self.status, self.last_words = status, cut.decode(errors="ignore")
             self.ended.set()
 
-    async def send(self, response: PlayResponse) -> None:
-        """Send one message."""
+    async def send(self, response: bytes) -> None:
+        """Send one encoded PlayResponse."""
         try:
-            await self._context.write(response.SerializeToString(deterministic=True))
+            await self._context.write(response)
         except (grpc.aio.BaseError, grpc.RpcError) as error:
             raise StreamEndedError("closed its stream") from error
 
