@@ -16,8 +16,6 @@ from importlib import resources
 from pathlib import Path
 from typing import Any
 
-import typer
-
 from croupier import Host, Ruleset, hooks, protocol, sdk
 from croupier.bots.bot_file import BotKeys
 from croupier.cli.main import application
@@ -321,7 +319,7 @@ def page() -> str:
             "Hooks": hook_list(),
             "Games": games(host),
             "Bots": bot_interface(),
-            "Commands": commands(typer.main.get_command(application(host))),
+            "Commands": commands(application(host, host.names("command"))),
             "Keys of files": file_keys(),
             "Keys of JSON": list(json_keys(Path(folder))),
             "Other files": written(Path(folder)),

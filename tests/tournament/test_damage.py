@@ -7,7 +7,6 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
-from typer.main import get_command
 
 from croupier import Host, InputError, system
 from croupier.cli.main import application
@@ -49,7 +48,7 @@ def sound(league):
 @pytest.fixture
 def refused_by_all():
     host = Host()
-    command = get_command(application(host))
+    command = application(host, host.names("command"))
 
     def refused_by_all(content):
         DB.write_bytes(content)
@@ -101,7 +100,7 @@ def test_nonsense_in_a_small_table_is_reported_and_untouched(sound, refused_by_a
 def test_nonsense_in_a_match_is_reported_by_whatever_reads_it(league, column):
     run_league(league({"a": "random", "b": "random"}))
     host = Host()
-    command = get_command(application(host))
+    command = application(host, host.names("command"))
     for value in ("7", "[1]", "[[1],[1]]", "[" * 5000, b"\xff"):
         with closing(sqlite3.connect(DB)) as db, db:
             db.execute(f"UPDATE matches SET {column} = ? WHERE id = 4", [value])

@@ -6,7 +6,7 @@ import io
 import os
 import signal
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Mapping
 from importlib import metadata
 from typing import Annotated, Any, NoReturn
 
@@ -48,10 +48,14 @@ def main() -> None:
 
 
 def _run(arguments: list[str], host: Host) -> int | None:
-    if not arguments or arguments in [words.split()[:-1] for words in host.names("command")]:
+    commands = host.names("command")
+    if not arguments or arguments in [words.split()[:-1] for words in commands]:
         arguments = [*arguments, "--help"]
+    # Building a command is slow, so if one is called, it is the only one that is built.
+    called = [words for words in commands if words.split() in (arguments[:1], arguments[:2])]
     try:
-        code = application(host)(arguments, prog_name="croupier", obj=host, standalone_mode=False)
+        run = application(host, called or commands)
+        code = run(arguments, prog_name="croupier", obj=host, standalone_mode=False)
     except typer.TyperException as error:
         command = getattr(getattr(error, "ctx", None), "command_path", "croupier")
         raise InputError(f"{error.format_message().rstrip('.')} (see `{command} --help`)") from None
@@ -94,18 +98,24 @@ def _warn_of_failures(host: Host) -> None:
             logs.get_logger().warning("plugin did not load", plugin=plugin.name, error=plugin.error)
 
 
-def application(host: Host) -> typer.Typer:
-    """Put together the commands that the plugins bring."""
-    commands = host.names("command")
+def application(host: Host, commands: Collection[str]) -> Callable[..., object]:
+    """Put together commands that the plugins bring."""
+    try:
+        return _joined({words: host.find("command", words) for words in commands})
+    except Exception:
+        return _joined({words: _command(host, words) for words in commands})
+
+
+def _joined(commands: Mapping[str, Callable[..., None]]) -> Callable[..., object]:
     groups = {"": _typer(callback=_croupier)}
     for name in sorted({words.split()[0] for words in commands if " " in words}):
         members = [words.split()[1] for words in commands if words.startswith(f"{name} ")]
         groups[name] = _typer(help=" | ".join(members))
         groups[""].add_typer(groups[name], name=name)
-    for words in commands:
+    for words, command in commands.items():
         group, _, name = words.rpartition(" ")
-        groups[group].command(name, epilog=_EVERYWHERE)(_command(host, words))
-    return groups[""]
+        groups[group].command(name, epilog=_EVERYWHERE)(command)
+    return typer.main.get_command(groups[""])
 
 
 def _typer(**settings: Any) -> typer.Typer:
@@ -123,9 +133,7 @@ def _command(host: Host, words: str) -> Callable[..., None]:
     """Return a command, or if it cannot be used, one that says why. The others must still work."""
     try:
         command: Callable[..., None] = host.find("command", words)
-        trial = typer.Typer(add_completion=False)
-        trial.command()(command)
-        typer.main.get_command(trial)
+        _joined({words: command})
     except Exception as error:
         refusal = InputError(f"command `{words}` cannot run: {error}")
 
