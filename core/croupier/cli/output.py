@@ -2,19 +2,50 @@
 
 import json
 import sys
-from collections.abc import Iterable, Sequence
-from typing import Annotated, Protocol
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, redirect_stdout
+from typing import Annotated, Protocol, TextIO
 
 import typer
 
 from croupier.text import printable
 
-AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON document and nothing else.")]
+_set_aside: list[TextIO] = []
+
+
+@contextmanager
+def _only_json() -> Iterator[None]:
+    _set_aside.append(sys.stdout)
+    try:
+        with redirect_stdout(sys.stderr):
+            yield
+    finally:
+        _set_aside.pop()
+
+
+def _keep_output_clean(context: typer.Context, as_json: bool) -> bool:
+    """Send to standard error whatever a plugin or a bot in this process prints."""
+    if as_json:
+        context.with_resource(_only_json())
+    return as_json
+
+
+AsJson = Annotated[
+    bool,
+    typer.Option(
+        "--json", help="Print one JSON document and nothing else.", callback=_keep_output_clean
+    ),
+]
+
+
+def json_output() -> TextIO:
+    """Return the real standard output, in a command that was given `--json`."""
+    return _set_aside[-1]
 
 
 def print_json(document: object) -> None:
     """Print one JSON document."""
-    print(json.dumps(document, indent=2, allow_nan=False))
+    print(json.dumps(document, indent=2, allow_nan=False), file=json_output(), flush=True)
 
 
 def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

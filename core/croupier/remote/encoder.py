@@ -62,7 +62,10 @@ class Encoder:
             sight = header(_VIEW, len(view)) + view
         if len(sight) > _MAX_SIGHT_BYTES:
             raise _too_large(len(sight))
-        legal = encoded.get((ruleset, turn.legal)) or self._encode_legal(ruleset, turn.legal)
+        try:
+            legal = encoded.get((ruleset, turn.legal)) or self._encode_legal(ruleset, turn.legal)
+        except TypeError as error:
+            raise GameError(f"a legal action is not an Action: {error}") from error
         place = encoded.get((ruleset, match.table.bots, seat)) or self._encode_place(match, seat)
         self._last_id = id = self._last_id + 1
         whole = _numbers(_ID, id, _MATCH, match.number, _SEED, turn.seed) + place + legal + sight

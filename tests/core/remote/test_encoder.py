@@ -126,3 +126,16 @@ def test_a_view_that_fails_voids_only_its_match(play, write):
     assert [bool(r.void) for r in played] == [r.steps[0].faces[0] == 6 for r in played]
     assert 0 < sum(bool(replay.void) for replay in played) < 20
     assert not any(replay.faults for replay in played)
+
+
+@pytest.mark.parametrize("junk", [["bid", 9, 9], "bid 99 9"])
+def test_a_legal_action_that_is_none_voids_the_match(play, raw_bot, junk):
+    class Odd(HouseRule, LiarsDice):
+        name = "odd"
+
+        def legal(self):
+            return [*super().legal(), junk]
+
+    [replay] = play(compose(LiarsDice, [Odd], {}, 2), [raw_bot(), raw_bot()])
+    assert "legal" in replay.void
+    assert replay.faults == []

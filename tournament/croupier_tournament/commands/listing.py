@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from croupier.cli.output import json_output
 from croupier.errors import match_name
 from croupier.text import printable
 from croupier_tournament.archive import Archive
@@ -39,10 +40,11 @@ def _entry(archive: Archive, row: Row) -> dict[str, Any]:
 
 def print_as_json(entries: Iterable[dict[str, Any]]) -> None:
     """Print one JSON array."""
-    print("[", end="")
+    out = json_output()
+    print("[", end="", file=out)
     for index, entry in enumerate(entries):
-        print(",\n" if index else "\n", json.dumps(entry), end="")
-    print("\n]")
+        print(",\n" if index else "\n", json.dumps(entry), end="", file=out)
+    print("\n]", file=out)
 
 
 def print_as_text(entries: Iterable[dict[str, Any]]) -> None:

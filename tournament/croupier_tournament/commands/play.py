@@ -1,13 +1,12 @@
 """`croupier play`."""
 
-import sys
-from contextlib import ExitStack, redirect_stdout
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from croupier.cli.output import AsJson
+from croupier.cli.output import AsJson, json_output
 from croupier.cli.ruleset import Rules, Seed, Settings, parse_settings
 from croupier.cli.terms import MoveSeconds, NoClock, terms_for
 from croupier.host import Host
@@ -52,13 +51,11 @@ def play(
         store = stack.enter_context(Store.writing(db)) if db else None
         if store:
             check_holds_singles(store)
-        if as_json:
-            stack.enter_context(redirect_stdout(sys.stderr))
-        else:
+        if not as_json:
             print(*telling.opening(ruleset, single.names, heats), sep="\n")
         replay = single.play(secret, store)
     if as_json:
-        print(write_transcript(replay, secret, None, show_secret=True))
+        print(write_transcript(replay, secret, None, show_secret=True), file=json_output())
     else:
         told = telling.ending(replay) if has_person else telling.tell(replay, ruleset)
         print(*told, sep="\n")
