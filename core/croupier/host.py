@@ -30,6 +30,11 @@ class Host:
         for file in files:
             self.add_file(Path(file))
 
+    @property
+    def files(self) -> list[Plugin]:
+        """The plugins that are single files, with any that did not load."""
+        return [plugin for plugin in self.plugins if plugin.source is not None]
+
     def add_file(self, path: Path) -> Plugin:
         """Load a single-file plugin, unless it is loaded already."""
         source = read_bytes(path)
@@ -112,8 +117,7 @@ class Host:
 
     def file_hashes(self, kind: str, name: str) -> list[str]:
         """List the hashes of the single-file plugins that bring something of this name."""
-        files = [plugin for plugin in self.plugins if plugin.source is not None]
-        return [each.version for each in files if (kind, name) in {c[:2] for c in each.brings}]
+        return [f.version for f in self.files if (kind, name) in {c[:2] for c in f.brings}]
 
     def names(self, kind: str, game: str | None = None) -> list[str]:
         """List the names of one kind: those for `game`, or for any game if it is None."""

@@ -39,7 +39,7 @@ class RulesetInfo:
         """Each action's index in the catalogue, by action or by label."""
 
     def __str__(self) -> str:
-        return title_of(self.game, self.rules, self.options, self.seats)
+        return describe_ruleset(self.game, self.rules, self.options, self.seats)
 
     @property
     def recipe(self) -> str:
@@ -100,7 +100,9 @@ class Ruleset(RulesetInfo):
         )
 
 
-def title_of(game: str, rules: Iterable[str], options: Mapping[str, Any], seats: int) -> str:
+def describe_ruleset(
+    game: str, rules: Iterable[str], options: Mapping[str, Any], seats: int
+) -> str:
     """Name a ruleset for people, like `pig + one-die (goal=50, seats=2)`."""
     settings = [f"{key}={printable(json.dumps(value), 40)}" for key, value in options.items()]
     return f"{' + '.join([game, *rules])} ({', '.join([*settings, f'seats={seats}'])})"

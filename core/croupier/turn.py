@@ -90,7 +90,7 @@ class Turn:
 
 
 def new_turn(source: Source, mark: int, seat: int, legal: tuple[Action, ...], seed: int) -> Turn:
-    """Make a turn, in half the time that an `__init__` would take."""
+    """Make a turn. Python calls a plain function more cheaply than an `__init__`."""
     turn = Turn()
     turn._source = source
     turn._mark = mark

@@ -25,7 +25,6 @@ class Archive:
         self.bots = store.bots()
         self._store = store
         self._round: Round | None = None
-        self._numbers = range(0)
 
     def latest(self) -> int:
         """Return the number of the last match."""
@@ -89,11 +88,11 @@ class Archive:
         return (row.id, None) if self.league is None else self._round_of(row.id).deal_of(row.id)
 
     def _round_of(self, number: int) -> Round:
-        if self._round is None or number not in self._numbers:
+        if self._round is None or number not in self._round.numbers:
             round = next(self._store.rounds(number), None)
             if round is None or number not in round.numbers:
                 raise DamagedReplayError("it is not in the schedule")
             if round.repeated and not round.repeats(next(self._store.rounds(round.first_deal))):
                 raise DamagedReplayError("the schedule gives it a deal that is not its table's")
-            self._round, self._numbers = round, round.numbers
+            self._round = round
         return self._round

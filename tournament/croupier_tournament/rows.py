@@ -33,7 +33,7 @@ class Row(NamedTuple):
         """Pack a finished match."""
         places = scores = faults = None
         if result := match.result:
-            places, scores = by_seat(result.places), result.scores and by_seat(result.scores)
+            places, scores = by_seat(result.places), by_seat(result.scores)
             if match.faults:
                 faults = causes_by_seat(match.faults, match.ruleset.seats)
         number, bots, replay = match.number, by_seat(match.table.bots), match.packed()

@@ -2,7 +2,7 @@
 
 import json
 import sqlite3
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import astuple
 from itertools import chain, islice
@@ -196,7 +196,8 @@ class Store:
 
     def matches(self, number: int | None = None) -> Iterator[Row]:
         """Yield the stored matches in order, or just one."""
-        return self.between(*((0, 2**62) if number is None else (min(number, 2**62),) * 2))
+        first, last = (0, 2**62) if number is None else (min(number, 2**62),) * 2
+        return self.between(first, last)
 
     def stretches(self, size: int) -> Iterator[tuple[int, int]]:
         """Yield first and last numbers, at most `size` apart, that cover every stored match."""
@@ -212,7 +213,7 @@ class Store:
     def search(
         self,
         *,
-        ruleset: int | None = None,
+        rulesets: Sequence[int] | None = None,
         bot: str | None = None,
         won: bool | None = None,
         faulted: bool = False,
@@ -227,11 +228,12 @@ class Store:
         if faulted:
             of_seat.append("json_extract(faults, '$[' || seat.key || ']') NOT NULL")
         query = (
-            "SELECT * FROM matches WHERE id < :before AND coalesce(ruleset = :ruleset, TRUE)"
+            "SELECT * FROM matches WHERE id < :before"
+            " AND (:ids = 'null' OR ruleset IN (SELECT value FROM json_each(:ids)))"
             f" {'AND faults NOT NULL' if faulted else ''} AND EXISTS (SELECT 1"
             f" FROM json_each(bots) AS seat WHERE {' AND '.join(of_seat)}) ORDER BY id DESC"
         )
-        values = {"ruleset": ruleset, "bot": bot, "won": won, "before": min(before, 2**62)}
+        values = {"ids": json.dumps(rulesets), "bot": bot, "won": won, "before": min(before, 2**62)}
         return map(as_row, self._db.execute(query, values))
 
     def sample(self, ruleset: int, size: int) -> list[Row]:

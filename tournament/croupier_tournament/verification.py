@@ -61,7 +61,7 @@ def verify_file(path: Path, host: Host, match: int | None, workers: int | None) 
 def _on_workers(
     path: Path, host: Host, stretches: list[tuple[int, int]], workers: int
 ) -> Iterator[Findings]:
-    files = tuple(plugin.origin for plugin in host.plugins if plugin.source is not None)
+    files = tuple(plugin.origin for plugin in host.files)
     try:
         with open_processes() as processes:
             yield from processes.executor(workers).map(partial(_work, path, files), stretches)

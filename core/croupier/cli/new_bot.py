@@ -44,7 +44,7 @@ def new_bot(
     flags = [
         *(f"--rule={name}" for name in rule or ()),
         *(f"--set={each}" for each in setting or ()),
-        *(f"--plugin={each.origin}" for each in context.obj.plugins if each.source is not None),
+        *(f"--plugin={each.origin}" for each in context.obj.files),
     ]
     words = f"{ruleset.game if ruleset else 'GAME'} {bot}{others} {shlex.join(flags)}"
     print(printable(f"  croupier play {words.rstrip()}"))

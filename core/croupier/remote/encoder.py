@@ -3,7 +3,8 @@
 import json
 import math
 import struct
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Mapping
+from typing import Any
 
 from croupier import views
 from croupier.action import Action
@@ -37,7 +38,6 @@ class Encoder:
     def __init__(self, hello: Hello, move_seconds: float) -> None:
         self._json_views = hello.json_views
         self._history = hello.wants_history
-        self._wants_more = hello.json_views or hello.wants_history
         self._move_seconds = move_seconds if math.isfinite(move_seconds) else 0
         self._ruleset_ids: dict[Ruleset, int] = {}
         self._encoded: dict[Hashable, bytes] = {}  # Parts that many turns have in common.
@@ -53,9 +53,10 @@ class Encoder:
     def add_turn(self, match: Match, turn: Turn, *, recalled: bool = False) -> int:
         """Add a turn and return its id. If the game's code fails, add nothing."""
         ruleset, seat, mark, encoded = match.ruleset, turn.seat, turn._mark, self._encoded
-        if self._wants_more or recalled or match.extras_at(seat, mark):
+        extras = match.extras_at(seat, mark)
+        if extras or recalled or self._json_views or self._history:
             message = game_pb2.Turn(recalled=recalled)
-            self._show(message, match, seat, mark)
+            self._show(message, match, seat, mark, extras)
             sight = message.SerializeToString(deterministic=True)
         else:
             view = match.view_at(seat, mark, as_message=True).SerializeToString(deterministic=True)
@@ -87,7 +88,8 @@ class Encoder:
             write_result(message.result, match.result)
             if seat in match.faults:
                 message.fault.CopyFrom(match.faults[seat].message())
-            self._show(message, match, seat, len(match.steps))
+            mark = len(match.steps)
+            self._show(message, match, seat, mark, match.extras_at(seat, mark))
         if (size := message.ByteSize()) > _MAX_SIGHT_BYTES:
             raise _too_large(size)
         self.room -= size
@@ -127,14 +129,19 @@ class Encoder:
         return self._ruleset_ids[ruleset]
 
     def _show(
-        self, message: game_pb2.Turn | game_pb2.Outcome, match: Match, seat: int, mark: int
+        self,
+        message: game_pb2.Turn | game_pb2.Outcome,
+        match: Match,
+        seat: int,
+        mark: int,
+        extras: Mapping[str, Any],
     ) -> None:
         view = match.view_at(seat, mark, as_message=True)
         if self._json_views:
             message.view_json = json.dumps(views.for_json(view), separators=(",", ":"))
         else:
             message.view = view.SerializeToString(deterministic=True)
-        if extras := match.extras_at(seat, mark):
+        if extras:
             message.extras.update(extras)
         if self._history:
             for step in match.history_at(seat, mark):

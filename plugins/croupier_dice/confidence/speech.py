@@ -50,9 +50,8 @@ def read_claim(typed: str) -> str | None:
 
 def _read_hand(said: str) -> tuple[Category, Faces] | None:
     """Return the category that is named, and those of its dice that are."""
-    if re.search(
-        r"(pairs?|kind) with an? ", said
-    ):  # That die is an odd one, and no group has a face.
+    # In `a pair with a 6`, the die is an odd one, and no group has a face.
+    if re.search(r"(pairs?|kind) with an? ", said):
         return None
     words = " ".join(_FILLER.sub("", said).split())
     groups = [size for match in _GROUPS.finditer(words) for size in _sizes(match)]

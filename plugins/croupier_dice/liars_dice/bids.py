@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 
 from croupier import Action
 from croupier_dice.liars_dice.v1.view_pb2 import LiarsDiceView
@@ -17,7 +17,7 @@ def bids_on(dice: int) -> tuple[Action, ...]:
     return tuple(Action("bid", q, face) for q in range(1, dice + 1) for face in range(1, 7))
 
 
-@cache
+@lru_cache(maxsize=4096)
 def bids_above(quantity: int, face: int, dice: int) -> tuple[Action, ...]:
     """List the bids on that many dice that beat one. Every face beats a face of 0."""
     return bids_on(dice)[6 * (quantity - 1) + face :]

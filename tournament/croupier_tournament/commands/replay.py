@@ -55,11 +55,11 @@ def show(
     """Tell a match move by move."""
     from croupier import telling
     from croupier.cli.output import print_json
-    from croupier.ruleset import title_of
+    from croupier.ruleset import describe_ruleset
     from croupier_tournament.record import read_record
 
     replay = read_record(file, match).replay
-    ruleset = title_of(replay.game, replay.rules, replay.options, replay.seats)
+    ruleset = describe_ruleset(replay.game, replay.rules, replay.options, replay.seats)
     title = f"Match {replay.match}: {ruleset}"
     if seat is not None and seat >= replay.seats:
         raise InputError(f"match {replay.match} has seats 0 to {replay.seats - 1}, not {seat}")

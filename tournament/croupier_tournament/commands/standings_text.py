@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, TypeAlias
 
 from croupier.cli.output import print_table
-from croupier.ruleset import title_of
+from croupier.ruleset import describe_ruleset
 from croupier.text import counted, printable
 
 Document: TypeAlias = Mapping[str, Any]
@@ -53,7 +53,7 @@ def print_absent(absent: Sequence[Document]) -> None:
 
 def title(game: Document) -> str:
     """Name the ruleset of one of a document's `games`."""
-    return printable(title_of(game["game"], game["rules"], game["options"], game["seats"]))
+    return printable(describe_ruleset(game["game"], game["rules"], game["options"], game["seats"]))
 
 
 def duration(seconds: float) -> str:

@@ -58,8 +58,7 @@ class Review:
     def _of(self, ruleset: int) -> Iterator[tuple[Replay, int]]:
         """Yield the bot's matches, latest first, once for each seat that it had."""
         alike = self._alike[self._archive.rulesets[ruleset].info.recipe]
-        searches = (self._store.search(ruleset=id, bot=self._name) for id in alike)
-        for row in heapq.merge(*searches, reverse=True):
+        for row in self._store.search(rulesets=alike, bot=self._name):
             with self._archive.trusting(row):
                 replay, seated = self._archive.replay(row), self._archive.seated(row)
             if not replay.void:

@@ -27,7 +27,9 @@ def highlights(
 ) -> dict[tuple[str, str], Highlight]:
     """Choose matches, by bot and reason. `faulty` is how many of the bots have faults."""
     names = {id: bot.name for id, bot in store.bots().items() if bot.entered and bot.name in ranks}
-    faults = _faults(store.search(ruleset=ruleset, faulted=True), names, faulty) if faulty else {}
+    faults = (
+        _faults(store.search(rulesets=[ruleset], faulted=True), names, faulty) if faulty else {}
+    )
     return faults | _upsets(store.sample(ruleset, LATEST), names, ranks)
 
 

@@ -1,11 +1,9 @@
 """The routes that read a database, which another process may be writing."""
 
-import heapq
 import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
 from itertools import islice
 from pathlib import Path
 from urllib.parse import urlencode
@@ -83,18 +81,15 @@ class Live:
             with refusing(400):
                 bot = match_name("bot", query["bot"], names) if query.get("bot") else None
                 result = query.get("result") and match_name("result", query["result"], _RESULTS)
-            search = partial(
-                store.search,
+            titles, game = titles_of(store), number(query, "game")
+            alike = [id for id, title in titles.items() if title == titles.get(game or 0)]
+            found = store.search(
+                rulesets=None if game is None else alike,
                 bot=bot,
                 won=_RESULTS[result or ""],
                 faulted=bool(query.get("fault")),
                 before=number(query, "before") or store.last_match() + 1,
             )
-            titles, game = titles_of(store), number(query, "game")
-            alike: list[int | None] = [game]
-            if game in titles:
-                alike = [id for id, title in titles.items() if title == titles[game]]
-            found = heapq.merge(*(search(ruleset=id) for id in alike), reverse=True)
             rows = list(islice(found, MATCHES_A_PAGE + 1))
             rows, more = rows[:MATCHES_A_PAGE], rows[MATCHES_A_PAGE:]
             entries = [listed(archive, r, f"Match {r.id}", f"match-{r.id}.html") for r in rows]

@@ -47,7 +47,7 @@ class Parcel:
     @classmethod
     def of(cls, lineup: Lineup, host: Host) -> Self:
         """Describe a lineup for a worker on this machine."""
-        files = [each for each in host.plugins if each.source is not None and not each.error]
+        files = [each for each in host.files if not each.error]
         return cls(
             installed=_installed(host),
             plugin_files={Path(each.origin): each.version for each in files},
