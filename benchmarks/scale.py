@@ -11,16 +11,18 @@ from pathlib import Path
 
 from leagues import HERE, LIARS_DICE, croupier, play_league
 
-from croupier import Host, logs
-from croupier.remote.launcher import try_starting
-from croupier.terms import Terms
-from croupier_tournament.cutter import BLOCK_MATCHES, Cutter
-from croupier_tournament.entry import discard, find_bot
-from croupier_tournament.keeper import open_league
-from croupier_tournament.league import load_league
-from croupier_tournament.rows import as_row
-from croupier_tournament.workers.parcel import Parcel
-from croupier_tournament.workers.task import Task, perform
+from croupier import Host
+from croupier.bots.lookup import find_bot
+from croupier.console import logs
+from croupier.match.settings import Terms
+from croupier.runner.bot_output import discard
+from croupier.server.launched_bots import try_starting
+from croupier_tournament.league.load import load_league
+from croupier_tournament.run.block_queue import BLOCK_MATCHES, Cutter
+from croupier_tournament.run.recorder import open_league
+from croupier_tournament.run.workers.payload import Parcel
+from croupier_tournament.run.workers.task import Task, perform
+from croupier_tournament.store.rows import as_row
 
 BOTS = ['use = "random"'] * 40
 PAIRS = 40 * 39 // 2

@@ -21,24 +21,25 @@ if __name__ == "__main__":
     import atheris
 
 with atheris.instrument_imports(["croupier"]) if __name__ == "__main__" else nullcontext():
-    from croupier import Host, InputError, Replay, logs
-    from croupier.audit import Audit
-    from croupier.bots.bot_file import read_bot_file
+    from croupier import Host, InputError, Replay
+    from croupier.bots.bot_toml import read_bot_file
     from croupier.bots.lookup import find_entrant
     from croupier.bots.spec import parse_specs
-    from croupier.replay import DamagedReplayError
-    from croupier.state import IllegalStepError, State
-    from croupier.steps import Chose
-    from croupier.telling import tell
-    from croupier.transcript import write_transcript
-    from croupier.verify import verify
-    from croupier_tournament.archive import Archive
-    from croupier_tournament.league import load_league
-    from croupier_tournament.league_file import LeagueFile, Settings
-    from croupier_tournament.person import read_action
-    from croupier_tournament.runner import run_league
-    from croupier_tournament.standings import standings
-    from croupier_tournament.store import Store
+    from croupier.console import logs
+    from croupier.engine.state import IllegalStepError, State
+    from croupier.engine.steps import Chose
+    from croupier.players.terminal import read_action
+    from croupier.replays.narration import tell
+    from croupier.replays.replay import DamagedReplayError
+    from croupier.replays.transcript import write_transcript
+    from croupier.replays.verifier import Audit
+    from croupier.replays.verify import verify
+    from croupier_tournament.league.file import LeagueFile, Settings
+    from croupier_tournament.league.load import load_league
+    from croupier_tournament.run.league_runner import run_league
+    from croupier_tournament.standings.summary import standings
+    from croupier_tournament.store.queries import Store
+    from croupier_tournament.store.replays import Archive
 
 LEAGUE = """\
 name = "Fuzz"
@@ -73,7 +74,7 @@ class Targets:
             self._host.ruleset(each.game, each.rules, each.options) for each in self._replays
         ]
         self._cells = _cells(Path("league.db"))
-        template = resources.files("croupier_tournament.commands") / "new_league.toml"
+        template = resources.files("croupier_tournament.cli") / "new_league.toml"
         every_key = re.sub(
             r"(?m)^# (?=(?!python|plugins)\w+ = )|\s+# .*$", "", template.read_text()
         )

@@ -12,8 +12,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from croupier import Action, Game, Host, HouseRule
-from croupier.action import list_actions
-from croupier.compose import describe_seats, gist_of, options_of, overridable_of
+from croupier.rules.action import list_actions
+from croupier.rules.compose import describe_seats, gist_of, options_of, overridable_of
 from croupier.text import counted
 
 ROOT = Path(__file__).resolve().parent.parent

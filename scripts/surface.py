@@ -16,15 +16,17 @@ from importlib import resources
 from pathlib import Path
 from typing import Any
 
-from croupier import Host, Ruleset, hooks, protocol, sdk
-from croupier.bots.bot_file import BotKeys
+from croupier import Host, Ruleset, sdk
+from croupier.bots.bot_toml import BotKeys
 from croupier.cli.main import application
-from croupier.compose import options_of, overridable_of
-from croupier.fault import Fault
-from croupier.steps import Chose, Rolled, Step
-from croupier_tournament.league_file import BotSection, GameSection, Settings
-from croupier_tournament.web.live import Live
-from croupier_tournament.web.play import Play
+from croupier.engine.faults import Fault
+from croupier.engine.steps import Chose, Rolled, Step
+from croupier.plugins import hooks
+from croupier.protocol import constants
+from croupier.rules.compose import options_of, overridable_of
+from croupier_tournament.league.file import BotSection, GameSection, Settings
+from croupier_tournament.web.league.routes import Live
+from croupier_tournament.web.play.routes import Play
 from croupier_tournament.web.rendering import Layout
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -203,7 +205,7 @@ def bot_with_parameters(host: Host, name: str, game: str) -> str:
 
 def bot_interface() -> Iterator[str]:
     """List what a bot's own code meets, besides the protocol."""
-    variables = [value for name, value in vars(protocol).items() if name.endswith("_VARIABLE")]
+    variables = [value for name, value in vars(constants).items() if name.endswith("_VARIABLE")]
     yield from wrapped(f"environment: {' '.join(variables)}")
     yield "a Python bot's file: choose(turn) finish(outcome) GAMES WANTS_HISTORY"
     yield f"to run such a file: python -m {sdk.__name__} FILE"
@@ -293,7 +295,9 @@ def gather(value: object, path: str, found: dict[str, set[str]]) -> None:
 def tables() -> Iterator[str]:
     """List the database's columns."""
     db = sqlite3.connect(":memory:")
-    db.executescript(resources.files("croupier_tournament").joinpath("schema.sql").read_text())
+    db.executescript(
+        resources.files("croupier_tournament.store").joinpath("schema.sql").read_text()
+    )
     for (name,) in db.execute("SELECT name FROM sqlite_schema WHERE type IN ('table', 'view')"):
         columns = db.execute("SELECT name FROM pragma_table_info(?)", [name])
         yield from wrapped(f"{name}: {' '.join(column for (column,) in columns)}")

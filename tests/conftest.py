@@ -14,14 +14,16 @@ import pytest
 from hypothesis import settings
 
 from croupier import Host, Replay
-from croupier.arena import open_arena
 from croupier.bots.entrant import Trusted
 from croupier.bots.lookup import find_entrant
 from croupier.bots.spec import parse_specs
 from croupier.bots.strategy import Strategy
-from croupier.dice import Secret
-from croupier.match import Table
-from croupier.terms import Terms
+from croupier.engine.dice import Secret
+from croupier.match.arena import open_arena
+from croupier.match.settings import Terms
+from croupier.match.table import Table
+
+pytest_plugins = ["serving"]
 
 DATA = Path(__file__).parent / "data"
 

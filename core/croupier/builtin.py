@@ -7,10 +7,9 @@ from croupier.analysis.search import SEARCH
 from croupier.cli.check import check_game, check_transcripts
 from croupier.cli.connect import connect
 from croupier.cli.games import games
-from croupier.cli.new_bot import new_bot
-from croupier.cli.new_plugin import new_game, new_rule
+from croupier.cli.new import new_bot, new_game, new_rule
 from croupier.cli.plugins import plugins
-from croupier.turn import at_random
+from croupier.match.turn import at_random
 
 
 @hookimpl

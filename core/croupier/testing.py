@@ -4,10 +4,10 @@ from collections.abc import Iterable, Mapping
 from importlib import metadata
 from pathlib import Path
 
+from croupier.check.game import at_each_seat_count, inspect_game
 from croupier.errors import InputError
-from croupier.host import Host
-from croupier.kit.inspection import at_each_seat_count, inspect_game
-from croupier.plugins import ENTRY_POINT_GROUP
+from croupier.plugins.host import Host
+from croupier.plugins.loader import ENTRY_POINT_GROUP
 
 __all__ = ["check_game", "host_for"]
 

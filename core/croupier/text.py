@@ -35,3 +35,11 @@ def spaced(items: Iterable[object]) -> str:
 def counted(number: int, one: str, many: str = "") -> str:
     """Write a number with its noun: `1 seat`, `1,200 seats`."""
     return f"{number:,} {one if number == 1 else many or one + 's'}"
+
+
+def duration(seconds: float) -> str:
+    """Write a time in the unit that suits it."""
+    for unit, size, least in (("h", 3600, 2), ("min", 60, 2), ("s", 1, 1)):
+        if seconds >= size * least:
+            return f"{seconds / size:,.1f} {unit}"
+    return f"{seconds * 1000:.2f} ms"

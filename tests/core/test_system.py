@@ -63,7 +63,7 @@ def test_without_posix_every_module_imports(windows):
                 if "__main__" not in name and ".bridges." not in name:
                     print(importlib.import_module(name).__name__)
     """
-    assert b"croupier.bots.warden" in subprocess.check_output([sys.executable, "-c", script])
+    assert b"croupier.launch.supervisor" in subprocess.check_output([sys.executable, "-c", script])
 
 
 def test_without_posix_a_league_in_process_is_played_and_reported(windows, croupier, league):

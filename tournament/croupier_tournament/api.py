@@ -4,21 +4,20 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from croupier.cli.terms import terms_for
-from croupier.dice import Secret
-from croupier.host import Host
-from croupier.replay import Replay
-from croupier.ruleset import Ruleset
-from croupier.terms import Terms
-from croupier_tournament import runner
-from croupier_tournament.archive import Archive
-from croupier_tournament.entry import Given
+from croupier.bots.lookup import Given
+from croupier.engine.dice import Secret
+from croupier.match.settings import Terms, terms_for
+from croupier.plugins.host import Host
+from croupier.replays.replay import Replay
+from croupier.rules.ruleset import Ruleset
+from croupier.runner.notebook import beside_any_loop
 from croupier_tournament.lab.balance import Balance
 from croupier_tournament.lab.duel import Plan, open_duel
-from croupier_tournament.league import load_league
-from croupier_tournament.notebook import beside_any_loop
-from croupier_tournament.standings import read_standings as read_standings
-from croupier_tournament.store import Store
+from croupier_tournament.league.load import load_league
+from croupier_tournament.run import league_runner
+from croupier_tournament.standings.summary import read_standings as read_standings
+from croupier_tournament.store.queries import Store
+from croupier_tournament.store.replays import Archive
 
 
 @beside_any_loop
@@ -61,7 +60,7 @@ def run_league(
     The database defaults to the file's name with `.db`, in the current folder.
     """
     host, path = host or Host(), Path(db or f"{Path(file).stem}.db")
-    work = runner.run_league(load_league(Path(file), host), host, path)
+    work = league_runner.run_league(load_league(Path(file), host), host, path)
     return read_standings(path) | work._asdict()
 
 

@@ -1,14 +1,9 @@
-"""The tournament's hooks."""
+"""The tournament's hook implementations."""
 
 from collections.abc import Callable
 
 from croupier import hookimpl
-from croupier_tournament.checker import commands as checker
-from croupier_tournament.commands import league, play, prepare, replay, run, serve
-from croupier_tournament.lab import commands as lab
-from croupier_tournament.publish import commands as publish
-from croupier_tournament.review.command import review
-from croupier_tournament.web.commands import report, web
+from croupier_tournament.cli import check, lab, league, play, replay, review, serve, web
 
 
 @hookimpl
@@ -17,21 +12,21 @@ def register_commands() -> dict[str, Callable[..., None]]:
     return {
         "play": play.play,
         "serve": serve.serve,
-        "new league": prepare.new_league,
-        "league plan": prepare.plan,
-        "league run": run.run,
-        "league standings": publish.standings,
-        "league handback": publish.handback,
+        "new league": league.new_league,
+        "league plan": league.plan,
+        "league run": league.run,
+        "league standings": league.standings,
+        "league handback": league.handback,
         "league close": league.close,
         "replay list": replay.list_matches,
         "replay show": replay.show,
         "replay verify": replay.verify,
         "replay export": replay.export,
-        "replay ask": checker.ask,
-        "check bot": checker.check_bot,
-        "review": review,
+        "replay ask": check.ask,
+        "check bot": check.check,
+        "review": review.review,
         "duel": lab.duel,
         "balance": lab.balance,
-        "report": report,
-        "web": web,
+        "report": web.report,
+        "web": web.web,
     }

@@ -6,15 +6,16 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import lru_cache
 
+from croupier.engine.position import Position
+from croupier.engine.state import IllegalStepError, State
+from croupier.engine.steps import Chose, Rolled
 from croupier.errors import InputError, describe
-from croupier.host import Host
-from croupier.position import Position, win_shares
-from croupier.replay import Replay
-from croupier.ruleset import Ruleset
-from croupier.state import IllegalStepError, State
-from croupier.steps import Chose, Rolled
-from croupier.values import Values
-from croupier.waits import Choice, Faces, Result, Roll
+from croupier.plugins.host import Host
+from croupier.replays.replay import Replay
+from croupier.rules.result import win_shares
+from croupier.rules.ruleset import Ruleset
+from croupier.rules.values import Values
+from croupier.rules.waits import Choice, Faces, Result, Roll
 
 
 class NoValuesError(InputError):

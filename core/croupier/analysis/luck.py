@@ -18,15 +18,15 @@ from croupier.analysis.chances import (
     taken,
     values_at_work,
 )
-from croupier.chance import odds
+from croupier.engine.position import Position
+from croupier.engine.state import IllegalStepError
 from croupier.errors import InputError
-from croupier.host import Host
-from croupier.position import Position
-from croupier.replay import Replay
-from croupier.ruleset import Ruleset
-from croupier.state import IllegalStepError
-from croupier.values import Values
-from croupier.waits import Roll
+from croupier.plugins.host import Host
+from croupier.replays.replay import Replay
+from croupier.rules.odds import odds
+from croupier.rules.ruleset import Ruleset
+from croupier.rules.values import Values
+from croupier.rules.waits import Roll
 
 LuckMeter: TypeAlias = Callable[[Replay], tuple[float, ...]]
 

@@ -3,12 +3,12 @@
 from typing import NamedTuple
 
 from croupier.analysis.chances import chances_at, steps_before_fault, taken, values_at_work
-from croupier.position import Position
-from croupier.replay import Replay
-from croupier.state import State
-from croupier.steps import Chose
-from croupier.values import Values
-from croupier.waits import Choice
+from croupier.engine.position import Position
+from croupier.engine.state import State
+from croupier.engine.steps import Chose
+from croupier.replays.replay import Replay
+from croupier.rules.values import Values
+from croupier.rules.waits import Choice
 
 _ROUNDING = 1e-9
 

@@ -4,10 +4,10 @@ import math
 from collections.abc import Sequence
 from random import Random
 
-from croupier.action import Action
-from croupier.position import Position, follow, random_step, win_shares
-from croupier.result import result_so_far
-from croupier.waits import Choice, Faces, Result, Roll
+from croupier.engine.position import Position, follow, random_step
+from croupier.rules.action import Action
+from croupier.rules.result import result_so_far, win_shares
+from croupier.rules.waits import Choice, Faces, Result, Roll
 
 _MAX_STEPS = 1000
 _SCOUTS = 8

@@ -3,14 +3,14 @@
 import math
 from random import Random
 
-from croupier.action import Action
 from croupier.analysis.playout import Line, Playouts
+from croupier.engine.position import Position, follow, random_step
 from croupier.errors import InputError
-from croupier.hooks import Bot
-from croupier.position import Position, follow, random_step
-from croupier.ruleset import Ruleset
-from croupier.turn import Turn
-from croupier.waits import Choice, Roll
+from croupier.match.turn import Turn
+from croupier.plugins.hooks import Bot
+from croupier.rules.action import Action
+from croupier.rules.ruleset import Ruleset
+from croupier.rules.waits import Choice, Roll
 
 PLAYOUTS = 100
 MAX_PLAYOUTS = 100_000

@@ -12,7 +12,7 @@ from croupier.bots.confinement import Confinement
 from croupier.bots.spec import Spec
 from croupier.bots.strategy import Strategy
 from croupier.errors import InputError
-from croupier.files import read_bytes
+from croupier.files.reading import read_bytes
 
 
 @dataclass(frozen=True)

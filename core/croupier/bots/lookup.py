@@ -4,17 +4,20 @@ import os
 import re
 import sys
 import unicodedata
+from collections.abc import Callable
 from contextlib import redirect_stdout
 from dataclasses import replace
 from pathlib import Path
+from typing import Any, TypeAlias
 
 from croupier.bots.command import PYTHON, Command
 from croupier.bots.entrant import Entrant, Launched, Trusted, digest_of, fingerprint_of
-from croupier.bots.spec import Spec
+from croupier.bots.spec import Spec, parse_spec
 from croupier.bots.strategy import Strategy
 from croupier.errors import InputError, at, describe, match_name
-from croupier.files import follow, own_imports
-from croupier.host import Host
+from croupier.files.python_modules import own_imports
+from croupier.files.reading import follow
+from croupier.plugins.host import Host
 from croupier.text import printable
 
 
@@ -99,7 +102,7 @@ def _registered(host: Host, spec: Spec, name: str | None) -> Trusted:
 
 
 def _as_described(bot: Launched, path: Path, shown: str | None = None) -> Launched:
-    from croupier.bots.bot_file import read_bot_file  # pydantic is slow to import.
+    from croupier.bots.bot_toml import read_bot_file  # pydantic is slow to import.
 
     build, run, speaks_lines, games = read_bot_file(path, shown)
     return replace(bot, command=run, build=build, speaks_lines=speaks_lines, games=games)
@@ -141,3 +144,15 @@ def _name(given: str | None, stem: str, spec: Spec) -> str:
     stem = unicodedata.normalize("NFC", stem)
     params = ",".join(f"{key}={value}" for key, value in spec.params.items())
     return printable(f"{stem}:{params}" if params else stem)
+
+
+Given: TypeAlias = str | os.PathLike[str] | Callable[..., Any]
+"""A bot as it is typed in a command, or from Python a `choose` function or a class."""
+
+
+def find_bot(host: Host, given: Given) -> Entrant:
+    """Find one bot."""
+    if callable(given):
+        name, strategy = printable(getattr(given, "__name__", "bot")), Strategy(given, {})
+        return Trusted(name, "", dict.fromkeys(strategy.games or [None], strategy))
+    return find_entrant(host, parse_spec(os.fspath(given)))

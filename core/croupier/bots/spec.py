@@ -6,7 +6,7 @@ import re
 from typing import Any, NamedTuple
 
 from croupier.errors import InputError
-from croupier.options import guess
+from croupier.rules.options import guess
 
 MAX_VARIANTS = 1000
 

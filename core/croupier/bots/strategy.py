@@ -8,9 +8,10 @@ from types import ModuleType
 from typing import Any, Self
 
 from croupier.errors import InputError, match_name
-from croupier.files import read_bytes, run_python
-from croupier.options import convert
-from croupier.turn import Outcome, Turn
+from croupier.files.python_modules import run_python
+from croupier.files.reading import read_bytes
+from croupier.match.turn import Outcome, Turn
+from croupier.rules.options import convert
 
 
 class Strategy:

@@ -15,7 +15,7 @@ from croupier.errors import InputError
 if TYPE_CHECKING:
     from croupier.bridges.openspiel import SpielGame
     from croupier.bridges.pettingzoo import Environment
-    from croupier.ruleset import Ruleset
+    from croupier.rules.ruleset import Ruleset
 
 __all__ = ["Features", "information_state", "openspiel_game", "pettingzoo_env"]
 

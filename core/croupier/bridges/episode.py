@@ -4,13 +4,11 @@ from collections.abc import Callable
 from random import Random
 from typing import TypeAlias
 
-from croupier.dice import faces_of
+from croupier.engine.state import State
 from croupier.errors import InputError, match_name
-from croupier.position import win_shares
-from croupier.result import checked_result, result_so_far
-from croupier.state import State
-from croupier.terms import Terms
-from croupier.waits import Choice, Result, Roll
+from croupier.match.settings import Terms
+from croupier.rules.result import checked_result, result_so_far, win_shares
+from croupier.rules.waits import Choice, Result, Roll, faces_of
 
 Payoff: TypeAlias = Callable[[Result], list[float]]
 

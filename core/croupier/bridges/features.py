@@ -9,13 +9,13 @@ from typing import Any, Self, TypeAlias
 import numpy as np
 from google.protobuf.message import Message
 
-from croupier import views
 from croupier.bridges.episode import next_choice
+from croupier.engine.state import State
 from croupier.errors import InputError
-from croupier.files import read_bytes
-from croupier.ruleset import Ruleset
-from croupier.state import State
-from croupier.turn import Turn
+from croupier.files.reading import read_bytes
+from croupier.match.turn import Turn
+from croupier.rules import views
+from croupier.rules.ruleset import Ruleset
 
 Vector: TypeAlias = np.ndarray[Any, np.dtype[np.float32]]
 Named: TypeAlias = Iterator[tuple[str, float]]

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable
 
-from croupier.steps import Step
+from croupier.engine.steps import Step
+from croupier.match.turn import Turn
 from croupier.text import spaced
-from croupier.turn import Turn
 
 
 def information_state(turn: Turn) -> str:

@@ -13,13 +13,12 @@ import pyspiel
 from croupier.bridges.episode import find_payoff, result_of
 from croupier.bridges.features import Features
 from croupier.bridges.information import recall
-from croupier.chance import odds
-from croupier.dice import faces_of
-from croupier.ruleset import Ruleset
-from croupier.state import IllegalStepError, State
-from croupier.terms import Terms
+from croupier.engine.state import IllegalStepError, State
+from croupier.match.settings import Terms
+from croupier.rules.odds import odds
+from croupier.rules.ruleset import Ruleset
+from croupier.rules.waits import Choice, Faces, Roll, faces_of
 from croupier.text import spaced
-from croupier.waits import Choice, Faces, Roll
 
 MAX_OUTCOMES = 1024
 """A roll with more outcomes than this takes several chance nodes, a few dice at each."""

@@ -9,10 +9,10 @@ from pettingzoo import AECEnv
 
 from croupier.bridges.episode import find_payoff, next_choice, result_of
 from croupier.bridges.features import BOUND, Features
+from croupier.engine.state import IllegalStepError, State
 from croupier.errors import match_name
-from croupier.ruleset import Ruleset
-from croupier.state import IllegalStepError, State
-from croupier.waits import Result
+from croupier.rules.ruleset import Ruleset
+from croupier.rules.waits import Result
 
 
 class Environment(AECEnv):  # type: ignore[misc]

@@ -7,8 +7,8 @@ from typing import Annotated
 
 import typer
 
+from croupier.cli.options import Rules, Seed, Settings, parse_settings
 from croupier.cli.output import AsJson, conclude
-from croupier.cli.ruleset import Rules, Seed, Settings, parse_settings
 
 
 def check_game(
@@ -27,7 +27,7 @@ def check_game(
     as_json: AsJson = False,
 ) -> None:
     """Play a game at random, looking for broken rules, hidden randomness and leaked secrets."""
-    from croupier.kit.inspection import at_each_seat_count, inspect_game
+    from croupier.check.game import at_each_seat_count, inspect_game
 
     with redirect_stdout(sys.stderr):  # A game that is being debugged may print.
         rulesets = at_each_seat_count(context.obj, game, rule or (), parse_settings(setting), seats)
@@ -41,7 +41,7 @@ def check_transcripts(
     as_json: AsJson = False,
 ) -> None:
     """Play recorded matches through the rules, and report any that disagree."""
-    from croupier.audit import Audit
+    from croupier.replays.verifier import Audit
 
     audit = Audit(context.obj)
     audit.check_file(file)

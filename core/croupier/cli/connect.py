@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING, Annotated, NoReturn
 
 import typer
 
-from croupier import protocol
-from croupier.cli.ruleset import Rules, Settings, parse_settings
+from croupier.cli.options import Rules, Settings, parse_settings
 from croupier.errors import InputError
-from croupier.files import read_bytes
-from croupier.host import Host
+from croupier.files.reading import read_bytes
+from croupier.plugins.host import Host
+from croupier.protocol import constants
 from croupier.system import become
 from croupier.text import printable
 
@@ -26,10 +26,10 @@ def connect(
     bot: Annotated[str, typer.Argument(metavar="BOT", help="A Python file or a bot's folder.")],
     address: Annotated[
         str,
-        typer.Option(metavar="HOST:PORT", envvar=protocol.ADDRESS_VARIABLE, help="The server."),
+        typer.Option(metavar="HOST:PORT", envvar=constants.ADDRESS_VARIABLE, help="The server."),
     ],
     token: Annotated[
-        str, typer.Option(metavar="TEXT", envvar=protocol.TOKEN_VARIABLE, help="From the host.")
+        str, typer.Option(metavar="TEXT", envvar=constants.TOKEN_VARIABLE, help="From the host.")
     ] = "",
     tls: Annotated[bool, typer.Option("--tls", help="Use TLS.")] = False,
     pem: Annotated[
@@ -61,10 +61,10 @@ def connect(
     }
     wanted = {key: value for key, value in practice.items() if value}
     variables = {
-        protocol.ADDRESS_VARIABLE: _checked(address.strip()),
-        protocol.TOKEN_VARIABLE: token.strip(),
-        protocol.TLS_VARIABLE: _trust(pem, tls=tls),
-        protocol.PRACTICE_VARIABLE: json.dumps(wanted) if wanted else "",
+        constants.ADDRESS_VARIABLE: _checked(address.strip()),
+        constants.TOKEN_VARIABLE: token.strip(),
+        constants.TLS_VARIABLE: _trust(pem, tls=tls),
+        constants.PRACTICE_VARIABLE: json.dumps(wanted) if wanted else "",
     }
     _become(_built(context.obj, bot), variables)
 
@@ -78,17 +78,17 @@ def _checked(address: str) -> str:
 
 def _trust(pem: Path | None, *, tls: bool) -> str:
     if pem is None:
-        return protocol.SYSTEM_TRUST if tls else os.environ.get(protocol.TLS_VARIABLE, "")
+        return constants.SYSTEM_TRUST if tls else os.environ.get(constants.TLS_VARIABLE, "")
     if b"-----BEGIN CERTIFICATE-----" not in read_bytes(pem):
         raise InputError(f"{pem} holds no certificate; ask the server's owner for its PEM file")
     return str(pem.resolve())
 
 
 def _built(host: Host, text: str) -> "Launched":
-    from croupier.bots.build import build
     from croupier.bots.entrant import Launched
     from croupier.bots.lookup import find_entrant
     from croupier.bots.spec import parse_spec
+    from croupier.launch.build import build
 
     bot = find_entrant(host, parse_spec(text))
     if not isinstance(bot, Launched):
@@ -110,7 +110,7 @@ def _become(bot: "Launched", variables: dict[str, str]) -> NoReturn:
     program = sys.executable if bot.command[0] == PYTHON else bot.command[0]
     relay = [sys.executable, "-P", "-m", "croupier.sdk.lines"] if bot.speaks_lines else []
     command = [*relay, program, *bot.command[1:]]
-    environment = {**os.environ, **variables, protocol.PARAMS_VARIABLE: json.dumps(bot.params)}
+    environment = {**os.environ, **variables, constants.PARAMS_VARIABLE: json.dumps(bot.params)}
     for name in [name for name, value in variables.items() if not value]:
         del environment[name]
     try:

@@ -5,15 +5,15 @@ from typing import Annotated, Any
 
 import typer
 
-from croupier import views
-from croupier.action import list_actions
+from croupier.cli.options import Rules, Settings, parse_settings
 from croupier.cli.output import AsJson, print_json, print_table
-from croupier.cli.ruleset import Rules, Settings, parse_settings
-from croupier.compose import describe_seats, gist_of, options_of, overridable_of
+from croupier.console.logs import get_logger
 from croupier.errors import InputError
-from croupier.host import Host
-from croupier.logs import get_logger
-from croupier.ruleset import Ruleset, description_of
+from croupier.plugins.host import Host
+from croupier.rules import views
+from croupier.rules.action import list_actions
+from croupier.rules.compose import describe_seats, gist_of, options_of, overridable_of
+from croupier.rules.ruleset import Ruleset, description_of
 from croupier.text import printable, printable_lines
 
 

@@ -12,9 +12,9 @@ from typing import Annotated, Any, NoReturn
 
 import typer
 
-from croupier import logs
+from croupier.console import logs
 from croupier.errors import InputError
-from croupier.host import Host
+from croupier.plugins.host import Host
 from croupier.text import printable
 
 _EVERYWHERE = """\

@@ -3,8 +3,8 @@
 import typer
 
 from croupier.cli.output import AsJson, print_json, print_table
-from croupier.host import Host
-from croupier.plugins import Plugin
+from croupier.plugins.host import Host
+from croupier.plugins.loader import Plugin
 from croupier.text import counted, printable
 
 

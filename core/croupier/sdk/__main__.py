@@ -6,9 +6,9 @@ import sys
 import traceback
 from pathlib import Path
 
-from croupier import protocol
 from croupier.bots.strategy import Strategy
 from croupier.errors import InputError, describe
+from croupier.protocol import constants
 from croupier.sdk.client import Client
 from croupier.sdk.connection import play, require_address
 
@@ -23,7 +23,7 @@ def main() -> None:
     sys.path.append(str(path.resolve().parent))  # Last, so that a neighbour shadows nothing.
     sys.dont_write_bytecode = True
     try:
-        params = json.loads(os.environ.get(protocol.PARAMS_VARIABLE, "{}"))
+        params = json.loads(os.environ.get(constants.PARAMS_VARIABLE, "{}"))
         strategy = Strategy.from_file(path, params)
     except Exception as error:
         if not isinstance(error, InputError):

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 from croupier.bots.strategy import Strategy
 from croupier.errors import describe
+from croupier.match.turn import as_label
 from croupier.sdk.decoder import Decoder
 from croupier.text import printable
-from croupier.turn import as_label
 from croupier.v1 import game_pb2
 from croupier.v1.service_pb2 import Answer, Hello, PlayResponse
 

@@ -11,7 +11,7 @@ from typing import Protocol
 import grpc
 from google.protobuf import json_format
 
-from croupier import protocol
+from croupier.protocol import constants
 from croupier.sdk.outbox import Outbox
 from croupier.text import printable, printable_lines
 from croupier.v1.service_pb2 import Answer, Hello, PlayRequest, PlayResponse
@@ -37,7 +37,7 @@ class Respondent(Protocol):
 
 def require_address() -> str:
     """Return where to dial, or exit with advice."""
-    if address := os.environ.get(protocol.ADDRESS_VARIABLE):
+    if address := os.environ.get(constants.ADDRESS_VARIABLE):
         return address
     sys.exit("Start this bot with `croupier play` or `croupier connect`.")
 
@@ -70,7 +70,7 @@ class _Stream:
     def hold(self, address: str) -> None:
         outbox = Outbox(_with_settings(self._respondent.hello))
         with _dial(address) as channel:
-            method = f"/{protocol.SERVICE}/{protocol.METHOD}"
+            method = f"/{constants.SERVICE}/{constants.METHOD}"
             call = channel.stream_stream(
                 method, PlayRequest.SerializeToString, PlayResponse.FromString
             )(outbox.requests())
@@ -99,13 +99,13 @@ class _Stream:
 def _with_settings(wanted: Hello) -> Hello:
     hello = Hello(turns_at_once=TURNS_AT_ONCE)
     hello.MergeFrom(wanted)
-    hello.token = printable(os.environ.get(protocol.TOKEN_VARIABLE, ""))
-    if practice := os.environ.get(protocol.PRACTICE_VARIABLE):
+    hello.token = printable(os.environ.get(constants.TOKEN_VARIABLE, ""))
+    if practice := os.environ.get(constants.PRACTICE_VARIABLE):
         hello.practice.SetInParent()
         try:
             json_format.Parse(practice, hello.practice)
         except json_format.ParseError as error:
-            sys.exit(printable(f"{protocol.PRACTICE_VARIABLE}: {error}"))
+            sys.exit(printable(f"{constants.PRACTICE_VARIABLE}: {error}"))
     return hello
 
 
@@ -118,10 +118,10 @@ def _dial(address: str) -> grpc.Channel:
             ("grpc.http2.ping_timeout_ms", 20_000),
             ("grpc.http2.max_pings_without_data", 0),
         ]
-    if not (trust := os.environ.get(protocol.TLS_VARIABLE)):
+    if not (trust := os.environ.get(constants.TLS_VARIABLE)):
         return grpc.insecure_channel(address, options)
     try:
-        roots = None if trust == protocol.SYSTEM_TRUST else Path(trust).read_bytes()
+        roots = None if trust == constants.SYSTEM_TRUST else Path(trust).read_bytes()
     except OSError as error:
-        sys.exit(printable(f"{protocol.TLS_VARIABLE}: {error}"))
+        sys.exit(printable(f"{constants.TLS_VARIABLE}: {error}"))
     return grpc.secure_channel(address, grpc.ssl_channel_credentials(roots), options)

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from operator import itemgetter
 from typing import Any
 
-from croupier import views
-from croupier.fault import Fault
-from croupier.result import read_result
-from croupier.ruleset import RulesetInfo
-from croupier.steps import Step
-from croupier.turn import Outcome, Turn, new_turn
+from croupier.engine.faults import Fault
+from croupier.engine.steps import Step
+from croupier.match.turn import Outcome, Turn, new_turn
+from croupier.rules import views
+from croupier.rules.result import read_result
+from croupier.rules.ruleset import RulesetInfo
 from croupier.v1 import game_pb2
 
 

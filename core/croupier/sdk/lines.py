@@ -7,7 +7,7 @@ from typing import Any
 
 from google.protobuf import json_format
 
-from croupier import views
+from croupier.rules import views
 from croupier.sdk.connection import play, require_address
 from croupier.sdk.program import Program
 from croupier.text import printable

@@ -5,9 +5,10 @@ from statistics import fmean, variance
 import pytest
 
 from croupier import Host, InputError, Replay, Result, State, odds
-from croupier.analysis import luck_meter, winning_chances
-from croupier.dice import Secret
-from croupier.steps import Chose, Rolled
+from croupier.analysis.chances import winning_chances
+from croupier.analysis.luck import luck_meter
+from croupier.engine.dice import Secret
+from croupier.engine.steps import Chose, Rolled
 
 VALUES = """
     from croupier import Values, hookimpl

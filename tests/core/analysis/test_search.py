@@ -6,7 +6,7 @@ from croupier import Action, Choice, Game, Host, InputError, Result
 from croupier.analysis.chances import find_values
 from croupier.analysis.mistakes import judge
 from croupier.analysis.search import SEARCH
-from croupier.compose import compose
+from croupier.rules.compose import compose
 
 TAKES = [Action("take", count) for count in (1, 2, 3)]
 

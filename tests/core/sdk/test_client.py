@@ -5,7 +5,7 @@ import pytest
 
 from croupier.bots.lookup import find_entrant
 from croupier.bots.spec import Spec
-from croupier.fault import Cause
+from croupier.engine.faults import Cause
 
 # Its choice depends on everything that it is given, and it writes down every outcome.
 WITNESS = """

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from croupier.fault import Cause
+from croupier.engine.faults import Cause
 
 PROGRAM = """
 import json, os, signal, subprocess, sys, time

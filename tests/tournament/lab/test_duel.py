@@ -6,7 +6,7 @@ import pytest
 
 from croupier import Host, InputError
 from croupier_tournament import read_replays, run_duel
-from croupier_tournament.lab.wording import duel_lines
+from croupier_tournament.cli.lab_text import duel_lines
 
 
 @pytest.fixture

@@ -1,6 +1,6 @@
 import pytest
 
-from croupier.fault import Cause, Fault
+from croupier.engine.faults import Cause, Fault
 from croupier_tournament.lab.faults import Faults, FaultyBotError
 
 

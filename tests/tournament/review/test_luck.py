@@ -4,9 +4,9 @@ from random import Random
 import pytest
 
 from croupier import InputError
-from croupier_tournament.archive import Archive
 from croupier_tournament.review.luck import _share, shares_without_luck
-from croupier_tournament.store import Store
+from croupier_tournament.store.queries import Store
+from croupier_tournament.store.replays import Archive
 
 
 def shares(host):

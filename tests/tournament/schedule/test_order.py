@@ -3,7 +3,8 @@ import itertools
 import numpy as np
 import pytest
 
-from croupier_tournament.schedule import Design, arrange
+from croupier_tournament.schedule.order import arrange
+from croupier_tournament.schedule.scheduler import Design
 
 
 def launches(rounds, limit):

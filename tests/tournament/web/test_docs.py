@@ -3,7 +3,7 @@
 import dataclasses
 import re
 
-from croupier import picture
+from croupier.rules import picture
 
 
 def test_the_example_draws_its_game_and_adds_its_table(follow_docs, read_site):

@@ -4,20 +4,21 @@ from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from typing import Any
 
-from croupier.action import Action
-from croupier.dice import Secret
+from croupier.bots.lookup import Given, find_bot
+from croupier.console.progress import progress
+from croupier.engine.dice import Secret
 from croupier.errors import InputError
-from croupier.host import Host
-from croupier.match import Match
-from croupier.replay import Replay
-from croupier.ruleset import Ruleset
-from croupier.terms import Terms
-from croupier_tournament.entry import Given, find_bot, make_ready
+from croupier.match.loop import Match
+from croupier.match.settings import Terms
+from croupier.plugins.host import Host
+from croupier.replays.replay import Replay
+from croupier.rules.action import Action
+from croupier.rules.ruleset import Ruleset
+from croupier.runner.prepare import make_ready
 from croupier_tournament.lab import limits
-from croupier_tournament.lab.bench import Bench, FailedGameError
 from croupier_tournament.lab.faults import FaultyBotError
 from croupier_tournament.lab.measures import Measures, share
-from croupier_tournament.progress import progress
+from croupier_tournament.lab.series import Bench, FailedGameError
 
 BOT, RANDOM = range(2)
 _TRIAL_MATCHES = 40

@@ -8,29 +8,28 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from croupier.analysis import luck_meter
-from croupier.cli.terms import terms_for
-from croupier.dice import Secret
+from croupier.analysis.luck import luck_meter
+from croupier.bots.lookup import Given, find_bot
+from croupier.console.logs import get_logger
+from croupier.console.progress import progress
+from croupier.engine.dice import Secret
 from croupier.errors import InputError
-from croupier.host import Host
-from croupier.logs import get_logger
-from croupier.match import Match
-from croupier.position import win_shares
-from croupier.replay import Replay
-from croupier.roll_call import warn_of_seed
-from croupier.ruleset import Ruleset
-from croupier.telling import distinct
-from croupier.terms import Terms
-from croupier.waits import Result
-from croupier_tournament.entry import Given, find_bot, make_ready
+from croupier.match.loop import Match
+from croupier.match.settings import Terms, terms_for
+from croupier.plugins.host import Host
+from croupier.replays.narration import distinct
+from croupier.replays.replay import Replay
+from croupier.rules.result import win_shares
+from croupier.rules.ruleset import Ruleset
+from croupier.rules.waits import Result
+from croupier.runner.prepare import make_ready, warn_of_seed
 from croupier_tournament.lab import limits
-from croupier_tournament.lab.bench import Bench
-from croupier_tournament.lab.evidence import ERROR, Evidence
+from croupier_tournament.lab.duel_scores import Tally
 from croupier_tournament.lab.faults import FaultyBotError
-from croupier_tournament.lab.keeping import keeping
-from croupier_tournament.lab.sequential import FIRST_BATCH, Finding
-from croupier_tournament.lab.tally import Tally
-from croupier_tournament.progress import progress
+from croupier_tournament.lab.intervals import ERROR, Evidence
+from croupier_tournament.lab.series import Bench
+from croupier_tournament.lab.stopping_rule import FIRST_BATCH, Finding
+from croupier_tournament.store.single_matches import keeping
 
 FIRST, SECOND, FIELD = range(3)
 _QUIET_SECONDS = 5.0

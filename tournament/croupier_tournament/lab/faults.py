@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
-from croupier.fault import Cause, Fault
-from croupier.terms import FAULTS_IN_A_ROW
+from croupier.engine.faults import Cause, Fault
+from croupier.match.settings import FAULTS_IN_A_ROW
 
 MOST_TIMEOUTS = 30
 

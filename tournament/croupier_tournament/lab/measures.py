@@ -7,14 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from croupier.action import Action
-from croupier.match import Match
-from croupier.position import win_shares
-from croupier.replay import Replay
-from croupier.steps import Chose
-from croupier.waits import Result
-from croupier_tournament.lab.evidence import Interval
-from croupier_tournament.ratings import Z95, share_interval
+from croupier.engine.steps import Chose
+from croupier.match.loop import Match
+from croupier.replays.replay import Replay
+from croupier.rules.action import Action
+from croupier.rules.result import win_shares
+from croupier.rules.waits import Result
+from croupier_tournament.lab.intervals import Interval
+from croupier_tournament.standings.ratings import Z95, share_interval
 
 
 class Measures:

@@ -3,8 +3,8 @@
 import math
 from statistics import NormalDist
 
-from croupier_tournament.ratings import z_for_every_pair
-from croupier_tournament.schedule import Design
+from croupier_tournament.schedule.scheduler import Design
+from croupier_tournament.standings.ratings import z_for_every_pair
 
 _FOUR_TIMES_IN_FIVE = NormalDist().inv_cdf(0.8)
 

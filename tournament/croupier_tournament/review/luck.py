@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 from croupier.analysis.luck import luck_of
 from croupier.errors import InputError, at
-from croupier.host import Host
-from croupier.position import win_shares
-from croupier.waits import Result
-from croupier_tournament.archive import Archive
-from croupier_tournament.ratings import Z95
-from croupier_tournament.review.valued import values_of
+from croupier.plugins.host import Host
+from croupier.rules.result import win_shares
+from croupier.rules.waits import Result
+from croupier_tournament.review.values import values_of
+from croupier_tournament.standings.ratings import Z95
+from croupier_tournament.store.replays import Archive
 
 # A few deals can agree by chance, and a rare mistake may not have shown yet. This adds the
 # variance of one match that is a coin's toss.

@@ -5,11 +5,17 @@ from typing import Any, Self
 
 import numpy as np
 
-from croupier.ruleset import RulesetInfo
-from croupier_tournament.ratings import Estimates, Flags, fit, share_interval, worth_of_matches
-from croupier_tournament.rows import CAUSES
+from croupier.rules.ruleset import RulesetInfo
 from croupier_tournament.standings.ranking import ranking
+from croupier_tournament.standings.ratings import (
+    Estimates,
+    Flags,
+    fit,
+    share_interval,
+    worth_of_matches,
+)
 from croupier_tournament.standings.results import Results, Totals
+from croupier_tournament.store.rows import CAUSES
 
 
 @dataclass(frozen=True)

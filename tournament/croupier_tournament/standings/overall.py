@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from croupier_tournament.ratings import ELO, Z95, Estimates
 from croupier_tournament.standings.game import GameStandings
 from croupier_tournament.standings.ranking import ranking
+from croupier_tournament.standings.ratings import ELO, Z95, Estimates
 
 _METHOD = (
     "In each ruleset, a bot's points are {}, or 0 if it did not play. Its overall points are the"

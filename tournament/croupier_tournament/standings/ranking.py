@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from croupier.waits import rank
-from croupier_tournament.ratings import Estimates, Flags
+from croupier.rules.waits import rank
+from croupier_tournament.standings.ratings import Estimates, Flags
 
 
 def ranking(estimates: Estimates, known: Flags) -> dict[int, dict[str, Any]]:

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from croupier_tournament.ratings import Wins
-from croupier_tournament.rows import CAUSES, Columns
-from croupier_tournament.store import Store
+from croupier_tournament.standings.ratings import Wins
+from croupier_tournament.store.queries import Store
+from croupier_tournament.store.rows import CAUSES, Columns
 
 
 class Totals:

@@ -12,9 +12,8 @@ from importlib import resources
 import jinja2
 from markupsafe import Markup
 
-from croupier.text import counted, printable
+from croupier.text import counted, duration, printable
 from croupier.v1 import game_pb2
-from croupier_tournament.commands.standings_text import duration
 
 POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self';"

@@ -14,10 +14,10 @@ from starlette.routing import Route
 from starlette.types import ASGIApp
 
 from croupier.errors import InputError
-from croupier.host import Host
-from croupier_tournament.web.guard import Guard
-from croupier_tournament.web.live import Live
-from croupier_tournament.web.play import Play
+from croupier.plugins.host import Host
+from croupier_tournament.web.league.routes import Live
+from croupier_tournament.web.origin_guard import Guard
+from croupier_tournament.web.play.routes import Play
 from croupier_tournament.web.rendering import Layout, static_files
 
 _TYPES = {".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}

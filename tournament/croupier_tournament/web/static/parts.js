@@ -1,4 +1,4 @@
-// Draws the parts of croupier.picture. It knows no game, and text only ever becomes text nodes.
+// Draws the parts of croupier.rules.picture. It knows no game, and text only ever becomes text nodes.
 "use strict";
 
 const MOST_BOXES = 12;

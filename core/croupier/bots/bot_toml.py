@@ -1,0 +1,41 @@
+"""`bot.toml`, which says how to build and run a bot in any language."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from pydantic import Field
+
+from croupier.bots.command import Command, split_command
+from croupier.errors import match_name
+from croupier.files.toml_file import Section, Texts, TomlFile
+
+
+class BotKeys(Section):
+    """The file as it is written."""
+
+    build: Texts = Field(default=[])
+    run: str
+    protocol: str = "grpc"
+    games: Texts = Field(default=[])
+
+
+class BotFile(NamedTuple):
+    """What a `bot.toml` says."""
+
+    build: tuple[Command, ...]
+    run: Command
+    speaks_lines: bool
+    games: tuple[str, ...]
+
+
+def read_bot_file(path: Path, shown: str | None = None) -> BotFile:
+    """Read a `bot.toml`, which messages call by its path or else `shown`."""
+    file = TomlFile(path, BotKeys, shown)
+    keys = file.settings
+    with file.at("build"):
+        build = tuple(split_command(text) for text in keys.build if text)
+    with file.at("run"):
+        run = split_command(keys.run)
+    with file.at("protocol"):
+        protocol = match_name("protocol", keys.protocol, ("grpc", "lines"))
+    return BotFile(build, run, protocol == "lines", tuple(keys.games))

@@ -1,0 +1,1 @@
+"""`croupier check game`: property tests of a game's rules on random matches."""

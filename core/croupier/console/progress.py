@@ -1,0 +1,38 @@
+"""How many matches are done: a bar on a terminal, and a log line now and then elsewhere."""
+
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from croupier.console.logs import for_machines, get_logger
+
+_LOG_SECONDS = 10.0
+
+
+@contextmanager
+def progress(total: int) -> Iterator[Callable[[int], None]]:
+    """Give a function to call with the number of matches played so far."""
+    if not total or for_machines() or not sys.stderr.isatty():
+        yield _logged(total)
+        return
+
+    from rich import progress as bars
+    from rich.console import Console
+
+    columns = (bars.BarColumn(), bars.MofNCompleteColumn(), "matches", bars.TimeRemainingColumn())
+    with bars.Progress(*columns, console=Console(stderr=True), refresh_per_second=4) as bar:
+        task = bar.add_task("", total=total)
+        yield lambda played: bar.update(task, completed=played)
+
+
+def _logged(total: int) -> Callable[[int], None]:
+    due = time.monotonic() + _LOG_SECONDS
+
+    def update(played: int) -> None:
+        nonlocal due
+        if time.monotonic() > due:
+            get_logger().info("progress", matches=played, of=total)
+            due = time.monotonic() + _LOG_SECONDS
+
+    return update

@@ -1,0 +1,1 @@
+"""Stepping a game: the dice, positions, the event log and faults."""

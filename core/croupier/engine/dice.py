@@ -1,0 +1,142 @@
+"""All of a match's randomness, drawn from a secret. `docs/replays.md` gives the recipe."""
+
+import hashlib
+import secrets
+import struct
+from collections.abc import Sequence
+from functools import cache, cached_property, lru_cache
+from typing import Self
+
+from croupier.errors import GameError
+from croupier.rules.waits import Faces, faces_of
+
+SECRET_BYTES = 16
+MAX_DICE = 1000
+
+_address = struct.Struct("<QII").pack
+_openings_in = struct.Struct("8s" * 8).unpack
+_seeds_in = struct.Struct("<16I").unpack
+
+
+class Secret:
+    """The 128 bits that decide every die of a league."""
+
+    def __init__(self, key: bytes) -> None:
+        self.key = key
+        self._dice = hashlib.blake2b(key=key, person=b"dice")
+        self._seeds = hashlib.blake2b(key=key, person=b"bots")
+
+    @classmethod
+    def new(cls, seed: str | None = None) -> Self:
+        """Take a secret from the operating system, or make the one that a typed seed stands for."""
+        if seed is None:
+            return cls(secrets.token_bytes(SECRET_BYTES))
+        return cls(hashlib.sha256(seed.encode(errors="surrogateescape")).digest()[:SECRET_BYTES])
+
+    @cached_property
+    def hash(self) -> str:
+        """What can be published before play, to show later that the dice were not chosen."""
+        return hashlib.sha256(self.key).hexdigest()
+
+    def dice_block(self, deal: int, number: int, depth: int) -> bytes:
+        """Return 64 of the bytes from which dice are read."""
+        digest = self._dice.copy()
+        digest.update(_address(deal, number, depth))
+        return digest.digest()
+
+    def seed_block(self, deal: int, number: int) -> tuple[int, ...]:
+        """Return 16 seeds for decisions, of 32 bits each."""
+        digest = self._seeds.copy()
+        digest.update(_address(deal, number, 0))
+        return _seeds_in(digest.digest())
+
+
+class Dice:
+    """The dice of one deal, and the seeds of its decisions.
+
+    Each unbroken run of one seat's rolls has bytes of its own. So what a seat rolls hardly depends
+    on what anyone did earlier, and two plays of one deal share most of their luck. Most runs need
+    only a few bytes, and hashing is dear, so eight runs take their opening bytes from one block.
+    """
+
+    def __init__(self, secret: Secret, deal: int, seats: int) -> None:
+        self._secret = secret
+        self._deal = deal
+        self._seats = seats
+        self._roller: int | None = None
+        # A seat numbers its runs and its decisions `seat`, `seat + seats`, and so on.
+        self._next_runs = _first_numbers(seats).copy()
+        self._next_decisions = self._next_runs.copy()
+        self._openings: tuple[bytes, ...] = ()
+        self._seeds: tuple[int, ...] = ()
+
+    def roll(self, seat: int, dice: int, sides: int | Sequence[int]) -> Faces:
+        """Roll for a seat."""
+        if seat != self._roller:
+            if not 0 <= seat < self._seats:
+                raise _no_such_seat(seat)
+            self._run = run = self._next_runs[seat]
+            self._next_runs[seat] = run + self._seats
+            while run >= len(self._openings):
+                block = self._secret.dice_block(self._deal, len(self._openings) // 8, 0)
+                self._openings += _openings_in(block)
+            self._roller = seat
+            self._depth = 0
+            self._unused = iter(self._openings[run])
+        face_of = (
+            _SIX_SIDED if sides == 6 else _reading(sides if type(sides) is int else faces_of(sides))
+        )
+        if dice == 1:
+            for byte in self._unused:
+                if face := face_of[byte]:
+                    return (face,)
+        faces, wanted = [], dice
+        while True:
+            for byte in self._unused:
+                if face := face_of[byte]:
+                    faces.append(face)
+                    if wanted == 1:
+                        faces.sort()
+                        faces.reverse()
+                        return tuple(faces)
+                    wanted -= 1
+            if dice not in range(1, MAX_DICE + 1):  # Any such number ends up here.
+                raise GameError(f"a roll needs 1 to {MAX_DICE} dice, not {dice}")
+            self._depth += 1
+            self._unused = iter(self._secret.dice_block(self._deal, self._run, self._depth))
+
+    def seed(self, seat: int) -> int:
+        """Return the seed for a seat's next decision."""
+        if not 0 <= seat < self._seats:
+            raise _no_such_seat(seat)
+        decision = self._next_decisions[seat]
+        self._next_decisions[seat] = decision + self._seats
+        while decision >= len(self._seeds):
+            self._seeds += self._secret.seed_block(self._deal, len(self._seeds) // 16)
+        return self._seeds[decision]
+
+
+def _no_such_seat(seat: int) -> GameError:
+    return GameError(f"the game is waiting for seat {seat}, and there is no such seat")
+
+
+def deal_for(deal: int, forfeits: int) -> int:
+    """Return the deal to use at a table with forfeits. Each one that is added gives new dice."""
+    return deal % 2**32 + forfeits * 2**32
+
+
+@cache
+def _first_numbers(seats: int) -> list[int]:
+    return [*range(seats)]
+
+
+@lru_cache(maxsize=1024)
+def _reading(sides: int | Faces) -> Faces:
+    """Return the face that each byte stands for, or 0 if it would make the die unfair."""
+    faces = faces_of(sides)
+    if not 1 <= len(faces) <= 255 or not all(1 <= face <= 255 for face in faces):
+        raise GameError(f"a die needs 1 to 255 sides with faces from 1 to 255, not {sides}")
+    return faces * (256 // len(faces)) + (0,) * (256 % len(faces))
+
+
+_SIX_SIDED = _reading(6)

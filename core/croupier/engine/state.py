@@ -1,0 +1,181 @@
+"""A match that is stepped by hand, and that remembers who saw what."""
+
+from collections.abc import Collection, Hashable, Iterable, Sequence
+from typing import Any, NamedTuple, Self, TypeAlias
+
+from croupier.engine.position import MAX_FORCED, Position, catalogued, only_action
+from croupier.engine.steps import Chose, Rolled, Step
+from croupier.errors import GameError
+from croupier.rules import views
+from croupier.rules.result import checked_result
+from croupier.rules.ruleset import Ruleset
+from croupier.rules.waits import Choice, Roll, Wait, faces_of
+from croupier.text import counted, spaced
+
+
+class IllegalStepError(ValueError):
+    """The rules do not allow that step now."""
+
+
+class Taken(NamedTuple):
+    """A step happened. `number` is None for a forced choice, which replays leave out."""
+
+    step: Step
+    number: int | None
+    seen_by: Collection[int] | None = None
+
+
+class Revealed(NamedTuple):
+    """The step at `events[event]` was shown to more seats."""
+
+    event: int
+    to: Collection[int] | None
+
+
+class Said(NamedTuple):
+    """The game told everyone something."""
+
+    seat: int | None
+    words: str
+
+
+Event: TypeAlias = Taken | Revealed | Said
+
+
+def among(seat: int | None, seats: Collection[int] | None) -> bool:
+    """Tell whether a seat, or a spectator, sees what is shown to `seats`."""
+    return seats is None or seat in seats
+
+
+class State:
+    """A position in a match. You supply the faces and the actions, and the rules check them."""
+
+    def __init__(self, ruleset: Ruleset) -> None:
+        self.ruleset = ruleset
+        self.events: list[Event] = []
+        self.steps_taken = 0
+        self._tagged: dict[Hashable, int] = {}
+        self.game = ruleset.new_game()
+        self.game._audience = self
+        self.waiting = self._next_open(self.game.start())
+        """A Roll, a Choice among several actions, or the Result."""
+
+    def roll(self, faces: Iterable[int]) -> None:
+        """Supply the faces of the roll that is awaited, in any order."""
+        wait, faces = self.waiting, tuple(sorted(faces, reverse=True))
+        if not isinstance(wait, Roll):
+            raise IllegalStepError(f"expected {self.expecting()}, not a roll")
+        sides = faces_of(wait.sides)
+        if len(faces) != wait.dice or not set(faces) <= set(sides):
+            raise IllegalStepError(f"expected {self.expecting()}, and it cannot be {spaced(faces)}")
+        self.steps_taken += 1
+        self._note(Step(wait.seat, wait.dice, len(sides), faces), wait, self.steps_taken)
+        self.waiting = self._next_open(wait.then(faces))
+
+    def choose(self, label: str) -> None:
+        """Supply the action, or its label, for the choice that is awaited."""
+        wait = self.waiting
+        if not isinstance(wait, Choice):
+            raise IllegalStepError(f"expected {self.expecting()}, not `{label}`")
+        if label not in wait.legal:
+            raise IllegalStepError(f"`{label}` is not legal here")
+        self.steps_taken += 1
+        self.waiting = self._next_open(self._act(wait, label, self.steps_taken))
+
+    def apply(self, step: Rolled | Chose) -> None:
+        """Take a recorded step, which must agree with the rules in every detail."""
+        wait = self.waiting
+        if not isinstance(wait, Roll | Choice) or wait.seat != step.seat:
+            raise IllegalStepError(f"expected {self.expecting()}, not a step by seat {step.seat}")
+        if isinstance(step, Rolled):
+            self.roll(step.faces)
+        elif isinstance(wait, Choice) and step.choices != len(wait.legal):
+            raise IllegalStepError(f"there are {len(wait.legal)} choices here, not {step.choices}")
+        else:
+            self.choose(step.action)
+
+    def copy(self) -> Self:
+        """Return a state that can be played on without touching this one."""
+        twin = object.__new__(type(self))
+        vars(twin).update(vars(self), events=self.events.copy(), _tagged=self._tagged.copy())
+        _, twin.game, twin.waiting = self.position.copy()
+        twin.game._audience = twin
+        return twin
+
+    @property
+    def position(self) -> Position:
+        """The game and what it waits for. Copy it before playing on from it."""
+        return Position(self.ruleset, self.game, self.waiting)
+
+    def view(self, seat: int | None) -> Any:
+        """Return what `seat` may know, as a Python bot gets it. None is a spectator."""
+        return views.for_python(views.as_message(self.game.view(seat)))
+
+    def text(self, seat: int | None, names: Sequence[str]) -> str:
+        """Describe the position to the person in `seat`."""
+        text, fields = self.game.text(seat, names), self.game.extras(seat)
+        if text is None:
+            fields = views.for_json(views.as_message(self.game.view(seat))) | fields
+        lines = [f"{name}: {value}" for name, value in fields.items()]
+        return "\n".join(lines if text is None else [text, *lines])
+
+    def history(self, seat: int | None) -> list[Step]:
+        """List the steps so far, forced choices too, as `seat` now knows them."""
+        shown = {e.event for e in self.events if isinstance(e, Revealed) and among(seat, e.to)}
+        return [
+            event.step
+            if among(seat, event.seen_by) or index in shown
+            else event.step._replace(faces=None, action=None)
+            for index, event in enumerate(self.events)
+            if isinstance(event, Taken)
+        ]
+
+    def hides_nothing_from(self, seat: int) -> bool:
+        """Tell whether `seat` has seen every step so far, at the time or since."""
+        if all(event.seen_by is None for event in self.events if isinstance(event, Taken)):
+            return True
+        return all(step.faces or step.action for step in self.history(seat))
+
+    def expecting(self) -> str:
+        """Say in words what is awaited."""
+        match self.waiting:
+            case Roll(seat, dice):
+                return f"a roll of {counted(dice, 'die', 'dice')} by seat {seat}"
+            case Choice(seat):
+                return f"a choice by seat {seat}"
+            case _:
+                return "the end of the match"
+
+    def hear(self, seat: int | None, words: str) -> None:
+        self.events.append(Said(seat, words))
+
+    def see(self, tag: Hashable, to: Collection[int] | None) -> None:
+        if tag in self._tagged:
+            self.events.append(Revealed(self._tagged[tag], _frozen(to)))
+            if to is None:
+                del self._tagged[tag]
+
+    def _note(self, step: Step, wait: Roll | Choice, number: int | None) -> None:
+        if wait.tag is not None:
+            self._tagged[wait.tag] = len(self.events)
+        self.events.append(Taken(step, number, _frozen(wait.seen_by)))
+
+    def _act(self, wait: Choice, label: str, number: int | None) -> Wait:
+        action = catalogued(self.ruleset, label)
+        self._note(Step(wait.seat, action=action), wait, number)
+        return wait.then(action)
+
+    def _next_open(self, wait: Wait) -> Wait:
+        for _ in range(MAX_FORCED):
+            if isinstance(wait, Roll):
+                return wait
+            if not isinstance(wait, Choice):
+                return checked_result(wait, self.ruleset.seats)
+            if len(wait.legal) > 1:
+                return wait
+            wait = self._act(wait, only_action(wait), None)
+        raise GameError("the game makes forced choices without end")
+
+
+def _frozen(seats: Collection[int] | None) -> frozenset[int] | None:
+    return None if seats is None else frozenset(seats)

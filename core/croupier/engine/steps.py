@@ -1,0 +1,48 @@
+"""The steps of a match, and the flat list of numbers in which they are kept."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from croupier.rules.action import Action
+from croupier.rules.waits import Faces
+
+
+class Rolled(NamedTuple):
+    """A roll, with nothing hidden."""
+
+    seat: int
+    faces: Faces
+
+
+class Chose(NamedTuple):
+    """A choice among several actions, with nothing hidden."""
+
+    seat: int
+    action: str
+    choices: int
+
+
+class Step(NamedTuple):
+    """One roll or choice in a seat's history. What that seat has not seen is None."""
+
+    seat: int
+    dice: int = 0
+    """How many dice were rolled. 0 for a choice."""
+    sides: int = 0
+    faces: Faces | None = None
+    action: Action | None = None
+
+
+def unpack(packed: Sequence[int], actions: Sequence[Action]) -> list[Rolled | Chose]:
+    """Read the form that `Replay.steps` describes in game.proto. IndexError if it is damaged."""
+    steps: list[Rolled | Chose] = []
+    at = 0
+    while at < len(packed):
+        seat, is_choice = divmod(packed[at], 2)
+        if is_choice:
+            steps.append(Chose(seat, actions[packed[at + 1]], packed[at + 2]))
+            at += 3
+        else:
+            start, at = at + 2, at + 2 + packed[at + 1]
+            steps.append(Rolled(seat, tuple(packed[start:at])))
+    return steps

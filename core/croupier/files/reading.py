@@ -1,0 +1,45 @@
+"""Reading the files that users name."""
+
+import codecs
+import os
+import re
+from pathlib import Path
+
+from croupier.errors import InputError
+from croupier.text import printable
+
+MAX_SOURCE_BYTES = 16_000_000
+
+
+def read_bytes(path: Path, limit: int = MAX_SOURCE_BYTES) -> bytes:
+    """Read a whole file of at most `limit` bytes."""
+    try:
+        with path.open("rb") as file:
+            content = file.read(limit + 1)
+    except (OSError, ValueError) as error:
+        raise unreadable(path, error) from error
+    if len(content) > limit:
+        raise InputError(f"{path}: larger than the limit of {limit:,} bytes; check the path")
+    return content
+
+
+def follow(base: Path, typed: str) -> Path:
+    """Follow a path that a person typed, perhaps on Windows."""
+    if printable(typed) != typed:  # In TOML, "bots\new" has a line break in it.
+        raise InputError(
+            f"`{printable(typed, 100)}` is not a path; write paths with / in place of \\"
+        )
+    if re.match(r"[A-Za-z]:[\\/]", typed):
+        raise InputError(f"`{typed[:100]}` is on a Windows drive; give a relative path")
+    return base / os.path.expanduser(typed.replace("\\", "/"))  # noqa: PTH111 (pathlib raises)
+
+
+def unreadable(path: Path, error: Exception) -> InputError:
+    """Make the error for a file that would not open."""
+    reason = getattr(error, "strerror", None) or str(error)
+    return InputError(f"{path}: {reason.lower()}; check the path")
+
+
+def encoding_of(start: bytes) -> str:
+    """Tell from a text file's first bytes how it was saved: UTF-8, or Notepad's UTF-16."""
+    return "utf-16" if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig"

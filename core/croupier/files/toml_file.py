@@ -1,0 +1,143 @@
+"""A TOML file that a person typed: reading it kindly, and saying where in it a mistake is."""
+
+import re
+import tomllib
+from contextlib import AbstractContextManager
+from pathlib import Path
+from typing import Annotated, Any, Generic, TypeVar, get_args
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, model_validator
+
+from croupier.errors import InputError, at
+from croupier.files.reading import encoding_of, follow, read_bytes
+from croupier.files.validation import Location, first_complaint
+
+MAX_FILE_BYTES = 1_000_000
+
+
+def listed(value: object) -> object:
+    """Take `rules = "one-die"` or `[game]` as a list of one."""
+    return [value] if isinstance(value, str | dict) else value
+
+
+Texts = Annotated[list[str], BeforeValidator(listed)]
+
+
+class Section(BaseModel):
+    """Keys and their values. Case, spaces and dashes in a key do not matter."""
+
+    model_config = ConfigDict(extra="forbid", str_strip_whitespace=True, coerce_numbers_to_str=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _tidy_keys(cls, given: Any) -> Any:
+        if not isinstance(given, dict):
+            return given
+        tidy = {_tidy(key): value for key, value in given.items()}
+        if len(tidy) < len(given):
+            twice = next(key for key in tidy if list(map(_tidy, given)).count(key) > 1)
+            raise ValueError(f"`{twice}` is given twice in different spellings; keep one")
+        return tidy
+
+
+S = TypeVar("S", bound=Section)
+
+
+class TomlFile(Generic[S]):
+    """A file that has been read and has the right shape."""
+
+    def __init__(self, path: Path, shape: type[S], shown: str | None = None) -> None:
+        """Read a file, which messages call by its path or else `shown`."""
+        self.path = path
+        self._shown = shown or str(path)
+        self._shape = shape
+        self._sections = _sections_of(shape)
+        content = read_bytes(path, MAX_FILE_BYTES)
+        if b"\0" in content and encoding_of(content) != "utf-16":
+            raise InputError(f"{self._shown} is not text; give a TOML file")
+        try:
+            self._text = _as_meant(content.decode(encoding_of(content)))
+            self.settings = shape.model_validate(tomllib.loads(self._text))
+        except ValidationError as error:
+            raise self._wrong_shape(error) from None
+        except UnicodeError as error:
+            line = content.count(b"\n", 0, getattr(error, "start", 0)) + 1
+            place = f"{self._shown}, line {line}"
+            raise InputError(f"{place}: not UTF-8 text; save it as UTF-8") from None
+        except (ValueError, RecursionError) as error:
+            raise self._not_toml(error) from None
+
+    def at(self, *where: int | str) -> AbstractContextManager[None]:
+        """Name the line of a key, such as `"game", 0, "id"`, in any InputError raised inside."""
+        return at(self._place(where))
+
+    def path_to(self, typed: str) -> Path:
+        """Follow a path that is written in the file."""
+        return follow(self.path.parent, typed)
+
+    def _place(self, where: Location) -> str:
+        """Find a key's line, or else its section's. tomllib keeps no positions."""
+        in_section = len(where) > 1 and where[0] in self._sections
+        wanted, keys = (where[:2], where[2:3]) if in_section else ((), where[:1])
+        section: Location = ()
+        seen: list[str] = []
+        found = None
+        for number, line in enumerate(self._text.split("\n"), 1):
+            if header := re.match(r"\s*\[+\s*([\w-]+)\s*\]", line):
+                name = _tidy(header[1])
+                section = (name, seen.count(name))
+                seen.append(name)
+                if found is None and (section == wanted or (not wanted and (name,) == keys)):
+                    found = number
+            elif section == wanted and (_tidy(re.split(r"[=.]", line)[0]),) == keys:
+                found = number
+                break
+        return f"{self._shown}, line {found}" if found else self._shown
+
+    def _keys_at(self, where: Location) -> set[str]:
+        return set((self._sections[str(where[0])] if where else self._shape).model_fields)
+
+    def _wrong_shape(self, error: ValidationError) -> InputError:
+        where, complaint = first_complaint(error, self._keys_at)
+        if len(where) == 3 and where[2] in self._keys_at(()) - self._keys_at(where[:2]):
+            complaint = f"`{where[2]}` is the league's key; move it above the first [[section]]"
+        return InputError(f"{self._place(where)}: {complaint}")
+
+    def _not_toml(self, error: Exception) -> InputError:
+        parts = re.fullmatch(r"(.*) \(at (?:line (\d+).*|end of document)\)", str(error), re.DOTALL)
+        if parts is None:
+            return InputError(f"{self._shown}: not valid TOML; a value is too large or too nested")
+        lines = self._text.split("\n")
+        number = int(parts[2] or len(self._text.rstrip().split("\n")))
+        line = lines[number - 1]
+        headers = " or ".join(f"[[{name}]]" for name in self._sections)
+        if re.search("[\u201c\u201d\u2018\u2019]", line):
+            remedy = 'use straight quotes, like "this"'
+        elif line.lstrip().startswith("```"):
+            remedy = "remove the lines of backticks, which are Markdown's"
+        elif "\\" in line:
+            remedy = "write paths with / in place of \\"
+        elif re.search("twice|overwrite|mutate", parts[1]):
+            remedy = "give each key once" + (headers and f", and begin each section with {headers}")
+        else:
+            remedy = 'write each line like `key = "text"` or `key = 12`'
+        return InputError(f"{self._shown}, line {number}: not valid TOML ({parts[1]}); {remedy}")
+
+
+def _as_meant(text: str) -> str:
+    """Undo what editors and web pages do to line ends and spaces."""
+    return re.sub("[\u00a0\u3000]", " ", re.sub("\r\n?", "\n", text))
+
+
+def _sections_of(shape: type[Section]) -> dict[str, type[Section]]:
+    """Find the keys that hold a list of sections, such as `[[game]]`."""
+    return {
+        key: item
+        for key, field in shape.model_fields.items()
+        for item in get_args(field.annotation)
+        if isinstance(item, type) and issubclass(item, Section)
+    }
+
+
+def _tidy(key: str) -> str:
+    return key.strip(" \t\"'").lower().replace("-", "_")

@@ -1,0 +1,1 @@
+"""Running a bot as a process: unpacking, building, the sandbox and the supervisor."""

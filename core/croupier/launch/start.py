@@ -1,0 +1,119 @@
+"""Starting a launched bot's commands, confined as its league asks."""
+
+import json
+import os
+import shutil
+import sys
+import tempfile
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+from croupier.bots.command import PYTHON, Command
+from croupier.bots.confinement import Caps
+from croupier.bots.entrant import Launched
+from croupier.errors import InputError
+from croupier.launch import environment, sandbox
+from croupier.launch.process import Job, Process
+from croupier.launch.supervisor import remove_tree
+from croupier.launch.toolchains import find_python
+from croupier.protocol import constants
+from croupier.system import check_can_launch
+
+
+class Invitation(NamedTuple):
+    """Where the host listens, and the token that lets one bot in."""
+
+    address: str
+    """A host and a port."""
+    socket: Path | None
+    """A Unix socket to the same server, for a bot that has no network."""
+    token: str
+
+
+def launch(bot: Launched, invitation: Invitation, output: Callable[[bytes], None]) -> Process:
+    """Start a bot's process. OSError if it cannot be."""
+    check_can_launch()
+    bot.check_unchanged()
+    address, wrapper = invitation.address, []
+    if bot.confinement and _is_sandboxed(bot):
+        assert invitation.socket is not None
+        address = f"unix:{sandbox.SOCKET}"
+        wrapper = sandbox.for_playing(bot.confinement, bot.folder, invitation.socket)
+    if bot.speaks_lines:
+        wrapper += [_python(bot), "-P", "-m", "croupier.sdk.lines"]
+    variables = {
+        constants.ADDRESS_VARIABLE: address,
+        constants.TOKEN_VARIABLE: invitation.token,
+        constants.PARAMS_VARIABLE: json.dumps(bot.params),
+        "no_grpc_proxy": "127.0.0.1",
+        "PYTHONUNBUFFERED": "1",  # So that the log of a bot that is killed has its last lines.
+        "PYTHONUTF8": "1",
+        "PYTHONHASHSEED": "0",  # So that a bot that loops over a set repeats itself.
+    }
+    with _scratch() as scratch:
+        command = [*wrapper, *_found(bot, bot.command)]
+        return Process(_job(bot, command, scratch, variables, building=False), output)
+
+
+def launch_build(bot: Launched, command: Command, output: Callable[[bytes], None]) -> Process:
+    """Start one of a bot's build commands. OSError if it cannot be."""
+    check_can_launch()
+    wrapper, variables = [], {}
+    with _scratch() as scratch:
+        if bot.confinement and _is_sandboxed(bot):
+            wrapper = sandbox.for_building(bot.confinement, bot.folder, scratch)
+        if bot.confinement and (bot.confinement.build_network or not wrapper):
+            environment.copy_registry_settings(scratch)
+            variables = environment.network_variables()
+        words = [*wrapper, *_found(bot, command)]
+        return Process(_job(bot, words, scratch, variables, building=True), output)
+
+
+def _job(
+    bot: Launched, words: list[str], scratch: Path, extra: Mapping[str, str], *, building: bool
+) -> Job:
+    if bot.confinement is None:
+        caps, variables = Caps(), {**os.environ, "TMPDIR": str(scratch)}
+    else:
+        # bubblewrap itself gets only these, because the bot can read its environment too.
+        home = sandbox.SCRATCH if bot.confinement.sandbox else str(scratch)
+        caps = bot.confinement.caps(building=building)
+        variables = environment.confined_variables(bot.confinement, home, building=building)
+    # A script that calls `python` should get the bots' Python, and nothing else should change.
+    if (programs := Path(_python(bot)).parent).with_name("pyvenv.cfg").exists():
+        variables["PATH"] = f"{programs}{os.pathsep}{variables.get('PATH', os.defpath)}"
+    return Job(
+        words, bot.folder, {**variables, **extra}, scratch, caps, building, _is_sandboxed(bot)
+    )
+
+
+def _is_sandboxed(bot: Launched) -> bool:
+    if bot.confinement is None or not bot.confinement.sandbox:
+        return False
+    if why := sandbox.why_no_sandbox():  # This may be a worker on another machine.
+        raise InputError(f'{why}; install it on every worker, or set `sandbox = "off"`')
+    return True
+
+
+def _python(bot: Launched) -> str:
+    return find_python(bot.confinement.python).executable if bot.confinement else sys.executable
+
+
+def _found(bot: Launched, command: Command) -> Command:
+    program = _python(bot) if command[0] == PYTHON else command[0]
+    if not shutil.which(bot.folder / program if "/" in program else program):
+        raise FileNotFoundError(f"there is no program `{program}` to run")
+    return (program, *command[1:])
+
+
+@contextmanager
+def _scratch() -> Iterator[Path]:
+    """Make a temporary folder, which is the process's to remove if it starts."""
+    folder = tempfile.mkdtemp(prefix="croupier-bot-")
+    try:
+        yield Path(folder)
+    except BaseException:
+        remove_tree(folder)
+        raise

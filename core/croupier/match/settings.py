@@ -1,0 +1,37 @@
+"""The conditions of play that are not part of any game."""
+
+import math
+from dataclasses import dataclass
+
+from croupier.errors import InputError
+
+MIN_SECONDS, MAX_SECONDS = 0.01, 86_400
+FAULTS_IN_A_ROW = 10
+"""So many suspend a bot."""
+
+
+@dataclass(frozen=True)
+class Terms:
+    """Limits and privacy, the same for every match of a league."""
+
+    move_seconds: float = 1.0
+    start_seconds: float = 30.0
+    reconnect_seconds: float = 30.0
+    turns_at_once: int = 512
+    step_limit: int = 10_000
+    anonymous: bool = False
+    processes: int = 48
+    """The most launched bots that are alive at once."""
+
+
+def terms_for(move_seconds: float | None, *, no_clock: bool = False) -> Terms:
+    """Return the usual terms with the clock that a user asked for."""
+    if no_clock:
+        if move_seconds is not None:
+            raise InputError("--no-clock and --move-seconds conflict; drop one")
+        return Terms(move_seconds=math.inf, start_seconds=math.inf)
+    if move_seconds is None:
+        return Terms()
+    if not MIN_SECONDS <= move_seconds <= MAX_SECONDS:
+        raise InputError(f"--move-seconds must be from {MIN_SECONDS} to {MAX_SECONDS:,}")
+    return Terms(move_seconds=move_seconds)

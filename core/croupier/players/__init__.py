@@ -1,0 +1,1 @@
+"""The players that answer turns without gRPC. `croupier.server` has the one that uses it."""

@@ -1,0 +1,39 @@
+"""The player for a bot that runs in the host's process."""
+
+from croupier.bots.entrant import Trusted
+from croupier.console.logs import get_logger
+from croupier.errors import describe
+from croupier.match.loop import Match
+from croupier.match.player import Ask
+from croupier.match.turn import Outcome
+
+
+class LocalPlayer:
+    """Answers each turn on the spot."""
+
+    def __init__(self, bot: Trusted) -> None:
+        self._bot = bot
+        self._stateless: dict[str, Ask] = {}
+        self._minds_endings = any(s.has_finish or s.keeps_state for s in bot.strategies.values())
+
+    def sit(self, match: Match, seat: int) -> Ask:
+        game = match.ruleset.game
+        if (ask := self._stateless.get(game)) is None:
+            ask = (strategy := self._bot.strategy(game)).chooser(match.number, seat)
+            if not strategy.keeps_state:
+                self._stateless[game] = ask
+        return ask
+
+    def leave(self, match: Match, seat: int) -> None:
+        if not self._minds_endings:
+            return
+        strategy = self._bot.strategy(match.ruleset.game)
+        if strategy.has_finish and match.result is not None:
+            ending = (match, len(match.steps), seat, match.result, match.faults.get(seat))
+            try:
+                strategy.finish(Outcome._of(*ending, with_history=strategy.wants_history))
+            except (Exception, SystemExit) as error:
+                log = get_logger().bind(bot=self._bot.name, match=match.number)
+                log.warning("finish failed", error=describe(error))
+        if strategy.keeps_state:
+            strategy.forget(match.number, seat)

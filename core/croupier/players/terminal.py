@@ -1,0 +1,95 @@
+"""The player for a person at the keyboard."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import partial
+
+from croupier.engine.faults import Cause
+from croupier.errors import GameError, InputError, describe
+from croupier.match.loop import Match
+from croupier.match.player import LATER, Ask
+from croupier.match.turn import Turn
+from croupier.replays.narration import Teller
+from croupier.rules.action import Action, list_actions
+from croupier.rules.game import Game
+from croupier.text import printable, printable_lines
+
+MAX_TYPED = 200
+
+
+class Person:
+    """Tells a person what their seat has seen, and asks until they name a legal action."""
+
+    def __init__(self, names: Sequence[str]) -> None:
+        self._names = names
+        self._tellers: dict[int, Teller] = {}
+
+    def sit(self, match: Match, seat: int) -> Ask:
+        self._tellers[seat] = Teller(self._names, seat)
+        return partial(self._ask, match)
+
+    def leave(self, match: Match, seat: int) -> None:
+        if not match.void and seat == max(self._tellers):
+            with suppress(GameError):  # Verifying the match will report that.
+                self._catch_up(match, seat)
+
+    def _catch_up(self, match: Match, seat: int) -> None:
+        events = match.state_at(len(match.steps)).events
+        for line in self._tellers[seat].news(events, match.faults.values()):
+            print(line)
+
+    def _ask(self, match: Match, turn: Turn) -> object:
+        self._catch_up(match, turn.seat)
+        print(printable_lines(match.text_at(turn.seat, len(match.steps), self._names)))
+        prompt = printable(f"{self._names[turn.seat]} [{list_actions(turn.legal)}]> ")
+        while True:
+            try:
+                typed = input(prompt)
+            except EOFError:
+                print()
+                match.fail(Cause.DISCONNECTION, "the input ended")
+                return LATER
+            if typed.strip() == "?":
+                print(printable(", ".join(turn.legal)))
+                continue
+            try:
+                return read_action(typed, turn.legal, match.state_at(len(match.steps)).game)
+            except InputError as error:
+                print(f"{error} Type ? for a list, or Ctrl-C to stop.")
+
+
+def read_action(typed: str, legal: Sequence[Action], game: Game) -> Action:
+    """Return the one legal action that a person means, or raise an InputError that says why not."""
+    typed = typed.strip()
+    if typed in legal:
+        return legal[legal.index(typed)]
+    try:
+        label = game.shorthand(typed.casefold()) if len(typed) <= MAX_TYPED else None
+    except Exception as error:
+        raise GameError(describe(error)) from error
+    if label is None:
+        meant = understand(typed, legal)
+    elif not (meant := [action for action in legal if action == label]):
+        raise InputError(printable(f"That means `{label}`, which is not legal now."))
+    if len(meant) == 1:
+        return meant[0]
+    if meant:
+        raise InputError(printable(f"That could be {list_actions(meant)}."))
+    raise InputError("That is not legal now.")
+
+
+def understand(typed: str, legal: Sequence[Action]) -> list[Action]:
+    """List the actions that a person may have meant. `bid 3 4`, `b 3 4` and `3 4` all do."""
+    words = typed.casefold().replace(",", " ").split()
+    spelt = {action: action.casefold().split() for action in legal}
+    if not words:
+        return list(legal)
+    if exact := [action for action in legal if spelt[action] == words]:
+        return exact
+    begun = [action for action in legal if spelt[action][0].startswith(words[0])]
+    whole = [action for action in begun if spelt[action][1:] == words[1:]]
+    bare = [action for action in legal if spelt[action][1:] == words]
+    return whole + bare or [a for a in begun if spelt[a][1 : len(words)] == words[1:]]
+
+
+YOU = "you"

@@ -1,0 +1,198 @@
+"""Finding plugins and asking them what they bring. One that fails takes no other with it."""
+
+import hashlib
+import os
+import re
+import sys
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from contextlib import redirect_stdout
+from dataclasses import dataclass, field
+from importlib import metadata
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import pluggy
+
+from croupier.errors import InputError, describe, unknown
+from croupier.files.python_modules import run_python
+from croupier.plugins import hooks
+from croupier.rules.game import Game, HouseRule
+from croupier.rules.values import Values
+
+ENTRY_POINT_GROUP = "croupier"
+
+
+class Claim(NamedTuple):
+    """A name that a plugin wants. House rules and most bots have theirs within one game."""
+
+    kind: str
+    name: str
+    game: str | None = None
+
+    def __str__(self) -> str:
+        return f"{self.kind} `{self.name}`" + (f" of `{self.game}`" if self.game else "")
+
+
+@dataclass
+class Plugin:
+    """A plugin that loaded, or failed to."""
+
+    name: str
+    origin: str
+    """Its package, or its file."""
+    version: str
+    """Its package's version, or its file's SHA-256."""
+    source: bytes | None = None
+    """The file's content, if it is a single file."""
+    error: str | None = None
+    brings: dict[Claim, Any] = field(default_factory=dict)
+
+
+class Loader:
+    """Loads plugins into a pluggy manager of its own."""
+
+    def __init__(self) -> None:
+        self.manager = pluggy.PluginManager("croupier")
+        self.manager.add_hookspecs(hooks)
+
+    def installed(self) -> Iterator[Plugin]:
+        """Load what is in the entry-point group."""
+        for point in sorted(metadata.entry_points(group=ENTRY_POINT_GROUP), key=lambda p: p.name):
+            assert point.dist is not None
+            yield self._load(Plugin(point.name, point.dist.name, point.dist.version), point.load)
+
+    def file(self, path: Path, source: bytes) -> Plugin:
+        """Load a single file."""
+        plugin = Plugin(
+            path.name, os.path.realpath(path), hashlib.sha256(source).hexdigest(), source
+        )
+        return self._load(plugin, lambda: run_python(path, source))
+
+    def _load(self, plugin: Plugin, load: Callable[[], object]) -> Plugin:
+        key = f"{plugin.name} from {plugin.origin}"
+        try:
+            with redirect_stdout(sys.stderr):
+                module = load()
+                self.manager.register(module, key)
+                self._check_hooks(module)
+                plugin.brings = self._ask(module)
+        except (Exception, SystemExit) as error:
+            plugin.error = describe(error)
+            if self.manager.has_plugin(key):
+                self.manager.unregister(name=key)
+        return plugin
+
+    def _check_hooks(self, module: object) -> None:
+        known = [name for name, caller in vars(self.manager.hook).items() if caller.has_spec()]
+        callers = self.manager.get_hookcallers(module)
+        if not callers:
+            raise InputError("it has no hooks; mark each one with `@croupier.hookimpl`")
+        for caller in callers:
+            optional = any(each.optionalhook for each in caller.get_hookimpls())
+            if not caller.has_spec() and not optional:
+                raise unknown("hook", caller.name, known)
+            # Each plugin is called by itself, so a wrapper would have nothing to wrap.
+            if any(each.wrapper or each.hookwrapper for each in caller.get_hookimpls()):
+                raise InputError(f"`{caller.name}` cannot be a wrapper; make it a plain function")
+
+    def _ask(self, module: object) -> dict[Claim, Any]:
+        others = [other for other in self.manager.get_plugins() if other is not module]
+        brings: dict[Claim, Any] = {}
+        for hook, claim_of in _CLAIMS.items():
+            caller = self.manager.subset_hook_caller(hook, others)
+            # pluggy drops an answer of None, which here means a forgotten `return`.
+            for answer in caller() or [None for _ in caller.get_hookimpls()]:
+                shape, word = (Mapping, "dict") if hook in _DICTS else (Iterable, "list")
+                if not isinstance(answer, shape):
+                    raise InputError(f"`{hook}` must return a {word}, not {answer!r}")
+                for item in answer.items() if isinstance(answer, Mapping) else answer:
+                    claim, thing = claim_of(item)
+                    if brings.setdefault(claim, thing) is not thing:
+                        raise InputError(f"it registers {claim} twice; rename one")
+        return brings
+
+
+def _game(game: object) -> tuple[Claim, object]:
+    if not (isinstance(game, type) and issubclass(game, Game)) or issubclass(game, HouseRule):
+        raise InputError(f"`register_games` must return subclasses of Game, not {game!r}")
+    _check_seat_counts(game)
+    return Claim("game", _name(game, "id")), game
+
+
+def _house_rule(rule: Any) -> tuple[Claim, object]:
+    if not (isinstance(rule, type) and issubclass(rule, HouseRule) and issubclass(rule, Game)):
+        raise InputError(f"{rule!r} must be written like `class MyRule(HouseRule, Pig)`")
+    if isinstance(rule.needs, str) or isinstance(rule.conflicts, str):
+        raise InputError(f"the `needs` and `conflicts` of {rule.__name__} must be lists of names")
+    _check_seat_counts(rule)
+    _check_overrides(rule)
+    return Claim("house rule", _name(rule, "name"), rule.id), rule
+
+
+def _check_seat_counts(game: type[Game]) -> None:
+    counts = game.seat_counts if isinstance(game.seat_counts, Collection) else ()
+    if not counts or not all(isinstance(count, int) and count > 0 for count in counts):
+        raise InputError(f"{game.__name__} needs `seat_counts` like `range(2, 7)`")
+
+
+def _check_overrides(rule: Any) -> None:
+    """Catch a misspelt method, which would leave the game just as it was."""
+    own = {name for name in vars(rule) if name[0] != "_"} - {"name", "needs", "conflicts"}
+    inherited = {name for base in rule.__bases__ for name in dir(base)}
+    if own and not rule.needs and own.isdisjoint(inherited):
+        error = unknown("method", min(own), rule.overridable or ["start", "extras"])
+        raise InputError(f"{rule.__name__} overrides nothing: {error}")
+
+
+def _bot(bot: object) -> tuple[Claim, object]:
+    if not isinstance(bot, hooks.Bot):
+        raise InputError(f"`register_bots` must return Bot objects, not {bot!r}")
+    return Claim("bot", _name(bot, "name"), bot.game), bot
+
+
+def _values(item: tuple[object, object]) -> tuple[Claim, object]:
+    game, values = item
+    if not (isinstance(game, str) and isinstance(values, type) and issubclass(values, Values)):
+        raise InputError(f"`register_values` must map game ids to subclasses of Values: {item!r}")
+    return Claim("value table", game), values
+
+
+def _picture(item: tuple[object, object]) -> tuple[Claim, object]:
+    game, function = item
+    if not (isinstance(game, str) and callable(function)):
+        raise InputError(f"`register_pictures` must map game ids to functions: {item!r}")
+    return Claim("picture", game), function
+
+
+def _report(item: tuple[object, object]) -> tuple[Claim, object]:
+    title, function = item
+    if not isinstance(title, str) or not callable(function):
+        raise InputError(f"`register_reports` must map titles to functions: {item!r}")
+    return Claim("report", title), function
+
+
+def _command(item: tuple[str, object]) -> tuple[Claim, object]:
+    words, function = item
+    if not re.fullmatch(r"[a-z][a-z-]*( [a-z][a-z-]*)?", words) or not callable(function):
+        raise InputError(f"command `{words}` must be one or two lower-case words for a function")
+    return Claim("command", words), function
+
+
+def _name(thing: object, attribute: str) -> str:
+    name = getattr(thing, attribute, None)
+    if not isinstance(name, str) or not re.fullmatch(r"[a-z0-9]+(-[a-z0-9]+)*", name):
+        owner = getattr(thing, "__name__", "a bot")
+        raise InputError(f"the `{attribute}` of {owner} must be like `my-name`, not {name!r}")
+    return name
+
+
+_CLAIMS: dict[str, Callable[[Any], tuple[Claim, object]]] = {
+    "register_games": _game,
+    "register_house_rules": _house_rule,
+    "register_bots": _bot,
+    "register_values": _values,
+    "register_pictures": _picture,
+    "register_reports": _report,
+    "register_commands": _command,
+}
+_DICTS = {"register_values", "register_pictures", "register_reports", "register_commands"}

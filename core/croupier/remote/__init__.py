@@ -1,1 +1,0 @@
-"""The host's side of gRPC: the server, the clock, and bots' processes."""

@@ -1,0 +1,1 @@
+"""Finished matches: their stored and exported forms, their narration and their verification."""

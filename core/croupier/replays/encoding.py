@@ -1,0 +1,47 @@
+"""A finished match in the form that is stored: a `Replay` of game.proto, written quickly."""
+
+from collections.abc import Mapping
+from functools import lru_cache
+
+from croupier.engine.faults import Fault
+from croupier.protocol.wire_format import header, varint_field
+from croupier.rules.result import write_result
+from croupier.rules.waits import Result
+from croupier.v1 import game_pb2
+
+_DEAL, _STEPS = game_pb2.Replay.DEAL_FIELD_NUMBER, game_pb2.Replay.STEPS_FIELD_NUMBER
+
+
+def pack(
+    deal: int,
+    steps: list[int],
+    result: Result | None,
+    faults: Mapping[int, Fault],
+    stopped_at: int,
+    void: str,
+) -> bytes:
+    """Return the stored form of a match. One without a result is void."""
+    packed = _play(deal, steps)
+    if faults or stopped_at or result is None:
+        messages = [fault.message() for _, fault in sorted(faults.items())]
+        packed += game_pb2.Replay(
+            faults=messages, stopped_at=stopped_at, void=void if result is None else ""
+        ).SerializeToString()
+    return packed if result is None else packed + _result(result.places, result.scores)
+
+
+def _play(deal: int, steps: list[int]) -> bytes:
+    """A number below 128 is its own encoding, and most games have no other."""
+    try:
+        if deal and steps and (plain := bytearray(steps)).isascii():
+            return varint_field(_DEAL, deal) + header(_STEPS, len(plain)) + plain
+    except ValueError:
+        pass
+    return game_pb2.Replay(deal=deal, steps=steps).SerializeToString()
+
+
+@lru_cache(maxsize=4096)
+def _result(places: tuple[int, ...], scores: tuple[float, ...] | None) -> bytes:
+    replay = game_pb2.Replay()
+    write_result(replay.result, Result(places, scores))
+    return replay.SerializeToString()

@@ -1,0 +1,110 @@
+"""Verifying many replays, such as those in a file of transcripts."""
+
+import json
+from collections import defaultdict
+from pathlib import Path
+
+from croupier.engine.dice import Secret, deal_for
+from croupier.errors import at
+from croupier.plugins.host import Host
+from croupier.replays.replay import Replay
+from croupier.replays.transcript import read_transcripts
+from croupier.replays.verification_report import Findings
+from croupier.replays.verify import Flaw, check_deal, verify
+from croupier.rules.ruleset import Ruleset
+
+_WITHHELD = "it lacks the secret that later matches have, so its dice are unchecked"
+
+
+class Audit:
+    """Verifies replays by the rules that a host has."""
+
+    def __init__(self, host: Host) -> None:
+        self.findings = Findings()
+        self._host = host
+        self._rulesets: dict[str, Ruleset] = {}
+
+    def check(self, replay: Replay, secret: Secret | None, line: int | None = None) -> None:
+        """Verify one replay, and its dice if there is a secret."""
+        findings = self.findings
+        findings.void += bool(replay.void)
+        findings.stopped += bool(replay.stopped_at)
+        findings.dice_unchecked += secret is None
+        if secret is not None:
+            findings.dice_checked += 1
+            findings.secret_hashes.add(secret.hash)
+        findings.note(replay.match, verify(replay, self._ruleset(replay), secret), line)
+
+    def check_file(self, path: Path, match: int | None = None) -> None:
+        """Verify a file of transcripts, or one match in it."""
+        leagues: defaultdict[str | None, _Dealing] = defaultdict(_Dealing)
+        secrets: dict[str | None, Secret] = {}
+        early: dict[str, tuple[int | None, int]] = {}  # The first line without each hash's secret.
+        for line, replay, secret, secret_hash, league, rotation in read_transcripts(path):
+            if secret is None:
+                secret = secrets.get(secret_hash)
+            elif secrets.setdefault(secret.hash, secret) and secret.hash in early:
+                number, its_line = early.pop(secret.hash)
+                self.findings.fail(number, Flaw(0, _WITHHELD), its_line)
+            flaw, dealing = None, leagues[secret.hash if secret else secret_hash]
+            if league is not None and replay.match is not None:
+                flaw = dealing.check(replay, replay.match, rotation)
+            if match not in (None, replay.match or line):
+                continue
+            if secret and secret_hash not in (None, secret.hash):
+                flaw = Flaw(0, "the secret does not have that hash")
+            if secret is None and secret_hash is not None:
+                early.setdefault(secret_hash, (replay.match, line))
+            self.findings.deals_unproved += not flaw and dealing.is_unproved(replay, rotation)
+            with at(f"{path}, line {line}"):
+                if flaw:
+                    self.findings.note(replay.match, flaw, line)
+                else:
+                    self.check(replay, secret, line)
+
+    def _ruleset(self, replay: Replay) -> Ruleset:
+        key = json.dumps([replay.game, replay.rules, replay.options, replay.seats])
+        if key not in self._rulesets:
+            self._rulesets[key] = self._host.ruleset_of(replay)
+        return self._rulesets[key]
+
+
+class _Dealing:
+    """Follows one league through a file, to see that each match had the deal that it was due.
+
+    That is the match's own number, or else that of its table's first play, once in each rotation.
+    """
+
+    def __init__(self) -> None:
+        self._first = self._last = 0
+        self._first_plays: dict[int, tuple[object, ...]] = {}
+        self._rotations: dict[int, int] = {}
+
+    def check(self, replay: Replay, match: int, rotation: int | None) -> Flaw | None:
+        """Take the next match of the file."""
+        if match <= self._last:
+            return Flaw(0, "its number is not above that of the match before it")
+        self._first, self._last = self._first or match, match
+        if not rotation:
+            if rotation == 0:
+                self._first_plays[match] = _table(replay, 0)
+            return check_deal(replay, match)
+        deal = deal_for(replay.deal or 0, forfeits=0)
+        if not self._rotations.get(deal, 0) < rotation < replay.seats:
+            return Flaw(0, f"deal {deal} is not due in rotation {rotation}")
+        if deal >= self._first and self._first_plays.get(deal) != _table(replay, rotation):
+            return Flaw(0, f"it has deal {deal}, whose first play was not at this table")
+        self._rotations[deal] = rotation
+        if rotation == replay.seats - 1:
+            self._first_plays.pop(deal, None)
+        return check_deal(replay, deal)
+
+    def is_unproved(self, replay: Replay, rotation: int | None) -> bool:
+        """Tell whether a match repeats a deal whose first play is too early to be in the file."""
+        return bool(rotation) and deal_for(replay.deal or 0, forfeits=0) < self._first
+
+
+def _table(replay: Replay, rotation: int) -> tuple[object, ...]:
+    """Describe the table as it was before the bots moved on."""
+    bots = [*replay.bots[rotation:], *replay.bots[:rotation]]
+    return replay.game, replay.rules, replay.options, bots

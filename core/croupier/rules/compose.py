@@ -1,0 +1,122 @@
+"""Combining a game, house rules, options and a seat count into a ruleset."""
+
+import copy
+import inspect
+import json
+import reprlib
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from functools import cached_property
+from typing import Any
+
+from croupier.errors import InputError, about, describe, match_name
+from croupier.rules.game import Game, HouseRule
+from croupier.rules.options import Option
+from croupier.rules.ruleset import Ruleset
+
+
+def compose(
+    game: type[Game],
+    rules: Iterable[type[HouseRule]],
+    options: Mapping[str, object],
+    seats: int | None,
+) -> Ruleset:
+    """Build a ruleset. Each of `rules` applies on top of those before it."""
+    rules = list(rules)
+    with about("rules"):
+        _refuse_conflicts(rules)
+    mixed = type(game.__name__, (*reversed(rules), game), {})
+    with about("options"):
+        settings = _settle_options(options_of(mixed), options)
+    with about("seats"):
+        count = _settle_seats(game, rules, seats)
+    attributes = {name: _for_each_match(value) for name, value in settings.items()}
+    settled = type(game.__name__, (mixed,), {**attributes, "seats": count})
+    try:
+        if objection := settled().objection():
+            with about("options"):
+                raise InputError(objection)
+        return Ruleset(settled, [game, *rules], settings)
+    except InputError:
+        raise
+    except Exception as error:
+        raise InputError(f"`{game.id}` cannot start: {describe(error)}; fix its plugin") from error
+
+
+def options_of(cls: type) -> dict[str, Option]:
+    """Return a game's or house rule's options. A plain value over one is its new default."""
+    options: dict[str, Option] = {}
+    for part in reversed(cls.__mro__):
+        for name, value in vars(part).items():
+            if isinstance(value, Option):
+                options[name] = value
+            elif name in options:
+                options[name] = replace(options[name], default=value)
+    return dict(sorted(options.items()))
+
+
+def overridable_of(game: type[Game]) -> dict[str, str]:
+    """Describe what house rules may override, by headings like `points(faces)` and `dice = 2`."""
+    members = {}
+    for name in game.overridable:
+        if not hasattr(game, name):
+            raise InputError(f"`overridable` of `{game.id}` names `{name}`, which it does not have")
+        if inspect.isfunction(member := getattr(game, name)):
+            _, *parameters = inspect.signature(member).parameters
+            members[f"{name}({', '.join(parameters)})"] = gist_of(member)
+        else:
+            members[f"{name} = {reprlib.repr(member)}"] = ""
+    return members
+
+
+def gist_of(code: object) -> str:
+    """Return the first paragraph of a docstring as one line."""
+    return " ".join(inspect.cleandoc(code.__doc__ or "").partition("\n\n")[0].split())
+
+
+def describe_seats(counts: Iterable[int]) -> str:
+    """Write seat counts as `2`, `2 to 10` or `2, 4, 6`."""
+    first, *rest = counts
+    if len(rest) > 1 and rest[-1] - first == len(rest):
+        return f"{first} to {rest[-1]}"
+    return ", ".join(map(str, [first, *rest]))
+
+
+def _refuse_conflicts(rules: list[type[HouseRule]]) -> None:
+    names = {rule.name for rule in rules}
+    for rule in rules:
+        if clash := sorted(names.intersection(rule.conflicts)):
+            raise InputError(f"house rules `{rule.name}` and `{clash[0]}` conflict; drop one")
+
+
+def _settle_options(declared: Mapping[str, Option], given: Mapping[str, object]) -> dict[str, Any]:
+    values = {name: option.default for name, option in declared.items()}
+    for typed, value in given.items():
+        name = match_name("option", typed, declared)
+        values[name] = declared[name].parse(name, value)
+    try:
+        plain: dict[str, Any] = json.loads(json.dumps(values, allow_nan=False))
+    except (TypeError, ValueError) as error:
+        raise InputError(
+            f"options may hold only numbers, text, lists and tables: {error}"
+        ) from None
+    return plain
+
+
+def _settle_seats(game: type[Game], rules: list[type[HouseRule]], seats: int | None) -> int:
+    ranges = [vars(rule)["seat_counts"] for rule in rules if "seat_counts" in vars(rule)]
+    allowed: list[int] = sorted(set.intersection(*map(set, ranges or [game.seat_counts])))
+    if not allowed:
+        raise InputError("no seat count suits all of these house rules; drop one")
+    if seats is None:
+        return next((count for count in allowed if count >= 2), allowed[0])
+    if seats not in allowed:
+        raise InputError(f"`{game.id}` seats {describe_seats(allowed)}, not {seats}")
+    return seats
+
+
+def _for_each_match(value: object) -> object:
+    """Give each match its own copy of a list or a dict, which a game might change."""
+    if isinstance(value, list | dict):
+        return cached_property(lambda _: copy.deepcopy(value))
+    return value

@@ -1,0 +1,67 @@
+"""From a game's last word to the result that counts."""
+
+import math
+from collections.abc import Collection
+from functools import lru_cache
+
+from croupier.errors import GameError
+from croupier.rules.game import Game
+from croupier.rules.views import tidy_number
+from croupier.rules.waits import Result, rank
+from croupier.v1 import game_pb2
+
+
+def checked_result(result: object, seats: int) -> Result:
+    """Return a game's last word as plain tuples, if it is a sound Result for that many seats."""
+    if not isinstance(result, Result):
+        raise GameError(f"the game returned {result!r}, not a Roll, a Choice or a Result")
+    places = _checked_places(tuple(result.places), seats)
+    if result.scores is None:
+        return Result(places)
+    if len(result.scores) != seats or not all(map(math.isfinite, result.scores)):
+        raise GameError(f"{list(result.scores)} are not scores for {seats} seats")
+    return Result(places, tuple(map(tidy_number, result.scores)))
+
+
+@lru_cache(maxsize=1024)
+def _checked_places(given: tuple[int, ...], seats: int) -> tuple[int, ...]:
+    places = rank([-place for place in given])
+    if len(places) != seats or places != given:
+        raise GameError(f"{list(given)} are not places for {seats} seats, like 1, 2, 2, 4")
+    return places
+
+
+def result_so_far(game: Game) -> Result:
+    """Place a match that is stopped early: by score, or else all equal."""
+    scores = game.scores()
+    return Result([1] * game.seats) if scores is None else Result.by_score(scores)
+
+
+def final_result(result: object, seats: int, faulted: Collection[int]) -> Result:
+    """Check the game's result, and put the seats that faulted last. If all did, nobody is first."""
+    final = checked_result(result, seats)
+    if not faulted:
+        return final
+    if len(faulted) == seats:
+        final.places = (2,) * seats
+    else:
+        merits = [-math.inf if seat in faulted else -final.places[seat] for seat in range(seats)]
+        final.places = rank(merits)
+    return final
+
+
+def write_result(message: game_pb2.Result, result: Result) -> None:
+    """Fill in a result's protobuf form."""
+    message.places.extend(result.places)
+    if result.scores is not None:
+        message.scores.extend(result.scores)
+
+
+def read_result(message: game_pb2.Result) -> Result:
+    """Read a result's protobuf form."""
+    return Result(tuple(message.places), tuple(map(tidy_number, message.scores)) or None)
+
+
+def win_shares(result: Result) -> list[float]:
+    """Split one win among the seats in first place."""
+    return [1 / result.places.count(1) if place == 1 else 0.0 for place in result.places]

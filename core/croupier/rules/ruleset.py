@@ -1,0 +1,123 @@
+"""A game with its house rules, options and seat count settled."""
+
+from __future__ import annotations
+
+import inspect
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, Self
+
+from croupier.errors import GameError
+from croupier.rules import views
+from croupier.rules.action import Action
+from croupier.rules.game import Game, HouseRule
+from croupier.text import printable
+from croupier.v1 import game_pb2
+
+
+class RulesetInfo:
+    """What a bot or a database knows of a ruleset. It needs none of the game's code."""
+
+    def __init__(
+        self,
+        game: str,
+        rules: Iterable[str],
+        options: Mapping[str, Any],
+        seats: int,
+        actions: Iterable[Action],
+    ) -> None:
+        self.game = game
+        """The game's id."""
+        self.rules = tuple(rules)
+        """The house rules in force, including any that others brought in."""
+        self.options = options
+        """Every option, defaults included."""
+        self.seats = seats
+        self.actions = tuple(dict.fromkeys(actions))
+        """The catalogue: every action that can ever be legal."""
+        self.ids: Mapping[str, int] = {action: id for id, action in enumerate(self.actions)}
+        """Each action's index in the catalogue, by action or by label."""
+
+    def __str__(self) -> str:
+        return describe_ruleset(self.game, self.rules, self.options, self.seats)
+
+    @property
+    def recipe(self) -> str:
+        """What tells this ruleset from any other, whether it was just made or read from a file."""
+        options = views.from_struct(views.to_struct(self.options))
+        return json.dumps([self.game, self.rules, options, self.seats])
+
+    @staticmethod
+    def from_message(message: game_pb2.Ruleset) -> RulesetInfo:
+        """Read the protobuf form."""
+        actions = [
+            Action(action.kind, *(a.word if a.HasField("word") else a.number for a in action.args))
+            for action in message.actions
+        ]
+        options = views.from_struct(message.options)
+        return RulesetInfo(message.game, message.rules, options, message.seats, actions)
+
+
+class Ruleset(RulesetInfo):
+    """A ruleset that can be played. `Host.ruleset` makes one."""
+
+    def __init__(self, cls: type[Game], parts: Sequence[type], options: Mapping[str, Any]) -> None:
+        self.new_game = cls
+        """Call this for the state of a new match."""
+        self.parts = tuple(parts)
+        """The game's class, and then those of its house rules."""
+        rules = [part.name for part in parts if issubclass(part, HouseRule)]
+        super().__init__(cls.id, rules, options, cls.seats, cls().actions())
+        for action in self.actions:
+            if not isinstance(action, Action):
+                raise GameError(f"its catalogue holds {action!r}, which is not an Action")
+        sample = cls()
+        sample.start()
+        view = views.as_message(sample.view(None))
+        self.typed_view = type(view) if views.for_python(view) is view else None
+        """The class of its views, unless they are dicts."""
+        self._message = self._describe(view.DESCRIPTOR)
+
+    def __deepcopy__(self, memo: object) -> Self:
+        return self
+
+    def message(self, id: int = 0) -> game_pb2.Ruleset:
+        """Return the protobuf form."""
+        message = game_pb2.Ruleset(id=id)
+        message.MergeFrom(self._message)
+        return message
+
+    def _describe(self, view_type: Any) -> game_pb2.Ruleset:
+        return game_pb2.Ruleset(
+            game=self.game,
+            rules=self.rules,
+            options=views.to_struct(self.options),
+            seats=self.seats,
+            actions=[_action_message(id, action) for id, action in enumerate(self.actions)],
+            view_type=view_type.full_name,
+            view_files=views.defining_files(view_type),
+            descriptions=map(description_of, self.parts),
+        )
+
+
+def describe_ruleset(
+    game: str, rules: Iterable[str], options: Mapping[str, Any], seats: int
+) -> str:
+    """Name a ruleset for people, like `pig + one-die (goal=50, seats=2)`."""
+    settings = [f"{key}={printable(json.dumps(value), 40)}" for key, value in options.items()]
+    return f"{' + '.join([game, *rules])} ({', '.join([*settings, f'seats={seats}'])})"
+
+
+def description_of(part: Any) -> game_pb2.Description:
+    """Return a game or house rule class in its author's words."""
+    name = part.name if issubclass(part, HouseRule) else part.id
+    text = inspect.cleandoc(part.__doc__ or "")
+    return game_pb2.Description(name=name, title=vars(part).get("title", name), text=text)
+
+
+def _action_message(id: int, action: Action) -> game_pb2.Action:
+    args = [
+        game_pb2.Argument(word=arg) if isinstance(arg, str) else game_pb2.Argument(number=arg)
+        for arg in action.args
+    ]
+    return game_pb2.Action(id=id, kind=action.kind, args=args, label=action.label)

@@ -1,0 +1,1 @@
+"""Preparing bots and playing matches with them. Every feature that plays a match starts here."""

@@ -1,0 +1,67 @@
+"""Where launched bots' output goes: to a folder beside the database, or to the terminal."""
+
+import sys
+import threading
+from typing import Self
+
+from croupier.text import printable
+
+MAX_LOG_BYTES = 1_000_000
+
+
+class Tails:
+    """Keeps the end of each bot's output, however much it prints."""
+
+    def __init__(self) -> None:
+        self._kept: dict[str, bytearray] = {}
+        self._lock = threading.Lock()
+
+    def add(self, bot: str, output: bytes) -> None:
+        """Keep something that a bot printed."""
+        with self._lock:
+            kept = self._kept.setdefault(bot, bytearray())
+            kept += output
+            del kept[:-MAX_LOG_BYTES]
+
+    def take(self) -> dict[str, bytes]:
+        """Return what has been kept, by bot, and keep it no longer."""
+        with self._lock:
+            kept, self._kept = self._kept, {}
+        return {bot: bytes(output) for bot, output in kept.items()}
+
+
+class Echo:
+    """Passes on what bots print, line by line under their names."""
+
+    def __init__(self) -> None:
+        self._unfinished: dict[str, bytes] = {}
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        for bot in [bot for bot, rest in self._unfinished.items() if rest]:
+            self.add(bot, b"\n")
+
+    def add(self, bot: str, output: bytes) -> None:
+        *lines, rest = (self._unfinished.get(bot, b"") + output).split(b"\n")
+        self._unfinished[bot] = rest[:10_000]
+        for line in lines:
+            text = line.decode(errors="backslashreplace").rstrip().expandtabs()
+            print(f"[{bot}] {printable(text, 10_000)}", file=sys.stderr)
+
+
+_LOG_LINES = 20
+
+
+class LogEnd(Tails):
+    """The last of what one bot has printed."""
+
+    def lines(self) -> list[str]:
+        """Take the last few lines."""
+        lines = b"".join(self.take().values()).decode(errors="backslashreplace").splitlines()
+        return [printable(line.expandtabs().rstrip(), 500) for line in lines[-_LOG_LINES:]]
+
+
+def discard(bot: str, output: bytes) -> None:
+    """Drop what a launched bot prints."""

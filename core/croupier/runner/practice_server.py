@@ -1,0 +1,149 @@
+"""A practice server: each bot that dials in plays the series that its hello asks for."""
+
+import asyncio
+import hmac
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import ExitStack, aclosing, closing
+
+from croupier.bots.entrant import Trusted
+from croupier.bots.lookup import find_entrant
+from croupier.bots.spec import parse_spec
+from croupier.console.logs import get_logger
+from croupier.engine.dice import Secret
+from croupier.errors import InputError, match_name
+from croupier.match.arena import Arena
+from croupier.match.loop import Match
+from croupier.match.player import Player
+from croupier.match.settings import FAULTS_IN_A_ROW, Terms
+from croupier.match.table import Table
+from croupier.players.threaded import AsidePlayer
+from croupier.plugins.host import Host
+from croupier.rules.result import win_shares
+from croupier.rules.ruleset import Ruleset
+from croupier.runner.prepare import prepare_bots
+from croupier.server.grpc_player import RemotePlayer, playing
+from croupier.server.session import Session
+from croupier.server.stream import Status, Stream
+from croupier.text import counted
+from croupier.v1.service_pb2 import Hello
+
+DEFAULT_MATCHES, MAX_MATCHES = 100, 100_000
+_MAX_REQUEST_BYTES = 10_000
+
+
+class PracticeRoom:
+    """Plays each visitor against installed bots, with fresh dice, and keeps nothing."""
+
+    def __init__(self, host: Host, terms: Terms, token: str | None) -> None:
+        """With a `token` the visitors are strangers, who may not set an opponent's parameters."""
+        self._host = host
+        self._terms = terms
+        self._token = token
+
+    async def admit(self, stream: Stream) -> None:
+        """Play a visitor's series, unless its stream ends first."""
+        hello = stream.hello
+        if self._token and not hmac.compare_digest(hello.token.encode(), self._token.encode()):
+            stream.end(Status.UNAUTHENTICATED, "this server needs its token")
+            return
+        try:
+            # In a thread, because an opponent may have a game to solve first.
+            ruleset, opponents = await asyncio.to_thread(self._look_up, hello)
+        except InputError as error:
+            stream.end(Status.INVALID_ARGUMENT, str(error))
+            return
+        with ExitStack() as stack:
+            players = [stack.enter_context(closing(AsidePlayer(bot))) for bot in opponents]
+            async with asyncio.TaskGroup() as group:
+                series = group.create_task(self._play(stream, ruleset, players))
+                await stream.ended.wait()
+                series.cancel()
+        if stream.last_words:
+            name = hello.name or stream.peer
+            get_logger().info("practice ended early", bot=name, why=stream.last_words)
+
+    def _look_up(self, hello: Hello) -> tuple[Ruleset, list[Trusted]]:
+        asked = hello.practice
+        if not asked.game and len(hello.games) != 1:
+            games = ", ".join(self._host.names("game"))
+            raise InputError(f"this is a practice server, so name a game, as with --game: {games}")
+        if asked.matches > MAX_MATCHES or asked.ByteSize() > _MAX_REQUEST_BYTES:
+            raise InputError(
+                f"ask for at most {MAX_MATCHES:,} matches, in at most {_MAX_REQUEST_BYTES:,} bytes"
+            )
+        seats = len(asked.opponents) + 1 if len(asked.opponents) > 1 else None
+        options = dict(each.partition("=")[::2] for each in asked.options)
+        ruleset = self._host.ruleset(asked.game or hello.games[0], asked.rules, options, seats)
+        if hello.games and ruleset.game not in hello.games:
+            raise InputError(f"the bot plays only {', '.join(hello.games)}, not {ruleset.game}")
+        usual = self._host.usual_bot(ruleset.game)
+        opponents = [self._opponent(text, ruleset) for text in asked.opponents or [usual]]
+        prepare_bots(opponents, ruleset)
+        return ruleset, opponents if seats else opponents * (ruleset.seats - 1)
+
+    def _opponent(self, text: str, ruleset: Ruleset) -> Trusted:
+        """Find an installed bot. A visitor can never name a file."""
+        spec = parse_spec(text)
+        if spec.params and self._token:
+            raise InputError("this server's bots take no parameters; give the name alone")
+        name = match_name("opponent", spec.target, self._host.names("bot", ruleset.game))
+        bot = find_entrant(self._host, spec._replace(target=name))
+        assert isinstance(bot, Trusted)
+        return bot
+
+    async def _play(self, stream: Stream, ruleset: Ruleset, opponents: list[AsidePlayer]) -> None:
+        async def connect() -> Session:
+            if stream.ended.is_set():
+                await asyncio.Event().wait()  # The series is about to be cancelled.
+            # ABORTED, because a bot that dialled again would only start over.
+            return Session(stream, self._terms, if_lost=Status.ABORTED)
+
+        visitor = RemotePlayer(stream.hello.name, connect, self._terms, cores=None)
+        players: list[Player] = [visitor, *opponents]
+        arena = Arena(dict(enumerate(players)), Secret.new(), self._terms)
+        tables = _tables(ruleset, stream.hello.practice.matches or DEFAULT_MATCHES)
+        score = _Score()
+        async with playing([visitor]), aclosing(arena.play(tables)) as matches:
+            async for match in matches:
+                score.add(match)
+                if score.streak == FAULTS_IN_A_ROW:
+                    visitor.tell(f"Stopped after {FAULTS_IN_A_ROW} faults in a row.")
+                    break
+            against = ", ".join(dict.fromkeys(each.name for each in opponents))
+            summary = f"{ruleset} against {against}: {score}"
+            get_logger().info("practice", bot=stream.hello.name or stream.peer, result=summary)
+            visitor.tell(summary)
+        stream.end()
+
+
+def _tables(ruleset: Ruleset, matches: int) -> Iterator[Table]:
+    """Seat the visitor, who is bot 0, in each seat in turn."""
+    for number in range(1, matches + 1):
+        bots = tuple((seat - number + 1) % ruleset.seats for seat in range(ruleset.seats))
+        yield Table(number, number, ruleset, bots)
+
+
+class _Score:
+    def __init__(self) -> None:
+        self.streak = 0
+        self._matches = 0
+        self._wins = 0.0
+        self._mishaps: Counter[str] = Counter()
+
+    def add(self, match: Match) -> None:
+        if match.result is None:
+            self._mishaps["void"] += 1
+            return
+        seat = match.table.bots.index(0)
+        self._matches += 1
+        self._wins += win_shares(match.result)[seat]
+        self.streak = self.streak + 1 if seat in match.faults else 0
+        if seat in match.faults:
+            self._mishaps[match.faults[seat].cause] += 1
+
+    def __str__(self) -> str:
+        won = f"won {self._wins:g} of {counted(self._matches, 'match', 'matches')}"
+        share = f" ({self._wins / self._matches:.1%})" if self._matches else ""
+        mishaps = ", ".join(f"{count:,} {what}" for what, count in self._mishaps.items())
+        return f"{won}{share}, with {mishaps or 'no faults'}."

@@ -1,0 +1,1 @@
+"""The projects that `croupier new` writes: bots, games and house rules."""

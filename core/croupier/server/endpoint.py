@@ -1,0 +1,81 @@
+"""A server for bots that other people run: its address, TLS, health checks and reflection."""
+
+import ipaddress
+import socket
+import ssl
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import grpc
+from grpc_health.v1 import health, health_pb2, health_pb2_grpc
+from grpc_reflection.v1alpha import reflection
+
+from croupier.console.logs import get_logger
+from croupier.errors import InputError
+from croupier.files.reading import read_bytes
+from croupier.match.settings import Terms
+from croupier.protocol.constants import SERVICE
+from croupier.server.grpc_server import Admit, Server
+
+_SILENCE_SECONDS = 10
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    """Where to listen."""
+
+    host: str
+    port: int
+    credentials: grpc.ServerCredentials | None
+    is_loopback: bool
+
+    @classmethod
+    def of(cls, host: str, port: int, certificate: Path | None, key: Path | None) -> "Endpoint":
+        """Check what a user typed."""
+        host = host.strip("[]")
+        try:
+            found = [each[4][0] for each in socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)]
+        except (OSError, ValueError):
+            raise InputError(f"--host {host} is no address; give one like 0.0.0.0") from None
+        # One address, because gRPC is content to bind any of a name's, and to share the rest.
+        address = min(map(ipaddress.ip_address, found), key=lambda each: each.version)
+        host = f"[{address}]" if address.version == 6 else str(address)
+        return cls(host, port, _credentials(certificate, key), address.is_loopback)
+
+
+@asynccontextmanager
+async def serving(endpoint: Endpoint, admit: Admit, terms: Terms) -> AsyncIterator[str]:
+    """Serve for as long as the body runs, and give the address."""
+    if not endpoint.is_loopback and endpoint.credentials is None:
+        get_logger().warning(
+            "without TLS, anyone on the network can read tokens and hidden dice;"
+            " give --tls-cert and --tls-key"
+        )
+    # A bot with one thread answers no ping while it thinks.
+    server = Server(admit, _SILENCE_SECONDS + terms.move_seconds)
+    checks = health.aio.HealthServicer()
+    await checks.set(SERVICE, health_pb2.HealthCheckResponse.SERVING)
+    health_pb2_grpc.add_HealthServicer_to_server(checks, server.grpc)
+    services = [SERVICE, health.SERVICE_NAME, reflection.SERVICE_NAME]
+    reflection.enable_server_reflection(services, server.grpc)
+    port = server.listen(f"{endpoint.host}:{endpoint.port}", endpoint.credentials)
+    async with server.running():
+        yield f"{endpoint.host}:{port}"
+
+
+def _credentials(certificate: Path | None, key: Path | None) -> grpc.ServerCredentials | None:
+    if certificate is None and key is None:
+        return None
+    if certificate is None or key is None:
+        raise InputError("TLS needs both --tls-cert and --tls-key")
+    pair = read_bytes(key), read_bytes(certificate)
+    try:
+        # gRPC would report a bad pair only as a port that it cannot bind.
+        ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER).load_cert_chain(certificate, key, password="")
+    except OSError:
+        raise InputError(
+            f"{certificate} and {key} must be a PEM certificate and its key, with no password"
+        ) from None
+    return grpc.ssl_server_credentials([pair])

@@ -1,1 +1,0 @@
-"""The projects that `croupier new bot` writes."""

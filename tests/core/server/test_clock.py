@@ -1,0 +1,108 @@
+"""A bot that keeps its limit never loses on time."""
+
+import asyncio
+import os
+import signal
+import time
+from pathlib import Path
+
+import pytest
+
+from croupier.bots.lookup import find_entrant
+from croupier.bots.spec import Spec
+from croupier.engine.dice import Secret
+from croupier.match.arena import open_arena
+from croupier.match.settings import Terms
+from croupier.match.table import Table
+from croupier.server.clock import time_limit
+
+
+def test_a_batch_does_not_shorten_anyones_time(play, write):
+    # Four turns take longer than one limit, and a quick answer must not wait behind a slow one.
+    source = """
+        import itertools, time
+        pauses = itertools.cycle([0.3, 1.75])
+
+        def choose(turn):
+            time.sleep(next(pauses))
+            return turn.legal[-1]
+    """
+    played = play("liars-dice", ["baseline", str(write("bot.py", source))], 4, move_seconds=2)
+    assert [replay.faults for replay in played] == [[]] * 4
+    assert played.incidents == []
+
+
+def test_starting_is_not_on_the_clock(play, write):
+    write("bot.py", "import time\ntime.sleep(3)\ndef choose(turn):\n    return turn.legal[0]")
+    assert play("pennies", ["bot.py", "random"], move_seconds=1)[0].faults == []
+
+
+def test_stopping_the_host_for_three_limits_costs_no_bot(croupier, write, wait_until):
+    source = """
+        import pathlib, time
+
+        def choose(turn):
+            pathlib.Path("thinking").touch()
+            time.sleep(0.3)
+            return turn.legal[-1]
+    """
+    host = croupier.start(
+        "play", "liars-dice", write("bot.py", source), "random", "--in-order", "--json"
+    )
+    wait_until(Path("thinking").exists)
+    host.send_signal(signal.SIGSTOP)
+    time.sleep(3)
+    host.send_signal(signal.SIGCONT)
+    output, _ = host.communicate()
+    assert host.returncode == 0
+    assert '"faults"' not in output
+
+
+THINKER = """
+    import time
+
+    def choose(turn, seconds):
+        done = time.thread_time() + seconds
+        while time.thread_time() < done:
+            pass
+        return turn.legal[-1]
+"""
+
+
+@pytest.fixture
+def one_core():
+    cores = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {min(cores)})
+    yield
+    os.sched_setaffinity(0, cores)
+
+
+@pytest.mark.slow
+def test_more_thinkers_than_cores_costs_no_bot(host, write, one_core):
+    # Four of these at once on one core would each take longer than the limit.
+    thinker = Spec(str(write("bot.py", THINKER)), {"seconds": 0.7})
+    specs = [Spec("random", {}), *[thinker] * 4]
+    bots = {id: find_entrant(host, spec) for id, spec in enumerate(specs)}
+    ruleset = host.ruleset("pennies", options={"rounds": 2})
+    tables = [Table(id, id, ruleset, (id, 0)) for id in (1, 2, 3, 4)]
+
+    async def faults():
+        async with open_arena(bots, Secret.new("test"), Terms(move_seconds=2.2), print) as arena:
+            return [match.faults async for match in arena.play(tables)]
+
+    assert asyncio.run(faults()) == [{}] * 4
+
+
+def test_the_clock_slows_while_the_host_computes_but_still_runs_out(monkeypatch):
+    monkeypatch.setattr(time, "thread_time", time.monotonic)  # As if the host never rested.
+    reached = []
+
+    async def wait():
+        async with time_limit(0.5):
+            await asyncio.sleep(1)
+            reached.append("twice the limit")
+            await asyncio.sleep(60)
+
+    with pytest.raises(TimeoutError):
+        asyncio.run(wait())
+    assert reached == ["twice the limit"]

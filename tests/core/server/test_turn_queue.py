@@ -1,0 +1,25 @@
+from types import SimpleNamespace
+
+from croupier.server.turn_queue import Waiting
+
+
+def match(number):
+    return SimpleNamespace(number=number, void="")
+
+
+def test_the_earliest_match_goes_first_and_one_called_off_never_does():
+    waiting, late, called_off, early = Waiting(), match(9), match(5), match(2)
+    for each in (late, called_off, early):
+        waiting.add(each, "turn")
+    called_off.void = "called off"
+    assert [*iter(waiting.take, None)] == [(early, "turn"), (late, "turn")]
+
+
+def test_a_match_that_is_dealt_afresh_is_asked_once():
+    waiting, old, new = Waiting(), match(5), match(5)
+    waiting.add(old, "old turn")
+    old.void = "called off"
+    waiting.add(new, "new turn")
+    waiting.add(old, "old turn")  # As when the bot is lost with that turn outstanding.
+    assert len(waiting) == 1
+    assert [*iter(waiting.take, None)] == [(new, "new turn")]

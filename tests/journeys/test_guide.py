@@ -1,0 +1,67 @@
+"""The organiser's pages are true."""
+
+import re
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from croupier_tournament.league.file import BotSection, GameSection, Settings
+
+
+def keys_in(document, but):
+    if isinstance(document, dict):
+        below = [value for key, value in document.items() if key not in but]
+        return set(document).union(*(keys_in(value, but) for value in below))
+    items = document if isinstance(document, list) else []
+    return set().union(*(keys_in(item, but) for item in items))
+
+
+def missing(words, page):
+    return sorted(word for word in words if f"`{word}`" not in page.read_text())
+
+
+@pytest.mark.slow
+def test_the_guide_goes_from_submissions_to_checked_dice(follow_docs, croupier, root):
+    output = follow_docs("docs/leagues.md")
+    [published] = re.findall(r"playing league='Autumn league'.* secret_hash=(\w+)", output)
+    assert (
+        f"600 matches checked, 0 failed.\nDice checked against the secret with hash {published}"
+        in output
+    )
+    assert (
+        Path("handback/bo/standings.csv").read_text().splitlines()[1]
+        in Path("autumn.csv").read_text()
+    )
+    keys = keys_in(croupier.json("league", "plan", "autumn.toml"), but={"options"})
+    standings = croupier.json("league", "standings", "autumn.db", "--without-luck")
+    keys |= keys_in(standings, but={"options", "thinking"})
+    assert missing(keys, root / "docs/leagues.md") == []
+
+
+def test_the_guide_has_every_key_of_the_file(root):
+    keys = {key for model in (Settings, GameSection, BotSection) for key in model.model_fields}
+    assert missing(keys - {"game", "bot"}, root / "docs/leagues.md") == []
+
+
+def test_every_column_is_documented_and_the_queries_match_the_standings(
+    croupier, league, write, root
+):
+    page = root / "docs/database.md"
+    write("bad.py", "def choose(turn): return 'fold'")
+    bots = dict.fromkeys("abc", "random") | {"bad": {"use": "bad.py", "trusted": True}}
+    file = league(bots, [{"id": "pig", "seats": 3}], meetings=30, step_limit=9)
+    rows = {
+        row["bot"]: row for row in croupier.json("league", "run", file)["games"][0]["standings"]
+    }
+    shares, faults = re.findall(r"```sql\n(.*?)```", page.read_text(), re.DOTALL)
+    with closing(sqlite3.connect("league.db")) as db:
+        names = db.execute(
+            "SELECT t.name, c.name FROM sqlite_master t, pragma_table_info(t.name) c"
+        ).fetchall()
+        assert missing({name for pair in names for name in pair}, page) == []
+        assert {bot: share for _, bot, share in db.execute(shares)} == pytest.approx(
+            {bot: row["win_share"] for bot, row in rows.items()}
+        )
+        assert {cause: n for _, cause, n in db.execute(faults)} == rows["bad"]["faults_by_cause"]

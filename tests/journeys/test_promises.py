@@ -1,0 +1,34 @@
+"""What a release has promised: the public surface stays, and stored leagues still open."""
+
+import json
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+
+def test_the_public_surface_is_as_recorded(root):
+    check = [sys.executable, root / "scripts/surface.py", "--check"]
+    done = subprocess.run(check, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+
+
+def holds(now, then):
+    """Tell whether a document still says all that it did. It may have gained keys."""
+    if isinstance(then, dict):
+        return all(key in now and holds(now[key], value) for key, value in then.items())
+    if isinstance(then, list):
+        return len(now) == len(then) and all(map(holds, now, then))
+    return now == (pytest.approx(then, abs=1e-4) if isinstance(then, float) else then)
+
+
+def test_a_league_of_format_1_opens_whole_and_verifies(croupier, data):
+    """It has every game, house rules, a plugin, repeated deals, faults and a changed bot."""
+    shutil.copytree(data / "format-1", ".", dirs_exist_ok=True)
+    audit = croupier.json("replay", "verify", "league.db", "--plugin", "doubles.py")
+    assert (audit["checked"], audit["dice_checked"], audit["failed"]) == (114, 114, 0)
+    then = json.loads((data / "format-1/standings.json").read_text())
+    assert holds(croupier.json("league", "standings", "league.db"), then)
+    assert len(croupier.exported()) == 114
+    croupier("report", "league.db", "--out", "site", "--plugin", "doubles.py")

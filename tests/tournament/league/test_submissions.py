@@ -1,0 +1,139 @@
+"""Collecting a league's bots: finding, naming, copying and building them."""
+
+import pickle
+import shutil
+from pathlib import Path
+
+import pytest
+
+from croupier import InputError
+from croupier_tournament.league.isolation import in_custody
+from croupier_tournament.league.load import load_league
+
+HOLD = "def choose(turn): return turn.legal[-1]"
+RUN = 'run = "python -m croupier.sdk main.py"\n'
+
+
+@pytest.fixture
+def load(host, write):
+    def load(keys):
+        return load_league(write("league.toml", f'game = {{id = "pig"}}\n{keys}'), host)
+
+    return load
+
+
+@pytest.fixture
+def take(load):
+    """Copy and build a league's bots, and return each with its failure, by name."""
+
+    def take(keys='bots = "subs/*"'):
+        league = load(f"sandbox = 'off'\n{keys}")
+        with in_custody(league, league.bots, lambda *_: None, Path("league.db")) as held:
+            return {bot.name: (bot, failure) for bot, failure in held}
+
+    return take
+
+
+@pytest.mark.parametrize(
+    ("keys", "names"),
+    [
+        ('bots = "subs/*"', ["Zoé L", "ada", "subs/bob", "subs/bob.zip"]),
+        (r"Bots = ' subs\* '", ["Zoé L", "ada", "subs/bob", "subs/bob.zip"]),
+        ('bots = "subs"', ["Zoé L", "ada", "subs/bob", "subs/bob.zip"]),
+        ('bots = ["subs/*.py", "subs/a*", "subs/bob"]', ["Zoé L", "ada", "bob"]),
+        ('bots = "s*/*/bot.py"', ["subs/bob"]),
+        ('bots = "subs/*/bot.py"', ["bob"]),
+        ('bots = "subs/*.py"\nbot = {name = "x", use = "subs/ada.py"}', ["Zoé L", "x"]),
+        ('bots = "subs/a*"\nbot = {name = "ada", use = "random"}', ["ada", "subs/ada.py"]),
+        ('bots = "*"', ["subs"]),
+    ],
+)
+def test_names(load, write, keys, names):
+    for name in ("ada.py", "Zoe\u0301 L.py", "bob/bot.py", "bob.zip", ".hidden", "__MACOSX/x"):
+        write(f"subs/{name}", "")
+    write("league.db", ""), write("league.logs/ada.log", "")
+    assert [bot.name for bot in load(keys).bots] == names
+
+
+def test_more_bots_than_the_limit_are_refused(load, write):
+    for number in range(1001):
+        write(f"subs/{number}.py", "")
+    with pytest.raises(InputError, match="more than the limit of 1,000 bots"):
+        load('bots = "subs/*"')
+
+
+def test_every_kind_plays_and_every_failure_has_its_reason(croupier, league, write):
+    write("subs/file.py", HOLD)
+    write("subs/folder/bot.py", "from plan import choose"), write("subs/folder/plan.py", HOLD)
+    write("built/My Bot/bot.toml", f'{RUN}build = "cp source main.py"\ngames = "PIG"')
+    write("built/My Bot/source", HOLD)
+    shutil.make_archive("subs/zip", "zip", "built")
+    write("subs/torn.zip", "PK"), write("subs/essay.pdf", "")
+    write("subs/typo/bot.toml", "rnu = 'x'")
+    write("subs/slow/bot.toml", f'{RUN}build = "sleep 600"')
+    write("subs/syntax.py", "def choose(turn)")
+    Path("subs/link.py").symlink_to("file.py")
+    file = league({"b": "random"}, build_seconds=3)
+    file.write_text(f'bots = "subs/*"\n{file.read_text()}')
+    result = croupier.json("league", "run", file)
+    rows = result["games"][0]["standings"]
+    assert {row["bot"]: row["faults"] for row in rows} == {"b": 0, "file": 0, "folder": 0, "zip": 0}
+    assert {each["bot"]: each["reason"].partition(";")[0] for each in result["absent"]} == {
+        "essay": "could not be read: there is no bot.py or bot.toml",
+        "link": "could not be read: it is a link",
+        "slow": "did not build: `sleep 600` was not done within 3 s",
+        "syntax": "exited with code 1 at start: SyntaxError: expected ':' (syntax.py, line 1)",
+        "torn": "could not be read: it is not a sound zip file (File is not a zip file)",
+        "typo": "could not be read: bot.toml, line 1: unknown key `rnu`",
+    }
+    assert not Path("built/My Bot/main.py").exists()
+
+
+def test_a_bot_is_built_once_and_known_by_its_content(take, write):
+    builds = write("builds", "").absolute()
+    write("subs/ada/bot.toml", f"""{RUN}build = "sh -c 'echo >> {builds}'" """)
+    write("subs/ada/data/weights", "1")
+    shutil.make_archive("subs/twin", "zip", "subs", "ada")
+    first, again = take(), take()
+    assert first == again == pickle.loads(pickle.dumps(first))
+    assert first["ada"][0].fingerprint == first["twin"][0].fingerprint
+    assert builds.read_text() == "\n"
+    write("subs/ada/data/weights", "2")
+    assert take()["ada"][0].fingerprint != first["ada"][0].fingerprint
+    assert builds.read_text() == "\n\n"
+
+
+def test_a_failed_build_is_tried_again_from_a_clean_copy(take, write):
+    write("subs/ada/make", f"mkdir out && test -e {Path('compiler').absolute()}")
+    write("subs/ada/bot.toml", f'{RUN}build = "sh make"')
+    assert take()["ada"][1] == "did not build: `sh make` exited with code 1"
+    write("compiler", "")
+    assert take()["ada"][1] is None
+
+
+def test_a_command_beside_the_league_gets_neither_its_files_nor_other_bots(take, write):
+    keys = 'bots = "subs/*"\nbot = [{name = "a", run = "sh a.sh"}, {name = "b", run = "./b.sh"}]'
+    for name in ("a.sh", "b.sh", "lib.sh", "subs/c.py", "league.db-wal", "old.db", "old.logs/a"):
+        write(name, "")
+    bot, _ = take(keys)["a"]
+    assert sorted(path.name for path in bot.folder.rglob("*")) == ["a.sh", "lib.sh", "subs"]
+    write("standings.csv", "")
+    assert take(keys)["a"][0].fingerprint == bot.fingerprint
+    write("lib.sh", "changed")
+    assert take(keys)["a"][0].fingerprint != bot.fingerprint
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        '\ufeffRun = " ./bot x "\r\nBUILD = "touch made"\r\nprotocol = "Lines"\r\n'.encode(),
+        "run = '.\\bot x'\nbuild = ['touch made']\nprotocol = 'lines'".encode("utf-16"),
+    ],
+    ids=["bom", "utf-16"],
+)
+def test_a_bot_file_as_people_type_it_means_the_same(take, write, content):
+    Path("subs/ada").mkdir(parents=True)
+    Path("subs/ada/Bot.toml").write_bytes(content)
+    bot, failure = take()["ada"]
+    assert (bot.command, bot.speaks_lines, failure) == (("./bot", "x"), True, None)
+    assert (bot.folder / "made").exists()

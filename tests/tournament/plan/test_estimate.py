@@ -1,0 +1,137 @@
+import sqlite3
+import tomllib
+from contextlib import closing
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from croupier import Host
+from croupier_tournament.league.load import load_league
+from croupier_tournament.plan import timing
+from croupier_tournament.plan.estimate import plan_league
+from croupier_tournament.plan.precision import matches_of, resolvable_gap
+from croupier_tournament.schedule.scheduler import Design
+from croupier_tournament.standings.ratings import Wins, fit
+
+
+def planned(file):
+    host = Host()
+    return plan_league(load_league(file, host), host, Path("league.db"))
+
+
+def test_a_new_league_runs_as_it_is_and_has_no_seed(croupier):
+    croupier("new", "league", "league.toml")
+    assert "seed" not in tomllib.loads(Path("league.toml").read_text())
+    assert croupier.json("league", "run", "league.toml")["matches"] == 200
+
+
+def test_every_key_that_a_new_league_suggests_works(croupier, write, pig_rule):
+    croupier("new", "league", "league.toml")
+    lines = Path("league.toml").read_text().splitlines()
+    keys = [line.removeprefix("# ") if " = " in line else line for line in lines]
+    write("league.toml", "\n".join(line for line in keys if not line.startswith("python")))
+    write("submissions/ada.py", ""), Path(pig_rule("mine")).rename("my_rule.py")
+    league = load_league(Path("league.toml"), Host())
+    assert [bot.name for bot in league.bots if bot.name not in league.against] == ["ada"]
+    assert str(league.rulesets[0]) == "pig + one-die (goal=50, seats=4)"
+
+
+def test_a_new_league_overwrites_nothing(croupier, write):
+    write("league.toml", "mine")
+    assert "league.toml is already there" in croupier.refusal("new", "league", "league.toml")
+    assert "league.toml is already there" in croupier.refusal("new", "league", "league.toml/a")
+    assert Path("league.toml").read_text() == "mine"
+
+
+@pytest.mark.parametrize(
+    ("seats", "keys"),
+    [
+        (2, {}),
+        (3, {}),
+        (3, {"repeat_deals": True}),
+        (2, {"against": "a"}),
+        (3, {"against": "[ab]"}),
+    ],
+)
+@pytest.mark.slow
+def test_the_plan_counts_the_matches_and_the_disk_of_the_run(croupier, league, seats, keys):
+    games = [{"id": "pig", "seats": seats, "options": {"goal": 30}}]
+    file = league(dict.fromkeys("abcd", "baseline"), games, meetings=201, **keys)
+    plan = planned(file)
+    assert not Path("league.db").exists()
+    [game] = croupier.json("league", "run", file, "--workers", 1)["games"]
+    assert plan["matches"] == game["matches"]
+    assert {row["bot"]: row["matches"] for row in plan["games"][0]["bots"]} == {
+        row["bot"]: row["matches"] for row in game["standings"]
+    }
+    with closing(sqlite3.connect("league.db")) as db:
+        db.execute("DELETE FROM matches")
+        db.commit()
+        [[pages]], [[size]] = db.execute("PRAGMA freelist_count"), db.execute("PRAGMA page_size")
+    assert plan["bytes"] == pytest.approx(pages * size, rel=0.3)
+
+
+def test_the_plan_names_the_slowest_the_faulty_and_the_absent(croupier, league, write):
+    write("slow.py", "import time\ndef choose(turn): time.sleep(0.05); return 'hold'")
+    write("wrong.py", "def choose(turn): print('noise'); return 'fold'")
+    write("broken.py", "def choose(turn)")
+    bots = {"slow": "slow.py", "broken": "broken.py", "quick": "random", "far": {"remote": True}}
+    file = league(bots | {"wrong": {"use": "wrong.py", "trusted": True}}, meetings=1000)
+    text = croupier("league", "plan", file).stdout
+    assert "Slowest bot: slow." in text
+    assert "wrong had a fault in" in text
+    assert "Left out: 1 bot\nbot     reason\nbroken  exited with code 1 at start" in text
+    assert "Not timed: 1 remote bot." in text
+    assert "noise" not in text
+    assert "SyntaxError" in Path("league.logs/broken.log").read_text()
+
+
+def test_a_bot_too_slow_to_finish_a_trial_is_timed_by_its_decisions(league, write, monkeypatch):
+    monkeypatch.setattr(timing, "_LONGEST_SECONDS", 0.3)
+    write("slow.py", "import time\ndef choose(turn): time.sleep(0.2); return 'hold'")
+    file = league({"slow": "slow.py", "b": "random"}, [{"id": "pig", "options": {"goal": 300}}])
+    slow, _ = planned(file)["games"][0]["bots"]
+    assert (slow["bot"], slow["trials"]) == ("slow", 0)
+    assert slow["seconds_a_match"] > 20 * 0.2
+
+
+@pytest.mark.slow
+def test_a_slow_start_is_counted_once_and_not_in_every_match(league, write):
+    write("late.py", "import time\ntime.sleep(2)\ndef choose(turn): return 'hold'")
+    file = league({"late": "late.py", "b": "random"}, [{"id": "pig", "options": {"goal": 7}}])
+    late, _ = planned(file)["games"][0]["bots"]
+    assert late["seconds"] - late["matches"] * late["seconds_a_match"] > 2
+
+
+def test_a_game_without_decisions_can_resolve_nothing(croupier, league, write):
+    write("ada.py", "def choose(turn): pass")
+    file = league({"a": "ada.py", "b": "random"}, [{"id": "drop-dead"}])
+    assert croupier.json("league", "plan", file)["games"][0]["gap"] is None
+
+
+def test_telling_52_percent_from_48_takes_4900_matches():
+    assert resolvable_gap(Design(2, 2, 4900)) == pytest.approx(0.04, abs=1e-4)
+
+
+@pytest.mark.parametrize(
+    "design", [Design(6, 2, 400), Design(6, 4, 600), Design(7, 2, 800, staff=(5, 6))]
+)
+def test_the_standings_call_that_gap_clear_four_times_in_five(design):
+    random, tables = np.random.default_rng(0), np.concatenate(design.extend([]))
+    assert (tables == 0).sum() == matches_of(design, 0)
+
+    def chances(edge):
+        powers = np.exp(np.pad([edge, -edge], (0, design.bots - 2)))[tables]
+        return powers / powers.sum(axis=1, keepdims=True)
+
+    def error(edge):
+        first, second = (chances(edge)[tables == bot].mean() for bot in (0, 1))
+        return abs(first - second - resolvable_gap(design))
+
+    bounds, clear = chances(min(np.linspace(0, 1, 500), key=error)).cumsum(axis=1), 0
+    for _ in range(200):
+        winners = (bounds < random.random((len(tables), 1))).sum(axis=1, keepdims=True)
+        wins = Wins(tables, np.arange(design.seats) == winners, np.arange(len(tables)))
+        clear += fit(wins, np.ones(design.bots, bool)).clear()[0, 1]
+    assert 0.71 < clear / 200 < 0.89

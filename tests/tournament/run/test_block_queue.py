@@ -1,0 +1,88 @@
+import sqlite3
+from contextlib import closing
+from datetime import datetime
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from croupier import InputError
+from croupier_tournament.cli.deadline import parse_deadline
+from croupier_tournament.run.block_queue import Cutter
+from croupier_tournament.store.unplayed import Fixtures
+
+TABLE = st.tuples(st.integers(0, 30), st.permutations(range(1, 9)).map(lambda bots: bots[:3]))
+ROUNDS = st.lists(st.lists(TABLE, min_size=1, max_size=12, unique_by=lambda t: t[0]), max_size=5)
+
+
+@given(ROUNDS, st.sets(st.integers(1, 8)), st.integers(1, 20), st.integers(3, 8))
+def test_blocks_are_the_schedule_in_order_and_within_every_limit(rounds, launched, size, processes):
+    fixtures, count = [], 0
+    for round in rounds:
+        deals, tables = zip(*round, strict=True)
+        numbers = np.arange(count, count := count + len(round))
+        deals = np.where(np.array(deals) < numbers[0], deals, numbers)  # An old one, or its own.
+        fixtures.append(Fixtures(1, numbers, deals, np.array(tables)))
+    cutter, numbers = Cutter(iter(fixtures), launched, lambda: 0), []
+    while cutter.has_more():
+        block = list(cutter.block(size, processes))
+        numbers += [number for each in block for number in each.numbers]
+        deals = [deal for each in block for deal in each.deals]
+        assert 0 < len(deals) <= size
+        assert len({bot for each in block for bot in each.tables.flat} & launched) <= processes
+        assert not launched or len(set(deals)) == len(deals)
+    assert numbers == list(range(count))
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [
+        ("07:00", "2030-01-02T07:00"),
+        ("23:30", "2030-01-01T23:30"),
+        (" 7 AM", "2030-01-02T07:00"),
+        ("90m", "2030-01-01T23:30"),
+        ("2030-03-01t06:00", "2030-03-01T06:00"),
+    ],
+)
+def test_a_deadline_is_the_next_such_time(typed, meant):
+    assert parse_deadline(typed, datetime(2030, 1, 1, 22)) == datetime.fromisoformat(meant)
+
+
+@pytest.mark.parametrize("typed", ["", "7", "25:00", "soon", "-5m", "2001-01-01", "0001-01-01"])
+def test_a_deadline_that_is_unclear_or_past_is_refused(typed):
+    with pytest.raises(InputError, match="--until"):
+        parse_deadline(typed)
+
+
+@pytest.mark.parametrize("workers", [1, 2])
+def test_a_deadline_stops_a_league_with_every_pair_and_seat_even(croupier, league, workers):
+    file = league({"a": "random", "b": "baseline", "c": "hold-at"}, meetings=300_000)
+    done = croupier("league", "run", file, "--until", "4s", "--workers", workers)
+    assert "every round whole" in done.stderr
+    with closing(sqlite3.connect("league.db")) as db:
+        counts = db.execute("SELECT count(*) FROM matches GROUP BY bots").fetchall()
+    assert (len(counts), len(set(counts))) == (6, 1)
+
+
+def test_no_more_bots_are_alive_at_once_than_processes_allows(croupier, league, write, tmp_path):
+    source = f"""
+        import fcntl, itertools
+
+        for alive in itertools.count(1):
+            slot = open(f"{tmp_path}/slot-{{alive}}", "w")
+            try:
+                fcntl.flock(slot, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                break
+            except OSError:
+                pass
+
+        def choose(turn, n):
+            return "hold"
+    """
+    write("bot.py", source)
+    result = croupier.json(
+        "league", "run", league({"a": "bot.py:n=1|2|3|4"}, meetings=2, processes=3)
+    )
+    assert result["matches"] == 12
+    assert 2 <= len(list(tmp_path.glob("slot-*"))) <= 3

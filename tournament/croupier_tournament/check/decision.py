@@ -1,0 +1,52 @@
+"""What a bot had to go on at one step of a match."""
+
+import json
+from typing import Any, NamedTuple, Self
+
+from croupier.engine.state import State
+from croupier.engine.steps import unpack
+from croupier.match.loop import Match
+from croupier.rules import views
+from croupier.rules.action import Action, list_actions
+from croupier.rules.waits import Choice
+
+_ACTIONS_SHOWN = 30
+
+
+class Decision(NamedTuple):
+    """A turn, in a form that can be printed."""
+
+    ruleset: str
+    match: int
+    step: int
+    seat: int
+    view: dict[str, Any]
+    extras: dict[str, Any]
+    legal: tuple[Action, ...]
+
+    @classmethod
+    def at(cls, match: Match, step: int) -> Self:
+        """Look at a match just before a step that is a choice."""
+        state = State(match.ruleset)
+        for earlier in unpack(match.steps, match.ruleset.actions)[: step - 1]:
+            state.apply(earlier)
+        assert isinstance(state.waiting, Choice)
+        seat, legal = state.waiting.seat, tuple(state.waiting.legal)
+        view = views.for_json(views.as_message(state.game.view(seat)))
+        extras = views.from_struct(views.to_struct(state.game.extras(seat)))
+        return cls(str(match.ruleset), match.number, step, seat, view, extras, legal)
+
+    def lines(self) -> list[str]:
+        """Write it for a person."""
+        is_short = len(self.legal) <= _ACTIONS_SHOWN
+        shown = {"view": self.view} | ({"extras": self.extras} if self.extras else {})
+        return [
+            f"{self.ruleset}, match {self.match}, step {self.step}, seat {self.seat}",
+            *(labelled(name, json.dumps(each, ensure_ascii=False)) for name, each in shown.items()),
+            labelled("legal", ", ".join(self.legal) if is_short else list_actions(self.legal)),
+        ]
+
+
+def labelled(label: str, text: str) -> str:
+    """Write one line of a report's two columns."""
+    return f"  {label:<9} {text}"

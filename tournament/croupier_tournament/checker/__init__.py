@@ -1,1 +1,0 @@
-"""For a bot's author: trying a bot before a league does, and asking it a recorded decision."""

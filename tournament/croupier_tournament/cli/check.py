@@ -1,0 +1,115 @@
+"""`croupier check bot` and `croupier replay ask`."""
+
+from __future__ import annotations
+
+import sys
+from contextlib import redirect_stdout
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from croupier.cli.options import MoveSeconds, NoClock, Rules, Seed, Settings, parse_settings
+from croupier.cli.output import AsJson, conclude
+from croupier.errors import InputError, at
+from croupier.match.settings import terms_for
+from croupier_tournament.cli.options import DatabaseOrExport
+
+_Bot = Annotated[str, typer.Argument(metavar="BOT", help="A name, a Python file or a folder.")]
+_League = Annotated[
+    Path | None,
+    typer.Option("--league", metavar="FILE", help="Treat it as this league will."),
+]
+
+
+def check(
+    context: typer.Context,
+    bot: _Bot,
+    game: Annotated[
+        str | None,
+        typer.Option("--game", metavar="GAME", help="By default, every game that it plays."),
+    ] = None,
+    league_file: _League = None,
+    rule: Rules = None,
+    setting: Settings = None,
+    seats: Annotated[
+        int | None, typer.Option(metavar="N", help="Check this seat count, not every one.")
+    ] = None,
+    matches: Annotated[
+        int | None, typer.Option(metavar="N", min=1, help="Play this many matches in each seat.")
+    ] = None,
+    move_seconds: MoveSeconds = None,
+    no_clock: NoClock = False,
+    seed: Seed = None,
+    as_json: AsJson = False,
+) -> None:
+    """Build a bot, start it, and play it in every seat, looking for faults and slow decisions."""
+    from croupier.check.game import at_each_seat_count
+    from croupier_tournament.check.bot import check_bot
+    from croupier_tournament.check.candidate import read_league
+
+    host, terms = context.obj, terms_for(move_seconds, no_clock=no_clock)
+    narrowed = rule or setting or seats is not None
+    if league_file and (game is not None or narrowed or no_clock or move_seconds is not None):
+        raise InputError("--league sets the games, the seats and the clock; drop it or the others")
+    if narrowed and game is None:
+        raise InputError("--rule, --set and --seats need a game; add `--game GAME`")
+    with redirect_stdout(sys.stderr):  # A bot in this process may print.
+        league = read_league(league_file, host) if league_file else None
+        rulesets = []
+        if game is not None:
+            rulesets = at_each_seat_count(host, game, rule or (), parse_settings(setting), seats)
+        report = check_bot(
+            host,
+            bot,
+            league=league,
+            game=rulesets,
+            terms=league.terms if league else terms,
+            rounds=matches,
+            seed=seed or "",
+        )
+    conclude(report, failed=bool(report.problems), as_json=as_json)
+
+
+def ask(
+    context: typer.Context,
+    db: DatabaseOrExport,
+    match: Annotated[int, typer.Argument(metavar="MATCH", min=1, help="The match's number.")],
+    step: Annotated[
+        int, typer.Argument(metavar="STEP", min=1, help="A choice, as `replay show` numbers it.")
+    ],
+    bot: _Bot,
+    alone: Annotated[
+        bool, typer.Option("--alone", help="Do not give it the seat's earlier turns first.")
+    ] = False,
+    league_file: _League = None,
+    move_seconds: MoveSeconds = None,
+    no_clock: NoClock = False,
+    as_json: AsJson = False,
+) -> None:
+    """Put one recorded decision to a bot, to see what it plays now."""
+    from croupier.runner.bot_output import Echo, discard
+    from croupier.runner.prepare import prepare_bots
+    from croupier_tournament.check.ask import Question
+    from croupier_tournament.check.candidate import candidate, read_league
+    from croupier_tournament.store.match_record import read_record
+
+    host, clock = context.obj, terms_for(move_seconds, no_clock=no_clock)
+    with redirect_stdout(sys.stderr), Echo() as echo:
+        league = read_league(league_file, host) if league_file else None
+        record = read_record(db, match)
+        terms = league.terms if league else record.terms
+        if no_clock or move_seconds is not None:
+            starting = max(clock.start_seconds, terms.start_seconds)
+            terms = replace(terms, move_seconds=clock.move_seconds, start_seconds=starting)
+        with at(db):
+            question = Question(host, record, step, terms)
+        ruleset = question.ruleset
+        with candidate(host, bot, league, terms, discard) as entered:
+            if not entered.attendance.plays(ruleset.game):
+                why = entered.attendance.absence or f"does not play `{ruleset.game}`"
+                raise InputError(f"bot `{entered.bot.name}` {why}")
+            prepare_bots([entered.bot], ruleset)
+            answered = question.put_to(entered.bot, echo.add, alone=alone)
+    conclude(answered, failed=answered.reply.cause is not None, as_json=as_json)

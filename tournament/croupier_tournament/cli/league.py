@@ -1,0 +1,184 @@
+"""`croupier new league`, and the commands that begin with `croupier league`."""
+
+from __future__ import annotations
+
+import math
+import shlex
+import sys
+from contextlib import redirect_stdout
+from importlib import resources
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from croupier.cli.output import AsJson, print_json
+from croupier.errors import InputError, at
+from croupier.files.reading import unreadable
+from croupier.text import counted, printable
+from croupier_tournament.cli.options import Database, DatabaseOption, Workers, database_for
+from croupier_tournament.cli.plan_text import print_plan
+from croupier_tournament.cli.standings_text import print_standings
+from croupier_tournament.standings.document import LUCKLESS
+
+if TYPE_CHECKING:
+    from croupier.plugins.host import Host
+    from croupier_tournament.run.recorder import Work
+    from croupier_tournament.store.queries import Store
+
+
+def run(
+    context: typer.Context,
+    file: Annotated[Path, typer.Argument(metavar="LEAGUE.toml", help="The league file.")],
+    db: DatabaseOption = None,
+    workers: Workers = None,
+    dask: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Play on this Dask scheduler's workers.")
+    ] = None,
+    until: Annotated[
+        str | None,
+        typer.Option(metavar="TIME", help="Stop with a fair table by 07:00, or within 90m."),
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Start a league, or carry on with it, and print the standings."""
+    from croupier_tournament.cli.deadline import parse_deadline
+    from croupier_tournament.league.load import load_league
+    from croupier_tournament.run.league_runner import run_league
+
+    if workers is not None and dask is not None:
+        raise InputError("--workers and --dask conflict; drop one")
+    deadline = math.inf if until is None else parse_deadline(until).timestamp()
+    league, path = load_league(file, context.obj), database_for(file, db)
+    work = run_league(league, context.obj, path, workers, dask, deadline)
+    print_outcome(path, work, as_json=as_json)
+
+
+def print_outcome(path: Path, work: Work, *, as_json: bool) -> None:
+    """Print the standings, and what this run added to them."""
+    from croupier_tournament.standings.summary import read_standings
+
+    document = read_standings(path) | work._asdict()
+    if as_json:
+        print_json(document)
+        return
+    print_standings(document)
+    played = counted(work.played, "match", "matches")
+    print(printable(f"Played {played} in {work.seconds:.1f} s. The replays are in {path}."))
+
+
+def close(db: Database, as_json: AsJson = False) -> None:
+    """End a league for good, so that its exports show the secret."""
+    from croupier_tournament.standings.summary import standings
+    from croupier_tournament.store.queries import Store
+
+    with Store.writing(db, create=False) as store, store.transaction():
+        document = standings(store)
+        store.update_settings({"closed": True})
+        secret = store.secret()
+    if as_json:
+        print_json({"secret": secret.key.hex(), "secret_hash": secret.hash})
+        return
+    print(printable(f"{document['name']} is closed, with {document['unplayed']:,} left unplayed."))
+    print(f"Secret:  {secret.key.hex()}\nSHA-256: {secret.hash}")
+
+
+def new_league(
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="Such as league.toml.")],
+) -> None:
+    """Write a league file that already runs, with comments on what to change."""
+    template = resources.files(__package__).joinpath("new_league.toml").read_bytes()
+    try:
+        file.parent.mkdir(parents=True, exist_ok=True)
+        with file.open("xb") as new:
+            new.write(template)
+    except FileExistsError as error:
+        raise InputError(f"{error.filename} is already there; name a new file") from None
+    except (OSError, ValueError) as error:
+        raise unreadable(file, error) from error
+    print(printable(f"Edit {file}. To see what it will take, and to play it:"))
+    for verb in ("plan", "run"):
+        print(printable(f"  croupier league {verb} {shlex.quote(str(file))}"))
+
+
+def plan(
+    context: typer.Context,
+    file: Annotated[Path, typer.Argument(metavar="LEAGUE.toml", help="The league file.")],
+    db: DatabaseOption = None,
+    as_json: AsJson = False,
+) -> None:
+    """Build and time the bots, and give the league's matches, time, disk and precision."""
+    from croupier_tournament.league.load import load_league
+    from croupier_tournament.plan.estimate import plan_league
+
+    document = plan_league(load_league(file, context.obj), context.obj, database_for(file, db))
+    if as_json:
+        print_json(document)
+    else:
+        print_plan(document)
+
+
+def standings(
+    context: typer.Context,
+    db: Database,
+    as_csv: Annotated[bool, typer.Option("--csv", help="Print CSV for a spreadsheet.")] = False,
+    every_pair: Annotated[
+        bool, typer.Option("--head-to-head", help="Show each pair, however many bots there are.")
+    ] = False,
+    without_luck: Annotated[
+        bool,
+        typer.Option(
+            "--without-luck", help="Add wins with the luck taken out. Reads every replay."
+        ),
+    ] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Print the standings. The league may still be running."""
+    from croupier_tournament.export.spreadsheet import standings_csv
+    from croupier_tournament.standings.summary import standings
+    from croupier_tournament.store.queries import Store
+
+    if as_csv and (as_json or every_pair):
+        raise InputError(f"--csv and --{'json' if as_json else 'head-to-head'} conflict; drop one")
+    with Store.reading(db) as store:
+        document = standings(store)
+        if without_luck:
+            _take_out_luck(document, context.obj, store)
+    if as_json:
+        print_json(document)
+    elif as_csv:
+        sys.stdout.buffer.write(standings_csv(document))
+    else:
+        print_standings(document, every_pair=every_pair)
+
+
+def handback(
+    db: Database,
+    out: Annotated[Path, typer.Option(metavar="DIR", help="A new or empty folder.")],
+    as_json: AsJson = False,
+) -> None:
+    """Write a folder for each bot, with only its own result, log, faults and replays."""
+    from croupier_tournament.export.handback import hand_back
+    from croupier_tournament.store.queries import Store
+
+    with Store.reading(db) as store:
+        folders = hand_back(store, out)
+    if as_json:
+        print_json({"folders": {bot: str(out / name) for bot, name in folders.items()}})
+        return
+    print(printable(f"Wrote a folder for each of {counted(len(folders), 'bot')} in {out}."))
+    for bot, name in folders.items():
+        if name != bot:
+            print(printable(f"`{bot}` is in {out / name}"))
+
+
+def _take_out_luck(league: dict[str, Any], host: Host, store: Store) -> None:
+    from croupier_tournament.review.luck import shares_without_luck
+    from croupier_tournament.store.replays import Archive
+
+    archive = Archive(store)
+    with redirect_stdout(sys.stderr), at("--without-luck"):
+        shares = shares_without_luck(host, archive)
+    for id, game in zip(archive.rulesets, league["games"], strict=True):
+        for row in game["standings"] if id in shares else ():
+            row[LUCKLESS], row[f"{LUCKLESS}_interval"] = shares[id].get(row["bot"], (None, None))

@@ -1,0 +1,63 @@
+"""A league's plan, for a person."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from croupier.cli.output import print_table
+from croupier.text import counted, duration, printable
+from croupier_tournament.cli.standings_text import NO_DECISIONS, print_absent
+from croupier_tournament.standings.document import title
+
+_SLOWEST_SHOWN = 5
+
+
+def print_plan(plan: Mapping[str, Any]) -> None:
+    """Print the document that `plan_league` returns."""
+    print(printable(f"{plan['name']}: {counted(plan['matches'], 'match', 'matches')}"))
+    for game in plan["games"]:
+        _print_game(game)
+    print_absent(plan["absent"])
+    print()
+    if plan["slowest"] is not None:
+        print(printable(f"Slowest bot: {plan['slowest']}."))
+        print(f"Time: roughly {duration(plan['seconds'])}{_on_all_cores(plan)}.")
+    if plan["remote"]:
+        print(f"Not timed: {counted(len(plan['remote']), 'remote bot')}.")
+    print(f"Disk: about {_size(plan['bytes'])}, and up to 1 MB of log for each launched bot.")
+
+
+def _print_game(game: Mapping[str, Any]) -> None:
+    print(f"\n{title(game)}: {counted(game['matches'], 'match', 'matches')}")
+    rows = [
+        [
+            row["bot"],
+            f"{row['matches']:,}",
+            *map(duration, (row["seconds_a_match"], row["seconds"])),
+        ]
+        for row in game["bots"][:_SLOWEST_SHOWN]
+    ]
+    if rows:
+        print_table(["slowest", ">matches", ">a match", ">in all"], rows)
+    for row in game["bots"]:
+        if row["faults"]:
+            often = f"{row['faults']:,} of {counted(row['trials'], 'trial')}"
+            print(printable(f"{row['bot']} had a fault in {often} ({row['first_fault']})."))
+    if not game["has_decisions"]:
+        print(NO_DECISIONS)
+    elif game["gap"] == 1:
+        print("That is too few matches to tell bots apart; raise `meetings`.")
+    elif game["gap"] is not None:
+        print(
+            f"It can resolve a gap of {100 * game['gap']:.1f} points of win share."
+            " To halve that, multiply `meetings` by 4."
+        )
+
+
+def _on_all_cores(plan: Mapping[str, Any]) -> str:
+    if plan["cores"] == 1:
+        return ""
+    return f", or at best {duration(plan['seconds'] / plan['cores'])} on {plan['cores']} cores"
+
+
+def _size(bytes: int) -> str:
+    return f"{bytes / 1e9:.1f} GB" if bytes >= 1e9 else f"{max(bytes / 1e6, 0.1):.1f} MB"

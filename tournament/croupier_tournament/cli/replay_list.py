@@ -1,0 +1,64 @@
+"""The lines of `croupier replay list`. They are streamed, because there may be millions."""
+
+import json
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from croupier.cli.output import json_output
+from croupier.errors import match_name
+from croupier.text import printable
+from croupier_tournament.store.replays import Archive
+from croupier_tournament.store.rows import Row
+
+
+def entries(
+    archive: Archive, match: int | None, bot: str | None, *, only_faults: bool
+) -> Iterator[dict[str, Any]]:
+    """Describe each match that passes the filters. Bad filters are refused at once."""
+    wanted = bot and match_name("bot", bot, {each.name for each in archive.bots.values()})
+    rows = (row for row in archive.rows(match) if row.faults or not only_faults)
+    described = (_entry(archive, row) for row in rows)
+    return (entry for entry in described if not wanted or wanted in entry["bots"])
+
+
+def _entry(archive: Archive, row: Row) -> dict[str, Any]:
+    with archive.trusting(row):
+        bots = archive.seated(row)
+    ruleset = archive.rulesets[row.ruleset].info
+    causes = json.loads(row.faults or "[]")
+    return {
+        "match": row.id,
+        "game": ruleset.game,
+        "rules": ruleset.rules,
+        "bots": [bot.name for bot in bots],
+        "places": json.loads(row.places or "null"),
+        "scores": json.loads(row.scores or "null"),
+        "faults": [{"seat": seat, "cause": cause} for seat, cause in enumerate(causes) if cause],
+        "superseded": not all(bot.entered for bot in bots),
+    }
+
+
+def print_as_json(entries: Iterable[dict[str, Any]]) -> None:
+    """Print one JSON array."""
+    out = json_output()
+    print("[", end="", file=out)
+    for index, entry in enumerate(entries):
+        print(",\n" if index else "\n", json.dumps(entry), end="", file=out)
+    print("\n]", file=out)
+
+
+def print_as_text(entries: Iterable[dict[str, Any]]) -> None:
+    """Print a line for each match, with its bots in seat order."""
+    for entry in entries:
+        game = " + ".join([entry["game"], *entry["rules"]])
+        seats = ", ".join(_seat(entry, seat) for seat in range(len(entry["bots"])))
+        void = "" if entry["places"] else "  [void]"
+        superseded = "  [superseded]" if entry["superseded"] else ""
+        print(printable(f"{entry['match']:>6}  {game}  {seats}{void}{superseded}"))
+
+
+def _seat(entry: dict[str, Any], seat: int) -> str:
+    facts = [f"place {entry['places'][seat]}"] if entry["places"] else []
+    facts += [f"score {entry['scores'][seat]}"] if entry["scores"] else []
+    facts += [fault["cause"] for fault in entry["faults"] if fault["seat"] == seat]
+    return f"{entry['bots'][seat]}" + (f" ({', '.join(facts)})" if facts else "")

@@ -1,0 +1,61 @@
+"""`croupier review`."""
+
+import sys
+from contextlib import redirect_stdout
+from typing import Annotated, Any
+
+import typer
+
+from croupier.cli.output import AsJson, print_json
+from croupier.errors import at
+from croupier.text import counted, printable
+from croupier_tournament.cli.options import Database
+from croupier_tournament.standings.document import title
+
+
+def review(
+    context: typer.Context,
+    db: Database,
+    bot: Annotated[str, typer.Argument(metavar="BOT", help="Its name in the database.")],
+    top: Annotated[
+        int, typer.Option(metavar="N", min=0, max=10_000, help="How many decisions to list.")
+    ] = 10,
+    matches: Annotated[
+        int, typer.Option(metavar="N", min=1, max=10**9, help="How many of its latest to read.")
+    ] = 1000,
+    as_json: AsJson = False,
+) -> None:
+    """List a bot's costliest decisions, in games that have values."""
+    from croupier_tournament.review.mistakes import Review
+    from croupier_tournament.store.queries import Store
+
+    with redirect_stdout(sys.stderr), Store.reading(db) as store, at(db):
+        document = Review(context.obj, store, bot).document(matches, top)
+    if as_json:
+        print_json(document)
+        return
+    parts = [_lines(document["bot"], game) for game in document["games"]]
+    parts += [[f"Left out: {reason}"] for reason in document["left_out"]]
+    print("\n\n".join("\n".join(map(printable, lines)) for lines in parts))
+
+
+def _lines(bot: str, game: dict[str, Any]) -> list[str]:
+    lines = [
+        f"{bot} at {title(game)}, over its latest {counted(game['matches'], 'match', 'matches')}",
+        f"{counted(game['mistakes'], 'mistake')} in {counted(game['decisions'], 'decision')},"
+        f" which gave away {game['loss_per_match']:.2%} of a win a match.",
+    ]
+    if game["unjudged"]:
+        lines.append(f"Not judged: {game['unjudged']:,} more, made with something hidden from it.")
+    if game["faults"]:
+        lines.append(f"It also lost {counted(game['faults'], 'match', 'matches')} by a fault.")
+    for each in game["costliest"]:
+        details = [
+            *each["position"].splitlines(),
+            f"It played `{each['action']}` ({each['chance']:.1%} to win);"
+            f" the best was `{each['best']}` ({each['best_chance']:.1%}).",
+            each["command"],
+        ]
+        lines += ["", f"{each['loss']:6.1%}  match {each['match']}, step {each['step']}"]
+        lines += [f"        {line}" for line in details]
+    return lines

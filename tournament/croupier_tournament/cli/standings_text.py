@@ -1,0 +1,154 @@
+"""The standings, for a person."""
+
+import textwrap
+from collections.abc import Iterator, Sequence
+
+from croupier.cli.output import print_table
+from croupier.text import counted, duration, printable
+from croupier_tournament.standings.document import LUCKLESS, Document, title
+
+NO_DECISIONS = "This game has no decisions, so any gap between bots is luck."
+
+_RIVALS_A_LINE = 12
+_WITHOUT_RIVALS = (">#", "bot", ">matches", ">score", ">faults")
+
+
+def print_standings(league: Document, *, every_pair: bool = False) -> None:
+    """Print the document that `standings.standings` returns."""
+    to_come = f", {league['unplayed']:,} unplayed" if league["unplayed"] else ""
+    print(printable(f"{league['name']}: {counted(league['matches'], 'match', 'matches')}{to_come}"))
+    if league["against"]:
+        print(printable(f"A gauntlet against {', '.join(league['against'])}."))
+    present = league["thinking"].keys() - {each["bot"] for each in league["absent"]}
+    for game in league["games"]:
+        print(f"\n{title(game)}")
+        rows = [_row(bot) for bot in game["standings"]]
+        if game["seats"] == 1:
+            rows = [[cell for cell in row if cell[0] in _WITHOUT_RIVALS] for row in rows]
+        _print_rows(rows)
+        for note in _notes(game):
+            print(printable(note))
+        if others := sorted(present - {row["bot"] for row in game["standings"]}):
+            print(printable(f"Not playing this game: {', '.join(others)}."))
+        _print_head_to_head(game, every_pair)
+    if league["overall"]:
+        _print_overall(league["overall"])
+    _print_thinking(league["thinking"])
+    print_absent(league["absent"])
+    print()
+    for remark in _remarks(league):
+        print(printable(remark))
+
+
+def print_absent(absent: Sequence[Document]) -> None:
+    """Print the table of bots that failed to build or start, if there are any."""
+    if absent:
+        print(f"\nLeft out: {counted(len(absent), 'bot')}")
+        print_table(["bot", "reason"], [[each["bot"], each["reason"]] for each in absent])
+
+
+def _print_rows(rows: Sequence[Sequence[tuple[str, object]]]) -> None:
+    """Print rows whose cells each come with their column's heading."""
+    if rows:
+        print_table([heading for heading, _ in rows[0]], [[c for _, c in row] for row in rows])
+
+
+def _row(bot: Document) -> list[tuple[str, object]]:
+    return [
+        *_standing(bot),
+        (">matches", f"{bot['matches']:,}"),
+        *_estimate(bot, "win_share", "wins", ".1%"),
+        *(_estimate(bot, LUCKLESS, "without luck", ".1%") if LUCKLESS in bot else ()),
+        *_estimate(bot, "rating", "rating", "+z.0f"),
+        (">score", "-" if bot["mean_score"] is None else f"{bot['mean_score']:.1f}"),
+        (">faults", f"{bot['faults']:,}"),
+    ]
+
+
+def _standing(bot: Document) -> list[tuple[str, object]]:
+    ranks = "-".join(map(str, dict.fromkeys(bot["rank_range"] or ()))) or "-"
+    return [(">#", bot["rank"]), (">ranks", ranks), ("bot", bot["bot"])]
+
+
+def _estimate(bot: Document, key: str, heading: str, form: str) -> list[tuple[str, object]]:
+    if bot[key] is None:
+        return [(f">{heading}", "-"), (">95%", "-")]
+    low, high = bot[f"{key}_interval"]
+    return [(f">{heading}", f"{bot[key]:{form}}"), (">95%", f"{low:{form}} to {high:{form}}")]
+
+
+def _notes(game: Document) -> Iterator[str]:
+    rows = game["standings"]
+    if not game["has_decisions"]:
+        yield NO_DECISIONS
+    if game["matches"] and game["seats"] > 1:
+        yield "Wins by seat: " + ", ".join(f"{share:.1%}" for share in game["wins_by_seat"]) + "."
+    yield from _too_close(rows)
+    for row in rows:
+        causes = [f"{count:,} {cause}" for cause, count in row["faults_by_cause"].items()]
+        remarks = [row["label"], f"faults: {', '.join(causes)}" if causes else None]
+        if any(remarks):
+            yield f"{row['bot']}: {'; '.join(filter(None, remarks))}."
+    if game["void"]:
+        yield f"Void, because the game's code failed: {counted(game['void'], 'match', 'matches')}."
+
+
+def _too_close(rows: Sequence[Document]) -> Iterator[str]:
+    close: list[str] = []
+    for row in rows:
+        close.append(row["bot"])
+        if row["clear_of_next"] is not False:
+            if len(close) > 1:
+                yield f"Too close to tell each from the next: {', '.join(close)}."
+            close = []
+
+
+def _print_head_to_head(game: Document, every_pair: bool) -> None:
+    bots, shares = game["head_to_head"]["bots"], game["head_to_head"]["share"]
+    if game["seats"] == 1 or not game["matches"]:
+        return
+    if len(bots) > _RIVALS_A_LINE and not every_pair:
+        print("For each pair's results, add --head-to-head to `croupier league standings`.")
+        return
+    print("\nHead to head: how often the row's bot was placed above the column's")
+    for first in range(0, len(bots), _RIVALS_A_LINE):
+        rivals = range(len(bots))[first : first + _RIVALS_A_LINE]
+        rows = [
+            [at + 1, bot, *("-" if own[n] is None else f"{own[n]:.0%}" for n in rivals)]
+            for at, (bot, own) in enumerate(zip(bots, shares, strict=True))
+        ]
+        print_table([">", "bot", *(f">{n + 1}" for n in rivals)], rows)
+
+
+def _print_overall(overall: Document) -> None:
+    print("\nOverall")
+    rows = overall["standings"]
+    _print_rows([[*_standing(bot), *_estimate(bot, "points", "points", ".1%")] for bot in rows])
+    for note in _too_close(rows):
+        print(printable(note))
+    print(textwrap.fill(overall["method"], 100))
+
+
+def _print_thinking(thinking: Document) -> None:
+    timed = {bot: each for bot, each in thinking.items() if each}
+    rows = [
+        [
+            bot,
+            f"{each['decisions']:,}",
+            *map(duration, (each["seconds"] / each["decisions"], each["longest"], each["seconds"])),
+        ]
+        for bot, each in sorted(timed.items(), key=lambda item: -item[1]["seconds"])
+    ]
+    if rows:
+        print("\nThinking time")
+        print_table(["bot", ">decisions", ">mean", ">longest wait", ">in all"], rows)
+
+
+def _remarks(league: Document) -> Iterator[str]:
+    for each in league["incidents"]:
+        failures, how = counted(each["times"], "failure"), f"{each['cause']}: {each['detail']}"
+        yield f"{each['bot']} had {failures} that no match was blamed for ({how})."
+    for each in league["changes"]:
+        was, now = (printable(str(each[key]), 15) for key in ("was", "now"))
+        yield f"After match {each['after_match']:,}, {each['what']} changed from {was} to {now}."
+    yield f"Hash of the secret: {league['secret_hash']}"

@@ -1,0 +1,133 @@
+"""A folder for each bot, with only what is its own."""
+
+import os
+import re
+import shutil
+import tempfile
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from pathlib import Path
+
+from croupier.console.progress import progress
+from croupier.errors import InputError
+from croupier.replays.replay import Replay
+from croupier_tournament.export.spreadsheet import as_csv, standings_csv
+from croupier_tournament.standings.document import Document
+from croupier_tournament.standings.summary import standings
+from croupier_tournament.store.bot_logs import BotLogs, file_name
+from croupier_tournament.store.queries import Store
+from croupier_tournament.store.replays import Archive
+
+_FAULT_COLUMNS = ("match", "ruleset", "seat", "step", "cause", "detail")
+_MATCHES_AT_ONCE = 2000
+_TAKEN_BY_WINDOWS = re.compile(r"(?i)con|prn|aux|nul|(com|lpt)\d")
+
+
+def hand_back(store: Store, out: Path) -> dict[str, str]:
+    """Fill a new or empty folder, wholly or not at all. Return the bots' folders by name."""
+    league = standings(store)
+    names = _folder_names(league["thinking"])
+    with _filling(out) as draft:
+        folders = {bot: draft / os.fsdecode(name.encode()) for bot, name in names.items()}
+        for folder in folders.values():
+            folder.mkdir()
+            (folder / "replays.jsonl").touch()
+        faults = _write_replays(store, folders, league["matches"])
+        for bot, folder in folders.items():
+            unblamed = [each for each in league["incidents"] if each["bot"] == bot]
+            rows = faults[bot] + [each for each in unblamed for _ in range(each["times"])]
+            (folder / "faults.csv").write_bytes(as_csv(_FAULT_COLUMNS, rows))
+            (folder / "standings.csv").write_bytes(standings_csv(_own_standings(league, bot)))
+            with suppress(FileNotFoundError):
+                shutil.copyfile(BotLogs(store.path).folder / file_name(bot), folder / "log.txt")
+    return names
+
+
+def _write_replays(
+    store: Store, folders: dict[str, Path], total: int
+) -> defaultdict[str, list[Document]]:
+    """Give each bot the matches that count, and return its faults in them."""
+    archive, anonymous = Archive(store), store.settings()["anonymous"]
+    titles = {id: str(each.info) for id, each in archive.rulesets.items()}
+    faults: defaultdict[str, list[Document]] = defaultdict(list)
+    lines: defaultdict[Path, list[str]] = defaultdict(list)
+    done = 0
+    with progress(total) as show:
+        for row in archive.rows(None):
+            with archive.trusting(row):
+                if not row.places or not all(bot.entered for bot in archive.seated(row)):
+                    continue
+                replay = archive.replay(row)
+            for seat, bot in enumerate(replay.bots):
+                own = _for_seat(replay, seat, anonymous=anonymous)
+                lines[folders[bot]].append(archive.transcript(own, row) + "\n")
+            for fault in replay.faults:
+                where = {"match": row.id, "ruleset": titles[row.ruleset]}
+                faults[replay.bots[fault.seat]].append(where | fault._asdict())
+            if not (done := done + 1) % _MATCHES_AT_ONCE:
+                _append(lines)
+                show(done)
+    _append(lines)
+    return faults
+
+
+def _append(lines: dict[Path, list[str]]) -> None:
+    """A league may have more bots than a process may have open files."""
+    while lines:
+        folder, pending = lines.popitem()
+        with (folder / "replays.jsonl").open("a", encoding="utf-8") as file:
+            file.writelines(pending)
+
+
+def _for_seat(replay: Replay, seat: int, *, anonymous: bool) -> Replay:
+    """The detail of another bot's fault can quote its code."""
+    faults = [each if each.seat == seat else each._replace(detail="") for each in replay.faults]
+    bots = [bot if at == seat or not anonymous else "rival" for at, bot in enumerate(replay.bots)]
+    return replace(replay, faults=faults, bots=bots)
+
+
+def _own_standings(league: Document, bot: str) -> Document:
+    def own(table: Document) -> Document:
+        return {**table, "standings": [row for row in table["standings"] if row["bot"] == bot]}
+
+    return {
+        **league,
+        "games": list(map(own, league["games"])),
+        "overall": league["overall"] and own(league["overall"]),
+        "thinking": {bot: league["thinking"][bot]},
+    }
+
+
+def _folder_names(bots: Iterable[str]) -> dict[str, str]:
+    """Keep each name as far as every file system can. One that needs no change is given first."""
+
+    def safe(bot: str) -> str:
+        name = re.sub(r"[^\w ,=()+-]", "_", bot)[:60].strip()
+        return f"_{name}" if not name or _TAKEN_BY_WINDOWS.fullmatch(name) else name
+
+    names, taken = {}, set()
+    for bot in sorted(bots, key=lambda bot: (safe(bot) != bot, bot)):
+        name, count = safe(bot), 1
+        while name.casefold() in taken:
+            count += 1
+            name = f"{safe(bot)} ({count})"
+        taken.add(name.casefold())
+        names[bot] = name
+    return dict(sorted(names.items()))
+
+
+@contextmanager
+def _filling(out: Path) -> Iterator[Path]:
+    try:
+        if os.path.lexists(out) and (not out.is_dir() or any(out.iterdir())):
+            raise InputError(f"{out} is already there; name a new or empty folder")
+        out.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(prefix="unfinished-", dir=out) as draft:
+            yield Path(draft)
+            for folder in list(Path(draft).iterdir()):
+                folder.rename(out / folder.name)
+    except OSError as error:
+        reason = (error.strerror or str(error)).lower()
+        raise InputError(f"{out}: {reason}; make room there, or name another folder") from error

@@ -1,0 +1,71 @@
+"""CSV that a spreadsheet opens as it was meant."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any
+
+from croupier.engine.faults import Cause
+from croupier.text import printable
+from croupier_tournament.standings.document import LUCKLESS, Document, title
+
+# Where lists are separated by semicolons, a spreadsheet begins a new cell after each.
+_BEFORE_A_FORMULA = re.compile(r'(?:^|(?<=;))(?=[\s"]*[=+\-@])')
+
+_COLUMNS = (
+    *("ruleset", "rank", "bot", "matches", "win_share", "win_share_low", "win_share_high"),
+    *("rating", "rating_low", "rating_high", "best_rank", "worst_rank", "mean_score", "faults"),
+    *Cause,
+    *("seconds_a_decision", "points", "points_low", "points_high", "note"),
+)
+
+
+def as_csv(columns: Sequence[str], rows: Iterable[Mapping[str, object]]) -> bytes:
+    """Write UTF-8 with the byte-order mark that Excel needs. No text in it is a formula."""
+    text = io.StringIO()
+    writer = csv.writer(text)
+    writer.writerow(columns)
+    writer.writerows([_cell(row.get(column)) for column in columns] for row in rows)
+    return text.getvalue().encode("utf-8-sig")
+
+
+def _cell(value: object) -> object:
+    if isinstance(value, str):
+        return _BEFORE_A_FORMULA.sub("'", printable(value))
+    return f"{value:z.6f}".rstrip("0").rstrip(".") if isinstance(value, float) else value
+
+
+def standings_csv(league: Document) -> bytes:
+    """Write a row for every bot in every table, even for one that did not play."""
+    rows = list(_rows(league))
+    luck = [LUCKLESS, f"{LUCKLESS}_low", f"{LUCKLESS}_high"]
+    return as_csv([*_COLUMNS, *(luck if any(LUCKLESS in row for row in rows) else ())], rows)
+
+
+def _rows(league: Document) -> Iterator[dict[str, Any]]:
+    tables = [(title(game), game["standings"]) for game in league["games"]]
+    if league["overall"]:
+        tables.append(("overall", league["overall"]["standings"]))
+    reasons = {each["bot"]: each["reason"] for each in league["absent"]}
+    for ruleset, standings in tables:
+        for bot in standings:
+            yield {"ruleset": ruleset} | _flattened(bot, league["thinking"][bot["bot"]])
+        for name in sorted(league["thinking"].keys() - {bot["bot"] for bot in standings}):
+            if ruleset == "overall" and name in league["against"] and name not in reasons:
+                yield {"ruleset": ruleset, "bot": name, "note": "the staff get no points"}
+            else:
+                note = reasons.get(name, "does not play this game")
+                yield {"ruleset": ruleset, "bot": name, "matches": 0, "note": note}
+
+
+def _flattened(bot: Document, thinking: Document | None) -> dict[str, Any]:
+    row = {**bot, "note": bot.get("label")}
+    for key in ("win_share", LUCKLESS, "rating", "points"):
+        row[f"{key}_low"], row[f"{key}_high"] = bot.get(f"{key}_interval") or (None, None)
+    row["best_rank"], row["worst_rank"] = bot["rank_range"] or (None, None)
+    if "faults_by_cause" in bot:
+        row |= {cause.value: bot["faults_by_cause"].get(cause, 0) for cause in Cause}
+    if thinking:
+        row["seconds_a_decision"] = thinking["seconds"] / thinking["decisions"]
+    return row

@@ -1,0 +1,73 @@
+"""Playing runs of deals for an experiment, each run with the bots freshly launched."""
+
+import asyncio
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import aclosing
+from typing import TypeAlias
+
+from croupier.bots.entrant import Entrant
+from croupier.engine.dice import Secret
+from croupier.errors import InputError
+from croupier.match.arena import open_arena
+from croupier.match.loop import Match
+from croupier.match.settings import Terms
+from croupier.match.table import Table
+from croupier.plugins.host import Host
+from croupier.replays.replay import Replay
+from croupier.replays.verify import UNREPEATABLE, verify
+from croupier.rules.ruleset import Ruleset
+from croupier.runner.bot_output import discard
+from croupier_tournament.lab.faults import Faults
+
+Seating: TypeAlias = tuple[int, tuple[int, ...]]
+"""A deal, and each seat's bot as its index on the bench."""
+
+
+class FailedGameError(InputError):
+    """The game's own code failed, which no other bot would mend."""
+
+
+class Bench:
+    """A ruleset, and the bots that take its seats."""
+
+    def __init__(
+        self, host: Host, ruleset: Ruleset, bots: Sequence[Entrant], secret: Secret, terms: Terms
+    ) -> None:
+        self.host = host
+        self.ruleset = ruleset
+        self.bots = bots
+        self.secret = secret
+        self.faults = Faults([bot.name for bot in bots])
+        self.last_match = 0
+        self._terms = terms
+        self._is_verified = False
+
+    def play(self, seatings: Iterable[Seating], hear: Callable[[Match, Replay], None]) -> None:
+        """Play in an arena of its own, which no process outlives. May raise FaultyBotError."""
+        tables = (
+            Table(number, deal, self.ruleset, bots)
+            for number, (deal, bots) in enumerate(seatings, self.last_match + 1)
+        )
+        asyncio.run(self._play(tables, hear))
+
+    async def _play(self, tables: Iterable[Table], hear: Callable[[Match, Replay], None]) -> None:
+        async with (
+            open_arena(dict(enumerate(self.bots)), self.secret, self._terms, discard) as arena,
+            aclosing(arena.play(tables)) as matches,
+        ):
+            async for match in matches:
+                replay = self._checked_replay(match)
+                self.last_match = match.number
+                hear(match, replay)
+                self.faults.note(match.number, match.table.bots, replay.faults)
+
+    def _checked_replay(self, match: Match) -> Replay:
+        # Leaving a void match out could bias the result, as the bots' play may be what voids it.
+        if match.void:
+            raise FailedGameError(f"{self.ruleset} failed in a match: {match.void}; fix its plugin")
+        names = [self.bots[bot].name for bot in match.table.bots]
+        replay = Replay.decode(match.packed(), match.number, self.ruleset, names)
+        if not self._is_verified and verify(replay, self.ruleset, self.secret):
+            raise FailedGameError(f"{self.ruleset} {UNREPEATABLE}")
+        self._is_verified = True
+        return replay

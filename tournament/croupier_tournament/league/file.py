@@ -1,0 +1,122 @@
+"""The league file, and what may be in it."""
+
+import unicodedata
+from typing import Annotated, Any, Self, TypeAlias
+
+from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
+
+from croupier.bots.confinement import Confinement
+from croupier.errors import InputError, match_name
+from croupier.files.toml_file import Section, Texts, TomlFile, listed
+from croupier.match.settings import MAX_SECONDS, MIN_SECONDS, Terms
+from croupier.text import printable
+
+
+def _not_a_flag(value: object) -> object:
+    if isinstance(value, bool):
+        raise ValueError(f"expected a number, not {str(value).lower()}")
+    return value
+
+
+def _sandbox_mode(value: object) -> str:
+    typed = {"true": "required", "false": "off"}.get(str(value).lower(), str(value))
+    try:
+        return match_name("sandbox", typed, ("auto", "required", "off"))
+    except InputError as error:
+        raise ValueError(error) from None
+
+
+def _one_line(name: str) -> str:
+    if printable(name) != name:
+        raise ValueError("a name may not hold line breaks or control characters")
+    return unicodedata.normalize("NFC", name)
+
+
+_Name = Annotated[str, Field(min_length=1, max_length=100), AfterValidator(_one_line)]
+_Count = Annotated[int, Field(ge=1, le=10_000_000), BeforeValidator(_not_a_flag)]
+_Seconds = Annotated[float, Field(ge=MIN_SECONDS, le=MAX_SECONDS), BeforeValidator(_not_a_flag)]
+
+
+class GameSection(Section):
+    """One `[[game]]`."""
+
+    id: str
+    rules: Texts = Field(default=[])
+    options: dict[str, Any] = Field(default={})
+    seats: _Count | None = None
+
+
+class BotSection(Section):
+    """One `[[bot]]`."""
+
+    name: _Name | None = None
+    use: str | None = None
+    trusted: bool = False
+    run: str | None = None
+    dir: str | None = None
+    build: Texts = Field(default=[])
+    remote: bool = False
+
+    @model_validator(mode="after")
+    def _is_one_kind(self) -> Self:
+        if self.remote:
+            if self.name is None or self.model_fields_set != {"name", "remote"}:
+                raise ValueError("a remote bot has a `name` and nothing else")
+            return self
+        if (self.use is None) == (self.run is None):
+            raise ValueError('a bot needs one of `use` and `run`, such as `use = "random"`')
+        if self.run is None and self.dir is not None:
+            raise ValueError("`dir` goes only with `run`; put the folder in `use` instead")
+        if self.run is None and self.build:
+            raise ValueError("`build` goes only with `run`; put it in the bot's bot.toml instead")
+        if self.run is not None and self.name is None:
+            raise ValueError("a bot with `run` needs a `name`; add one")
+        if self.run is not None and self.trusted:
+            raise ValueError("a command always runs in its own process; remove `trusted`")
+        return self
+
+
+class Settings(Section):
+    """The whole file."""
+
+    name: _Name | None = None
+    meetings: _Count = 100
+    seed: Annotated[str, Field(min_length=1)] | None = None
+    move_seconds: _Seconds = Terms.move_seconds
+    start_seconds: _Seconds = Terms.start_seconds
+    reconnect_seconds: _Seconds = Terms.reconnect_seconds
+    processes: _Count = Terms.processes
+    turns_at_once: _Count = Terms.turns_at_once
+    step_limit: _Count = Terms.step_limit
+    anonymous: bool = Terms.anonymous
+    against: Texts = Field(default=[])
+    repeat_deals: bool = False
+    plugins: Texts = Field(default=[])
+    bots: Texts = Field(default=[])
+    sandbox: Annotated[str, BeforeValidator(_sandbox_mode)] = "auto"
+    python: str | None = None
+    toolchains: Texts = Field(default=[])
+    memory_mb: Annotated[_Count, Field(ge=64)] = Confinement.memory_mb
+    threads: Annotated[_Count, Field(le=256)] = Confinement.threads
+    build_seconds: _Seconds = Confinement.build_seconds
+    build_network: bool = Confinement.build_network
+    game: Annotated[list[GameSection], BeforeValidator(listed)] = Field(default=[])
+    bot: Annotated[list[BotSection], BeforeValidator(listed)] = Field(default=[])
+
+    @field_validator("bots", mode="before")
+    @classmethod
+    def _is_not_a_section(cls, given: object) -> object:
+        if isinstance(items := listed(given), list) and any(isinstance(i, dict) for i in items):
+            raise ValueError('begin each bot with [[bot]]; `bots` takes a pattern, like "folder/*"')
+        return given
+
+    @model_validator(mode="after")
+    def _has_games_and_bots(self) -> Self:
+        if not self.game:
+            raise ValueError('the league has no game; add a `[[game]]` with `id = "..."`')
+        if not self.bot and not self.bots:
+            raise ValueError('the league has no bots; add `bots = "folder/*"` or a `[[bot]]`')
+        return self
+
+
+LeagueFile: TypeAlias = TomlFile[Settings]

@@ -1,0 +1,159 @@
+"""Writing a league into its database, or checking that it is the one already there."""
+
+from dataclasses import asdict, replace
+from typing import NamedTuple
+
+from croupier.bots.entrant import Entrant
+from croupier.console.logs import get_logger
+from croupier.engine.dice import Secret
+from croupier.errors import InputError
+from croupier.plugins.host import Host
+from croupier.replays.verify import verify
+from croupier.rules.ruleset import Ruleset
+from croupier.runner.prepare import Attendance, warn_of_seed
+from croupier_tournament.league import scheduling
+from croupier_tournament.league.load import League
+from croupier_tournament.store.queries import Store
+from croupier_tournament.store.replays import Archive
+
+_MATCHES_TO_RECHECK = 200
+_START_AFRESH = "to start afresh, name a new file with --db"
+
+
+class Enrolled(NamedTuple):
+    """A league's rulesets and bots under their ids in its database. Absent bots are not here."""
+
+    secret: Secret
+    rulesets: dict[int, Ruleset]
+    bots: dict[int, Entrant]
+
+
+def enrol(league: League, attendances: list[Attendance], host: Host, store: Store) -> Enrolled:
+    """Bring the database up to date with the league file, all at once or not at all."""
+    secret = _check_same_league(league, store) if store.settings() else Secret.new(league.seed)
+    if (scheduled := store.settings().get("meetings", 0)) > league.meetings:
+        # A late bot must meet the others as often as they are due to meet each other.
+        get_logger().warning(
+            "`meetings` cannot be lowered; stop early with --until", kept=scheduled
+        )
+        league = replace(league, meetings=scheduled)
+    with store.transaction():
+        rulesets = _enrol_rulesets(league, store, secret)
+        _take_in_changes(league, host, store)
+        store.update_settings(_settings(league, host))
+        store.add_plugins(host.plugins)
+        bots = _enrol_bots(league, attendances, store)
+        scheduling.top_up(store, league)
+    warn_of_seed(league.seed, league.bots)
+    return Enrolled(secret, rulesets, bots)
+
+
+def _settings(league: League, host: Host) -> dict[str, object]:
+    return asdict(league.terms) | {
+        "kind": "league",
+        "name": league.name,
+        "meetings": league.meetings,
+        "repeat_deals": league.repeat_deals,
+        "plugins": _versions(host),
+    }
+
+
+def _versions(host: Host) -> dict[str, str]:
+    return {plugin.name: plugin.version for plugin in host.plugins if not plugin.error}
+
+
+def _check_same_league(league: League, store: Store) -> Secret:
+    settings = store.settings()
+    if settings["kind"] != "league":
+        raise InputError(f"{store.path} holds single matches; {_START_AFRESH}")
+    if settings.get("closed"):
+        raise InputError(f"{store.path} is closed, and its secret may be known; {_START_AFRESH}")
+    if settings["name"] != league.name:
+        raise InputError(f"{store.path} holds the league `{settings['name']}`; {_START_AFRESH}")
+    secret = store.secret()
+    if league.seed is not None and Secret.new(league.seed).key != secret.key:
+        raise InputError(f"{store.path} was begun with another seed; {_START_AFRESH}")
+    if settings["repeat_deals"] != league.repeat_deals:
+        raise InputError(f"{store.path} was begun with another `repeat_deals`; {_START_AFRESH}")
+    _check_same_sides(league, store)
+    return secret
+
+
+def _check_same_sides(league: League, store: Store) -> None:
+    """Staff may come and go, but old tables must still be tables that the league asks for."""
+    was_staff = {bot.name: bot.staff for bot in store.bots().values()}
+    if any(was_staff.values()) != bool(league.against):
+        begun = "without" if league.against else "with"
+        raise InputError(f"{store.path} was begun {begun} `against`; {_START_AFRESH}")
+    for name in (bot.name for bot in league.bots if bot.name in was_staff):
+        if was_staff[name] != (name in league.against):
+            side = "in" if was_staff[name] else "not in"
+            raise InputError(
+                f"`{name}` was {side} `against` when it entered {store.path};"
+                f" put it back or, {_START_AFRESH}"
+            )
+
+
+def _enrol_rulesets(league: League, store: Store, secret: Secret) -> dict[int, Ruleset]:
+    fresh = {ruleset.recipe: ruleset for ruleset in league.rulesets}
+    archive = Archive(store)
+    rulesets = {}
+    for id, (info, _) in archive.rulesets.items():
+        if (ruleset := fresh.pop(info.recipe, None)) is None:
+            raise InputError(
+                f"{store.path} holds {info}, and {league.path} no longer does;"
+                f" put it back or, {_START_AFRESH}"
+            )
+        if ruleset.actions != info.actions or not _plays_as_before(ruleset, id, store, archive):
+            raise InputError(
+                f"the rules of {info} have changed since {store.path} was begun;"
+                f" restore its plugins or, {_START_AFRESH}"
+            )
+        rulesets[id] = ruleset
+    return rulesets | {store.add_ruleset(ruleset, secret): ruleset for ruleset in fresh.values()}
+
+
+def _plays_as_before(ruleset: Ruleset, id: int, store: Store, archive: Archive) -> bool:
+    secret = archive.rulesets[id].secret
+    for row in store.sample(id, _MATCHES_TO_RECHECK):
+        with archive.trusting(row):
+            if verify(archive.replay(row), ruleset, secret):
+                return False
+    return True
+
+
+def _take_in_changes(league: League, host: Host, store: Store) -> None:
+    """Warn of what may make new matches unlike the old, and note it for the standings."""
+    log, settings, versions = get_logger(), store.settings(), _versions(host)
+    changes = []
+    for key, now in asdict(league.terms).items():
+        if key != "processes" and (was := settings.get(key, now)) != now:
+            log.warning("changed since the league began", key=key, was=was, now=now)
+            changes.append({"what": key, "was": was, "now": now})
+    for name, was in settings.get("plugins", {}).items():
+        if (now := versions.get(name)) != was:
+            log.warning("plugin changed; the latest replays still verify", plugin=name)
+            changes.append({"what": f"plugin {name}", "was": was, "now": now})
+            store.forget_void_matches()
+    if changes and (last := store.last_match()):
+        noted = [change | {"after_match": last} for change in changes]
+        store.update_settings({"changes": settings.get("changes", []) + noted})
+
+
+def _enrol_bots(league: League, attendances: list[Attendance], store: Store) -> dict[int, Entrant]:
+    log, before = get_logger(), store.bots()
+    started = {bot[:2]: bot.attendance for bot in before.values() if not bot.attendance.absence}
+    store.withdraw_bots()
+    bots = {}
+    for bot, attendance in zip(league.bots, attendances, strict=True):
+        identity, staff = (bot.name, bot.fingerprint), bot.name in league.against
+        if attendance.absence:
+            # If it has started before, it keeps its results, and its tables wait for another run.
+            log.warning("bot left out of this run", bot=bot.name, reason=attendance.absence)
+            store.enter_bot(*identity, started.get(identity, attendance), staff=staff)
+        else:
+            bots[store.enter_bot(*identity, attendance, staff=staff)] = bot
+    for id, now in store.bots().items():
+        if not now.entered and before[id].entered and not now.attendance.absence:
+            log.warning("bot changed or left, so its old matches no longer count", bot=now.name)
+    return bots

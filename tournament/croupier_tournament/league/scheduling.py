@@ -1,0 +1,113 @@
+"""Keeping a league's stored schedule in step with its bots."""
+
+import heapq
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from croupier.bots.entrant import Remote
+from croupier.console.logs import get_logger
+from croupier.errors import InputError
+from croupier.rules.ruleset import RulesetInfo
+from croupier.runner.prepare import Attendance
+from croupier.text import counted
+from croupier_tournament.league.load import League
+from croupier_tournament.schedule.bot_versions import inherited
+from croupier_tournament.schedule.order import arrange
+from croupier_tournament.schedule.round import Round
+from croupier_tournament.schedule.scheduler import Design
+from croupier_tournament.schedule.tables import Tables
+from croupier_tournament.store.queries import Store
+
+MAX_MATCHES = 50_000_000
+# Every bot is launched afresh before a deal comes round again, so that must be seldom.
+DEALS_BEFORE_REPEATING = 20_000
+
+
+def design_for(league: League, ruleset: RulesetInfo, field: Sequence[str]) -> Design:
+    """Say what the league asks of a ruleset, given the names of the bots that play it."""
+    staff = tuple(at for at, name in enumerate(field) if name in league.against)
+    if league.against and len(staff) < ruleset.seats - 1:
+        raise InputError(
+            f"{ruleset} needs {counted(ruleset.seats - 1, 'bot')} of `against` at each table, and"
+            f" {len(staff)} can play it; add some, such as the same bot under other names"
+        )
+    if len(staff) == len(field) and ruleset.seats > 1:
+        raise InputError(f"every bot that can play {ruleset} is in `against`; add one that is not")
+    return Design(len(field), ruleset.seats, league.meetings, staff, league.repeat_deals)
+
+
+def check_schedule(league: League, attendances: Sequence[Attendance]) -> None:
+    """Refuse a gauntlet that cannot be seated, and a league that is too large."""
+    heard, total = list(zip(league.bots, attendances, strict=True)), 0
+    for ruleset in league.rulesets:
+        field = [bot.name for bot, attendance in heard if attendance.plays(ruleset.game)]
+        total += design_for(league, ruleset, field).size()
+    if total > MAX_MATCHES:
+        raise InputError(
+            f"{total:,} matches is over the limit of {MAX_MATCHES:,}; lower `meetings`"
+        )
+
+
+def top_up(store: Store, league: League) -> None:
+    """Schedule whatever the entered bots still lack. Rulesets take turns, round by round."""
+    names = {bot.name for bot in league.bots if isinstance(bot, Remote)}
+    remote = [id for id, bot in store.bots().items() if bot.name in names]
+    plans, queues = {}, []
+    for id, (ruleset, _) in store.rulesets().items():
+        rounds, plays = _missing_rounds(store, league, id, ruleset)
+        plans[id] = [_first_play(id, tables, remote, repeat=plays > 1) for tables in rounds]
+        order = list(_with_rotations(rounds, plays))
+        queues.append([(at / len(order), id, *each) for at, each in enumerate(order)])
+    for _, id, index, rotation in heapq.merge(*queues):
+        if rotation:
+            store.add_round(plans[id][index].rotated(rotation))
+        else:
+            plans[id][index] = store.add_round(plans[id][index])
+
+
+def _missing_rounds(
+    store: Store, league: League, id: int, ruleset: RulesetInfo
+) -> tuple[list[Tables], int]:
+    """Return the first plays that a ruleset lacks, and how often each deal is to be played."""
+    bots = store.bots()
+    playing = [
+        (b.name, i) for i, b in bots.items() if b.entered and b.attendance.plays(ruleset.game)
+    ]
+    field = dict(sorted(playing))
+    design, ids = design_for(league, ruleset, list(field)), np.array(list(field.values()))
+    heirs, numbers = np.full((2, max(bots) + 1), -1)
+    heirs[list(bots)] = [field.get(bot.name, -1) for bot in bots.values()]
+    numbers[ids] = range(len(ids))
+
+    stored = [each.tables for each in store.rounds() if each.ruleset == id and not each.rotation]
+    kept = [tables[(tables >= 0).all(axis=1)] for tables in (numbers[each] for each in stored)]
+    rounds = [numbers[tables] for tables in inherited(stored, heirs)]
+    rounds = arrange(rounds + design.extend(kept + rounds), design.bots)
+    if rounds:
+        fewest, most = design.spread(kept + rounds)
+        get_logger().info(
+            "scheduled",
+            ruleset=str(ruleset),
+            matches=sum(map(len, rounds)) * design.plays,
+            meetings=fewest if fewest == most else f"{fewest} to {most}",
+        )
+    return [ids.astype(np.uint16)[tables] for tables in rounds], design.plays
+
+
+def _first_play(ruleset: int, tables: Tables, remote: list[int], *, repeat: bool) -> Round:
+    """Nothing can make a remote bot forget a deal, so its tables go last, and get fresh ones."""
+    if not repeat:
+        return Round(0, ruleset, tables)
+    fresh = np.isin(tables, remote).any(axis=1)
+    return Round(0, ruleset, tables[fresh.argsort(kind="stable")], repeated=int((~fresh).sum()))
+
+
+def _with_rotations(rounds: Sequence[Tables], plays: int) -> Iterable[tuple[int, int]]:
+    """Yield each round's index with each rotation: a long stretch of rounds, then its rotations."""
+    start = deals = 0
+    for stop, tables in enumerate(rounds, 1):
+        deals += len(tables)
+        if deals >= DEALS_BEFORE_REPEATING or stop == len(rounds):
+            yield from ((index, turn) for turn in range(plays) for index in range(start, stop))
+            start, deals = stop, 0

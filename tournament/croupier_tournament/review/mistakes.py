@@ -1,0 +1,112 @@
+"""A bot's costliest decisions, as the document that `croupier review --json` prints."""
+
+import heapq
+import shlex
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any, NamedTuple
+
+from croupier.analysis.chances import values_at_work
+from croupier.analysis.mistakes import Decision, judge
+from croupier.engine.state import State
+from croupier.errors import InputError, at, match_name
+from croupier.plugins.host import Host
+from croupier.replays.narration import distinct
+from croupier.replays.replay import Replay
+from croupier.rules.values import Values
+from croupier_tournament.review.values import values_of
+from croupier_tournament.store.queries import Store
+from croupier_tournament.store.replays import Archive
+
+
+class _Mistake(NamedTuple):
+    decision: Decision
+    replay: Replay
+    seat: int
+
+
+class Review:
+    """Goes through the matches of one bot. If it has changed, only its latest form counts."""
+
+    def __init__(self, host: Host, store: Store, typed: str) -> None:
+        self._host, self._store, self._archive = host, store, Archive(store)
+        bots = self._archive.bots
+        self._name = match_name("bot", typed, {bot.name for bot in bots.values()})
+        forms = [(bot.entered, id) for id, bot in bots.items() if bot.name == self._name]
+        self._bot = bots[max(forms)[1]]
+        # Each `play` or `duel` stores its ruleset afresh, with a secret of its own.
+        self._alike: dict[str, list[int]] = defaultdict(list)
+        for id, each in self._archive.rulesets.items():
+            self._alike[each.info.recipe].append(id)
+
+    def document(self, matches: int, top: int) -> dict[str, Any]:
+        """Review the latest `matches` of each ruleset, and list the `top` mistakes in each."""
+        rulesets = self._archive.rulesets
+        played = {id: rulesets[id].info for id, *_ in self._alike.values() if any(self._of(id))}
+        if not played:
+            raise InputError(f"bot `{self._name}` has no finished matches to review")
+        values, reasons = values_of(self._host, played)
+        games = [self._game(id, each, matches, top) for id, each in values.items()]
+        if any(game["unjudged"] for game in games) and not any(game["decisions"] for game in games):
+            raise InputError(
+                f"`{self._name}` made every decision with something hidden from it, so none can be"
+                " judged fairly; `croupier duel` compares bots at any game"
+            )
+        return {"bot": self._name, "games": games, "left_out": reasons}
+
+    def _of(self, ruleset: int) -> Iterator[tuple[Replay, int]]:
+        """Yield the bot's matches, latest first, once for each seat that it had."""
+        alike = self._alike[self._archive.rulesets[ruleset].info.recipe]
+        for row in self._store.search(rulesets=alike, bot=self._name):
+            with self._archive.trusting(row):
+                replay, seated = self._archive.replay(row), self._archive.seated(row)
+            if not replay.void:
+                yield from ((replay, seat) for seat, bot in enumerate(seated) if bot is self._bot)
+
+    def _game(self, id: int, values: Values, matches: int, top: int) -> dict[str, Any]:
+        counts: dict[str, int] = defaultdict(int)
+        loss = 0.0
+        worst: list[_Mistake] = []
+        for replay, seat in islice(self._of(id), matches):
+            with at(f"match {replay.match}"):
+                decisions = judge(values, replay, seat)
+            mistakes = [_Mistake(each, replay, seat) for each in decisions if each and each.loss]
+            counts["matches"] += 1
+            counts["decisions"] += len(decisions) - decisions.count(None)
+            counts["unjudged"] += decisions.count(None)
+            counts["mistakes"] += len(mistakes)
+            counts["faults"] += any(fault.seat == seat for fault in replay.faults)
+            loss += sum(each.decision.loss for each in mistakes)
+            worst = heapq.nlargest(top, worst + mistakes, key=lambda each: each.decision.loss)
+        ruleset = values.ruleset
+        return {
+            "game": ruleset.game,
+            "rules": ruleset.rules,
+            "options": ruleset.options,
+            "seats": ruleset.seats,
+            **counts,
+            "loss_per_match": loss / counts["matches"],
+            "costliest": [self._describe(values, *mistake) for mistake in worst],
+        }
+
+    def _describe(
+        self, values: Values, decision: Decision, replay: Replay, seat: int
+    ) -> dict[str, Any]:
+        with values_at_work(values.ruleset):
+            state = State(values.ruleset)
+            for step in replay.steps[: decision.step - 1]:
+                state.apply(step)
+            position = state.text(seat, distinct(replay.bots))
+        words = ["croupier", "replay", "show", str(self._store.path), str(replay.match)]
+        words += ["--step", str(decision.step)]
+        for plugin in self._host.plugins:
+            words += [] if plugin.source is None else ["--plugin", plugin.origin]
+        return {
+            "match": replay.match,
+            "seat": seat,
+            "position": position,
+            **decision._asdict(),
+            "loss": decision.loss,
+            "command": shlex.join(words),
+        }

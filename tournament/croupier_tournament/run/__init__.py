@@ -1,0 +1,1 @@
+"""Playing a league's schedule and recording its results, and verifying them afterwards."""

@@ -1,0 +1,105 @@
+"""Workers on a Dask cluster."""
+
+import logging
+from collections.abc import Callable, Iterator
+from concurrent.futures import CancelledError
+from contextlib import contextmanager, suppress
+from functools import partial
+from typing import Any
+
+from croupier.console.logs import get_logger
+from croupier.errors import InputError, at, describe
+from croupier_tournament.run.workers.payload import Parcel, check_versions
+from croupier_tournament.run.workers.task import Done, Task, forget, perform
+
+_CONNECT_SECONDS = 10
+
+
+class Cluster:
+    """Dask itself gives a dead worker's block to another."""
+
+    def __init__(self, client: Any, parcel: Parcel) -> None:
+        self._client = client
+        # A task and not scattered data, so that Dask can make it again if its holders die.
+        self._parcel = client.submit(_same, parcel, key=f"parcel-{parcel.id}")
+
+    @property
+    def size(self) -> int:
+        """How many blocks it can play at once just now."""
+        return max(sum(self._client.nthreads().values()), 1)
+
+    def submit(self, task: Task) -> Callable[[], Done]:
+        """Hand out a block, and return the function that waits for it."""
+        # Bound with `partial`, because Dask would look through the block for tasks of its own.
+        work = partial(_perform_here, task=task)
+        return partial(_result, self._client.submit(work, self._parcel, pure=False))
+
+
+@contextmanager
+def open_cluster(parcel: Parcel, address: str) -> Iterator[Cluster]:
+    """Connect to a scheduler, and make sure that its workers would play by our rules."""
+    try:
+        from distributed import Client
+        from distributed.comm import get_address_host_port
+    except ImportError:
+        raise InputError(
+            "--dask needs the extra: `pip install '.[dask]'` in Croupier's folder"
+        ) from None
+
+    logging.getLogger("distributed").setLevel(logging.CRITICAL)
+    try:
+        get_address_host_port(address)  # A client that is given a malformed one hangs at exit.
+        client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise InputError(f"--dask {address}: {error}; check the scheduler's address") from None
+    with client:
+        _check_workers(client, parcel)
+        try:
+            yield Cluster(client, parcel.with_files())
+        finally:
+            with suppress(Exception):
+                client.run(forget, parcel.id, on_error="ignore", callback_timeout=_CONNECT_SECONDS)
+
+
+def _check_workers(client: Any, parcel: Parcel) -> None:
+    def versions() -> dict[str, str]:
+        # Defined here so that it is sent whole, and runs even where Croupier is missing.
+        try:
+            from croupier_tournament.run.workers.payload import installed_versions
+        except ImportError:
+            return {}
+        return installed_versions()
+
+    found = client.run(versions, on_error="ignore")
+    if not found:
+        get_logger().warning("the cluster has no workers yet; waiting for some")
+    workers = client.scheduler_info(n_workers=-1)["workers"]
+    for address, theirs in sorted(found.items()):
+        with at(_called(workers.get(address, {}).get("name", address), address)):
+            check_versions(parcel.installed, theirs)
+
+
+def _called(name: object, address: str) -> str:
+    return f"Dask worker {address}" if name == address else f"Dask worker `{name}` ({address})"
+
+
+def _same(parcel: Parcel) -> Parcel:
+    return parcel
+
+
+def _perform_here(parcel: Parcel, task: Task) -> Done:
+    from distributed import get_worker
+
+    worker = get_worker()
+    with at(_called(worker.name, worker.address)):
+        return perform(parcel, task)
+
+
+def _result(future: Any) -> Done:
+    from distributed import KilledWorker
+
+    try:
+        done: Done = future.result()
+    except (KilledWorker, CancelledError, OSError, ImportError) as error:
+        raise InputError(f"the cluster failed: {describe(error)}; run again to carry on") from None
+    return done

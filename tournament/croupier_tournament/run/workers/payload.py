@@ -1,0 +1,150 @@
+"""A lineup in a form that can be sent to another process, or to another machine."""
+
+import io
+import secrets
+import tarfile
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any, NamedTuple, Self
+
+from croupier.bots.entrant import Entrant, Launched, Trusted
+from croupier.bots.lookup import find_entrant
+from croupier.bots.spec import Spec
+from croupier.engine.dice import Secret
+from croupier.errors import InputError
+from croupier.match.settings import Terms
+from croupier.plugins.host import Host
+from croupier_tournament.run.blocks import Lineup
+
+MAX_PARCEL_BYTES = 2**30
+
+
+class _TrustedBot(NamedTuple):
+    """A bot whose code cannot be sent, and must be found again."""
+
+    name: str
+    fingerprint: str
+    spec: Spec
+
+
+@dataclass(frozen=True)
+class Parcel:
+    """It holds the league's secret, so send it only to workers that you trust."""
+
+    installed: dict[str, str]
+    """The version of each installed plugin."""
+    plugin_files: dict[Path, str]
+    """Each single-file plugin's hash."""
+    recipes: dict[int, tuple[Any, ...]]
+    bots: dict[int, Launched | _TrustedBot]
+    key: bytes
+    terms: Terms
+    archives: dict[Path, bytes] = field(default_factory=dict)
+    """The folders and files named above, for a worker that does not share our disk."""
+    id: str = field(default_factory=secrets.token_hex)
+
+    @classmethod
+    def of(cls, lineup: Lineup, host: Host) -> Self:
+        """Describe a lineup for a worker on this machine."""
+        files = [each for each in host.files if not each.error]
+        return cls(
+            installed=_installed(host),
+            plugin_files={Path(each.origin): each.version for each in files},
+            recipes={
+                id: (each.game, each.rules, each.options, each.seats)
+                for id, each in lineup.rulesets.items()
+            },
+            bots={id: _sendable(bot) for id, bot in lineup.bots.items()},
+            key=lineup.secret.key,
+            terms=lineup.terms,
+        )
+
+    def with_files(self) -> Self:
+        """Add all that it names on disk."""
+        paths = [*self.plugin_files, *filter(None, map(_path_of, self.bots.values()))]
+        archives: dict[Path, bytes] = {}
+        for path in dict.fromkeys(paths):
+            archives[path] = _archive(path, MAX_PARCEL_BYTES - sum(map(len, archives.values())))
+        return replace(self, archives=archives)
+
+    def open(self, folder: Path) -> Lineup:
+        """Make the lineup again, with any files in `folder`, unless it would not be the same."""
+        host = Host()
+        check_versions(self.installed, _installed(host))
+        places = {}
+        for number, (path, archive) in enumerate(self.archives.items()):
+            with tarfile.open(fileobj=io.BytesIO(archive)) as tar:
+                tar.extraction_filter = getattr(tarfile, "tar_filter", None)  # From Python 3.11.4.
+                tar.extractall(folder / str(number))
+            places[path] = folder / str(number) / path.name
+        for path, version in self.plugin_files.items():
+            plugin = host.add_file(places.get(path, path))
+            if plugin.version != version:
+                raise InputError(f"{path} changed during play; run the command again")
+            if plugin.error:
+                raise InputError(f"plugin {path.name} does not load there: {plugin.error}")
+        rulesets = {id: host.ruleset(*recipe) for id, recipe in self.recipes.items()}
+        bots = {id: _found(bot, host, places) for id, bot in self.bots.items()}
+        return Lineup(Secret(self.key), rulesets, bots, self.terms)
+
+
+def installed_versions() -> dict[str, str]:
+    """Return the version of each plugin that is installed here."""
+    return _installed(Host())
+
+
+def check_versions(ours: Mapping[str, str], theirs: Mapping[str, str]) -> None:
+    """Refuse a worker that might play by other rules."""
+    for name, version in ours.items():
+        if theirs.get(name) != version:
+            has = f"version {theirs[name]}" if name in theirs else "no working copy"
+            raise InputError(f"it has {has} of plugin `{name}`; install {version} there")
+
+
+def _installed(host: Host) -> dict[str, str]:
+    return {p.name: p.version for p in host.plugins if p.source is None and not p.error}
+
+
+def _sendable(bot: Entrant) -> Launched | _TrustedBot:
+    if isinstance(bot, Launched):
+        return bot
+    assert isinstance(bot, Trusted)
+    assert bot.spec is not None
+    return _TrustedBot(bot.name, bot.fingerprint, bot.spec)
+
+
+def _path_of(bot: Launched | _TrustedBot) -> Path | None:
+    if isinstance(bot, Launched):
+        return bot.folder
+    path = Path(bot.spec.target)
+    return path if path.is_absolute() else None
+
+
+def _archive(path: Path, room: int) -> bytes:
+    """Pack a folder, or a Python file with those beside it, which it may import."""
+    packed = io.BytesIO()
+
+    def within_room(member: tarfile.TarInfo) -> tarfile.TarInfo:
+        if packed.tell() + member.size > room:
+            raise InputError(
+                f"{path}: the bots' files are over the {MAX_PARCEL_BYTES:,} bytes that can be sent;"
+                " use --workers instead"
+            )
+        return member
+
+    with tarfile.open(fileobj=packed, mode="w:gz", compresslevel=1) as tar:
+        for member in [path] if path.is_dir() else {path, *path.parent.glob("*.py")}:
+            tar.add(member.resolve(), member.name, filter=within_room)
+    return packed.getvalue()
+
+
+def _found(bot: Launched | _TrustedBot, host: Host, places: Mapping[Path, Path]) -> Entrant:
+    place = places.get(_path_of(bot) or Path())
+    if isinstance(bot, Launched):
+        return replace(bot, folder=place, digests={}) if place else bot
+    spec = bot.spec._replace(target=str(place)) if place else bot.spec
+    found = find_entrant(host, spec, trusted=True)
+    if found.fingerprint != bot.fingerprint:
+        raise InputError(f"bot `{bot.name}` changed during play; run the command again")
+    return replace(found, name=bot.name)

@@ -1,0 +1,64 @@
+"""Playing blocks on worker processes of this machine."""
+
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future
+from concurrent.futures.process import BrokenProcessPool
+from contextlib import contextmanager, suppress
+from functools import partial
+
+from croupier.console import logs
+from croupier.errors import InputError
+from croupier_tournament.run.workers.payload import Parcel
+from croupier_tournament.run.workers.processes import Processes, open_processes
+from croupier_tournament.run.workers.task import Done, Task, perform
+
+_TRIES = 3
+
+
+class Pool:
+    """Each worker has an executor to itself, because an executor dies whole with any process."""
+
+    def __init__(self, parcel: Parcel, size: int, processes: Processes) -> None:
+        self.size = size
+        self._parcel = parcel
+        self._processes = processes
+        self._executors = [processes.executor(1) for _ in range(size)]
+        self._handed: list[list[Future[Done]]] = [[] for _ in range(size)]
+
+    def submit(self, task: Task) -> Callable[[], Done]:
+        """Hand out a block, and return the function that waits for it."""
+        self._handed = [[each for each in own if not each.done()] for own in self._handed]
+        worker = min(range(self.size), key=lambda at: len(self._handed[at]))
+        return partial(self._result, worker, task, self._hand(worker, task))
+
+    def _hand(self, worker: int, task: Task) -> Future[Done]:
+        try:
+            future = self._executors[worker].submit(perform, self._parcel, task)
+        except BrokenProcessPool:
+            self._executors[worker].shutdown()
+            self._executors[worker] = self._processes.executor(1)
+            return self._hand(worker, task)
+        self._handed[worker].append(future)
+        return future
+
+    def _result(self, worker: int, task: Task, future: Future[Done]) -> Done:
+        first = int(task.block[0].numbers[0])
+        for _ in range(_TRIES - 1):
+            with suppress(BrokenProcessPool):
+                return future.result()
+            logs.get_logger().warning("a worker died; its block is played again", match=first)
+            future = self._hand(worker, task)
+        try:
+            return future.result()
+        except BrokenProcessPool:
+            raise InputError(
+                f"the block from match {first} killed {_TRIES} workers;"
+                " look for a trusted bot or a plugin that crashes or takes too much memory"
+            ) from None
+
+
+@contextmanager
+def open_pool(parcel: Parcel, size: int) -> Iterator[Pool]:
+    """Make a pool whose workers last as long as the body."""
+    with open_processes() as processes:
+        yield Pool(parcel, size, processes)

@@ -1,0 +1,17 @@
+"""The standings as a JSON document, which the text, the CSV and the pages are made from."""
+
+from collections.abc import Mapping
+from typing import Any, TypeAlias
+
+from croupier.rules.ruleset import describe_ruleset
+from croupier.text import printable
+
+Document: TypeAlias = Mapping[str, Any]
+
+
+LUCKLESS = "win_share_without_luck"
+
+
+def title(game: Document) -> str:
+    """Name the ruleset of one of a document's `games`."""
+    return printable(describe_ruleset(game["game"], game["rules"], game["options"], game["seats"]))

@@ -1,0 +1,64 @@
+"""A league's standings, as the document that `--json` prints."""
+
+import json
+from collections import Counter
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from croupier.errors import InputError
+from croupier_tournament.standings.game import GameStandings
+from croupier_tournament.standings.overall import overall
+from croupier_tournament.standings.results import read_results
+from croupier_tournament.store.queries import Store
+from croupier_tournament.store.unplayed import count_unplayed
+
+
+def read_standings(db: str | Path) -> dict[str, Any]:
+    """Return a league's standings. It may still be running."""
+    with Store.reading(Path(db)) as store:
+        document: dict[str, Any] = json.loads(json.dumps(standings(store)))  # Lists, not tuples.
+    return document
+
+
+def standings(store: Store) -> dict[str, Any]:
+    """Sum up the matches that count: those that are not void, between bots that are entered."""
+    settings = store.settings()
+    if settings.get("kind") != "league":
+        raise InputError(f"{store.path} holds no league; see `croupier replay list {store.path}`")
+    by_name = sorted(store.bots().items(), key=lambda each: each[1].name)
+    entered = {id: bot for id, bot in by_name if bot.entered}
+    games = []
+    for id, (ruleset, _) in store.rulesets().items():
+        field = {i: bot.name for i, bot in entered.items() if bot.attendance.plays(ruleset.game)}
+        results = read_results(store, id, ruleset.seats, list(field))
+        games.append(GameStandings.of(ruleset, list(field.values()), results))
+    thinking, staff = store.thinking(), [bot.name for bot in entered.values() if bot.staff]
+    return {
+        "name": settings["name"],
+        "matches": sum(game.document["matches"] for game in games),
+        "decisions": sum(game.document["decisions"] for game in games),
+        "played": 0,
+        "seconds": 0.0,
+        "unplayed": count_unplayed(store, entered),
+        "secret_hash": store.secret().hash,
+        "closed": settings.get("closed", False),
+        "against": staff,
+        "games": [game.document for game in games],
+        "overall": overall(games, staff),
+        "thinking": {
+            bot.name: asdict(thinking[id]) if id in thinking else None
+            for id, bot in entered.items()
+        },
+        "changes": settings.get("changes", []),
+        "absent": [
+            {"bot": bot.name, "reason": bot.attendance.absence}
+            for bot in entered.values()
+            if bot.attendance.absence
+        ],
+        "incidents": [
+            {"bot": entered[bot].name, "cause": cause, "detail": detail, "times": times}
+            for (bot, cause, detail), times in Counter(store.incidents()).items()
+            if bot in entered
+        ],
+    }

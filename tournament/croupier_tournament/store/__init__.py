@@ -1,0 +1,1 @@
+"""A league's SQLite database: opening it, checking it, and every query on it."""

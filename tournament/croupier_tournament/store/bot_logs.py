@@ -1,0 +1,37 @@
+"""The folder beside a league's database that keeps what each bot printed."""
+
+import hashlib
+import re
+from pathlib import Path
+
+from croupier.console.logs import get_logger
+from croupier.runner.bot_output import MAX_LOG_BYTES, Tails
+
+
+class BotLogs(Tails):
+    """A league's folder of logs."""
+
+    def __init__(self, database: Path) -> None:
+        super().__init__()
+        self.folder = database.parent / f"{database.stem}.logs"
+
+    def save(self) -> None:
+        """Write what has been kept. A log is not worth stopping a league for."""
+        for bot, output in self.take().items():
+            path = self.folder / file_name(bot)
+            try:
+                self.folder.mkdir(exist_ok=True)
+                earlier = path.read_bytes() if path.exists() else b""
+                draft = path.with_suffix(".new")  # A full disk must not take what was saved.
+                draft.write_bytes((earlier + output)[-MAX_LOG_BYTES:])
+                draft.replace(path)
+            except OSError as error:
+                get_logger().warning("log not saved", bot=bot, error=str(error))
+
+
+def file_name(bot: str) -> str:
+    """Name a bot's log. Any name that a file system might misread or confuse gets a hash added."""
+    safe = re.sub(r"[^a-z0-9_-]+", "_", bot.lower())[:60]
+    if safe != bot:
+        safe += "." + hashlib.sha256(bot.encode()).hexdigest()[:8]
+    return f"{safe}.log"

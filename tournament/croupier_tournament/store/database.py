@@ -1,0 +1,203 @@
+"""Opening a league's SQLite file without ever harming one that is something else."""
+
+import os
+import re
+import sqlite3
+import stat
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from importlib import resources
+from pathlib import Path
+
+import filelock
+
+from croupier.errors import InputError
+from croupier.files.reading import unreadable
+from croupier.system import network_disk
+from croupier.text import printable
+from croupier_tournament.store import integrity
+
+FORMAT = 1
+APPLICATION_ID = b"CRUP"
+
+_SQLITE_MAGIC = b"SQLite format 3\0"
+_OLDEST_SQLITE = (3, 35)  # For RETURNING.
+
+
+def is_sqlite(path: Path) -> bool:
+    """Tell whether a file that this process has not opened is an SQLite database of any kind."""
+    try:
+        with path.open("rb") as file:
+            return file.read(len(_SQLITE_MAGIC)) == _SQLITE_MAGIC
+    except (OSError, ValueError) as error:
+        raise unreadable(path, error) from error
+
+
+@contextmanager
+def reading(path: Path, *, checked: bool = False) -> Iterator[sqlite3.Connection]:
+    """Open a league as it stands now, even while it is being played.
+
+    Unless it has been `checked` already, the whole file is read for damage first.
+    """
+    _check_header(path)
+    if has_log := _has_log(path):
+        _check_local(path, "read it once its run has ended, or copy it and its -wal file here")
+    # SQLite needs to make side files even to read in WAL mode, unless nothing can change.
+    frozen = not os.access(path.resolve().parent, os.W_OK) and not _side_file(path, "-wal").exists()
+    mode = "immutable=1" if frozen or network_disk(path) else "mode=rw"
+    if not checked:
+        # The last to close writes the log into the file, which a damaged one must be spared.
+        with _connection(path, "mode=ro" if has_log else mode) as connection:
+            _check_format(path, connection)
+            _check_whole(path, connection)
+    with _connection(path, mode) as connection:
+        connection.execute("PRAGMA query_only = ON")
+        connection.execute("BEGIN")
+        yield connection
+
+
+@contextmanager
+def writing(
+    path: Path, *, create: bool = True, checked: bool = False
+) -> Iterator[sqlite3.Connection]:
+    """Open a league as its only writer, making the file first if need be."""
+    if not create:
+        _check_header(path)
+    check_writable(path, checked=checked)
+    with _lock(path):
+        if _is_vacant(path):
+            _create(path)
+        with _connection(path, "mode=rw") as connection:
+            connection.execute("PRAGMA journal_mode = WAL")
+            # A power cut can lose the last commits, which are played again, but never the file.
+            connection.execute("PRAGMA synchronous = NORMAL")
+            connection.execute("PRAGMA checkpoint_fullfsync = ON")  # On macOS, that needs this.
+            yield connection
+
+
+def check_writable(path: Path, *, checked: bool = False) -> None:
+    """Refuse a path that is neither a sound league nor free to become one. This changes nothing."""
+    if sqlite3.sqlite_version_info < _OLDEST_SQLITE:
+        raise InputError(
+            f"this Python has SQLite {sqlite3.sqlite_version}, and a database needs 3.35;"
+            " use a newer Python, such as uv's"
+        )
+    if not _is_vacant(path):
+        with reading(path, checked=checked):
+            pass
+    elif not os.path.isdir(path.parent):
+        raise InputError(f"{path}: there is no folder {path.parent}; make it first")
+    _check_local(path, "keep it on this machine's own disk, with --db")
+
+
+def _check_local(path: Path, remedy: str) -> None:
+    """WAL mode shares memory and locks between processes, which a network cannot be trusted to."""
+    if kind := network_disk(path):
+        raise InputError(f"{path} is on a network disk ({kind}), where SQLite is unsafe; {remedy}")
+
+
+def _has_log(path: Path) -> bool:
+    try:
+        return _side_file(path, "-wal").stat().st_size > 0
+    except OSError:
+        return False
+
+
+def _is_vacant(path: Path) -> bool:
+    return not os.path.lexists(path) or (path.is_file() and path.stat().st_size == 0)
+
+
+def _create(path: Path) -> None:
+    schema = resources.files(__package__).joinpath("schema.sql").read_text()
+    with _reporting(path), closing(sqlite3.connect(path)) as connection:
+        connection.executescript(
+            f"BEGIN; {schema} PRAGMA application_id = {int.from_bytes(APPLICATION_ID)};"
+            f" PRAGMA user_version = {FORMAT}; COMMIT;"
+        )
+
+
+def _check_header(path: Path) -> None:
+    """Refuse another program's file, which SQLite might write to just by opening it as usual.
+
+    Plain I/O will not do: closing any handle on a file drops all of this process's locks on it.
+    """
+    try:
+        mode = path.stat().st_mode
+    except (OSError, ValueError) as error:
+        raise unreadable(path, error) from error
+    if stat.S_ISDIR(mode):
+        raise InputError(f"{path}: is a directory; check the path")
+    if stat.S_ISREG(mode):
+        with _connection(path, "immutable=1") as connection:
+            # This lets the header run ahead of the file's size, as it does during a checkpoint.
+            connection.execute("PRAGMA writable_schema = ON")
+            try:
+                [[owner]] = connection.execute("PRAGMA application_id")
+            except sqlite3.DatabaseError as error:
+                if error.sqlite_errorcode != sqlite3.SQLITE_NOTADB:
+                    raise
+            else:
+                if owner == int.from_bytes(APPLICATION_ID):
+                    return _check_format(path, connection)
+    raise InputError(f"{path} is not a league database; name one that is, such as league.db")
+
+
+def _check_format(path: Path, connection: sqlite3.Connection) -> None:
+    [[version]] = connection.execute("PRAGMA user_version")
+    if version > FORMAT:
+        raise InputError(
+            f"{path} has format {version}, and this release reads up to {FORMAT}; upgrade Croupier"
+        )
+
+
+def _check_whole(path: Path, connection: sqlite3.Connection) -> None:
+    connection.execute("BEGIN")
+    [[page_bytes]] = connection.execute("PRAGMA page_size")
+    # SQLite would read the rest of a last page as zeros. A full disk's has a whole one in the log.
+    if path.stat().st_size % page_bytes and not _has_log(path):
+        raise sqlite3.DatabaseError("its end is missing")
+    integrity.check(connection)
+
+
+@contextmanager
+def _connection(path: Path, mode: str) -> Iterator[sqlite3.Connection]:
+    # SQLite takes no host in a URI, so a Windows share goes in the path.
+    uri = f"{re.sub('^file://(?!/)', 'file:////', path.resolve().as_uri())}?{mode}"
+    with _reporting(path), closing(sqlite3.connect(uri, uri=True, timeout=30)) as connection:
+        yield connection
+
+
+@contextmanager
+def _reporting(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except sqlite3.DatabaseError as error:
+        code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+        if code in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR):
+            remedy = "free some disk space and try again; what was stored is safe"
+        elif code in (sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY, sqlite3.SQLITE_PERM):
+            remedy = "check the permissions of the file and its folder"
+        elif code in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED):
+            remedy = "close the other program that is writing to it"
+        else:
+            remedy = "the file is damaged, so restore it from a copy"
+        raise InputError(f"{path}: {printable(str(error), 200)}; {remedy}") from error
+
+
+@contextmanager
+def _lock(path: Path) -> Iterator[None]:
+    lock = filelock.FileLock(_side_file(path, ".lock"))
+    try:
+        lock.acquire(blocking=False)
+    except filelock.Timeout:
+        raise InputError(f"{path} is in use by another croupier; wait for it, or stop it") from None
+    except OSError as error:
+        raise unreadable(path, error) from error
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def _side_file(path: Path, suffix: str) -> Path:
+    return Path(f"{path.resolve()}{suffix}")

@@ -1,0 +1,81 @@
+"""Telling whether a league's file is whole, before anything is believed or written.
+
+SQLite keeps no checksums. So this checks the structure of every page, and that the small tables
+make sense. Each match is checked as it is read.
+"""
+
+import json
+import sqlite3
+from collections.abc import Iterator
+from dataclasses import asdict
+from typing import Any
+
+from google.protobuf.message import DecodeError
+
+from croupier.engine.dice import SECRET_BYTES
+from croupier.match.settings import Terms
+from croupier.rules.ruleset import RulesetInfo
+from croupier.v1 import game_pb2
+
+_SMALL_TABLES = ("settings", "rulesets", "bots", "rounds", "incidents", "thinking", "tokens")
+_REQUIRED = {"name": "", "repeat_deals": False, "anonymous": False}
+_EXAMPLES = asdict(Terms()) | _REQUIRED | {"plugins": {}, "changes": []}
+_OF_A_CHANGE = {"what", "was", "now", "after_match"}
+
+
+def check(db: sqlite3.Connection) -> None:
+    """Raise a DatabaseError that names the first damage found."""
+    try:
+        damaged = next(_damage(db), None)
+    except (DecodeError, LookupError, RecursionError, TypeError, ValueError) as error:
+        raise sqlite3.DatabaseError("a stored value cannot be read") from error
+    if damaged:
+        raise sqlite3.DatabaseError(f"its {damaged} cannot be read")
+
+
+def _damage(db: sqlite3.Connection) -> Iterator[str]:
+    if db.execute("PRAGMA integrity_check(1)").fetchall() != [("ok",)]:
+        yield "pages"
+    db.execute("SELECT sql FROM sqlite_master").fetchall()  # This fails unless it is all text.
+    yield from (table for table in _SMALL_TABLES if not _has_its_types(db, table))
+    if not _are_settings({key: json.loads(v) for key, v in db.execute("SELECT * FROM settings")}):
+        yield "settings"
+    for seats, message, secret in db.execute("SELECT seats, message, secret FROM rulesets"):
+        ruleset = RulesetInfo.from_message(game_pb2.Ruleset.FromString(message))
+        if not 0 < seats == ruleset.seats or len(secret) != SECRET_BYTES:
+            yield "rulesets"
+    for id, text in db.execute("SELECT id, games FROM bots"):
+        games = json.loads(text)
+        if not 0 < id < 2**16 or not isinstance(games, list) or set(map(type, games)) - {str}:
+            yield "bots"
+    if db.execute(
+        "SELECT 1 FROM rounds LEFT JOIN rulesets ON id = ruleset WHERE id IS NULL"
+        " OR min(first_match, first_deal, length(tables)) < 1 OR min(rotation, repeated) < 0"
+        " OR max(first_match, first_deal, rotation, repeated) >= 1 << 31"
+    ).fetchall():
+        yield "schedule"
+    if db.execute("SELECT 1 FROM matches WHERE id < 1 OR id >= 1 << 31 LIMIT 1").fetchall():
+        yield "matches"
+
+
+def _has_its_types(db: sqlite3.Connection, table: str) -> bool:
+    columns = db.execute("SELECT name, lower(type) FROM pragma_table_info(?)", [table]).fetchall()
+    # The names come from the file, so they are quoted.
+    quoted = [name.replace('"', '""') for name, _ in columns]
+    wrong = " OR ".join(f"typeof(\"{name}\") NOT IN (?, 'null')" for name in quoted)
+    query = f"SELECT 1 FROM {table} WHERE {wrong} LIMIT 1"
+    return bool(columns) and not db.execute(query, [kind for _, kind in columns]).fetchall()
+
+
+def _are_settings(settings: dict[str, Any]) -> bool:
+    if settings.get("kind") != "league":
+        return not settings or settings["kind"] == "single"
+    return (
+        settings.keys() >= _REQUIRED.keys()
+        and all(_is_like(settings.get(key, like), like) for key, like in _EXAMPLES.items())
+        and all(set(change) >= _OF_A_CHANGE for change in settings.get("changes", []))
+    )
+
+
+def _is_like(value: object, like: object) -> bool:
+    return type(value) is type(like) or {type(value), type(like)} == {int, float}

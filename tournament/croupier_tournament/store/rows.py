@@ -1,0 +1,132 @@
+"""A match as one row of the database: the replay, and beside it what the standings need."""
+
+import json
+import sqlite3
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
+from functools import lru_cache, partial
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from croupier.engine.faults import Cause, Fault
+from croupier.match.loop import Match
+
+CAUSES = (None, *(cause.value for cause in Cause))
+
+
+class Row(NamedTuple):
+    """The columns of `matches`. Those that go by seat are JSON arrays."""
+
+    id: int
+    ruleset: int
+    bots: str
+    places: str | None
+    scores: str | None
+    faults: str | None
+    decisions: int
+    replay: bytes
+
+    @staticmethod
+    def of(match: Match, ruleset: int) -> "Row":
+        """Pack a finished match."""
+        places = scores = faults = None
+        if result := match.result:
+            places, scores = by_seat(result.places), by_seat(result.scores)
+            if match.faults:
+                faults = causes_by_seat(match.faults, match.ruleset.seats)
+        number, bots, replay = match.number, by_seat(match.table.bots), match.packed()
+        return as_row((number, ruleset, bots, places, scores, faults, match.decisions, replay))
+
+    def fits(self, seats: int) -> bool:
+        """Tell whether the columns that go by seat have the right shape."""
+        return (
+            _is_by_seat(self.bots, seats, int)
+            and (self.places is None or _is_by_seat(self.places, seats, int))
+            and (self.scores is None or _is_by_seat(self.scores, seats, int | float))
+            and (self.faults is None or _is_by_seat(self.faults, seats, str | None))
+        )
+
+
+as_row: Callable[[Iterable[Any]], Row] = partial(tuple.__new__, Row)
+"""Several times faster than calling the class."""
+
+
+@lru_cache(maxsize=65_536)
+def _is_by_seat(text: str, seats: int, kind: Any) -> bool:
+    try:
+        values = json.loads(text)
+    except (RecursionError, TypeError, ValueError):
+        return False
+    return (
+        type(values) is list
+        and len(values) == seats
+        and all(isinstance(each, kind) for each in values)
+    )
+
+
+class Columns(NamedTuple):
+    """Many rows without their replays, as arrays. Most have a column for each seat."""
+
+    ids: NDArray[np.int64]
+    decisions: NDArray[np.int64]
+    bots: NDArray[np.int64]
+    places: NDArray[np.int64]
+    """0 in a void match."""
+    scores: NDArray[np.float64]
+    """NaN in a match that has none."""
+    causes: NDArray[np.uint8]
+    """Indices into `CAUSES`, so 0 is no fault."""
+
+    @staticmethod
+    def selection(seats: int) -> str:
+        """Write SQL that joins each column into one text, which is far quicker than many rows."""
+        zeros, nans = (",".join([blank] * seats) for blank in ("0", "nan"))
+        return (
+            "group_concat(id), group_concat(decisions), group_concat(bots),"
+            f" group_concat(coalesce(places, '{zeros}')),"
+            f" iif(count(scores), group_concat(coalesce(scores, '{nans}')), NULL)"
+        )
+
+    @classmethod
+    def parse(cls, joined: Sequence[str], faults: Iterable[tuple[str, str]], seats: int) -> Self:
+        """Read what `selection` selects, and each value of `faults` with its matches' ids."""
+        try:
+            ids, decisions = map(_numbers, joined[:2])
+            shape, decisions = (len(ids), seats), decisions.reshape(len(ids))
+            if any(text and text.count("[") > len(ids) for text in joined[2:]):
+                raise ValueError("nested arrays")
+            bots, places = (_numbers(text).reshape(shape) for text in joined[2:4])
+            scores = _scores(joined[4]).reshape(shape) if joined[4] else np.full(shape, np.nan)
+            causes = np.zeros(shape, np.uint8)
+            for named, matches in faults:
+                rows = np.searchsorted(ids, json.loads(matches))
+                causes[rows] = list(map(CAUSES.index, json.loads(named)))
+        except (RecursionError, TypeError, ValueError) as error:
+            raise sqlite3.DatabaseError("a stored result cannot be read") from error
+        return cls(ids, decisions, bots, places, scores, causes)
+
+
+def _numbers(text: str, kind: type = np.int64) -> NDArray[Any]:
+    return np.loadtxt([text.replace("[", "").replace("]", "")], kind, delimiter=",", ndmin=1)
+
+
+def _scores(text: str) -> NDArray[np.float64]:
+    if not any(mark in text for mark in ".en"):
+        with suppress(ValueError):
+            return _numbers(text).astype(float)  # Whole numbers are read several times faster.
+    return _numbers(text, float)
+
+
+@lru_cache(maxsize=65_536)
+def by_seat(values: tuple[object, ...] | None) -> str | None:
+    """Write one value for each seat."""
+    return json.dumps(values, separators=(",", ":")) if values else None
+
+
+def causes_by_seat(faults: Mapping[int, Fault], seats: int) -> str | None:
+    """Write each seat's cause of fault, unless there was none at all."""
+    if not faults:
+        return None
+    return by_seat(tuple(faults[seat].cause if seat in faults else None for seat in range(seats)))

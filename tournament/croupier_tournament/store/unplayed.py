@@ -1,0 +1,42 @@
+"""Finding the scheduled matches that have no stored result."""
+
+from collections.abc import Collection, Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from croupier_tournament.schedule.tables import Tables
+from croupier_tournament.store.queries import Store
+
+
+class Fixtures(NamedTuple):
+    """The tables of one round that are still to be played."""
+
+    ruleset: int
+    numbers: Tables
+    deals: Tables
+    tables: Tables
+
+
+def unplayed(store: Store, entered: Collection[int], from_match: int = 1) -> Iterator[Fixtures]:
+    """Yield, in order, the scheduled tables of entered bots that have no stored match."""
+    is_entered = np.zeros(2**16, bool)
+    is_entered[list(entered)] = True
+    for round in store.rounds(from_match):
+        played = store.played_among(round.first_match, len(round.tables))
+        if len(played) < len(round.tables):
+            numbers = np.arange(round.numbers.start, round.numbers.stop)
+            due = np.asarray(is_entered[round.tables].all(axis=1))
+            due[np.array(played, int) - round.first_match] = False
+            yield Fixtures(round.ruleset, numbers[due], round.deals[due], round.tables[due])
+
+
+def count_unplayed(store: Store, entered: Collection[int]) -> int:
+    """Count what `unplayed` yields."""
+    return sum(len(each.numbers) for each in unplayed(store, entered))
+
+
+def part(fixtures: Fixtures, which: slice | np.ndarray) -> Fixtures:
+    """Return some of a round's tables."""
+    ruleset, *columns = fixtures
+    return Fixtures(ruleset, *(column[which] for column in columns))

@@ -1,0 +1,1 @@
+"""A league's pages, served live or written as a static report."""

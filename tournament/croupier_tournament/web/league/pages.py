@@ -1,0 +1,85 @@
+"""The pages of a league that a report and the live site share."""
+
+import json
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import Any
+
+from croupier_tournament.store.queries import Store
+from croupier_tournament.store.replays import Archive
+from croupier_tournament.store.rows import Row
+from croupier_tournament.web.league.highlights import REASONS
+from croupier_tournament.web.league.snapshot import Snapshot
+from croupier_tournament.web.rendering import Layout, bot_page, settings_of, title_of
+
+_ROWS_A_BOT = 16
+"""A row of the standings is small beside a page, so tables are cut short much later."""
+
+
+@dataclass(frozen=True)
+class Site:
+    """The standings, a page for each ruleset, and a page for each bot."""
+
+    layout: Layout
+    snapshot: Snapshot
+    match_page: Callable[[int], str | None]
+    """Names a match's page, if it has one."""
+    most_bots: int
+    """So many bots, from the top, get a page, and a page lists so many opponents."""
+
+    def pages(self) -> Iterator[tuple[str, Callable[[], bytes]]]:
+        """Yield each page's name, with the function that makes it."""
+        yield "index.html", partial(self._render, "league")
+        if len(self.snapshot.contests) > 1:
+            for contest in self.snapshot.contests:
+                yield contest.page, partial(self._render, "contest", contest=contest)
+        for bot, page in self._bot_pages.items():
+            yield page, partial(self._render, "bot", bot=bot, reasons=REASONS)
+
+    @cached_property
+    def _bot_pages(self) -> Mapping[str, str]:
+        return {bot: bot_page(bot) for bot in self.snapshot.bots[: self.most_bots]}
+
+    def _render(self, template: str, **values: object) -> bytes:
+        return self.layout.render(
+            template,
+            snapshot=self.snapshot,
+            league=self.snapshot.document,
+            bot_pages=self._bot_pages,
+            match_page=self.match_page,
+            most_bots=self.most_bots,
+            most_rows=_ROWS_A_BOT * max(self.most_bots, 1),
+            **values,
+        )
+
+
+def listed(archive: Archive, row: Row, label: str, page: str) -> dict[str, Any]:
+    """Describe a match for a list of them."""
+    with archive.trusting(row):
+        bots = archive.seated(row)
+    nothing = [None] * len(bots)
+    columns = [
+        json.loads(each or "null") or nothing for each in (row.places, row.scores, row.faults)
+    ]
+    return {
+        "label": label,
+        "page": page,
+        "ruleset": row.ruleset,
+        "seats": list(zip([bot.name for bot in bots], *columns, strict=True)),
+        "is_void": row.places is None,
+        "is_superseded": not all(bot.entered for bot in bots),
+    }
+
+
+def titles_of(store: Store) -> dict[int, str]:
+    """Name each ruleset, by id. Those that would share a name get their settings too."""
+    rulesets = store.rulesets()
+    titles = {id: title_of(store.descriptions(id)) for id in rulesets}
+    # Each `play` or `duel` stores its ruleset afresh, so several ids may be one ruleset.
+    uses = Counter({each.info.recipe: titles[id] for id, each in rulesets.items()}.values())
+    for id, (info, _) in rulesets.items():
+        if uses[titles[id]] > 1:
+            titles[id] += f" ({settings_of(info.seats, info.options)})"
+    return titles

@@ -1,0 +1,90 @@
+"""What the pages say of a league at one moment."""
+
+import json
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any, NamedTuple, Self
+
+from croupier.console.logs import get_logger
+from croupier.errors import describe
+from croupier.plugins.host import Host
+from croupier.plugins.loader import Claim
+from croupier.text import printable
+from croupier.v1 import game_pb2
+from croupier_tournament.standings.summary import standings
+from croupier_tournament.store.queries import Store
+from croupier_tournament.web.league.highlights import Highlight, highlights
+
+MAX_ROWS, MAX_COLUMNS, MAX_CELL = 200, 12, 100
+"""How much of a plugin's table is shown."""
+
+
+class Contest(NamedTuple):
+    """The part of a league that was played under one ruleset."""
+
+    id: int
+    document: Mapping[str, Any]
+    """Its entry in the standings' `games`."""
+    order: Mapping[str, int]
+    """Each bot's index in its table, and in its head-to-head results."""
+    descriptions: Sequence[game_pb2.Description]
+    highlights: Mapping[tuple[str, str], Highlight]
+
+    @property
+    def page(self) -> str:
+        return f"game-{self.id}.html"
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """Everything but the replays. It holds no token and no log."""
+
+    document: Mapping[str, Any]
+    """The standings."""
+    contests: Sequence[Contest]
+    secret: str | None
+    """None until the league is closed."""
+    tables: Mapping[str, Sequence[Sequence[str]]]
+    """What plugins add, by title. The first row is the headings."""
+
+    @classmethod
+    def of(cls, host: Host, store: Store) -> Self:
+        """Read a league."""
+        document = standings(store)
+        games = zip(store.rulesets(), document["games"], strict=True)
+        return cls(
+            document,
+            [_contest(store, id, game) for id, game in games],
+            store.secret().key.hex() if document["closed"] else None,
+            _added_tables(host, document),
+        )
+
+    @property
+    def bots(self) -> list[str]:
+        """The bots that play, from the top of the standings down."""
+        overall = self.document["overall"] or {"standings": ()}
+        ranked = [row["bot"] for row in overall["standings"]]
+        return list(dict.fromkeys(ranked + [bot for each in self.contests for bot in each.order]))
+
+
+def _contest(store: Store, id: int, game: Mapping[str, Any]) -> Contest:
+    rows = game["standings"]
+    order = {row["bot"]: index for index, row in enumerate(rows)}
+    chosen = highlights(store, id, order, faulty=sum(row["faults"] > 0 for row in rows))
+    return Contest(id, game, order, store.descriptions(id), chosen)
+
+
+def _added_tables(host: Host, document: Mapping[str, Any]) -> dict[str, list[list[str]]]:
+    tables = {}
+    for title in host.names("report"):
+        try:
+            make: Callable[..., Iterable[Iterable[object]]] = host.claimed(Claim("report", title))
+            own_copy = json.loads(json.dumps(document))  # The plugin may sort or change it.
+            tables[title] = [
+                [printable(str(cell), MAX_CELL) for cell in islice(row, MAX_COLUMNS)]
+                for row in islice(make(own_copy), 1 + MAX_ROWS)
+            ]
+        except (Exception, SystemExit) as error:
+            get_logger().warning("table left out", title=title, error=describe(error))
+    return {title: rows for title, rows in tables.items() if rows}

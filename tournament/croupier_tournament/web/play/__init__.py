@@ -1,0 +1,1 @@
+"""Playing a match against bots in a browser."""

@@ -1,0 +1,99 @@
+"""What a visitor may ask to play. Nothing in a request can name a file or a command."""
+
+import inspect
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple, TypeVar
+
+from starlette.datastructures import QueryParams
+
+from croupier.bots.entrant import Entrant
+from croupier.bots.lookup import find_entrant
+from croupier.bots.spec import Spec
+from croupier.console.logs import get_logger
+from croupier.errors import InputError, match_name
+from croupier.plugins.host import Host
+from croupier.rules.compose import describe_seats, options_of
+from croupier.rules.options import Option
+from croupier.rules.ruleset import Ruleset, description_of
+
+T = TypeVar("T")
+
+_OPTION_FIELD = "set-"
+
+
+class Order(NamedTuple):
+    """A table that a visitor has asked for."""
+
+    ruleset: Ruleset
+    opponents: list[Entrant]
+    form: str
+    """The query that asks for the same again."""
+
+
+class Offer:
+    """One game, with the house rules, options and bots that a visitor may choose."""
+
+    def __init__(self, host: Host, name: str) -> None:
+        game = host.game(name)
+        find_rule = partial(host.find, "house rule", game=game.id)
+        rules = _usable(host.names("house rule", game.id), find_rule).values()
+        self._host = host
+        self.description = description_of(game)
+        self.rules = [description_of(rule) for rule in rules]
+        self.seats = describe_seats(game.seat_counts)
+        self.most_seats = max(max(part.seat_counts) for part in (game, *rules))
+        # Text, lists and tables are left to the command line: a game might take one for a path.
+        self.options = {
+            name: _bounded(option)
+            for part in (*rules, game)
+            for name, option in options_of(part).items()
+            if isinstance(option.default, int | float)
+        }
+        self.bots = _usable(host.names("bot", game.id), partial(_about, host, game=game.id))
+        fewest = min((count for count in game.seat_counts if count > 1), default=1)
+        self.usual_bots = ["baseline" if "baseline" in self.bots else "random"] * (fewest - 1)
+
+    def order(self, form: QueryParams) -> Order:
+        """Check what a visitor filled in."""
+        options = {}
+        for field, typed in form.items():
+            if field.startswith(_OPTION_FIELD) and typed:
+                name = match_name("option", field.removeprefix(_OPTION_FIELD), self.options)
+                options[name] = self.options[name].parse(name, typed)
+        bots = [match_name("bot", typed, self.bots) for typed in form.getlist("bot") if typed]
+        game, rules = self.description.name, form.getlist("rule")
+        ruleset = self._host.ruleset(game, rules, options, seats=1 + len(bots))
+        return Order(ruleset, [find_entrant(self._host, Spec(bot, {})) for bot in bots], str(form))
+
+
+def offers(host: Host) -> list[Offer]:
+    """List the games that can be played."""
+    return list(_usable(host.names("game"), partial(Offer, host)).values())
+
+
+def _usable(names: Iterable[str], find: Callable[[str], T]) -> dict[str, T]:
+    """Find each name, but for any that cannot be used, as when two plugins claim it."""
+    found = {}
+    for name in names:
+        try:
+            found[name] = find(name)
+        except InputError as error:
+            get_logger().warning("left out of the lobby", error=str(error))
+    return found
+
+
+def _bounded(option: Option) -> Option:
+    """Keep a number near its default, so that no visitor can order a vast match."""
+    reach = max(2 * abs(option.default), 10)
+    return replace(
+        option,
+        minimum=-reach if option.minimum is None else max(option.minimum, -reach),
+        maximum=reach if option.maximum is None else min(option.maximum, reach),
+    )
+
+
+def _about(host: Host, name: str, game: str) -> str:
+    bots = host.bots(name)
+    return inspect.cleandoc((bots.get(game) or bots[None]).strategy.__doc__ or "")

@@ -1,0 +1,1 @@
+"""The replay viewer, which shows a match step by step."""

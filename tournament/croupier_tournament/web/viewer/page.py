@@ -1,0 +1,68 @@
+"""The page of one replay."""
+
+import base64
+import json
+import zlib
+from collections.abc import Sequence
+
+from croupier.analysis.chances import winning_chances
+from croupier.console.logs import get_logger
+from croupier.errors import describe
+from croupier.plugins.host import Host
+from croupier.replays.narration import distinct, ending
+from croupier.replays.replay import Replay
+from croupier.v1 import game_pb2
+from croupier_tournament.web.rendering import Layout, ordinal
+from croupier_tournament.web.viewer.frames import film
+
+
+def viewer_page(
+    host: Host,
+    layout: Layout,
+    title: str,
+    replay: Replay,
+    descriptions: Sequence[game_pb2.Description],
+) -> bytes:
+    """Make a page that holds a whole match, from every point of view."""
+    everything, by_seat, trouble = film(host, replay)
+    chances = None if trouble else _chances(host, replay)
+    names = distinct(replay.bots)
+    document = outcome(replay) | {
+        "names": names,
+        "everything": everything,
+        "by_seat": by_seat,
+        "faults": [{"seat": f.seat, "step": f.step, "cause": f.cause} for f in replay.faults],
+        "chances": chances,
+    }
+    # Each frame is nearly the one before, so compression does the work of a format of changes.
+    packed = zlib.compress(json.dumps(document, separators=(",", ":")).encode())
+    return layout.render(
+        "match",
+        title=title,
+        replay=replay,
+        descriptions=descriptions,
+        names=names,
+        film=base64.b64encode(packed).decode(),
+        steps=len(everything) - 1,
+        has_secrets=bool(by_seat),
+        trouble=trouble,
+        chances=chances,
+    )
+
+
+def outcome(replay: Replay) -> dict[str, object]:
+    """Put a result in words: the `ending`, and each seat's place and score as `places`."""
+    scores = [f" · {score}" for score in replay.scores or ()] or [""] * len(replay.places)
+    return {
+        "ending": " ".join(line for line in ending(replay) if not line.startswith(" ")),
+        "places": [ordinal(p) + score for p, score in zip(replay.places, scores, strict=True)],
+    }
+
+
+def _chances(host: Host, replay: Replay) -> list[list[float]] | None:
+    try:
+        chances = None if replay.void else winning_chances(host, replay)
+        return None if chances is None else [[round(c, 3) for c in each] for each in chances]
+    except Exception as error:
+        get_logger().warning("winning chances failed", game=replay.game, error=describe(error))
+        return None

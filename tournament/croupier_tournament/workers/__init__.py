@@ -1,1 +1,0 @@
-"""Playing blocks in other processes: a pool on this machine, or a Dask cluster."""
