@@ -14,14 +14,14 @@ from leagues import HERE, LIARS_DICE, croupier, play_league
 from croupier import Host
 from croupier.bots.lookup import find_bot
 from croupier.console import logs
-from croupier.match.settings import Terms
-from croupier.runner.bot_output import discard
+from croupier.match.settings import MatchSettings
+from croupier.runner.bot_output import discard_output
 from croupier.server.launched_bots import try_starting
 from croupier_tournament.league.load import load_league
-from croupier_tournament.run.block_queue import BLOCK_MATCHES, Cutter
+from croupier_tournament.run.block_queue import BLOCK_MATCHES, BlockQueue
 from croupier_tournament.run.recorder import open_league
-from croupier_tournament.run.workers.payload import Parcel
-from croupier_tournament.run.workers.task import Task, perform
+from croupier_tournament.run.workers.payload import Payload
+from croupier_tournament.run.workers.task import Task, run_task
 from croupier_tournament.store.rows import as_row
 
 BOTS = ['use = "random"'] * 40
@@ -57,12 +57,15 @@ def intake(file: Path) -> Figures:
     """Time only the coordinator's part: cutting blocks, and unpacking and storing their results."""
     host, seconds = Host(), 0.0
     with open_league(load_league(file, host), host, file.with_name("intake.db")) as keeper:
-        parcel, cutter = Parcel.of(keeper.lineup, host), Cutter(keeper.unplayed(), (), lambda: 0)
+        parcel, cutter = (
+            Payload.of(keeper.lineup, host),
+            BlockQueue(keeper.unplayed(), (), lambda: 0),
+        )
         while cutter.has_more():
             seconds -= time.perf_counter()
             task = pickle.dumps(Task(list(cutter.block(BLOCK_MATCHES, 0)), frozenset(), 1))
             seconds += time.perf_counter()
-            done = pickle.dumps(perform(parcel, pickle.loads(task)))
+            done = pickle.dumps(run_task(parcel, pickle.loads(task)))
             seconds -= time.perf_counter()
             rows = list(map(as_row, pickle.loads(done).rows))
             keeper.keep(rows[: keeper.streaks.follow(rows)])
@@ -77,7 +80,7 @@ def starts() -> Figures:
     bot, launches = find_bot(Host(), HERE / "reading_bot.py"), []
     for _ in range(9):
         began = time.perf_counter()
-        [games] = asyncio.run(try_starting([bot], Terms(), discard))
+        [games] = asyncio.run(try_starting([bot], MatchSettings(), discard_output))
         launches.append(time.perf_counter() - began)
         assert games == (), games
     yield "a Python bot, from launch to hello and gone", f"{statistics.median(launches):.2f} s"

@@ -22,24 +22,24 @@ if __name__ == "__main__":
 
 with atheris.instrument_imports(["croupier"]) if __name__ == "__main__" else nullcontext():
     from croupier import Host, InputError, Replay
-    from croupier.bots.bot_toml import read_bot_file
+    from croupier.bots.bot_toml import read_bot_toml
     from croupier.bots.lookup import find_entrant
     from croupier.bots.spec import parse_specs
     from croupier.console import logs
     from croupier.engine.state import IllegalStepError, State
     from croupier.engine.steps import Chose
     from croupier.players.terminal import read_action
-    from croupier.replays.narration import tell
+    from croupier.replays.narration import narrate
     from croupier.replays.replay import DamagedReplayError
     from croupier.replays.transcript import write_transcript
-    from croupier.replays.verifier import Audit
+    from croupier.replays.verifier import Verifier
     from croupier.replays.verify import verify
-    from croupier_tournament.league.file import LeagueFile, Settings
+    from croupier_tournament.league.file import LeagueFile, LeagueKeys
     from croupier_tournament.league.load import load_league
     from croupier_tournament.run.league_runner import run_league
     from croupier_tournament.standings.summary import standings
     from croupier_tournament.store.queries import Store
-    from croupier_tournament.store.replays import Archive
+    from croupier_tournament.store.replays import ReplayReader
 
 LEAGUE = """\
 name = "Fuzz"
@@ -67,9 +67,9 @@ class Targets:
         Path("bot.py").write_text("def choose(turn, limit=1): return turn.legal[0]")
         run_league(load_league(Path("league.toml"), self._host), self._host, Path("league.db"), 1)
         with Store.reading(Path("league.db")) as store:
-            archive, self._secret = Archive(store), store.secret()
+            reader, self._secret = ReplayReader(store), store.secret()
             rows = list({row.ruleset: row for row in store.matches() if row.decisions}.values())
-            self._replays = [archive.replay(row) for row in rows]
+            self._replays = [reader.replay(row) for row in rows]
         self._rulesets = [
             self._host.ruleset(each.game, each.rules, each.options) for each in self._replays
         ]
@@ -134,7 +134,7 @@ class Targets:
         """A league file, unless it would run code or look outside this folder."""
         (path := Path("fuzzed.toml")).write_bytes(data)
         with suppress(InputError):
-            keys = LeagueFile(path, Settings).settings
+            keys = LeagueFile(path, LeagueKeys).parsed
             paths = [*keys.bots, *keys.toolchains]
             paths += [text or "" for bot in keys.bot for text in (bot.use, bot.dir)]
             if not (keys.python or keys.plugins or any(map(_LEAVES_THE_FOLDER.search, paths))):
@@ -144,14 +144,14 @@ class Targets:
         """A bot.toml."""
         (path := Path("fuzzed.toml")).write_bytes(data)
         with suppress(InputError):
-            assert read_bot_file(path).run
+            assert read_bot_toml(path).run
 
     def transcript(self, data: bytes) -> None:
         """A file of exported matches."""
         (path := Path("fuzzed.jsonl")).write_bytes(data)
         with suppress(InputError):
-            (audit := Audit(self._host)).check_file(path)
-            audit.findings.as_text().encode()
+            (verifier := Verifier(self._host)).check_file(path)
+            verifier.report.as_text().encode()
 
     def replay(self, data: bytes) -> None:
         """A replay as it is stored."""
@@ -159,7 +159,7 @@ class Targets:
         with suppress(DamagedReplayError):
             replay = Replay.decode(data[1:], 1, ruleset, ["a", "b"])
             json.loads(self._transcript(replay))
-            list(tell(replay, None if verify(replay, ruleset, self._secret) else ruleset))
+            list(narrate(replay, None if verify(replay, ruleset, self._secret) else ruleset))
 
     def database(self, data: bytes) -> None:
         """Any one column of a league's first rows. SQLite cannot tell that such a file is bad."""
@@ -174,10 +174,10 @@ class Targets:
         with suppress(InputError), Store.reading(path) as store:
             json.dumps(standings(store))
         with suppress(InputError), Store.reading(path) as store:
-            archive = Archive(store)
-            for row in archive.rows(None):
-                with archive.trusting(row):
-                    archive.transcript(archive.replay(row), row)
+            reader = ReplayReader(store)
+            for row in reader.rows(None):
+                with reader.reporting_damage(row):
+                    reader.transcript(reader.replay(row), row)
 
     def _transcript(self, replay: Replay) -> str:
         return write_transcript(replay, self._secret, "Fuzz", show_secret=True)

@@ -13,7 +13,7 @@ from pathlib import Path
 
 from croupier import Action, Game, Host, HouseRule
 from croupier.rules.action import list_actions
-from croupier.rules.compose import describe_seats, gist_of, options_of, overridable_of
+from croupier.rules.compose import describe_seats, docstring_summary, options_of, overridable_of
 from croupier.text import counted
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -61,7 +61,7 @@ class Page:
     def facts(self) -> list[str]:
         game, baseline = self.game, self.host.bots("baseline")[self.game.id].strategy
         dice = counted(game.roll_off, "die", "dice")
-        return [f"`{game.id}`", describe_seats(game.seat_counts), dice, gist_of(baseline)]
+        return [f"`{game.id}`", describe_seats(game.seat_counts), dice, docstring_summary(baseline)]
 
     def options(self) -> Iterator[list[str]]:
         own = options_of(self.game)
@@ -115,7 +115,8 @@ class Page:
             yield table([f"`{name}` field", "type", "meaning"], rows)
         adding = [rule for rule in self.rules if "extras" in vars(rule)]
         yield table(
-            ["house rule", "`extras`"], ([f"`{r.name}`", gist_of(r.extras)] for r in adding)
+            ["house rule", "`extras`"],
+            ([f"`{r.name}`", docstring_summary(r.extras)] for r in adding),
         )
 
     def overridable(self) -> Iterator[list[str]]:
@@ -144,7 +145,7 @@ def generate() -> dict[Path, str]:
         [
             f"[{page.game.title}]({page.game.id}.md)",
             *page.facts()[:2],
-            gist_of(page.game),
+            docstring_summary(page.game),
             code(rule.name for rule in page.rules),
         ]
         for page in pages

@@ -24,9 +24,9 @@ from croupier.engine.steps import Chose, Rolled, Step
 from croupier.plugins import hooks
 from croupier.protocol import constants
 from croupier.rules.compose import options_of, overridable_of
-from croupier_tournament.league.file import BotSection, GameSection, Settings
-from croupier_tournament.web.league.routes import Live
-from croupier_tournament.web.play.routes import Play
+from croupier_tournament.league.file import BotSection, GameSection, LeagueKeys
+from croupier_tournament.web.league.routes import LeagueRoutes
+from croupier_tournament.web.play.routes import PlayRoutes
 from croupier_tournament.web.rendering import Layout
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -226,7 +226,7 @@ def commands(group: Any, words: str = "") -> Iterator[str]:
 
 def file_keys() -> Iterator[str]:
     """List the keys of the files that users write."""
-    models = {"league": Settings, "[[game]]": GameSection, "[[bot]]": BotSection}
+    models = {"league": LeagueKeys, "[[game]]": GameSection, "[[bot]]": BotSection}
     for title, model in (models | {"bot.toml": BotKeys}).items():
         yield from wrapped(f"{title}: {' '.join(model.model_fields)}")
 
@@ -274,7 +274,10 @@ def written(folder: Path) -> Iterator[str]:
 def pages(host: Host, folder: Path) -> list[str]:
     """List the addresses that people may link to. A report has some of the same."""
     layout = Layout({}, live=True)
-    routes = [*Live(host, layout, folder / "league.db").routes, Play(host, layout).routes[0]]
+    routes = [
+        *LeagueRoutes(host, layout, folder / "league.db").routes,
+        PlayRoutes(host, layout).routes[0],
+    ]
     return wrapped(" ".join(sorted(route.path for route in routes)))
 
 

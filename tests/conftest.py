@@ -14,13 +14,13 @@ import pytest
 from hypothesis import settings
 
 from croupier import Host, Replay
-from croupier.bots.entrant import Trusted
+from croupier.bots.entrant import InProcessBot
 from croupier.bots.lookup import find_entrant
 from croupier.bots.spec import parse_specs
 from croupier.bots.strategy import Strategy
 from croupier.engine.dice import Secret
 from croupier.match.arena import open_arena
-from croupier.match.settings import Terms
+from croupier.match.settings import MatchSettings
 from croupier.match.table import Table
 
 pytest_plugins = ["serving"]
@@ -168,9 +168,9 @@ def play(host):
     def entrant(bot):
         if isinstance(bot, str):
             return find_entrant(host, *parse_specs(bot))
-        return Trusted("test", "", {None: Strategy(bot, {})}) if callable(bot) else bot
+        return InProcessBot("test", "", {None: Strategy(bot, {})}) if callable(bot) else bot
 
-    def play(ruleset, bots, matches=1, secret=None, **terms):
+    def play(ruleset, bots, matches=1, secret=None, **settings):
         ruleset = host.ruleset(ruleset, seats=len(bots)) if isinstance(ruleset, str) else ruleset
         seats = tuple(range(len(bots)))
         entrants = {seat: entrant(bot or "random") for seat, bot in enumerate(bots)}
@@ -180,7 +180,7 @@ def play(host):
         played.secret = secret or Secret.new("test")
 
         async def run():
-            limits = Terms(**{"move_seconds": 20} | terms)
+            limits = MatchSettings(**{"move_seconds": 20} | settings)
             keep = lambda _, output: played.output.extend(output)  # noqa: E731
             async with open_arena(entrants, played.secret, limits, keep) as arena:
                 if None in bots:

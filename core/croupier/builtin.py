@@ -9,13 +9,13 @@ from croupier.cli.connect import connect
 from croupier.cli.games import games
 from croupier.cli.new import new_bot, new_game, new_rule
 from croupier.cli.plugins import plugins
-from croupier.match.turn import at_random
+from croupier.match.turn import choose_at_random
 
 
 @hookimpl
 def register_bots() -> list[Bot]:
     """Bring the bots that know no game."""
-    return [Bot("random", at_random), SEARCH]
+    return [Bot("random", choose_at_random), SEARCH]
 
 
 @hookimpl

@@ -23,7 +23,7 @@ class GameError(Exception):
 
 
 @contextmanager
-def at(place: object) -> Iterator[None]:
+def errors_at(place: object) -> Iterator[None]:
     """Put `place` in front of any InputError raised inside."""
     try:
         yield
@@ -32,7 +32,7 @@ def at(place: object) -> Iterator[None]:
 
 
 @contextmanager
-def about(argument: str) -> Iterator[None]:
+def errors_about(argument: str) -> Iterator[None]:
     """Mark any InputError raised inside as the fault of one argument."""
     try:
         yield
@@ -41,7 +41,7 @@ def about(argument: str) -> Iterator[None]:
         raise
 
 
-def unknown(what: str, name: str, known: Collection[str]) -> InputError:
+def unknown_name(what: str, name: str, known: Collection[str]) -> InputError:
     """Make the error for a name that is not among those `known`."""
     if close := difflib.get_close_matches(name[:100], known, n=1):
         remedy = f"did you mean `{close[0]}`?"
@@ -58,7 +58,7 @@ def match_name(what: str, typed: str, known: Collection[str]) -> str:
         return typed
     meant = [name for name in known if _letters(name) == _letters(typed)]
     if len(meant) != 1:
-        raise unknown(what, typed, known)
+        raise unknown_name(what, typed, known)
     return meant[0]
 
 
@@ -66,7 +66,7 @@ def _letters(name: str) -> str:
     return re.sub(r"[\W_]+", "", name.casefold())
 
 
-def describe(error: BaseException) -> str:
+def describe_error(error: BaseException) -> str:
     """Put an error from someone else's code in one line, with where it happened."""
     if isinstance(error, InputError | GameError):
         return printable(str(error), 300)

@@ -54,7 +54,7 @@ def sandbox_socket() -> Iterator[Path | None]:
         yield Path(made, "socket")
 
 
-def become(command: Sequence[str], environment: Mapping[str, str]) -> NoReturn:
+def exec_command(command: Sequence[str], environment: Mapping[str, str]) -> NoReturn:
     """Give this process's terminal and exit code to a command."""
     if IS_POSIX:
         os.execvpe(command[0], list(command), environment)

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from importlib import metadata
 from pathlib import Path
 
-from croupier.check.game import at_each_seat_count, inspect_game
+from croupier.check.game import check_rulesets, rulesets_by_seat_count
 from croupier.errors import InputError
 from croupier.plugins.host import Host
 from croupier.plugins.loader import ENTRY_POINT_GROUP
@@ -46,12 +46,12 @@ def check_game(
         raise InputError(f"`matches` must be at least 1, not {matches}")
     host = host or Host()
     try:
-        rulesets = at_each_seat_count(host, game, rules, options or {}, seats)
+        rulesets = rulesets_by_seat_count(host, game, rules, options or {}, seats)
     except InputError as error:
         for plugin in host.plugins:
             if plugin.error:
                 error.add_note(f"plugin {plugin.name} did not load: {plugin.error}")
         raise
-    inspection = inspect_game(rulesets, matches, seed)
+    inspection = check_rulesets(rulesets, matches, seed)
     if inspection.defect is not None:
         raise AssertionError(inspection.as_text()) from inspection.defect.__cause__

@@ -37,7 +37,7 @@ def counted(number: int, one: str, many: str = "") -> str:
     return f"{number:,} {one if number == 1 else many or one + 's'}"
 
 
-def duration(seconds: float) -> str:
+def format_duration(seconds: float) -> str:
     """Write a time in the unit that suits it."""
     for unit, size, least in (("h", 3600, 2), ("min", 60, 2), ("s", 1, 1)):
         if seconds >= size * least:

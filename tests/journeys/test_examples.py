@@ -9,7 +9,7 @@ from importlib import metadata
 import pytest
 
 import croupier as api
-from croupier_tournament.league.file import BotSection, GameSection, Settings
+from croupier_tournament.league.file import BotSection, GameSection, LeagueKeys
 
 
 @pytest.mark.parametrize(
@@ -29,7 +29,7 @@ def test_the_docs_commands_run_without_a_fault(follow_docs, pages):
 
 def test_every_public_name_and_league_key_is_documented(root):
     manual = "".join(page.read_text() for page in (root / "docs").glob("*.md"))
-    keys = [key for model in (Settings, GameSection, BotSection) for key in model.model_fields]
+    keys = [key for model in (LeagueKeys, GameSection, BotSection) for key in model.model_fields]
     assert all(getattr(api, name) for name in api.__all__)
     assert [name for name in [*api.__all__, *keys] if not re.search(rf"`\W*{name}\b", manual)] == []
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from croupier_tournament.league.file import BotSection, GameSection, Settings
+from croupier_tournament.league.file import BotSection, GameSection, LeagueKeys
 
 
 def keys_in(document, but):
@@ -41,7 +41,7 @@ def test_the_guide_goes_from_submissions_to_checked_dice(follow_docs, croupier, 
 
 
 def test_the_guide_has_every_key_of_the_file(root):
-    keys = {key for model in (Settings, GameSection, BotSection) for key in model.model_fields}
+    keys = {key for model in (LeagueKeys, GameSection, BotSection) for key in model.model_fields}
     assert missing(keys - {"game", "bot"}, root / "docs/leagues.md") == []
 
 

@@ -26,8 +26,8 @@ def holds(now, then):
 def test_a_league_of_format_1_opens_whole_and_verifies(croupier, data):
     """It has every game, house rules, a plugin, repeated deals, faults and a changed bot."""
     shutil.copytree(data / "format-1", ".", dirs_exist_ok=True)
-    audit = croupier.json("replay", "verify", "league.db", "--plugin", "doubles.py")
-    assert (audit["checked"], audit["dice_checked"], audit["failed"]) == (114, 114, 0)
+    report = croupier.json("replay", "verify", "league.db", "--plugin", "doubles.py")
+    assert (report["checked"], report["dice_checked"], report["failed"]) == (114, 114, 0)
     then = json.loads((data / "format-1/standings.json").read_text())
     assert holds(croupier.json("league", "standings", "league.db"), then)
     assert len(croupier.exported()) == 114

@@ -8,13 +8,13 @@ from hypothesis import strategies as st
 
 from croupier import Host, InputError
 from croupier.engine.dice import Secret
-from croupier.match.settings import Terms
+from croupier.match.settings import MatchSettings
 from croupier.replays.transcript import read_transcripts
-from croupier.replays.verifier import Audit
+from croupier.replays.verifier import Verifier
 from croupier.rules.compose import options_of
 from croupier_tournament.lab.one_match import Single
 from croupier_tournament.store.queries import Store
-from croupier_tournament.store.replays import Archive
+from croupier_tournament.store.replays import ReplayReader
 
 HOST = Host()
 GAMES = HOST.names("game")
@@ -69,19 +69,19 @@ def test_any_match_survives_being_stored_exported_and_verified(game, data, seed,
     except InputError:
         reject()
     secret = Secret.new(seed)
-    single = Single(HOST, ruleset, ["random"] * seats, Terms(step_limit=step_limit))
+    single = Single(HOST, ruleset, ["random"] * seats, MatchSettings(step_limit=step_limit))
     with TemporaryDirectory() as folder:
         db, exported = Path(folder, "a.db"), Path(folder, "a.jsonl")
         with Store.writing(db) as store:
             played = single.play(secret, store)
         with Store.reading(db) as store:
-            archive, [row] = Archive(store), store.matches()
-            stored = archive.replay(row)
-            exported.write_text(archive.transcript(stored, row))
+            reader, [row] = ReplayReader(store), store.matches()
+            stored = reader.replay(row)
+            exported.write_text(reader.transcript(stored, row))
         [read] = read_transcripts(exported)
-        (audit := Audit(HOST)).check_file(exported)
+        (verifier := Verifier(HOST)).check_file(exported)
     assert not played.void
     assert not played.faults
     for copy in (stored, read.replay):
         assert vars(copy) | {"rules": tuple(copy.rules)} == vars(played)
-    assert (audit.findings.dice_checked, audit.findings.failures) == (1, [])
+    assert (verifier.report.dice_checked, verifier.report.failures) == (1, [])

@@ -4,25 +4,30 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from croupier.bots.lookup import Given
+from croupier.bots.lookup import BotArgument
 from croupier.engine.dice import Secret
-from croupier.match.settings import Terms, terms_for
+from croupier.match.settings import MatchSettings, settings_with_clock
 from croupier.plugins.host import Host
 from croupier.replays.replay import Replay
 from croupier.rules.ruleset import Ruleset
-from croupier.runner.notebook import beside_any_loop
+from croupier.runner.notebook import notebook_safe
 from croupier_tournament.lab.balance import Balance
-from croupier_tournament.lab.duel import Plan, open_duel
+from croupier_tournament.lab.duel import DuelOptions, open_duel
 from croupier_tournament.league.load import load_league
 from croupier_tournament.run import league_runner
 from croupier_tournament.standings.summary import read_standings as read_standings
 from croupier_tournament.store.queries import Store
-from croupier_tournament.store.replays import Archive
+from croupier_tournament.store.replays import ReplayReader
 
 
-@beside_any_loop
+@notebook_safe
 def run_duel(
-    game: str | Ruleset, first: Given, second: Given, *, host: Host | None = None, **options: Any
+    game: str | Ruleset,
+    first: BotArgument,
+    second: BotArgument,
+    *,
+    host: Host | None = None,
+    **options: Any,
 ) -> dict[str, Any]:
     """Find out which of two bots is better.
 
@@ -30,28 +35,30 @@ def run_duel(
     `keep_luck`, `sandbox`, `seed`, `db` and `move_seconds`. Pass a `host` that has plugin files.
     """
     host = host or Host()
-    with open_duel(host, _ruleset(host, game), first, second, Plan(**options)) as duel:
+    with open_duel(host, _ruleset(host, game), first, second, DuelOptions(**options)) as duel:
         duel.play()
     return duel.report()
 
 
-@beside_any_loop
+@notebook_safe
 def run_balance(
     game: str | Ruleset,
     *,
-    bot: Given | None = None,
+    bot: BotArgument | None = None,
     matches: int | None = None,
     seed: str | None = None,
-    move_seconds: float = Terms.move_seconds,
+    move_seconds: float = MatchSettings.move_seconds,
     host: Host | None = None,
 ) -> dict[str, Any]:
     """Measure a ruleset, beside its game without the house rules."""
     host = host or Host()
-    balance = Balance(host, _ruleset(host, game), Secret.new(seed), terms_for(move_seconds))
+    balance = Balance(
+        host, _ruleset(host, game), Secret.new(seed), settings_with_clock(move_seconds)
+    )
     return balance.report(bot, matches)
 
 
-@beside_any_loop
+@notebook_safe
 def run_league(
     file: str | Path, db: str | Path | None = None, *, host: Host | None = None
 ) -> dict[str, Any]:
@@ -67,10 +74,10 @@ def run_league(
 def read_replays(db: str | Path) -> Iterator[Replay]:
     """Yield the stored matches of a league or a duel, in order."""
     with Store.reading(Path(db)) as store:
-        archive = Archive(store)
-        for row in archive.rows(None):
-            with archive.trusting(row):
-                replay = archive.replay(row)
+        reader = ReplayReader(store)
+        for row in reader.rows(None):
+            with reader.reporting_damage(row):
+                replay = reader.replay(row)
             yield replay
 
 

@@ -9,7 +9,7 @@ from functools import lru_cache
 from croupier.engine.position import Position
 from croupier.engine.state import IllegalStepError, State
 from croupier.engine.steps import Chose, Rolled
-from croupier.errors import InputError, describe
+from croupier.errors import InputError, describe_error
 from croupier.plugins.host import Host
 from croupier.replays.replay import Replay
 from croupier.rules.result import win_shares
@@ -28,7 +28,7 @@ def find_values(host: Host, ruleset: Ruleset) -> Values:
     if values is None:
         others = ", ".join(f"`{game}`" for game in host.names("value table")) or "no game"
         raise NoValuesError(f"`{ruleset.game}` has no values; there are values for {others}")
-    with values_at_work(ruleset):
+    with reporting_value_errors(ruleset):
         try:
             return values(ruleset)
         except InputError as error:
@@ -36,7 +36,7 @@ def find_values(host: Host, ruleset: Ruleset) -> Values:
 
 
 @contextmanager
-def values_at_work(ruleset: Ruleset) -> Iterator[None]:
+def reporting_value_errors(ruleset: Ruleset) -> Iterator[None]:
     """Turn a failure of a plugin's values, or of the game under them, into one line."""
     try:
         yield
@@ -48,7 +48,7 @@ def values_at_work(ruleset: Ruleset) -> Iterator[None]:
         ) from error
     except Exception as error:
         raise InputError(
-            f"the values of `{ruleset.game}` failed: {describe(error)}; fix their plugin"
+            f"the values of `{ruleset.game}` failed: {describe_error(error)}; fix their plugin"
         ) from error
 
 
@@ -57,17 +57,17 @@ def chances_at(values: Values, position: Position) -> Sequence[float]:
     _, game, waiting = position
     if isinstance(waiting, Result):
         return win_shares(waiting)
-    return checked(values.chances(game, waiting), game.seats)
+    return checked_chances(values.chances(game, waiting), game.seats)
 
 
-def checked(chances: Sequence[float], seats: int) -> Sequence[float]:
+def checked_chances(chances: Sequence[float], seats: int) -> Sequence[float]:
     """Return what a plugin gave, if it is a number for each seat."""
     if len(chances) != seats or not math.isfinite(sum(chances)):
         raise ValueError(f"{list(chances)} is not a number for each of {seats} seats")
     return chances
 
 
-def taken(position: Position, step: Rolled | Chose) -> Faces | str:
+def checked_step(position: Position, step: Rolled | Chose) -> Faces | str:
     """Return a recorded step in the form that a position takes, if it is what is awaited."""
     wait = position.waiting
     if isinstance(step, Rolled):
@@ -96,7 +96,7 @@ def winning_chances(host: Host, replay: Replay) -> list[tuple[float, ...]] | Non
     values = _remembered(host, json.dumps(recipe))
     if values is None:
         return None
-    with values_at_work(values.ruleset):
+    with reporting_value_errors(values.ruleset):
         state = State(values.ruleset)
         chances = [chances_at(values, state.position)]
         for step in replay.steps:

@@ -12,11 +12,11 @@ from typing import TypeAlias
 from croupier.analysis.chances import (
     NoValuesError,
     chances_at,
-    checked,
+    checked_chances,
+    checked_step,
     find_values,
+    reporting_value_errors,
     steps_before_fault,
-    taken,
-    values_at_work,
 )
 from croupier.engine.position import Position
 from croupier.engine.state import IllegalStepError
@@ -42,15 +42,15 @@ def luck_meter(host: Host, ruleset: Ruleset) -> LuckMeter | None:
 def luck_of(values: Values, replay: Replay) -> tuple[float, ...]:
     """Add up each seat's luck, in winning chance, over the rolls before the first fault."""
     luck = [0.0] * replay.seats
-    with values_at_work(values.ruleset):
+    with reporting_value_errors(values.ruleset):
         position = Position.start(values.ruleset)
         for step in () if replay.void else steps_before_fault(replay):
-            move = taken(position, step)
+            move = checked_step(position, step)
             if isinstance(position.waiting, Roll):
                 for seat, gain in enumerate(_roll_luck(values, position, position.waiting, move)):
                     luck[seat] += gain
             position = position.after(move)
-        return tuple(map(float, checked(luck, replay.seats)))
+        return tuple(map(float, checked_chances(luck, replay.seats)))
 
 
 def _roll_luck(values: Values, position: Position, roll: Roll, faces: object) -> list[float]:
@@ -66,7 +66,7 @@ def _roll_luck(values: Values, position: Position, roll: Roll, faces: object) ->
         after = [chances_at(values, position.copy().after(each)) for each in rolls]
     elif len(after) != len(rolls):
         raise ValueError(f"`after_roll` gave {len(after)} answers for {len(rolls)} rolls")
-    checked(after[0], position.ruleset.seats)
+    checked_chances(after[0], position.ruleset.seats)
     fell = rolls.index(faces)
     return [
         seat[fell] - sum(map(mul, seat, chance_of.values())) for seat in zip(*after, strict=True)

@@ -2,7 +2,12 @@
 
 from typing import NamedTuple
 
-from croupier.analysis.chances import chances_at, steps_before_fault, taken, values_at_work
+from croupier.analysis.chances import (
+    chances_at,
+    checked_step,
+    reporting_value_errors,
+    steps_before_fault,
+)
 from croupier.engine.position import Position
 from croupier.engine.state import State
 from croupier.engine.steps import Chose
@@ -13,7 +18,7 @@ from croupier.rules.waits import Choice
 _ROUNDING = 1e-9
 
 
-class Decision(NamedTuple):
+class JudgedDecision(NamedTuple):
     """One choice, beside the best that was open. The chances are the chooser's, after each."""
 
     step: int
@@ -28,14 +33,14 @@ class Decision(NamedTuple):
         return self.best_chance - self.chance
 
 
-def judge(values: Values, replay: Replay, seat: int) -> list[Decision | None]:
+def judge_decisions(values: Values, replay: Replay, seat: int) -> list[JudgedDecision | None]:
     """Judge each of a seat's decisions before the first fault.
 
     Values see the whole position. So a decision that was made with any step hidden from the seat
     cannot be judged fairly, and is None.
     """
     decisions = []
-    with values_at_work(values.ruleset):
+    with reporting_value_errors(values.ruleset):
         state = State(values.ruleset)
         for number, step in enumerate(steps_before_fault(replay), 1):
             if isinstance(step, Chose) and step.seat == seat:
@@ -45,8 +50,8 @@ def judge(values: Values, replay: Replay, seat: int) -> list[Decision | None]:
     return decisions
 
 
-def _weigh(values: Values, position: Position, number: int, step: Chose) -> Decision:
-    taken(position, step)
+def _weigh(values: Values, position: Position, number: int, step: Chose) -> JudgedDecision:
+    checked_step(position, step)
     assert isinstance(position.waiting, Choice)
     chances: dict[str, float] = {
         action: float(chances_at(values, position.copy().after(action))[step.seat])
@@ -55,4 +60,4 @@ def _weigh(values: Values, position: Position, number: int, step: Chose) -> Deci
     best = max(chances, key=chances.__getitem__)
     if chances[best] - chances[step.action] < _ROUNDING:
         best = step.action
-    return Decision(number, str(step.action), chances[step.action], str(best), chances[best])
+    return JudgedDecision(number, str(step.action), chances[step.action], str(best), chances[best])

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from random import Random
 
-from croupier.engine.position import Position, follow, random_step
+from croupier.engine.position import Position, apply_step, random_step
 from croupier.rules.action import Action
 from croupier.rules.result import result_so_far, win_shares
 from croupier.rules.waits import Choice, Faces, Result, Roll
@@ -17,7 +17,7 @@ _SCALE = 3
 """Rewards flatten at this many times the scouts' widest swing. Any sooner, and risks look bad."""
 
 
-class Line:
+class SearchNode:
     """The playouts that began with the same steps."""
 
     __slots__ = ("branches", "playouts", "rewards")
@@ -25,7 +25,7 @@ class Line:
     def __init__(self, seats: int) -> None:
         self.playouts = 0
         self.rewards = [0.0] * seats
-        self.branches: dict[Faces | str, Line] = {}
+        self.branches: dict[Faces | str, SearchNode] = {}
 
     def pick(self, wait: Roll | Choice, rng: Random) -> Faces | Action:
         """Try each action once, and then weigh how well it has done against how little is known."""
@@ -63,7 +63,7 @@ class Playouts:
             if not self._swing:
                 self._turns = _MAX_STEPS
 
-    def extend(self, line: Line, action: Action) -> None:
+    def extend(self, line: SearchNode, action: Action) -> None:
         """Play one more continuation of an action. Each action's nth has much the same dice."""
         lines = [line]
         rewards = self._rewards(self._play(line.playouts, action, lines))
@@ -71,7 +71,7 @@ class Playouts:
             each.playouts += 1
             each.rewards = [a + b for a, b in zip(each.rewards, rewards, strict=True)]
 
-    def _play(self, number: int, first: Action | None, lines: list[Line]) -> Position:
+    def _play(self, number: int, first: Action | None, lines: list[SearchNode]) -> Position:
         ruleset, game, wait = self._root.copy()
         assert isinstance(wait, Choice)
         rng, holder, turns = self._rng, wait.seat, 0
@@ -89,10 +89,10 @@ class Playouts:
                 rng.seed(seed + turns)
             if lines and lines[-1].playouts:
                 step = lines[-1].pick(wait, rng)
-                lines.append(lines[-1].branches.setdefault(step, Line(ruleset.seats)))
+                lines.append(lines[-1].branches.setdefault(step, SearchNode(ruleset.seats)))
             else:
                 step = random_step(wait, rng)
-            wait = follow(ruleset, wait, step)
+            wait = apply_step(ruleset, wait, step)
         return Position(ruleset, game, wait)
 
     def _rewards(self, end: Position) -> Sequence[float]:

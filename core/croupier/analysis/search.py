@@ -3,8 +3,8 @@
 import math
 from random import Random
 
-from croupier.analysis.playout import Line, Playouts
-from croupier.engine.position import Position, follow, random_step
+from croupier.analysis.playout import Playouts, SearchNode
+from croupier.engine.position import Position, apply_step, random_step
 from croupier.errors import InputError
 from croupier.match.turn import Turn
 from croupier.plugins.hooks import Bot
@@ -33,7 +33,7 @@ class Search:
             return turn.rng.choice(turn.legal)
         playouts = Playouts(position, turn.rng)
         actions = turn.rng.sample(turn.legal, len(turn.legal))
-        lines = {action: Line(turn.ruleset.seats) for action in actions}
+        lines = {action: SearchNode(turn.ruleset.seats) for action in actions}
         # Each heat has an equal part of the budget, and drops the worse half of the actions.
         heats = math.ceil(math.log2(len(actions)))
         while len(actions) > 1:
@@ -53,7 +53,7 @@ class Search:
             ruleset, game, wait = self._position
             if (seen := step.faces or step.action) is None:
                 return None
-            self._position = Position(ruleset, game, follow(ruleset, wait, seen))
+            self._position = Position(ruleset, game, apply_step(ruleset, wait, seen))
             self._followed += 1
         return self._position
 
@@ -73,7 +73,7 @@ def prepare(ruleset: Ruleset, playouts: int = PLAYOUTS) -> None:
                 raise InputError("it plays only games without secrets; try `baseline` or `random`")
             if isinstance(wait, Choice):
                 Position(ruleset, game, wait).copy()
-            wait = follow(ruleset, wait, random_step(wait, rng))
+            wait = apply_step(ruleset, wait, random_step(wait, rng))
 
 
 SEARCH = Bot("search", Search, prepare=prepare)

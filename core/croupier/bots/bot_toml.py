@@ -19,7 +19,7 @@ class BotKeys(Section):
     games: Texts = Field(default=[])
 
 
-class BotFile(NamedTuple):
+class BotToml(NamedTuple):
     """What a `bot.toml` says."""
 
     build: tuple[Command, ...]
@@ -28,14 +28,14 @@ class BotFile(NamedTuple):
     games: tuple[str, ...]
 
 
-def read_bot_file(path: Path, shown: str | None = None) -> BotFile:
+def read_bot_toml(path: Path, shown: str | None = None) -> BotToml:
     """Read a `bot.toml`, which messages call by its path or else `shown`."""
     file = TomlFile(path, BotKeys, shown)
-    keys = file.settings
-    with file.at("build"):
+    keys = file.parsed
+    with file.errors_at("build"):
         build = tuple(split_command(text) for text in keys.build if text)
-    with file.at("run"):
+    with file.errors_at("run"):
         run = split_command(keys.run)
-    with file.at("protocol"):
+    with file.errors_at("protocol"):
         protocol = match_name("protocol", keys.protocol, ("grpc", "lines"))
-    return BotFile(build, run, protocol == "lines", tuple(keys.games))
+    return BotToml(build, run, protocol == "lines", tuple(keys.games))

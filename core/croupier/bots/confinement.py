@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 
-class Caps(NamedTuple):
+class ResourceLimits(NamedTuple):
     """The most that a command and its descendants may use between them. 0 is no cap."""
 
     memory_mb: int = 0
@@ -29,8 +29,8 @@ class Confinement:
     hidden: frozenset[Path] = frozenset()
     """What the sandbox does not show, even where it lies inside a toolchain."""
 
-    def caps(self, *, building: bool) -> Caps:
+    def limits(self, *, building: bool) -> ResourceLimits:
         """Return the caps. Compilers need more of everything than bots do."""
         if building:
-            return Caps(max(self.memory_mb, 4096), processes=512, disk_mb=8192)
-        return Caps(self.memory_mb, processes=64, disk_mb=256)
+            return ResourceLimits(max(self.memory_mb, 4096), processes=512, disk_mb=8192)
+        return ResourceLimits(self.memory_mb, processes=64, disk_mb=256)

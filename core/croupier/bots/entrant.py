@@ -9,14 +9,14 @@ from typing import TypeAlias
 
 from croupier.bots.command import Command
 from croupier.bots.confinement import Confinement
-from croupier.bots.spec import Spec
+from croupier.bots.spec import BotSpec
 from croupier.bots.strategy import Strategy
 from croupier.errors import InputError
 from croupier.files.reading import read_bytes
 
 
 @dataclass(frozen=True)
-class Trusted:
+class InProcessBot:
     """A bot that runs in the host's process, off the clock."""
 
     name: str
@@ -24,7 +24,7 @@ class Trusted:
     """Changes when the bot does."""
     strategies: Mapping[str | None, Strategy]
     """By game. The key None is for every game."""
-    spec: Spec | None = None
+    spec: BotSpec | None = None
     """What finds it again in another process."""
 
     @property
@@ -38,7 +38,7 @@ class Trusted:
 
 
 @dataclass(frozen=True)
-class Launched:
+class LaunchedBot:
     """A bot that runs in a process of its own and plays over gRPC."""
 
     name: str
@@ -66,7 +66,7 @@ class Launched:
 
 
 @dataclass(frozen=True)
-class Remote:
+class RemoteBot:
     """A bot that someone else runs. It dials in with a token."""
 
     name: str
@@ -75,9 +75,9 @@ class Remote:
     """Nobody knows before it dials in, so it is seated at every game."""
 
 
-Entrant: TypeAlias = Trusted | Launched | Remote
+Entrant: TypeAlias = InProcessBot | LaunchedBot | RemoteBot
 
-Output: TypeAlias = Callable[[str, bytes], None]
+OutputSink: TypeAlias = Callable[[str, bytes], None]
 """Takes a launched bot's name and something that it printed. It is called from other threads."""
 
 

@@ -11,18 +11,23 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from croupier.bots.command import PYTHON, Command
-from croupier.bots.entrant import Entrant, Launched, Trusted, digest_of, fingerprint_of
-from croupier.bots.spec import Spec, parse_spec
+from croupier.bots.entrant import Entrant, InProcessBot, LaunchedBot, digest_of, fingerprint_of
+from croupier.bots.spec import BotSpec, parse_spec
 from croupier.bots.strategy import Strategy
-from croupier.errors import InputError, at, describe, match_name
-from croupier.files.python_modules import own_imports
-from croupier.files.reading import follow
+from croupier.errors import InputError, describe_error, errors_at, match_name
+from croupier.files.python_modules import isolated_imports
+from croupier.files.reading import resolve_typed_path
 from croupier.plugins.host import Host
 from croupier.text import printable
 
 
 def find_entrant(
-    host: Host, spec: Spec, name: str | None = None, base: Path = Path(), *, trusted: bool = False
+    host: Host,
+    spec: BotSpec,
+    name: str | None = None,
+    base: Path = Path(),
+    *,
+    trusted: bool = False,
 ) -> Entrant:
     """Find a registered bot, a Python file, or a folder with a `bot.toml` or a `bot.py`."""
     if (path := path_of(host, spec, base)) is None:
@@ -34,16 +39,16 @@ def find_entrant(
     if trusted:
         raise InputError("a bot with a bot.toml always runs in its own process; remove `trusted`")
     bot = _as_described(submitted_entrant(path, spec, name), path / "bot.toml")
-    with at(path / "bot.toml"):
+    with errors_at(path / "bot.toml"):
         games = tuple(match_name("game", game, host.names("game")) for game in bot.games)
     return replace(bot, games=games, fingerprint=fingerprint_of(bot.command, bot.build, bot.params))
 
 
-def path_of(host: Host, spec: Spec, base: Path) -> Path | None:
+def path_of(host: Host, spec: BotSpec, base: Path) -> Path | None:
     """Return the path that a spec names, unless it names a registered bot."""
     if spec.target in host.names("bot"):
         return None
-    path = follow(base, spec.target)
+    path = resolve_typed_path(base, spec.target)
     if any(mark in spec.target for mark in "/\\.") or os.path.exists(path):
         return path.parent if path.name == "bot.toml" else path
     if os.path.exists(f"{path}.py"):
@@ -53,7 +58,7 @@ def path_of(host: Host, spec: Spec, base: Path) -> Path | None:
 
 def command_entrant(
     name: str, command: Command, folder: Path, build: tuple[Command, ...] = ()
-) -> Launched:
+) -> LaunchedBot:
     """Make a bot of a command. A path into its folder is made relative, so that it can move."""
     if not os.path.isdir(folder):
         raise InputError(f"{folder} is not a folder; check `dir`")
@@ -66,17 +71,17 @@ def command_entrant(
         return (*kept, *(re.sub(f"^{re.escape(str(home))}/", "./", word) for word in rest))
 
     command, build = moved(command), tuple(map(moved, build))
-    return Launched(name, fingerprint_of(command, build), command, home, build=build)
+    return LaunchedBot(name, fingerprint_of(command, build), command, home, build=build)
 
 
-def submitted_entrant(path: Path, spec: Spec, name: str | None) -> Launched:
+def submitted_entrant(path: Path, spec: BotSpec, name: str | None) -> LaunchedBot:
     """Name a file, a folder or a zip file, and leave it unread until there is a copy of it."""
     source = path.resolve()
     name = _name(name, source.name if source.is_dir() else path.stem, spec)
-    return Launched(name, "unread", (), source, spec.params, source=source)
+    return LaunchedBot(name, "unread", (), source, spec.params, source=source)
 
 
-def read_entrant(bot: Launched, copy: Path) -> Launched:
+def read_entrant(bot: LaunchedBot, copy: Path) -> LaunchedBot:
     """Find out from the copy of a submission how it is built and run."""
     files = {path.name.lower(): path for path in copy.iterdir() if path.is_file()}
     if "bot.toml" in files:
@@ -88,23 +93,25 @@ def read_entrant(bot: Launched, copy: Path) -> Launched:
     return replace(bot, command=_sdk_command(files.get("bot.py") or files[scripts[0]]))
 
 
-def _registered(host: Host, spec: Spec, name: str | None) -> Trusted:
+def _registered(host: Host, spec: BotSpec, name: str | None) -> InProcessBot:
     if ":" in spec.target:
         raise InputError(f"cannot read `{spec.target}`; write parameters like `hold-at:limit=20`")
     known = match_name("bot", spec.target, host.names("bot"))
-    with at(f"bot `{known}`"):
+    with errors_at(f"bot `{known}`"):
         bots = host.bots(known).items()
         strategies = {
             game: Strategy(bot.strategy, spec.params, prepare=bot.prepare) for game, bot in bots
         }
     fingerprint = fingerprint_of(known, spec.params, *host.file_hashes("bot", known))
-    return Trusted(_name(name, known, spec), fingerprint, strategies, spec._replace(target=known))
+    return InProcessBot(
+        _name(name, known, spec), fingerprint, strategies, spec._replace(target=known)
+    )
 
 
-def _as_described(bot: Launched, path: Path, shown: str | None = None) -> Launched:
-    from croupier.bots.bot_toml import read_bot_file  # pydantic is slow to import.
+def _as_described(bot: LaunchedBot, path: Path, shown: str | None = None) -> LaunchedBot:
+    from croupier.bots.bot_toml import read_bot_toml  # pydantic is slow to import.
 
-    build, run, speaks_lines, games = read_bot_file(path, shown)
+    build, run, speaks_lines, games = read_bot_toml(path, shown)
     return replace(bot, command=run, build=build, speaks_lines=speaks_lines, games=games)
 
 
@@ -113,7 +120,7 @@ def _sdk_command(file: Path) -> Command:
     return (PYTHON, "-P", "-m", "croupier.sdk", file.name)
 
 
-def _python(path: Path, spec: Spec, name: str | None, *, trusted: bool) -> Entrant:
+def _python(path: Path, spec: BotSpec, name: str | None, *, trusted: bool) -> Entrant:
     if os.path.isdir(path):
         file, sources = path / "bot.py", sorted(path.glob("*.py"))
         if not file.is_file():
@@ -128,17 +135,17 @@ def _python(path: Path, spec: Spec, name: str | None, *, trusted: bool) -> Entra
     if not trusted:
         command, folder = _sdk_command(file.resolve()), file.resolve().parent
         source = path.resolve()
-        return Launched(name, fingerprint, command, folder, spec.params, digests, source=source)
+        return LaunchedBot(name, fingerprint, command, folder, spec.params, digests, source=source)
     try:
-        with redirect_stdout(sys.stderr), own_imports(file.resolve().parent):
+        with redirect_stdout(sys.stderr), isolated_imports(file.resolve().parent):
             strategy = Strategy.from_file(file, spec.params)
     except (Exception, SystemExit) as error:
-        raise InputError(f"{file} does not load: {describe(error)}") from error
+        raise InputError(f"{file} does not load: {describe_error(error)}") from error
     strategies = dict.fromkeys(strategy.games or [None], strategy)
-    return Trusted(name, fingerprint, strategies, spec._replace(target=str(path.absolute())))
+    return InProcessBot(name, fingerprint, strategies, spec._replace(target=str(path.absolute())))
 
 
-def _name(given: str | None, stem: str, spec: Spec) -> str:
+def _name(given: str | None, stem: str, spec: BotSpec) -> str:
     if given is not None:
         return printable(given + spec.variant)
     stem = unicodedata.normalize("NFC", stem)
@@ -146,13 +153,13 @@ def _name(given: str | None, stem: str, spec: Spec) -> str:
     return printable(f"{stem}:{params}" if params else stem)
 
 
-Given: TypeAlias = str | os.PathLike[str] | Callable[..., Any]
+BotArgument: TypeAlias = str | os.PathLike[str] | Callable[..., Any]
 """A bot as it is typed in a command, or from Python a `choose` function or a class."""
 
 
-def find_bot(host: Host, given: Given) -> Entrant:
+def find_bot(host: Host, given: BotArgument) -> Entrant:
     """Find one bot."""
     if callable(given):
         name, strategy = printable(getattr(given, "__name__", "bot")), Strategy(given, {})
-        return Trusted(name, "", dict.fromkeys(strategy.games or [None], strategy))
+        return InProcessBot(name, "", dict.fromkeys(strategy.games or [None], strategy))
     return find_entrant(host, parse_spec(os.fspath(given)))

@@ -6,12 +6,12 @@ import re
 from typing import Any, NamedTuple
 
 from croupier.errors import InputError
-from croupier.rules.options import guess
+from croupier.rules.options import parse_literal
 
 MAX_VARIANTS = 1000
 
 
-class Spec(NamedTuple):
+class BotSpec(NamedTuple):
     """One bot: a registered name or a path, and its parameters."""
 
     target: str
@@ -20,7 +20,7 @@ class Spec(NamedTuple):
     """What tells it from the others that the same text made, such as `:limit=15`."""
 
 
-def parse_spec(text: str) -> Spec:
+def parse_spec(text: str) -> BotSpec:
     """Read a bot where only one will do."""
     spec, *more = parse_specs(text)
     if more:
@@ -28,14 +28,14 @@ def parse_spec(text: str) -> Spec:
     return spec
 
 
-def parse_specs(text: str) -> list[Spec]:
+def parse_specs(text: str) -> list[BotSpec]:
     """Read `target:key=value,key=value`. A value like `15|20|25` makes a bot for each."""
     found = re.fullmatch(r"(.*?):\s*(\w+\s*=.*)", text.strip(), re.DOTALL)
     target = (found[1] if found else text).strip()
     if not target:
         raise InputError("a bot needs a name or a path, such as `random` or `./bot.py`")
     if not found:
-        return [Spec(target, {})]
+        return [BotSpec(target, {})]
 
     choices: dict[str, list[str]] = {}
     for pair in re.split(r",(?=\s*\w+\s*=)", found[2]):
@@ -50,6 +50,6 @@ def parse_specs(text: str) -> list[Spec]:
     for picked in itertools.product(*choices.values()):
         typed = dict(zip(choices, picked, strict=True))
         varied = ",".join(f"{key}={typed[key]}" for key in typed if len(choices[key]) > 1)
-        params = {key: guess(value) for key, value in typed.items()}
-        specs.append(Spec(target, params, varied and f":{varied}"))
+        params = {key: parse_literal(value) for key, value in typed.items()}
+        specs.append(BotSpec(target, params, varied and f":{varied}"))
     return specs

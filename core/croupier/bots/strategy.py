@@ -11,7 +11,7 @@ from croupier.errors import InputError, match_name
 from croupier.files.python_modules import run_python
 from croupier.files.reading import read_bytes
 from croupier.match.turn import Outcome, Turn
-from croupier.rules.options import convert
+from croupier.rules.options import convert_like
 
 
 class Strategy:
@@ -101,7 +101,7 @@ def _bind(code: Callable[..., Any], params: Mapping[str, object], skip: int) -> 
         default = named[name].default if name in named else None
         # A default of 20 need not rule out 20.5.
         fraction = type(default) is int and type(value) is float
-        bound[name] = convert(f"parameter `{name}`", value, like=0.0 if fraction else default)
+        bound[name] = convert_like(f"parameter `{name}`", value, like=0.0 if fraction else default)
     for name, argument in named.items():
         if argument.default is argument.empty and name not in bound:
             raise InputError(f"parameter `{name}` has no default; add `:{name}=VALUE` to the bot")

@@ -6,7 +6,7 @@ from typing import TypeAlias
 
 from croupier.engine.state import State
 from croupier.errors import InputError, match_name
-from croupier.match.settings import Terms
+from croupier.match.settings import MatchSettings
 from croupier.rules.result import checked_result, result_so_far, win_shares
 from croupier.rules.waits import Choice, Result, Roll, faces_of
 
@@ -17,7 +17,7 @@ def result_of(state: State) -> Result | None:
     """Return the result, if the match is over or has run into a league's usual step limit."""
     if isinstance(state.waiting, Result):
         return state.waiting
-    if state.steps_taken >= Terms.step_limit:
+    if state.steps_taken >= MatchSettings.step_limit:
         return checked_result(result_so_far(state.game), state.ruleset.seats)
     return None
 

@@ -14,7 +14,7 @@ from croupier.bridges.episode import find_payoff, result_of
 from croupier.bridges.features import Features
 from croupier.bridges.information import recall
 from croupier.engine.state import IllegalStepError, State
-from croupier.match.settings import Terms
+from croupier.match.settings import MatchSettings
 from croupier.rules.odds import odds
 from croupier.rules.ruleset import Ruleset
 from croupier.rules.waits import Choice, Faces, Roll, faces_of
@@ -56,7 +56,7 @@ class SpielGame(pyspiel.Game):  # type: ignore[misc]
             min_utility=-most,
             max_utility=most,
             utility_sum=0.0 if is_contest else None,
-            max_game_length=Terms.step_limit,
+            max_game_length=MatchSettings.step_limit,
         )
         super().__init__(kind, sizes, {})
 

@@ -9,11 +9,11 @@ from typing import NamedTuple, Self
 
 from google.protobuf.struct_pb2 import Struct
 
-from croupier.check.defect import Check, DefectError, Move
-from croupier.engine.dice import Dice, Secret
-from croupier.engine.position import catalogued, random_step
+from croupier.check.defect import Check, DefectError, ScriptedStep
+from croupier.engine.dice import DiceStream, Secret
+from croupier.engine.position import catalogue_action, random_step
 from croupier.engine.state import Event, Said, State
-from croupier.errors import GameError, describe
+from croupier.errors import GameError, describe_error
 from croupier.rules import views
 from croupier.rules.action import Action
 from croupier.rules.result import checked_result, result_so_far
@@ -22,7 +22,7 @@ from croupier.rules.waits import Choice, Faces, Result, Roll, faces_of
 from croupier.text import printable
 
 
-class Sight(NamedTuple):
+class Observation(NamedTuple):
     """All that a seat or a spectator is given at one moment, apart from the history."""
 
     view: bytes
@@ -32,16 +32,16 @@ class Sight(NamedTuple):
     said: tuple[Said, ...]
 
 
-class Walk:
+class CheckedState:
     """Whatever goes wrong here is raised as a DefectError with the moves so far."""
 
     def __init__(self, ruleset: Ruleset) -> None:
         self.ruleset = ruleset
-        self.moves: list[Move] = []
+        self.moves: list[ScriptedStep] = []
         self.onlookers: list[int | None] = [*range(ruleset.seats), None]
         self._names = [f"seat {seat}" for seat in range(ruleset.seats)]
         self._view_type = ruleset.message().view_type
-        self._dice = Dice(Secret.new("any"), 0, ruleset.seats)
+        self._dice = DiceStream(Secret.new("any"), 0, ruleset.seats)
         self._old_events = 0
         with _Blame(self, Check.RULES):
             self.state = State(ruleset)
@@ -81,7 +81,7 @@ class Walk:
     def take(self, value: Faces | Action) -> None:
         """Take a step that the rules allow."""
         assert not isinstance(self.state.waiting, Result)
-        self.moves.append(Move(self.state.waiting.seat, value))
+        self.moves.append(ScriptedStep(self.state.waiting.seat, value))
         self._old_events = len(self.state.events)
         with _Blame(self, Check.RULES):
             if isinstance(value, str):
@@ -90,7 +90,7 @@ class Walk:
                 self.state.roll(value)
             self._check_wait()
 
-    def follow(self, moves: Iterable[Move]) -> Iterator[Move]:
+    def follow(self, moves: Iterable[ScriptedStep]) -> Iterator[ScriptedStep]:
         """Take each move and yield it. Skip any that is not allowed, as in a match cut shorter."""
         for move in moves:
             if self.allows(move.value):
@@ -105,17 +105,19 @@ class Walk:
             twin.state = self.state.copy()
         return twin
 
-    def sight(self, seat: int | None) -> Sight:
+    def sight(self, seat: int | None) -> Observation:
         """Build everything that a seat, or a spectator, would be sent now."""
         game, wait = self.state.game, self.state.waiting
-        with _Blame(self, Check.VIEW, f"the position cannot be shown to {who(seat)}: "):
+        with _Blame(
+            self, Check.VIEW, f"the position cannot be shown to {describe_observer(seat)}: "
+        ):
             view = views.as_message(game.view(seat))
             if (kind := view.DESCRIPTOR.full_name) != self._view_type:
                 raise GameError(f"`view` returned a {kind}, and at the start a {self._view_type}")
             if isinstance(view, Struct):
                 _as_json(view)
             extras = game.extras(seat)
-            return Sight(
+            return Observation(
                 view=view.SerializeToString(deterministic=True),
                 extras=_as_json(views.to_struct(extras)) if extras else "{}",
                 legal=tuple(wait.legal) if isinstance(wait, Choice) and wait.seat == seat else (),
@@ -123,21 +125,27 @@ class Walk:
                 said=tuple(event for event in self.news if isinstance(event, Said)),
             )
 
-    def contrast(self, first: Sight, second: Sight) -> str:
+    def contrast(self, first: Observation, second: Observation) -> str:
         """Say how two sights differ."""
         if first.view != second.view:
             decode = views.decoder(self._view_type, self.ruleset.message().view_files)
             one, other = (views.for_json(decode(each.view)) for each in (first, second))
             for name in sorted(one | other):
                 if one.get(name) != other.get(name):
-                    return either(f"`{name}` in the view", one.get(name), other.get(name))
+                    return describe_difference(
+                        f"`{name}` in the view", one.get(name), other.get(name)
+                    )
         if first.extras != second.extras:
-            return either("`extras`", json.loads(first.extras), json.loads(second.extras))
+            return describe_difference(
+                "`extras`", json.loads(first.extras), json.loads(second.extras)
+            )
         if first.legal != second.legal:
-            return either("what is legal", first.legal, second.legal)
+            return describe_difference("what is legal", first.legal, second.legal)
         if first.said != second.said:
-            return either("what is said", *([s.words for s in e.said] for e in (first, second)))
-        return either("the text", first.text, second.text)
+            return describe_difference(
+                "what is said", *([s.words for s in e.said] for e in (first, second))
+            )
+        return describe_difference("the text", first.text, second.text)
 
     def _check_wait(self) -> None:
         wait, seats = self.state.waiting, self.ruleset.seats
@@ -158,7 +166,7 @@ class Walk:
         for action in legal:
             if not isinstance(action, Action):
                 raise GameError(f"{action!r} is legal, but it is not an Action")
-            catalogued(self.ruleset, action)
+            catalogue_action(self.ruleset, action)
         if len(set(legal)) < len(legal):
             twice = next(action for action in legal if legal.count(action) > 1)
             raise GameError(f"`{twice}` is among the legal actions more than once")
@@ -167,7 +175,7 @@ class Walk:
 class _Blame(NamedTuple):
     """Turns an error from the game's code into a defect."""
 
-    walk: Walk
+    checked: CheckedState
     check: Check
     preface: str = ""
 
@@ -177,16 +185,16 @@ class _Blame(NamedTuple):
     def __exit__(self, _: object, error: BaseException | None, __: TracebackType | None) -> None:
         if isinstance(error, Exception | SystemExit):
             raise DefectError(
-                self.check, self.preface + describe(error), self.walk.moves
+                self.check, self.preface + describe_error(error), self.checked.moves
             ) from error
 
 
-def who(seat: int | None) -> str:
+def describe_observer(seat: int | None) -> str:
     """Name an onlooker."""
     return "a spectator" if seat is None else f"seat {seat}"
 
 
-def either(what: str, first: object, second: object) -> str:
+def describe_difference(what: str, first: object, second: object) -> str:
     """Say that something was not the same in two matches."""
     one, other = (printable(json.dumps(each, ensure_ascii=False), 200) for each in (first, second))
     return f"{what} is {one} in the first match and {other} in the second"

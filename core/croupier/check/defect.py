@@ -21,7 +21,7 @@ class Check(StrEnum):
     LEAK = "leak"
 
 
-class Move(NamedTuple):
+class ScriptedStep(NamedTuple):
     """A step to take. A leak is shown by two matches, and the second takes `instead`."""
 
     seat: int
@@ -43,7 +43,7 @@ class Move(NamedTuple):
 class DefectError(Exception):
     """A game failed a check after these moves."""
 
-    def __init__(self, check: Check, reason: str, moves: Sequence[Move]) -> None:
+    def __init__(self, check: Check, reason: str, moves: Sequence[ScriptedStep]) -> None:
         super().__init__(reason)
         self.check = check
         self.reason = reason

@@ -10,8 +10,13 @@ from random import Random
 from types import FrameType
 from typing import NamedTuple
 
-from croupier.check.checked_state import Sight, Walk, either, who
-from croupier.check.defect import Check, DefectError, Move
+from croupier.check.checked_state import (
+    CheckedState,
+    Observation,
+    describe_difference,
+    describe_observer,
+)
+from croupier.check.defect import Check, DefectError, ScriptedStep
 from croupier.engine.state import Event
 from croupier.rules.ruleset import Ruleset
 from croupier.rules.waits import Choice, Roll, faces_of
@@ -32,39 +37,41 @@ _COPY = (
 class _Moment(NamedTuple):
     waiting: str
     news: list[Event]
-    sights: dict[int | None, Sight]
+    sights: dict[int | None, Observation]
 
 
-def check_randomness(ruleset: Ruleset, moves: Sequence[Move]) -> None:
+def check_randomness(ruleset: Ruleset, moves: Sequence[ScriptedStep]) -> None:
     """Watch for any call that draws a random number."""
     with _watching_for_randomness() as places:
-        walk = Walk(ruleset)
-        steps = walk.follow(moves)
+        checked = CheckedState(ruleset)
+        steps = checked.follow(moves)
         while not places and next(steps, None):
             pass
     if places:
         reason = f"the game draws a random number ({places[0]}). Return a Roll in its place"
-        raise DefectError(Check.RANDOMNESS, reason, walk.moves)
+        raise DefectError(Check.RANDOMNESS, reason, checked.moves)
 
 
-def check_repeat(ruleset: Ruleset, moves: Sequence[Move]) -> None:
+def check_repeat(ruleset: Ruleset, moves: Sequence[ScriptedStep]) -> None:
     """Play the steps, and then play them again: once as they are, and once copying the state."""
-    first = Walk(ruleset)
+    first = CheckedState(ruleset)
     moments = [_moment(first, first.onlookers)]
     moments += [_moment(first, _sample(first)) for _ in first.follow(moves)]
     moments[-1] = _moment(first, first.onlookers)
 
     # A league builds a view only for a bot that looks, so here nobody looks until the end.
-    second = Walk(ruleset)
+    second = CheckedState(ruleset)
     for move, moment in zip(first.moves, moments, strict=False):
         _expect(second, moment._replace(sights={}), Check.REPEAT, _REPEAT)
         second.take(move.value)
     _expect(second, moments[-1], Check.REPEAT, _REPEAT)
 
-    _check_copies(Walk(ruleset), first.moves, moments)
+    _check_copies(CheckedState(ruleset), first.moves, moments)
 
 
-def _check_copies(original: Walk, moves: Sequence[Move], moments: Sequence[_Moment]) -> None:
+def _check_copies(
+    original: CheckedState, moves: Sequence[ScriptedStep], moments: Sequence[_Moment]
+) -> None:
     met: set[object] = set()
     for at, move in enumerate(moves):
         _expect(original, moments[at], Check.REPEAT, _REPEAT)
@@ -80,43 +87,43 @@ def _check_copies(original: Walk, moves: Sequence[Move], moments: Sequence[_Mome
         original.take(move.value)
 
 
-def _waiting_method(walk: Walk) -> object:
-    then = getattr(walk.state.waiting, "then", None)
+def _waiting_method(checked: CheckedState) -> object:
+    then = getattr(checked.state.waiting, "then", None)
     return getattr(getattr(then, "func", then), "__code__", None)
 
 
-def _sample(walk: Walk) -> list[int | None]:
+def _sample(checked: CheckedState) -> list[int | None]:
     """Looking for everyone at every step would cost most of the time, so take turns."""
-    wait = walk.state.waiting
-    next_in_turn = walk.onlookers[len(walk.moves) % len(walk.onlookers)]
+    wait = checked.state.waiting
+    next_in_turn = checked.onlookers[len(checked.moves) % len(checked.onlookers)]
     return [wait.seat, next_in_turn] if isinstance(wait, Choice) else [next_in_turn]
 
 
-def _moment(walk: Walk, onlookers: Sequence[int | None]) -> _Moment:
-    match wait := walk.state.waiting:
+def _moment(checked: CheckedState, onlookers: Sequence[int | None]) -> _Moment:
+    match wait := checked.state.waiting:
         case Roll(seat, dice, sides=sides):
             waiting = f"seat {seat} to roll {dice} of {list(faces_of(sides))}"
         case Choice(seat, legal):
             waiting = f"seat {seat} to play one of {', '.join(legal)}"
         case _:
             waiting = f"the end, with places {wait.places} and scores {wait.scores}"
-    return _Moment(waiting, walk.news, {seat: walk.sight(seat) for seat in onlookers})
+    return _Moment(waiting, checked.news, {seat: checked.sight(seat) for seat in onlookers})
 
 
-def _expect(walk: Walk, moment: _Moment, check: Check, reason: str) -> None:
-    if difference := _difference(walk, moment):
-        raise DefectError(check, reason.format(difference), walk.moves)
+def _expect(checked: CheckedState, moment: _Moment, check: Check, reason: str) -> None:
+    if difference := _difference(checked, moment):
+        raise DefectError(check, reason.format(difference), checked.moves)
 
 
-def _difference(walk: Walk, then: _Moment) -> str | None:
-    now = _moment(walk, list(then.sights))
+def _difference(checked: CheckedState, then: _Moment) -> str | None:
+    now = _moment(checked, list(then.sights))
     if now.waiting != then.waiting:
-        return either("what comes next", then.waiting, now.waiting)
+        return describe_difference("what comes next", then.waiting, now.waiting)
     for seat, sight in then.sights.items():
         if now.sights[seat] != sight:
-            return f"for {who(seat)}, {walk.contrast(sight, now.sights[seat])}"
+            return f"for {describe_observer(seat)}, {checked.contrast(sight, now.sights[seat])}"
     if now.news != then.news:
-        return either("what happens", repr(then.news), repr(now.news))
+        return describe_difference("what happens", repr(then.news), repr(now.news))
     return None
 
 

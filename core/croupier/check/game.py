@@ -6,7 +6,7 @@ from random import Random
 from typing import Any
 
 from croupier.check.defect import DefectError
-from croupier.check.random_play import shrink, try_match
+from croupier.check.random_play import check_random_match, shrink
 from croupier.errors import InputError
 from croupier.plugins.host import Host
 from croupier.rules.compose import describe_seats
@@ -19,7 +19,7 @@ _STEPS_SHOWN = 60
 
 
 @dataclass
-class Inspection:
+class GameReport:
     """What was played, up to the first defect. That was found in the last of `rulesets`."""
 
     rulesets: list[Ruleset] = field(default_factory=list)
@@ -68,9 +68,9 @@ class Inspection:
         return "\n".join(map(printable, lines))
 
 
-def inspect_game(rulesets: Sequence[Ruleset], matches: int | None, seed: str) -> Inspection:
+def check_rulesets(rulesets: Sequence[Ruleset], matches: int | None, seed: str) -> GameReport:
     """Check random matches of each ruleset, and stop at the first defect."""
-    inspection = Inspection()
+    inspection = GameReport()
     for ruleset in rulesets:
         inspection.rulesets.append(ruleset)
         rng = Random(f"{ruleset.seats} {seed!a}")
@@ -80,14 +80,14 @@ def inspect_game(rulesets: Sequence[Ruleset], matches: int | None, seed: str) ->
                 if matches is None and played >= _FEWEST_MATCHES and inspection.steps >= enough:
                     break
                 inspection.matches += 1
-                inspection.steps += try_match(ruleset, rng)
+                inspection.steps += check_random_match(ruleset, rng)
         except DefectError as defect:
             inspection.defect = shrink(ruleset, defect, rng)
             break
     return inspection
 
 
-def at_each_seat_count(
+def rulesets_by_seat_count(
     host: Host, game: str, rules: Iterable[str], options: Mapping[str, object], seats: int | None
 ) -> list[Ruleset]:
     """Build the ruleset for `seats`, or for every count that the rules and options allow."""

@@ -8,9 +8,9 @@ from collections.abc import Sequence
 from itertools import chain
 from random import Random
 
-from croupier.check.checked_state import Walk, either, who
-from croupier.check.defect import Check, DefectError, Move
-from croupier.engine.state import Revealed, Taken, among
+from croupier.check.checked_state import CheckedState, describe_difference, describe_observer
+from croupier.check.defect import Check, DefectError, ScriptedStep
+from croupier.engine.state import Revealed, Taken, is_visible_to
 from croupier.engine.steps import Step
 from croupier.rules.action import Action
 from croupier.rules.ruleset import Ruleset
@@ -22,9 +22,9 @@ _LEAK = (
 )
 
 
-def check_leaks(ruleset: Ruleset, moves: Sequence[Move]) -> None:
+def check_leaks(ruleset: Ruleset, moves: Sequence[ScriptedStep]) -> None:
     """Play the moves, beside a second match that takes their `instead`."""
-    first, second = Walk(ruleset), Walk(ruleset)
+    first, second = CheckedState(ruleset), CheckedState(ruleset)
     blind = first.onlookers
     displaced: Faces | Action = ()
     for move in first.follow(moves):
@@ -43,7 +43,7 @@ def check_leaks(ruleset: Ruleset, moves: Sequence[Move]) -> None:
                 return
 
 
-def _still_blind(seat: int | None, first: Walk, second: Walk) -> bool:
+def _still_blind(seat: int | None, first: CheckedState, second: CheckedState) -> bool:
     """Tell whether a seat's history is still the same in both. If so, the rest must be."""
     one, other = _learned(seat, first), _learned(seat, second)
     if one == other and _next_in_public(first) == _next_in_public(second):
@@ -52,19 +52,19 @@ def _still_blind(seat: int | None, first: Walk, second: Walk) -> bool:
         return True
     legal = _first_choice(seat, first, one, other), _first_choice(seat, second, other, one)
     if all(legal) and max(map(len, legal)) > 1:
-        raise _leak(seat, either("what is legal", *legal), first, second)
+        raise _leak(seat, describe_difference("what is legal", *legal), first, second)
     return False
 
 
-def _learned(seat: int | None, walk: Walk) -> list[Step | tuple[int, Step]]:
+def _learned(seat: int | None, checked: CheckedState) -> list[Step | tuple[int, Step]]:
     """List what the last move added to a seat's history: steps, and earlier steps now shown."""
-    events = walk.state.events
+    events = checked.state.events
     learned: list[Step | tuple[int, Step]] = []
-    for event in walk.news:
+    for event in checked.news:
         if isinstance(event, Taken):
-            seen = among(seat, event.seen_by)
+            seen = is_visible_to(seat, event.seen_by)
             learned.append(event.step if seen else event.step._replace(faces=None, action=None))
-        elif isinstance(event, Revealed) and among(seat, event.to):
+        elif isinstance(event, Revealed) and is_visible_to(seat, event.to):
             shown = events[event.event]
             assert isinstance(shown, Taken)
             place = sum(isinstance(each, Taken) for each in events[: event.event])
@@ -72,9 +72,9 @@ def _learned(seat: int | None, walk: Walk) -> list[Step | tuple[int, Step]]:
     return learned
 
 
-def _next_in_public(walk: Walk) -> object:
+def _next_in_public(checked: CheckedState) -> object:
     """Give what everyone is about to learn anyway: whose step it is, or the result."""
-    match wait := walk.state.waiting:
+    match wait := checked.state.waiting:
         case Roll(seat, dice, sides=sides):
             return seat, dice, len(faces_of(sides))
         case Choice(seat):
@@ -84,13 +84,13 @@ def _next_in_public(walk: Walk) -> object:
 
 
 def _first_choice(
-    seat: int | None, walk: Walk, learned: Sequence[object], elsewhere: Sequence[object]
+    seat: int | None, checked: CheckedState, learned: Sequence[object], elsewhere: Sequence[object]
 ) -> Sequence[Action]:
     """Give the seat's legal actions, forced or not, if it chose just where its histories part."""
     shared = min(len(learned), len(elsewhere))
     if learned[:shared] != elsewhere[:shared]:
         return ()
-    match next(chain(learned[shared:], [walk.state.waiting])):
+    match next(chain(learned[shared:], [checked.state.waiting])):
         case Choice(chooser, legal) if chooser == seat:
             return legal
         case Step(chooser, action=Action() as forced) if chooser == seat:
@@ -98,16 +98,20 @@ def _first_choice(
     return ()
 
 
-def _leak(seat: int | None, difference: str, first: Walk, second: Walk) -> DefectError:
+def _leak(
+    seat: int | None, difference: str, first: CheckedState, second: CheckedState
+) -> DefectError:
     moves = [
         one if one.value == other.value else one._replace(instead=other.value)
         for one, other in zip(first.moves, second.moves, strict=True)
     ]
-    return DefectError(Check.LEAK, _LEAK.format(who(seat), difference), moves)
+    return DefectError(Check.LEAK, _LEAK.format(describe_observer(seat), difference), moves)
 
 
-def another_secret(walk: Walk, value: Faces | Action, rng: Random) -> Faces | Action | None:
+def another_secret(
+    checked: CheckedState, value: Faces | Action, rng: Random
+) -> Faces | Action | None:
     """If the awaited step is a secret one, try to find another way for it to go than `value`."""
-    if getattr(walk.state.waiting, "seen_by", None) is None:
+    if getattr(checked.state.waiting, "seen_by", None) is None:
         return None
-    return next((other for _ in range(8) if (other := walk.at_random(rng)) != value), None)
+    return next((other for _ in range(8) if (other := checked.at_random(rng)) != value), None)

@@ -3,12 +3,13 @@
 from collections.abc import Iterator, Sequence
 from random import Random
 
-from croupier.check.checked_state import Walk
-from croupier.check.defect import Check, DefectError, Move
+from croupier.check.checked_state import CheckedState
+from croupier.check.defect import Check, DefectError, ScriptedStep
 from croupier.check.determinism import check_randomness, check_repeat
 from croupier.check.leaks import another_secret, check_leaks
-from croupier.match.settings import Terms
+from croupier.match.settings import MatchSettings
 from croupier.rules.ruleset import Ruleset
+from croupier.text import counted
 
 _SECRETS_A_MATCH = 4
 _FRESH_TRIES = 50
@@ -16,25 +17,26 @@ _FRESH_TRIES = 50
 _SHRINKING_STEPS = 20_000
 
 
-def try_match(ruleset: Ruleset, rng: Random, cut_at: int | None = None) -> int:
+def check_random_match(ruleset: Ruleset, rng: Random, cut_at: int | None = None) -> int:
     """Put one random match, or its start, through every check. Return how many steps it took."""
-    walk = Walk(ruleset)
+    checked = CheckedState(ruleset)
     secrets = {}
-    while not walk.over and len(walk.moves) != cut_at:
-        if len(walk.moves) == Terms.step_limit:
-            reason = f"the match has not ended after {Terms.step_limit:,} steps, a league's limit"
-            raise DefectError(Check.END, reason, walk.moves)
-        value = walk.at_random(rng)
-        if (other := another_secret(walk, value, rng)) is not None:
-            secrets[len(walk.moves)] = other
-        walk.take(value)
-    check_randomness(ruleset, walk.moves)
-    check_repeat(ruleset, walk.moves)
+    while not checked.over and len(checked.moves) != cut_at:
+        if len(checked.moves) == MatchSettings.step_limit:
+            limit = counted(MatchSettings.step_limit, "step")
+            reason = f"the match has not ended after {limit}, a league's limit"
+            raise DefectError(Check.END, reason, checked.moves)
+        value = checked.at_random(rng)
+        if (other := another_secret(checked, value, rng)) is not None:
+            secrets[len(checked.moves)] = other
+        checked.take(value)
+    check_randomness(ruleset, checked.moves)
+    check_repeat(ruleset, checked.moves)
     for at in rng.sample(list(secrets), min(len(secrets), _SECRETS_A_MATCH)):
-        moves = walk.moves.copy()
+        moves = checked.moves.copy()
         moves[at] = moves[at]._replace(instead=secrets[at])
         check_leaks(ruleset, moves)
-    return len(walk.moves)
+    return len(checked.moves)
 
 
 def shrink(ruleset: Ruleset, defect: DefectError, rng: Random) -> DefectError:
@@ -45,7 +47,7 @@ def shrink(ruleset: Ruleset, defect: DefectError, rng: Random) -> DefectError:
         if not defect.moves:
             break
         try:
-            try_match(ruleset, rng, cut_at=len(defect.moves) - 1)
+            check_random_match(ruleset, rng, cut_at=len(defect.moves) - 1)
         except DefectError as other:
             defect = _shorter(defect, other)
 
@@ -67,7 +69,7 @@ def _shorter(best: DefectError, other: DefectError) -> DefectError:
     return other if other.check is best.check and len(other.moves) < len(best.moves) else best
 
 
-def _cuts(moves: Sequence[Move]) -> Iterator[list[Move]]:
+def _cuts(moves: Sequence[ScriptedStep]) -> Iterator[list[ScriptedStep]]:
     """Yield the moves with a run left out, long runs first."""
     halves = {len(moves) >> shift for shift in range(1, len(moves).bit_length())}
     for length in sorted(halves | {1, 2, 3, 4}, reverse=True):

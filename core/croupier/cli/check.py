@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from croupier.cli.options import Rules, Seed, Settings, parse_settings
+from croupier.cli.options import Rules, Seed, SetOptions, parse_options
 from croupier.cli.output import AsJson, conclude
 
 
@@ -15,7 +15,7 @@ def check_game(
     context: typer.Context,
     game: Annotated[str, typer.Argument(metavar="GAME", help="The game to check.")],
     rule: Rules = None,
-    setting: Settings = None,
+    setting: SetOptions = None,
     seats: Annotated[
         int | None, typer.Option(metavar="N", help="Check this seat count, not every one.")
     ] = None,
@@ -27,11 +27,13 @@ def check_game(
     as_json: AsJson = False,
 ) -> None:
     """Play a game at random, looking for broken rules, hidden randomness and leaked secrets."""
-    from croupier.check.game import at_each_seat_count, inspect_game
+    from croupier.check.game import check_rulesets, rulesets_by_seat_count
 
     with redirect_stdout(sys.stderr):  # A game that is being debugged may print.
-        rulesets = at_each_seat_count(context.obj, game, rule or (), parse_settings(setting), seats)
-        inspection = inspect_game(rulesets, matches, seed or "")
+        rulesets = rulesets_by_seat_count(
+            context.obj, game, rule or (), parse_options(setting), seats
+        )
+        inspection = check_rulesets(rulesets, matches, seed or "")
     conclude(inspection, failed=inspection.defect is not None, as_json=as_json)
 
 
@@ -41,8 +43,8 @@ def check_transcripts(
     as_json: AsJson = False,
 ) -> None:
     """Play recorded matches through the rules, and report any that disagree."""
-    from croupier.replays.verifier import Audit
+    from croupier.replays.verifier import Verifier
 
-    audit = Audit(context.obj)
-    audit.check_file(file)
-    conclude(audit.findings, failed=audit.findings.failed > 0, as_json=as_json)
+    verifier = Verifier(context.obj)
+    verifier.check_file(file)
+    conclude(verifier.report, failed=verifier.report.failed > 0, as_json=as_json)

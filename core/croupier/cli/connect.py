@@ -9,16 +9,16 @@ from typing import TYPE_CHECKING, Annotated, NoReturn
 
 import typer
 
-from croupier.cli.options import Rules, Settings, parse_settings
+from croupier.cli.options import Rules, SetOptions, parse_options
 from croupier.errors import InputError
 from croupier.files.reading import read_bytes
 from croupier.plugins.host import Host
 from croupier.protocol import constants
-from croupier.system import become
+from croupier.system import exec_command
 from croupier.text import printable
 
 if TYPE_CHECKING:
-    from croupier.bots.entrant import Launched
+    from croupier.bots.entrant import LaunchedBot
 
 
 def connect(
@@ -42,7 +42,7 @@ def connect(
         str | None, typer.Option("--game", metavar="GAME", help="The game to practise.")
     ] = None,
     rule: Rules = None,
-    setting: Settings = None,
+    setting: SetOptions = None,
     opponent: Annotated[
         list[str] | None,
         typer.Option(metavar="BOT", help="One of the server's bots. Repeat it for more seats."),
@@ -55,7 +55,7 @@ def connect(
     practice = {
         "game": game,
         "rules": rule,
-        "options": [f"{name}={value}" for name, value in parse_settings(setting).items()],
+        "options": [f"{name}={value}" for name, value in parse_options(setting).items()],
         "opponents": opponent,
         "matches": matches,
     }
@@ -84,14 +84,14 @@ def _trust(pem: Path | None, *, tls: bool) -> str:
     return str(pem.resolve())
 
 
-def _built(host: Host, text: str) -> "Launched":
-    from croupier.bots.entrant import Launched
+def _built(host: Host, text: str) -> "LaunchedBot":
+    from croupier.bots.entrant import LaunchedBot
     from croupier.bots.lookup import find_entrant
     from croupier.bots.spec import parse_spec
     from croupier.launch.build import build
 
     bot = find_entrant(host, parse_spec(text))
-    if not isinstance(bot, Launched):
+    if not isinstance(bot, LaunchedBot):
         raise InputError(f"`{bot.name}` is built in; give a Python file or a bot's folder")
     if failure := build(bot, _show):
         raise InputError(f"bot `{bot.name}` {failure}")
@@ -103,7 +103,7 @@ def _show(output: bytes) -> None:
     sys.stderr.buffer.flush()
 
 
-def _become(bot: "Launched", variables: dict[str, str]) -> NoReturn:
+def _become(bot: "LaunchedBot", variables: dict[str, str]) -> NoReturn:
     """Replace this process with the bot, which then has the terminal, as a debugger needs."""
     from croupier.bots.command import PYTHON
 
@@ -115,6 +115,6 @@ def _become(bot: "Launched", variables: dict[str, str]) -> NoReturn:
         del environment[name]
     try:
         os.chdir(bot.folder)
-        become(command, environment)
+        exec_command(command, environment)
     except OSError as error:
         raise InputError(f"cannot run `{printable(program)}`: {error.strerror}") from error

@@ -5,14 +5,14 @@ from typing import Annotated, Any
 
 import typer
 
-from croupier.cli.options import Rules, Settings, parse_settings
+from croupier.cli.options import Rules, SetOptions, parse_options
 from croupier.cli.output import AsJson, print_json, print_table
 from croupier.console.logs import get_logger
 from croupier.errors import InputError
 from croupier.plugins.host import Host
 from croupier.rules import views
 from croupier.rules.action import list_actions
-from croupier.rules.compose import describe_seats, gist_of, options_of, overridable_of
+from croupier.rules.compose import describe_seats, docstring_summary, options_of, overridable_of
 from croupier.rules.ruleset import Ruleset, description_of
 from croupier.text import printable, printable_lines
 
@@ -21,13 +21,13 @@ def games(
     context: typer.Context,
     game: Annotated[str | None, typer.Argument(metavar="GAME", help="Describe this one.")] = None,
     rule: Rules = None,
-    setting: Settings = None,
+    setting: SetOptions = None,
     as_json: AsJson = False,
 ) -> None:
     """List the games, or show one game's rules, actions and view."""
     host: Host = context.obj
     if game is not None:
-        ruleset = host.ruleset(game, rule or (), parse_settings(setting))
+        ruleset = host.ruleset(game, rule or (), parse_options(setting))
         page = _page(host, ruleset)
         if as_json:
             print_json(page)
@@ -95,7 +95,9 @@ def _page(host: Host, ruleset: Ruleset) -> dict[str, Any]:
         "text": "\n\n".join(description_of(part).text for part in ruleset.parts),
         "help": {
             "options": {name: option.help for name, option in declared.items()},
-            "rules": {n: gist_of(host.find("house rule", n, game)) for n in summary["rules"]},
+            "rules": {
+                n: docstring_summary(host.find("house rule", n, game)) for n in summary["rules"]
+            },
             "bots": {name: _bot_gist(host, name, game) for name in summary["bots"]},
             "overridable": overridable_of(ruleset.parts[0]),
         },
@@ -110,7 +112,7 @@ def _page(host: Host, ruleset: Ruleset) -> dict[str, Any]:
 
 def _bot_gist(host: Host, name: str, game: str) -> str:
     bots = host.bots(name)
-    return gist_of((bots.get(game) or bots[None]).strategy)
+    return docstring_summary((bots.get(game) or bots[None]).strategy)
 
 
 def _print_page(page: dict[str, Any], ruleset: Ruleset) -> None:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from croupier.cli.options import Rules, Settings, parse_settings
+from croupier.cli.options import Rules, SetOptions, parse_options
 from croupier.errors import InputError, match_name
 from croupier.text import printable
 
@@ -28,7 +28,7 @@ def new_bot(
         typer.Option("--game", metavar="GAME", help="Without it, a bot for every game."),
     ] = None,
     rule: Rules = None,
-    setting: Settings = None,
+    setting: SetOptions = None,
 ) -> None:
     """Start a bot that already plays, with one strategy file to edit."""
     from croupier.scaffold.bot_project import starter_files
@@ -40,7 +40,7 @@ def new_bot(
         raise InputError("--rule and --set need a game; add `--game GAME`")
     ruleset = None
     if game is not None:
-        ruleset = context.obj.ruleset(game, rule or (), parse_settings(setting))
+        ruleset = context.obj.ruleset(game, rule or (), parse_options(setting))
     write_project(folder, starter_files(folder, language, ruleset))
     bot = shlex.quote(str(folder) if folder.is_absolute() else f"./{folder}")
     others = " random" * (ruleset.seats - 1 if ruleset else 1)

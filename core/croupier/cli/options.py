@@ -6,12 +6,12 @@ from typing import Annotated
 import typer
 
 from croupier.errors import InputError
-from croupier.match.settings import Terms
+from croupier.match.settings import MatchSettings
 
 Rules = Annotated[
     list[str] | None, typer.Option("--rule", metavar="NAME", help="Add a house rule. Repeatable.")
 ]
-Settings = Annotated[
+SetOptions = Annotated[
     list[str] | None,
     typer.Option("--set", metavar="OPTION=VALUE", help="Set one of the options. Repeatable."),
 ]
@@ -20,7 +20,7 @@ Seed = Annotated[
 ]
 
 
-def parse_settings(settings: Iterable[str] | None) -> dict[str, str]:
+def parse_options(settings: Iterable[str] | None) -> dict[str, str]:
     """Read each `--set OPTION=VALUE`."""
     options = {}
     for setting in settings or ():
@@ -34,7 +34,7 @@ def parse_settings(settings: Iterable[str] | None) -> dict[str, str]:
 MoveSeconds = Annotated[
     float | None,
     typer.Option(
-        metavar="N", help=f"The time for each decision. [default: {Terms.move_seconds:g}]"
+        metavar="N", help=f"The time for each decision. [default: {MatchSettings.move_seconds:g}]"
     ),
 ]
 

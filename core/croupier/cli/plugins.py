@@ -19,9 +19,9 @@ def plugins(context: typer.Context, as_json: AsJson = False) -> None:
                     "name": plugin.name,
                     "origin": plugin.origin,
                     "version": plugin.version,
-                    "brings": [claim._asdict() for claim in plugin.brings],
+                    "brings": [claim._asdict() for claim in plugin.provides],
                     "error": plugin.error,
-                    "clashes": [clashes[claim] for claim in plugin.brings if claim in clashes],
+                    "clashes": [clashes[claim] for claim in plugin.provides if claim in clashes],
                 }
                 for plugin in host.plugins
             ]
@@ -39,5 +39,5 @@ def plugins(context: typer.Context, as_json: AsJson = False) -> None:
 def _brings(plugin: Plugin) -> str:
     if plugin.error:
         return "nothing: it did not load"
-    kinds = [claim.kind for claim in plugin.brings]
+    kinds = [claim.kind for claim in plugin.provides]
     return ", ".join(counted(kinds.count(kind), kind) for kind in dict.fromkeys(kinds))

@@ -51,7 +51,7 @@ class Secret:
         return _seeds_in(digest.digest())
 
 
-class Dice:
+class DiceStream:
     """The dice of one deal, and the seeds of its decisions.
 
     Each unbroken run of one seat's rolls has bytes of its own. So what a seat rolls hardly depends

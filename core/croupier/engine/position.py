@@ -34,7 +34,7 @@ class Position(NamedTuple):
     def after(self, step: Faces | str) -> "Position":
         """Take a step and any forced choices. The game is changed, so `copy` first to keep it."""
         ruleset, game, wait = self
-        return Position(ruleset, game, _past_forced(ruleset, follow(ruleset, wait, step)))
+        return Position(ruleset, game, _past_forced(ruleset, apply_step(ruleset, wait, step)))
 
     def copy(self) -> "Position":
         """Return a position that can be played on without touching this one."""
@@ -55,9 +55,9 @@ class Position(NamedTuple):
         return Position(self.ruleset, game, wait)
 
 
-def follow(ruleset: Ruleset, wait: Any, step: Faces | str) -> Wait:
+def apply_step(ruleset: Ruleset, wait: Any, step: Faces | str) -> Wait:
     """Give a Roll its faces, or a Choice its action."""
-    then: Wait = wait.then(catalogued(ruleset, step) if isinstance(step, str) else step)
+    then: Wait = wait.then(catalogue_action(ruleset, step) if isinstance(step, str) else step)
     return then
 
 
@@ -75,7 +75,7 @@ def only_action(choice: Choice) -> Action:
     return choice.legal[0]
 
 
-def catalogued(ruleset: Ruleset, label: str) -> Action:
+def catalogue_action(ruleset: Ruleset, label: str) -> Action:
     """Return the catalogue's action for a label that the game called legal."""
     if label not in ruleset.ids:
         raise GameError(f"`{label}` is legal, but the game's `actions` does not list it")
@@ -86,7 +86,7 @@ def _past_forced(ruleset: Ruleset, wait: Wait) -> Wait:
     for _ in range(MAX_FORCED):
         if not isinstance(wait, Choice) or len(wait.legal) > 1:
             return wait
-        wait = wait.then(catalogued(ruleset, only_action(wait)))
+        wait = wait.then(catalogue_action(ruleset, only_action(wait)))
     raise GameError("the game makes forced choices without end")
 
 

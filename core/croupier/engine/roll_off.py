@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from croupier.engine.dice import Dice, Secret
+from croupier.engine.dice import DiceStream, Secret
 from croupier.engine.steps import Rolled
 from croupier.rules.ruleset import Ruleset
 from croupier.rules.waits import Faces
@@ -23,7 +23,7 @@ class RollOff(NamedTuple):
 
 def roll_off(ruleset: Ruleset, secret: Secret) -> RollOff:
     """Seat the players from the highest roll down. Those who tie roll again among themselves."""
-    dice, count = Dice(secret, _DEAL, ruleset.seats), ruleset.new_game.roll_off
+    dice, count = DiceStream(secret, _DEAL, ruleset.seats), ruleset.new_game.roll_off
     heats: list[dict[int, Faces]] = []
 
     def ranked(players: list[int]) -> Iterator[int]:

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Hashable, Iterable, Sequence
 from typing import Any, NamedTuple, Self, TypeAlias
 
-from croupier.engine.position import MAX_FORCED, Position, catalogued, only_action
+from croupier.engine.position import MAX_FORCED, Position, catalogue_action, only_action
 from croupier.engine.steps import Chose, Rolled, Step
 from croupier.errors import GameError
 from croupier.rules import views
@@ -42,7 +42,7 @@ class Said(NamedTuple):
 Event: TypeAlias = Taken | Revealed | Said
 
 
-def among(seat: int | None, seats: Collection[int] | None) -> bool:
+def is_visible_to(seat: int | None, seats: Collection[int] | None) -> bool:
     """Tell whether a seat, or a spectator, sees what is shown to `seats`."""
     return seats is None or seat in seats
 
@@ -121,10 +121,12 @@ class State:
 
     def history(self, seat: int | None) -> list[Step]:
         """List the steps so far, forced choices too, as `seat` now knows them."""
-        shown = {e.event for e in self.events if isinstance(e, Revealed) and among(seat, e.to)}
+        shown = {
+            e.event for e in self.events if isinstance(e, Revealed) and is_visible_to(seat, e.to)
+        }
         return [
             event.step
-            if among(seat, event.seen_by) or index in shown
+            if is_visible_to(seat, event.seen_by) or index in shown
             else event.step._replace(faces=None, action=None)
             for index, event in enumerate(self.events)
             if isinstance(event, Taken)
@@ -161,7 +163,7 @@ class State:
         self.events.append(Taken(step, number, _frozen(wait.seen_by)))
 
     def _act(self, wait: Choice, label: str, number: int | None) -> Wait:
-        action = catalogued(self.ruleset, label)
+        action = catalogue_action(self.ruleset, label)
         self._note(Step(wait.seat, action=action), wait, number)
         return wait.then(action)
 

@@ -33,7 +33,7 @@ class Step(NamedTuple):
     action: Action | None = None
 
 
-def unpack(packed: Sequence[int], actions: Sequence[Action]) -> list[Rolled | Chose]:
+def unpack_steps(packed: Sequence[int], actions: Sequence[Action]) -> list[Rolled | Chose]:
     """Read the form that `Replay.steps` describes in game.proto. IndexError if it is damaged."""
     steps: list[Rolled | Chose] = []
     at = 0

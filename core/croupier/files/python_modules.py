@@ -24,7 +24,7 @@ def run_python(path: Path, source: bytes) -> ModuleType:
 
 
 @contextmanager
-def own_imports(folder: Path) -> Iterator[None]:
+def isolated_imports(folder: Path) -> Iterator[None]:
     """Let the body import from a folder, and then forget it: another may use the same names."""
     known = set(sys.modules)
     sys.path.append(str(folder))

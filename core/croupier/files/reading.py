@@ -17,13 +17,13 @@ def read_bytes(path: Path, limit: int = MAX_SOURCE_BYTES) -> bytes:
         with path.open("rb") as file:
             content = file.read(limit + 1)
     except (OSError, ValueError) as error:
-        raise unreadable(path, error) from error
+        raise file_error(path, error) from error
     if len(content) > limit:
         raise InputError(f"{path}: larger than the limit of {limit:,} bytes; check the path")
     return content
 
 
-def follow(base: Path, typed: str) -> Path:
+def resolve_typed_path(base: Path, typed: str) -> Path:
     """Follow a path that a person typed, perhaps on Windows."""
     if printable(typed) != typed:  # In TOML, "bots\new" has a line break in it.
         raise InputError(
@@ -34,7 +34,7 @@ def follow(base: Path, typed: str) -> Path:
     return base / os.path.expanduser(typed.replace("\\", "/"))  # noqa: PTH111 (pathlib raises)
 
 
-def unreadable(path: Path, error: Exception) -> InputError:
+def file_error(path: Path, error: Exception) -> InputError:
     """Make the error for a file that would not open."""
     reason = getattr(error, "strerror", None) or str(error)
     return InputError(f"{path}: {reason.lower()}; check the path")

@@ -8,9 +8,9 @@ from typing import Annotated, Any, Generic, TypeVar, get_args
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, model_validator
 
-from croupier.errors import InputError, at
-from croupier.files.reading import encoding_of, follow, read_bytes
-from croupier.files.validation import Location, first_complaint
+from croupier.errors import InputError, errors_at
+from croupier.files.reading import encoding_of, read_bytes, resolve_typed_path
+from croupier.files.validation import Location, explain_first_error
 
 MAX_FILE_BYTES = 1_000_000
 
@@ -57,7 +57,7 @@ class TomlFile(Generic[S]):
             raise InputError(f"{self._shown} is not text; give a TOML file")
         try:
             self._text = _as_meant(content.decode(encoding_of(content)))
-            self.settings = shape.model_validate(tomllib.loads(self._text))
+            self.parsed = shape.model_validate(tomllib.loads(self._text))
         except ValidationError as error:
             raise self._wrong_shape(error) from None
         except UnicodeError as error:
@@ -67,13 +67,13 @@ class TomlFile(Generic[S]):
         except (ValueError, RecursionError) as error:
             raise self._not_toml(error) from None
 
-    def at(self, *where: int | str) -> AbstractContextManager[None]:
+    def errors_at(self, *where: int | str) -> AbstractContextManager[None]:
         """Name the line of a key, such as `"game", 0, "id"`, in any InputError raised inside."""
-        return at(self._place(where))
+        return errors_at(self._place(where))
 
     def path_to(self, typed: str) -> Path:
         """Follow a path that is written in the file."""
-        return follow(self.path.parent, typed)
+        return resolve_typed_path(self.path.parent, typed)
 
     def _place(self, where: Location) -> str:
         """Find a key's line, or else its section's. tomllib keeps no positions."""
@@ -98,7 +98,7 @@ class TomlFile(Generic[S]):
         return set((self._sections[str(where[0])] if where else self._shape).model_fields)
 
     def _wrong_shape(self, error: ValidationError) -> InputError:
-        where, complaint = first_complaint(error, self._keys_at)
+        where, complaint = explain_first_error(error, self._keys_at)
         if len(where) == 3 and where[2] in self._keys_at(()) - self._keys_at(where[:2]):
             complaint = f"`{where[2]}` is the league's key; move it above the first [[section]]"
         return InputError(f"{self._place(where)}: {complaint}")

@@ -4,13 +4,13 @@ from collections.abc import Callable, Collection
 
 from pydantic import ValidationError
 
-from croupier.errors import unknown
+from croupier.errors import unknown_name
 from croupier.text import printable
 
 Location = tuple[int | str, ...]
 
 
-def first_complaint(
+def explain_first_error(
     error: ValidationError, keys_at: Callable[[Location], Collection[str]]
 ) -> tuple[Location, str]:
     """Return where the first fault is and what to do. `keys_at` lists the keys allowed there."""
@@ -19,7 +19,7 @@ def first_complaint(
     where = fault["loc"]
     key = next((part for part in reversed(where) if isinstance(part, str)), None)
     if fault["type"] == "extra_forbidden":
-        return where, str(unknown("key", str(key), keys_at(where[:-1])))
+        return where, str(unknown_name("key", str(key), keys_at(where[:-1])))
     if fault["type"] == "missing":
         return where, f"`{key}` is missing; add it"
     if fault["type"] == "value_error":

@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable
 
 from croupier.bots.confinement import Confinement
-from croupier.bots.entrant import Launched
+from croupier.bots.entrant import LaunchedBot
 from croupier.launch.start import launch_build
 from croupier.text import printable
 
@@ -16,7 +16,7 @@ _NO_NETWORK = re.compile(
 )
 
 
-def build(bot: Launched, output: Callable[[bytes], None]) -> str | None:
+def build(bot: LaunchedBot, output: Callable[[bytes], None]) -> str | None:
     """Build a bot in its folder. Return why that failed, if it did."""
     limits = bot.confinement or Confinement(sandbox=False, build_seconds=_OWN_BOT_SECONDS)
     deadline = time.monotonic() + limits.build_seconds

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
-from croupier.bots.entrant import Launched, fingerprint_of
+from croupier.bots.entrant import LaunchedBot, fingerprint_of
 from croupier.bots.lookup import read_entrant
 from croupier.console.logs import get_logger
 from croupier.errors import InputError
@@ -19,7 +19,7 @@ from croupier.launch.unpack import LeaveOut, copy_folder, copy_submission
 _OUR_FAULT = frozenset({errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.EMFILE})
 
 
-class Copies:
+class BuildCache:
     """A folder of copies, which one process uses at a time."""
 
     def __init__(self, folder: Path) -> None:
@@ -30,11 +30,11 @@ class Copies:
 
     def take(
         self,
-        bot: Launched,
+        bot: LaunchedBot,
         output: Callable[[bytes], None],
         leave_out: LeaveOut,
         counts: Callable[[str], bool],
-    ) -> tuple[Launched, str | None]:
+    ) -> tuple[LaunchedBot, str | None]:
         """Return the bot as it runs from its built copy, and why it cannot, if so.
 
         A change to a file makes it another bot only if `counts` is true of the file's path.
@@ -62,7 +62,7 @@ class Copies:
     def _is_built(self, key: str) -> bool:
         return (self._folder / key).is_dir() and (self._folder / f"{key}.built").exists()
 
-    def _build(self, bot: Launched, copy: Path, output: Callable[[bytes], None]) -> None:
+    def _build(self, bot: LaunchedBot, copy: Path, output: Callable[[bytes], None]) -> None:
         # It is built where it will run, because builds write down paths.
         mark = bot.folder.with_suffix(".built")
         mark.unlink(missing_ok=True)

@@ -51,7 +51,9 @@ def confined_variables(confinement: Confinement, home: str, *, building: bool) -
     """Return a league's bot's whole environment."""
     # Java reads neither HOME nor TMPDIR, and would size its heap by the whole machine.
     java = f'"-Duser.home={home}" "-Djava.io.tmpdir={home}" -XX:-UsePerfData'
-    java += f" -XX:MaxRAM={confinement.caps(building=building).memory_mb}m -XX:MaxRAMPercentage=70"
+    java += (
+        f" -XX:MaxRAM={confinement.limits(building=building).memory_mb}m -XX:MaxRAMPercentage=70"
+    )
     variables = toolchain_variables() | {"HOME": home, "TMPDIR": home, "LANG": "C.UTF-8"}
     if not building:
         java += f" -XX:ActiveProcessorCount={confinement.threads}"

@@ -12,7 +12,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from croupier.bots.confinement import Caps
+from croupier.bots.confinement import ResourceLimits
 from croupier.launch import supervisor
 from croupier.text import printable
 
@@ -26,7 +26,7 @@ _NO_SPACE = re.compile(r"(?i)no space left|ENOSPC")
 _READ_ONLY = re.compile(r"(?i)read-only file system")
 
 
-class Job(NamedTuple):
+class ProcessSpec(NamedTuple):
     """A command that is ready to run."""
 
     command: Sequence[str]
@@ -34,23 +34,23 @@ class Job(NamedTuple):
     environment: Mapping[str, str]
     scratch: Path
     """A folder of its own, which is removed when it ends."""
-    caps: Caps = Caps()
+    limits: ResourceLimits = ResourceLimits()
     fills_folder: bool = False
     """Whether what is in `folder` counts towards the cap on disk."""
     sandboxed: bool = False
 
 
-class Process:
+class SupervisedProcess:
     """A process and its descendants.
 
     Starting and killing never await, so no cancellation can leave either half done. A thread drains
     the output, so a bot never blocks on it, however busy the host is.
     """
 
-    def __init__(self, job: Job, output: Callable[[bytes], None]) -> None:
-        orders = map(str, [*job.caps, job.scratch, "." if job.fills_folder else ""])
+    def __init__(self, job: ProcessSpec, output: Callable[[bytes], None]) -> None:
+        orders = map(str, [*job.limits, job.scratch, "." if job.fills_folder else ""])
         self._job = job
-        self._warden = subprocess.Popen(
+        self._supervisor = subprocess.Popen(
             [sys.executable, "-I", "-S", supervisor.__file__, *orders, *job.command],
             cwd=job.folder,
             env=job.environment,
@@ -67,7 +67,7 @@ class Process:
 
     def is_running(self) -> bool:
         """Tell whether the process itself is still there."""
-        return self._warden.poll() is None
+        return self._supervisor.poll() is None
 
     async def exits_within(self, seconds: float) -> bool:
         """Wait a while for the process to end by itself."""
@@ -79,21 +79,23 @@ class Process:
     def wait(self, seconds: float) -> bool:
         """Like `exits_within`, for a caller with nothing else to do."""
         with suppress(subprocess.TimeoutExpired):
-            self._warden.wait(seconds)
+            self._supervisor.wait(seconds)
         return not self.is_running()
 
     def kill(self) -> None:
         """End the process and its descendants, and read the last of their output."""
-        assert self._warden.stdin is not None
-        assert self._warden.stderr is not None
-        if self._warden.stdin.closed:
+        assert self._supervisor.stdin is not None
+        assert self._supervisor.stderr is not None
+        if self._supervisor.stdin.closed:
             return
-        self._warden.stdin.close()
+        self._supervisor.stdin.close()
         if not self.wait(_CLEAR_UP_SECONDS):
-            self._warden.kill()
-        self._warden.wait()
-        with self._warden.stderr as report:
-            self._report = report.read().decode(errors="replace") or str(self._warden.returncode)
+            self._supervisor.kill()
+        self._supervisor.wait()
+        with self._supervisor.stderr as report:
+            self._report = report.read().decode(errors="replace") or str(
+                self._supervisor.returncode
+            )
         supervisor.remove_tree(str(self._job.scratch))
         self._drain.join(timeout=1)  # Beyond Linux, a daemon may be left holding the pipe open.
 
@@ -117,11 +119,11 @@ class Process:
 
     def cap_behind(self, complaint: str) -> str:
         """Return words to add to the bot's own complaint, if that is about one of its limits."""
-        caps = self._job.caps
-        if caps.memory_mb and _NO_MEMORY.search(complaint):
-            return f" (its memory is capped at {caps.memory_mb:,} MB)"
+        limits = self._job.limits
+        if limits.memory_mb and _NO_MEMORY.search(complaint):
+            return f" (its memory is capped at {limits.memory_mb:,} MB)"
         if self._job.sandboxed and _NO_SPACE.search(complaint):
-            return f" (its temporary folder is capped at {caps.disk_mb:,} MB)"
+            return f" (its temporary folder is capped at {limits.disk_mb:,} MB)"
         if self._job.sandboxed and _READ_ONLY.search(complaint):
             return " (it may write only to its temporary folder)"
         return ""
@@ -136,8 +138,8 @@ class Process:
         return [line.strip()[:1000] for line in text.splitlines() if line.strip()]
 
     def _read(self, output: Callable[[bytes], None]) -> None:
-        assert self._warden.stdout is not None
-        with self._warden.stdout as pipe:
+        assert self._supervisor.stdout is not None
+        with self._supervisor.stdout as pipe:
             while data := pipe.read(2**16):
                 self._tail = (self._tail + data)[-_TAIL_BYTES:]
                 output(data)

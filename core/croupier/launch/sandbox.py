@@ -35,14 +35,14 @@ def why_no_sandbox() -> str | None:
 
 def for_playing(confinement: Confinement, folder: Path, socket: Path) -> list[str]:
     """Return the words that go before a bot's command."""
-    caps = confinement.caps(building=False)
-    size = ["--size", str(caps.disk_mb * MB)] if _offers("--size") else []
+    limits = confinement.limits(building=False)
+    size = ["--size", str(limits.disk_mb * MB)] if _offers("--size") else []
     return [
         *_isolation(),
         *(*size, "--tmpfs", SCRATCH, *size, "--tmpfs", "/dev/shm"),
         *_toolchains(confinement, network=False),
         *("--ro-bind", str(folder), FOLDER, "--ro-bind", str(socket), SOCKET),
-        *_sealed(caps.processes),
+        *_sealed(limits.processes),
     ]
 
 
@@ -54,7 +54,7 @@ def for_building(confinement: Confinement, folder: Path, scratch: Path) -> list[
         *("--bind", str(scratch), SCRATCH, "--bind", str(scratch), "/dev/shm"),
         *_toolchains(confinement, network=confinement.build_network),
         *("--bind", str(folder), FOLDER),
-        *_sealed(confinement.caps(building=True).processes),
+        *_sealed(confinement.limits(building=True).processes),
     ]
 
 

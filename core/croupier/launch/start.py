@@ -11,18 +11,18 @@ from pathlib import Path
 from typing import NamedTuple
 
 from croupier.bots.command import PYTHON, Command
-from croupier.bots.confinement import Caps
-from croupier.bots.entrant import Launched
+from croupier.bots.confinement import ResourceLimits
+from croupier.bots.entrant import LaunchedBot
 from croupier.errors import InputError
 from croupier.launch import environment, sandbox
-from croupier.launch.process import Job, Process
+from croupier.launch.process import ProcessSpec, SupervisedProcess
 from croupier.launch.supervisor import remove_tree
 from croupier.launch.toolchains import find_python
 from croupier.protocol import constants
 from croupier.system import check_can_launch
 
 
-class Invitation(NamedTuple):
+class ConnectionDetails(NamedTuple):
     """Where the host listens, and the token that lets one bot in."""
 
     address: str
@@ -32,20 +32,22 @@ class Invitation(NamedTuple):
     token: str
 
 
-def launch(bot: Launched, invitation: Invitation, output: Callable[[bytes], None]) -> Process:
+def launch(
+    bot: LaunchedBot, connection: ConnectionDetails, output: Callable[[bytes], None]
+) -> SupervisedProcess:
     """Start a bot's process. OSError if it cannot be."""
     check_can_launch()
     bot.check_unchanged()
-    address, wrapper = invitation.address, []
+    address, wrapper = connection.address, []
     if bot.confinement and _is_sandboxed(bot):
-        assert invitation.socket is not None
+        assert connection.socket is not None
         address = f"unix:{sandbox.SOCKET}"
-        wrapper = sandbox.for_playing(bot.confinement, bot.folder, invitation.socket)
+        wrapper = sandbox.for_playing(bot.confinement, bot.folder, connection.socket)
     if bot.speaks_lines:
         wrapper += [_python(bot), "-P", "-m", "croupier.sdk.lines"]
     variables = {
         constants.ADDRESS_VARIABLE: address,
-        constants.TOKEN_VARIABLE: invitation.token,
+        constants.TOKEN_VARIABLE: connection.token,
         constants.PARAMS_VARIABLE: json.dumps(bot.params),
         "no_grpc_proxy": "127.0.0.1",
         "PYTHONUNBUFFERED": "1",  # So that the log of a bot that is killed has its last lines.
@@ -54,10 +56,12 @@ def launch(bot: Launched, invitation: Invitation, output: Callable[[bytes], None
     }
     with _scratch() as scratch:
         command = [*wrapper, *_found(bot, bot.command)]
-        return Process(_job(bot, command, scratch, variables, building=False), output)
+        return SupervisedProcess(_job(bot, command, scratch, variables, building=False), output)
 
 
-def launch_build(bot: Launched, command: Command, output: Callable[[bytes], None]) -> Process:
+def launch_build(
+    bot: LaunchedBot, command: Command, output: Callable[[bytes], None]
+) -> SupervisedProcess:
     """Start one of a bot's build commands. OSError if it cannot be."""
     check_can_launch()
     wrapper, variables = [], {}
@@ -68,28 +72,28 @@ def launch_build(bot: Launched, command: Command, output: Callable[[bytes], None
             environment.copy_registry_settings(scratch)
             variables = environment.network_variables()
         words = [*wrapper, *_found(bot, command)]
-        return Process(_job(bot, words, scratch, variables, building=True), output)
+        return SupervisedProcess(_job(bot, words, scratch, variables, building=True), output)
 
 
 def _job(
-    bot: Launched, words: list[str], scratch: Path, extra: Mapping[str, str], *, building: bool
-) -> Job:
+    bot: LaunchedBot, words: list[str], scratch: Path, extra: Mapping[str, str], *, building: bool
+) -> ProcessSpec:
     if bot.confinement is None:
-        caps, variables = Caps(), {**os.environ, "TMPDIR": str(scratch)}
+        limits, variables = ResourceLimits(), {**os.environ, "TMPDIR": str(scratch)}
     else:
         # bubblewrap itself gets only these, because the bot can read its environment too.
         home = sandbox.SCRATCH if bot.confinement.sandbox else str(scratch)
-        caps = bot.confinement.caps(building=building)
+        limits = bot.confinement.limits(building=building)
         variables = environment.confined_variables(bot.confinement, home, building=building)
     # A script that calls `python` should get the bots' Python, and nothing else should change.
     if (programs := Path(_python(bot)).parent).with_name("pyvenv.cfg").exists():
         variables["PATH"] = f"{programs}{os.pathsep}{variables.get('PATH', os.defpath)}"
-    return Job(
-        words, bot.folder, {**variables, **extra}, scratch, caps, building, _is_sandboxed(bot)
+    return ProcessSpec(
+        words, bot.folder, {**variables, **extra}, scratch, limits, building, _is_sandboxed(bot)
     )
 
 
-def _is_sandboxed(bot: Launched) -> bool:
+def _is_sandboxed(bot: LaunchedBot) -> bool:
     if bot.confinement is None or not bot.confinement.sandbox:
         return False
     if why := sandbox.why_no_sandbox():  # This may be a worker on another machine.
@@ -97,11 +101,11 @@ def _is_sandboxed(bot: Launched) -> bool:
     return True
 
 
-def _python(bot: Launched) -> str:
+def _python(bot: LaunchedBot) -> str:
     return find_python(bot.confinement.python).executable if bot.confinement else sys.executable
 
 
-def _found(bot: Launched, command: Command) -> Command:
+def _found(bot: LaunchedBot, command: Command) -> Command:
     program = _python(bot) if command[0] == PYTHON else command[0]
     if not shutil.which(bot.folder / program if "/" in program else program):
         raise FileNotFoundError(f"there is no program `{program}` to run")

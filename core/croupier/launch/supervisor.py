@@ -29,7 +29,7 @@ _SET_ASIDE_MB = 512
 _PR_SET_CHILD_SUBREAPER = 36
 
 
-class Family:
+class ProcessTree:
     """This process's descendants."""
 
     def __init__(self) -> None:
@@ -47,7 +47,7 @@ class Family:
         return [pid for pid, ours in self._is_ours.items() if ours and pid != os.getpid()]
 
 
-class Caps:
+class UsageMonitor:
     """What a bot and its descendants may use between them."""
 
     def __init__(self, memory_mb: int, processes: int, disk_mb: int, folders: list[str]) -> None:
@@ -55,7 +55,7 @@ class Caps:
         self._processes = processes
         self._disk_mb = disk_mb
         self._folders = folders
-        self._family = Family()
+        self._family = ProcessTree()
         self._next_walk = 0.0
 
     def passed(self) -> str | None:
@@ -89,7 +89,7 @@ def main() -> None:
     signal.set_wakeup_fd(wakeup)
     for each in (signal.SIGCHLD, signal.SIGHUP, signal.SIGINT, signal.SIGTERM):
         signal.signal(each, lambda *_: None)
-    caps = Caps(memory_mb, processes, disk_mb, [scratch, watched]) if memory_mb else None
+    caps = UsageMonitor(memory_mb, processes, disk_mb, [scratch, watched]) if memory_mb else None
     bot = _start(command, memory_mb)
     try:
         ending = _watch(bot, caps, signals)
@@ -144,7 +144,7 @@ def _start(command: list[str], memory_mb: int) -> int:
         os._exit(127)
 
 
-def _watch(bot: int, caps: Caps | None, signals: int) -> int | str:
+def _watch(bot: int, caps: UsageMonitor | None, signals: int) -> int | str:
     while True:
         ready, _, _ = select.select([0, signals], [], [], _POLL_SECONDS if caps else None)
         pid, status = os.waitpid(-1, os.WNOHANG)
@@ -164,7 +164,7 @@ def _end_all(bot: int) -> None:
     with suppress(ChildProcessError):  # No child is left, and so no descendant.
         while True:
             if not os.waitpid(-1, os.WNOHANG)[0]:
-                for pid in Family().members():
+                for pid in ProcessTree().members():
                     with suppress(ProcessLookupError, PermissionError):
                         os.kill(pid, signal.SIGKILL)
                 time.sleep(0.001)

@@ -7,19 +7,19 @@ from collections.abc import AsyncGenerator, AsyncIterator, Iterable, Mapping
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from typing import TYPE_CHECKING, NamedTuple
 
-from croupier.bots.entrant import Entrant, Launched, Output, Remote, Trusted
+from croupier.bots.entrant import Entrant, InProcessBot, LaunchedBot, OutputSink, RemoteBot
 from croupier.engine.dice import Secret, deal_for
 from croupier.engine.faults import Cause
 from croupier.match.loop import Match
 from croupier.match.player import Player
-from croupier.match.settings import Terms
+from croupier.match.settings import MatchSettings
 from croupier.match.table import Table
-from croupier.match.thinking_time import Thinking
-from croupier.players.in_process import LocalPlayer
+from croupier.match.thinking_time import ThinkingTime
+from croupier.players.in_process import InProcessPlayer
 from croupier.rules.ruleset import Ruleset
 
 if TYPE_CHECKING:
-    from croupier.server.grpc_player import RemotePlayer
+    from croupier.server.grpc_player import GrpcPlayer
 
 # Matches that share a bot slow each other down, and one that is interrupted is played again. So
 # the number in play grows only while they finish briskly.
@@ -38,12 +38,14 @@ class Incident(NamedTuple):
 class Arena:
     """Plays tables with one set of players."""
 
-    def __init__(self, players: Mapping[int, Player], secret: Secret, terms: Terms) -> None:
-        self.on_the_clock: dict[int, RemotePlayer] = {}
+    def __init__(
+        self, players: Mapping[int, Player], secret: Secret, settings: MatchSettings
+    ) -> None:
+        self.timed_players: dict[int, GrpcPlayer] = {}
         """The players whose incidents and thinking time are reported."""
         self._players = players
         self._secret = secret
-        self._terms = terms
+        self._settings = settings
         self._suspended: set[tuple[Ruleset, int]] = set()
         self._unyielded: OrderedDict[int, Match] = OrderedDict()
         self._in_play: dict[Match, float] = {}
@@ -56,14 +58,14 @@ class Arena:
         """The failures so far for which no match was blamed."""
         return [
             Incident(id, lost.cause, lost.detail)
-            for id, player in self.on_the_clock.items()
+            for id, player in self.timed_players.items()
             for lost in player.unblamed
         ]
 
     @property
-    def thinking(self) -> dict[int, Thinking]:
+    def thinking(self) -> dict[int, ThinkingTime]:
         """The time taken so far by each bot that is on the clock."""
-        return {id: player.thinking for id, player in self.on_the_clock.items()}
+        return {id: player.thinking for id, player in self.timed_players.items()}
 
     @property
     def in_play(self) -> int:
@@ -138,7 +140,7 @@ class Arena:
                 if (table.ruleset, bot) in self._suspended:
                     players[seat] = None
             table = table._replace(deal=deal_for(table.deal, forfeits=players.count(None)))
-        match = Match(table, players, self._secret, self._terms, self._wake)
+        match = Match(table, players, self._secret, self._settings, self._wake)
         match.advance()
         if not match.over:
             self._in_play[match] = time.monotonic()
@@ -168,16 +170,16 @@ class Arena:
 async def open_arena(
     bots: Mapping[int, Entrant | Player],
     secret: Secret,
-    terms: Terms,
-    output: Output,
+    settings: MatchSettings,
+    output: OutputSink,
     cores: int | None = None,
 ) -> AsyncIterator[Arena]:
     """Give each bot its player, unless it is one already. By default it may use every core."""
-    launched = {id: bot for id, bot in bots.items() if isinstance(bot, Launched)}
+    launched = {id: bot for id, bot in bots.items() if isinstance(bot, LaunchedBot)}
     players: dict[int, Player] = {
-        id: LocalPlayer(bot) if isinstance(bot, Trusted) else bot
+        id: InProcessPlayer(bot) if isinstance(bot, InProcessBot) else bot
         for id, bot in bots.items()
-        if not isinstance(bot, Launched | Remote)
+        if not isinstance(bot, LaunchedBot | RemoteBot)
     }
     async with AsyncExitStack() as stack:
         remote = {}
@@ -185,8 +187,8 @@ async def open_arena(
             from croupier.server.launched_bots import launched_players  # gRPC is slow to import.
 
             remote = await stack.enter_async_context(
-                launched_players(launched, terms, output, cores)
+                launched_players(launched, settings, output, cores)
             )
-        arena = Arena({**players, **remote}, secret, terms)
-        arena.on_the_clock = remote
+        arena = Arena({**players, **remote}, secret, settings)
+        arena.timed_players = remote
         yield arena

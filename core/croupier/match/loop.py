@@ -6,23 +6,23 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from croupier.engine.dice import Dice, Secret
+from croupier.engine.dice import DiceStream, Secret
 from croupier.engine.faults import Cause, Fault
-from croupier.engine.position import MAX_FORCED, catalogued, only_action
-from croupier.errors import GameError, describe
-from croupier.match.observations import Sights
-from croupier.match.player import LATER, Ask, Player
-from croupier.match.settings import Terms
+from croupier.engine.position import MAX_FORCED, catalogue_action, only_action
+from croupier.errors import GameError, describe_error
+from croupier.match.observations import Observations
+from croupier.match.player import LATER, Chooser, Player
+from croupier.match.settings import MatchSettings
 from croupier.match.table import Table
-from croupier.match.turn import Turn, as_label, at_random, new_turn
-from croupier.replays.encoding import pack
+from croupier.match.turn import Turn, as_label, choose_at_random, new_turn
+from croupier.replays.encoding import encode_replay
 from croupier.rules.action import list_actions
 from croupier.rules.result import final_result, result_so_far
 from croupier.rules.waits import Choice, Result, Roll
 from croupier.text import printable
 
 
-class Match(Sights):
+class Match(Observations):
     """One match, from the first roll to the result. Call `advance` until it is `over`."""
 
     _answer: object = None
@@ -32,7 +32,7 @@ class Match(Sights):
         table: Table,
         players: Sequence[Player | None],
         secret: Secret,
-        terms: Terms,
+        settings: MatchSettings,
         wake: Callable[[Match], None],
     ) -> None:
         """A seat whose player is None is forfeit. `wake` is told when a late answer has come."""
@@ -51,7 +51,7 @@ class Match(Sights):
         """The step limit, if the match ran into it."""
         self._players = players
         self._secret = secret
-        self._terms = terms
+        self._settings = settings
         self._wake = wake
         self._loop = self._play()
 
@@ -61,7 +61,7 @@ class Match(Sights):
             if not self.void and next(self._loop, None) is LATER:
                 return
         except (Exception, SystemExit) as error:
-            self.void = describe(error)
+            self.void = describe_error(error)
         if self.void and self.ruleset.rules:
             self.void += f"; check the house rules in force ({', '.join(self.ruleset.rules)})"
         self.over = True
@@ -86,14 +86,14 @@ class Match(Sights):
     def _play(self) -> Iterator[object]:
         ruleset, steps = self.ruleset, self.steps
         actions, ids = ruleset.actions, ruleset.ids
-        dice = Dice(self._secret, self.table.deal, ruleset.seats)
+        dice = DiceStream(self._secret, self.table.deal, ruleset.seats)
         asks = []
         for seat, player in enumerate(self._players):
             asks.append(player.sit(self, seat) if player else self._forfeit(seat))
         self._game = ruleset.new_game()
         wait = self._game.start()
         taken = forced = 0
-        limit = self._terms.step_limit
+        limit = self._settings.step_limit
 
         while True:
             if type(wait) is Roll:
@@ -115,7 +115,7 @@ class Match(Sights):
             if (choices := len(legal)) < 2:
                 if (forced := forced + 1) > MAX_FORCED:
                     raise GameError("the game makes forced choices without end")
-                wait = act(catalogued(ruleset, only_action(wait)))
+                wait = act(catalogue_action(ruleset, only_action(wait)))
                 continue
             if taken == limit:
                 break
@@ -126,18 +126,18 @@ class Match(Sights):
             except GameError:
                 raise
             except (Exception, SystemExit) as error:
-                answer = _Failure(Cause.CRASH, describe(error))
+                answer = _Failure(Cause.CRASH, describe_error(error))
             if answer is LATER:
                 yield LATER
                 answer = self._answer
             if not (isinstance(answer, str) and answer in legal):
                 self.faults[seat] = _fault(turn, taken, answer)
-                asks[seat] = at_random
-                answer = at_random(turn)
+                asks[seat] = choose_at_random
+                answer = choose_at_random(turn)
             try:
                 id = ids[answer]
             except KeyError:
-                id = ids[catalogued(ruleset, answer)]
+                id = ids[catalogue_action(ruleset, answer)]
             steps += (2 * seat + 1, id, choices)
             self.decisions += 1
             wait = act(actions[id])
@@ -145,18 +145,18 @@ class Match(Sights):
         self.stopped_at = limit
         self.result = final_result(result_so_far(self._game), ruleset.seats, self.faults)
 
-    def _forfeit(self, seat: int) -> Ask:
+    def _forfeit(self, seat: int) -> Chooser:
         self.faults[seat] = Fault(seat, 0, Cause.SUSPENSION, "too many faults in a row")
-        return at_random
+        return choose_at_random
 
     def packed(self) -> bytes:
         """Return the finished match in the form that is stored."""
         deal = self.table.deal
-        return pack(deal, self.steps, self.result, self.faults, self.stopped_at, self.void)
+        return encode_replay(deal, self.steps, self.result, self.faults, self.stopped_at, self.void)
 
     @property
     def aliases(self) -> Sequence[str]:
-        return () if self._terms.anonymous else _aliases(self.table.bots)
+        return () if self._settings.anonymous else _aliases(self.table.bots)
 
 
 @lru_cache(maxsize=4096)

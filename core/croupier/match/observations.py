@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from typing import Any
 
 from croupier.engine.state import State
-from croupier.engine.steps import Step, unpack
-from croupier.errors import GameError, describe
+from croupier.engine.steps import Step, unpack_steps
+from croupier.errors import GameError, describe_error
 from croupier.rules import views
 from croupier.rules.game import Game
 from croupier.rules.ruleset import Ruleset
 
 
-class Sights:
+class Observations:
     """The side of a match that turns read from. A moment's `mark` is the length of `steps` then.
 
     Any failure here is the game's, so it is raised as a GameError and never taken for the bot's.
@@ -34,7 +34,7 @@ class Sights:
             message = views.as_message(view)
             return message if as_message else views.for_python(message)
         except Exception as error:
-            raise GameError(describe(error)) from error
+            raise GameError(describe_error(error)) from error
 
     def extras_at(self, seat: int, mark: int) -> dict[str, Any]:
         try:
@@ -42,7 +42,7 @@ class Sights:
             extras = game.extras(seat)
             return views.from_struct(views.to_struct(extras)) if extras else {}
         except Exception as error:
-            raise GameError(describe(error)) from error
+            raise GameError(describe_error(error)) from error
 
     def history_at(self, seat: int, mark: int) -> list[Step]:
         return self.state_at(mark).history(seat)
@@ -52,17 +52,17 @@ class Sights:
         try:
             return self.state_at(mark).text(seat, names)
         except Exception as error:
-            raise GameError(describe(error)) from error
+            raise GameError(describe_error(error)) from error
 
     def state_at(self, mark: int) -> State:
         """Play the steps again up to `mark`, noting who saw what. The loop is spared that work."""
         try:
             if self._follower is None or self._followed > mark:
                 self._follower, self._followed = State(self.ruleset), 0
-            for step in unpack(self.steps[self._followed : mark], self.ruleset.actions):
+            for step in unpack_steps(self.steps[self._followed : mark], self.ruleset.actions):
                 self._follower.apply(step)
         except Exception as error:
             self._follower = None
-            raise GameError(f"the steps do not play again: {describe(error)}") from error
+            raise GameError(f"the steps do not play again: {describe_error(error)}") from error
         self._followed = mark
         return self._follower

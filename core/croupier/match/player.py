@@ -13,13 +13,13 @@ if TYPE_CHECKING:
 LATER = object()
 """What a player returns for a turn if it will call `Match.answer` or `Match.fail` later."""
 
-Ask: TypeAlias = Callable[[Turn], object]
+Chooser: TypeAlias = Callable[[Turn], object]
 
 
 class Player(Protocol):
     """Whoever answers for a bot."""
 
-    def sit(self, match: Match, seat: int) -> Ask:
+    def sit(self, match: Match, seat: int) -> Chooser:
         """Return the function that takes this seat's turns."""
 
     def leave(self, match: Match, seat: int) -> None:

@@ -11,7 +11,7 @@ FAULTS_IN_A_ROW = 10
 
 
 @dataclass(frozen=True)
-class Terms:
+class MatchSettings:
     """Limits and privacy, the same for every match of a league."""
 
     move_seconds: float = 1.0
@@ -24,14 +24,14 @@ class Terms:
     """The most launched bots that are alive at once."""
 
 
-def terms_for(move_seconds: float | None, *, no_clock: bool = False) -> Terms:
+def settings_with_clock(move_seconds: float | None, *, no_clock: bool = False) -> MatchSettings:
     """Return the usual terms with the clock that a user asked for."""
     if no_clock:
         if move_seconds is not None:
             raise InputError("--no-clock and --move-seconds conflict; drop one")
-        return Terms(move_seconds=math.inf, start_seconds=math.inf)
+        return MatchSettings(move_seconds=math.inf, start_seconds=math.inf)
     if move_seconds is None:
-        return Terms()
+        return MatchSettings()
     if not MIN_SECONDS <= move_seconds <= MAX_SECONDS:
         raise InputError(f"--move-seconds must be from {MIN_SECONDS} to {MAX_SECONDS:,}")
-    return Terms(move_seconds=move_seconds)
+    return MatchSettings(move_seconds=move_seconds)

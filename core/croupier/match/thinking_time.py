@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 
 @dataclass
-class Thinking:
+class ThinkingTime:
     """A bot's waiting time, as the host sees it."""
 
     decisions: int = 0

@@ -13,7 +13,7 @@ from croupier.rules.waits import Result
 from croupier.text import printable
 
 
-class Source(Protocol):
+class TurnSource(Protocol):
     """Where a turn gets the things that are costly to make. `mark` says which moment is meant."""
 
     @property
@@ -44,7 +44,7 @@ class Turn:
     seed: int
     """32 random bits for this decision, the same whenever the match is played."""
 
-    _source: Source
+    _source: TurnSource
     _mark: int
     _view: Any
     _rng: Random | None
@@ -89,7 +89,9 @@ class Turn:
         return tuple(self._source.aliases)
 
 
-def new_turn(source: Source, mark: int, seat: int, legal: tuple[Action, ...], seed: int) -> Turn:
+def new_turn(
+    source: TurnSource, mark: int, seat: int, legal: tuple[Action, ...], seed: int
+) -> Turn:
     """Make a turn. Python calls a plain function more cheaply than an `__init__`."""
     turn = Turn()
     turn._source = source
@@ -121,7 +123,7 @@ class Outcome:
     @classmethod
     def _of(
         cls,
-        source: Source,
+        source: TurnSource,
         mark: int,
         seat: int,
         result: Result,
@@ -143,7 +145,7 @@ class Outcome:
         )
 
 
-def at_random(turn: Turn) -> Action:
+def choose_at_random(turn: Turn) -> Action:
     """Takes any legal action, each as likely as the rest."""
     return turn.legal[turn.seed % len(turn.legal)]
 

@@ -1,22 +1,22 @@
 """The player for a bot that runs in the host's process."""
 
-from croupier.bots.entrant import Trusted
+from croupier.bots.entrant import InProcessBot
 from croupier.console.logs import get_logger
-from croupier.errors import describe
+from croupier.errors import describe_error
 from croupier.match.loop import Match
-from croupier.match.player import Ask
+from croupier.match.player import Chooser
 from croupier.match.turn import Outcome
 
 
-class LocalPlayer:
+class InProcessPlayer:
     """Answers each turn on the spot."""
 
-    def __init__(self, bot: Trusted) -> None:
+    def __init__(self, bot: InProcessBot) -> None:
         self._bot = bot
-        self._stateless: dict[str, Ask] = {}
+        self._stateless: dict[str, Chooser] = {}
         self._minds_endings = any(s.has_finish or s.keeps_state for s in bot.strategies.values())
 
-    def sit(self, match: Match, seat: int) -> Ask:
+    def sit(self, match: Match, seat: int) -> Chooser:
         game = match.ruleset.game
         if (ask := self._stateless.get(game)) is None:
             ask = (strategy := self._bot.strategy(game)).chooser(match.number, seat)
@@ -34,6 +34,6 @@ class LocalPlayer:
                 strategy.finish(Outcome._of(*ending, with_history=strategy.wants_history))
             except (Exception, SystemExit) as error:
                 log = get_logger().bind(bot=self._bot.name, match=match.number)
-                log.warning("finish failed", error=describe(error))
+                log.warning("finish failed", error=describe_error(error))
         if strategy.keeps_state:
             strategy.forget(match.number, seat)

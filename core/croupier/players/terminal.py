@@ -5,11 +5,11 @@ from contextlib import suppress
 from functools import partial
 
 from croupier.engine.faults import Cause
-from croupier.errors import GameError, InputError, describe
+from croupier.errors import GameError, InputError, describe_error
 from croupier.match.loop import Match
-from croupier.match.player import LATER, Ask
+from croupier.match.player import LATER, Chooser
 from croupier.match.turn import Turn
-from croupier.replays.narration import Teller
+from croupier.replays.narration import Narrator
 from croupier.rules.action import Action, list_actions
 from croupier.rules.game import Game
 from croupier.text import printable, printable_lines
@@ -17,25 +17,25 @@ from croupier.text import printable, printable_lines
 MAX_TYPED = 200
 
 
-class Person:
+class TerminalPlayer:
     """Tells a person what their seat has seen, and asks until they name a legal action."""
 
     def __init__(self, names: Sequence[str]) -> None:
         self._names = names
-        self._tellers: dict[int, Teller] = {}
+        self._narrators: dict[int, Narrator] = {}
 
-    def sit(self, match: Match, seat: int) -> Ask:
-        self._tellers[seat] = Teller(self._names, seat)
+    def sit(self, match: Match, seat: int) -> Chooser:
+        self._narrators[seat] = Narrator(self._names, seat)
         return partial(self._ask, match)
 
     def leave(self, match: Match, seat: int) -> None:
-        if not match.void and seat == max(self._tellers):
+        if not match.void and seat == max(self._narrators):
             with suppress(GameError):  # Verifying the match will report that.
                 self._catch_up(match, seat)
 
     def _catch_up(self, match: Match, seat: int) -> None:
         events = match.state_at(len(match.steps)).events
-        for line in self._tellers[seat].news(events, match.faults.values()):
+        for line in self._narrators[seat].new_lines(events, match.faults.values()):
             print(line)
 
     def _ask(self, match: Match, turn: Turn) -> object:
@@ -66,9 +66,9 @@ def read_action(typed: str, legal: Sequence[Action], game: Game) -> Action:
     try:
         label = game.shorthand(typed.casefold()) if len(typed) <= MAX_TYPED else None
     except Exception as error:
-        raise GameError(describe(error)) from error
+        raise GameError(describe_error(error)) from error
     if label is None:
-        meant = understand(typed, legal)
+        meant = matching_actions(typed, legal)
     elif not (meant := [action for action in legal if action == label]):
         raise InputError(printable(f"That means `{label}`, which is not legal now."))
     if len(meant) == 1:
@@ -78,7 +78,7 @@ def read_action(typed: str, legal: Sequence[Action], game: Game) -> Action:
     raise InputError("That is not legal now.")
 
 
-def understand(typed: str, legal: Sequence[Action]) -> list[Action]:
+def matching_actions(typed: str, legal: Sequence[Action]) -> list[Action]:
     """List the actions that a person may have meant. `bid 3 4`, `b 3 4` and `3 4` all do."""
     words = typed.casefold().replace(",", " ").split()
     spelt = {action: action.casefold().split() for action in legal}

@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from croupier.console.logs import get_logger
-from croupier.errors import InputError, about, describe, match_name
+from croupier.errors import InputError, describe_error, errors_about, match_name
 from croupier.files.reading import read_bytes
 from croupier.plugins.hooks import Bot
-from croupier.plugins.loader import Claim, Loader, Plugin
+from croupier.plugins.loader import Plugin, PluginLoader, RegisteredName
 from croupier.rules.compose import compose
 from croupier.rules.game import Game, HouseRule
 from croupier.rules.ruleset import Ruleset, RulesetInfo
@@ -25,7 +25,7 @@ class Host:
     """The installed plugins, and any single files that are added."""
 
     def __init__(self, files: Iterable[str | Path] = ()) -> None:
-        self._loader = Loader()
+        self._loader = PluginLoader()
         self.plugins = list(self._loader.installed())
         for file in files:
             self.add_file(Path(file))
@@ -55,9 +55,9 @@ class Host:
 
         `seats` defaults to the fewest that the game allows, and at least 2.
         """
-        with about("id"):
+        with errors_about("id"):
             cls = self.game(game)
-        with about("rules"):
+        with errors_about("rules"):
             ordered = self._house_rules(cls.id, rules)
         return compose(cls, ordered, options or {}, seats)
 
@@ -96,7 +96,7 @@ class Host:
     def bots(self, name: str) -> dict[str | None, Bot]:
         """Find the bots of one name, by their game. The key None is for every game."""
         games = {claim.game for claim in self._claims() if claim[:2] == ("bot", name)}
-        return {game: self.claimed(Claim("bot", name, game)) for game in games}
+        return {game: self.registered(RegisteredName("bot", name, game)) for game in games}
 
     def usual_bot(self, game: str) -> str:
         """Name the opponent for someone who has chosen none."""
@@ -104,20 +104,20 @@ class Host:
 
     def values(self, game: str) -> type[Values] | None:
         """Find what gives a game's winning chances, if anything does."""
-        values: type[Values] | None = self._if_claimed(Claim("value table", game))
+        values: type[Values] | None = self._if_claimed(RegisteredName("value table", game))
         return values
 
     def picture(self, game: str) -> Callable[..., Any] | None:
         """Find the function that draws a game, if there is one."""
-        picture: Callable[..., Any] | None = self._if_claimed(Claim("picture", game))
+        picture: Callable[..., Any] | None = self._if_claimed(RegisteredName("picture", game))
         return picture
 
-    def _if_claimed(self, claim: Claim) -> Any:
-        return self.claimed(claim) if claim in self._claims() else None
+    def _if_claimed(self, claim: RegisteredName) -> Any:
+        return self.registered(claim) if claim in self._claims() else None
 
     def file_hashes(self, kind: str, name: str) -> list[str]:
         """List the hashes of the single-file plugins that bring something of this name."""
-        return [f.version for f in self.files if (kind, name) in {c[:2] for c in f.brings}]
+        return [f.version for f in self.files if (kind, name) in {c[:2] for c in f.provides}]
 
     def names(self, kind: str, game: str | None = None) -> list[str]:
         """List the names of one kind: those for `game`, or for any game if it is None."""
@@ -126,15 +126,17 @@ class Host:
 
     def find(self, kind: str, typed: str, game: str | None = None) -> Any:
         """Find a game, house rule or command by the name that a person typed."""
-        return self.claimed(Claim(kind, match_name(kind, typed, self.names(kind, game)), game))
+        return self.registered(
+            RegisteredName(kind, match_name(kind, typed, self.names(kind, game)), game)
+        )
 
-    def claimed(self, claim: Claim) -> Any:
+    def registered(self, claim: RegisteredName) -> Any:
         """Return the one thing that has this name."""
         if clash := self.clashes().get(claim):
             raise InputError(clash)
-        return next(plugin.brings[claim] for plugin in self.plugins if claim in plugin.brings)
+        return next(plugin.provides[claim] for plugin in self.plugins if claim in plugin.provides)
 
-    def clashes(self) -> dict[Claim, str]:
+    def clashes(self) -> dict[RegisteredName, str]:
         """Describe each name that more than one plugin claims."""
         return {
             claim: f"{claim} is claimed by both {' and '.join(owners)}; rename or remove one"
@@ -142,10 +144,10 @@ class Host:
             if len(owners) > 1
         }
 
-    def _claims(self) -> dict[Claim, list[str]]:
-        owners: dict[Claim, list[str]] = {}
+    def _claims(self) -> dict[RegisteredName, list[str]]:
+        owners: dict[RegisteredName, list[str]] = {}
         for plugin in self.plugins:
-            for claim in plugin.brings:
+            for claim in plugin.provides:
                 owners.setdefault(claim, []).append(f"`{plugin.name}` ({plugin.origin})")
         return owners
 
@@ -162,7 +164,7 @@ class Host:
                 listener.function(*[replay for _ in listener.argnames])
             except Exception as error:
                 log = get_logger().bind(plugin=listener.plugin_name, match=replay.match)
-                log.warning("match_finished failed", error=describe(error))
+                log.warning("match_finished failed", error=describe_error(error))
 
 
 def _in_order_of_need(waiting: dict[str, type[HouseRule]]) -> list[type[HouseRule]]:

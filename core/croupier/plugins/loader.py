@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 import pluggy
 
-from croupier.errors import InputError, describe, unknown
+from croupier.errors import InputError, describe_error, unknown_name
 from croupier.files.python_modules import run_python
 from croupier.plugins import hooks
 from croupier.rules.game import Game, HouseRule
@@ -22,7 +22,7 @@ from croupier.rules.values import Values
 ENTRY_POINT_GROUP = "croupier"
 
 
-class Claim(NamedTuple):
+class RegisteredName(NamedTuple):
     """A name that a plugin wants. House rules and most bots have theirs within one game."""
 
     kind: str
@@ -45,10 +45,10 @@ class Plugin:
     source: bytes | None = None
     """The file's content, if it is a single file."""
     error: str | None = None
-    brings: dict[Claim, Any] = field(default_factory=dict)
+    provides: dict[RegisteredName, Any] = field(default_factory=dict)
 
 
-class Loader:
+class PluginLoader:
     """Loads plugins into a pluggy manager of its own."""
 
     def __init__(self) -> None:
@@ -75,9 +75,9 @@ class Loader:
                 module = load()
                 self.manager.register(module, key)
                 self._check_hooks(module)
-                plugin.brings = self._ask(module)
+                plugin.provides = self._ask(module)
         except (Exception, SystemExit) as error:
-            plugin.error = describe(error)
+            plugin.error = describe_error(error)
             if self.manager.has_plugin(key):
                 self.manager.unregister(name=key)
         return plugin
@@ -90,14 +90,14 @@ class Loader:
         for caller in callers:
             optional = any(each.optionalhook for each in caller.get_hookimpls())
             if not caller.has_spec() and not optional:
-                raise unknown("hook", caller.name, known)
+                raise unknown_name("hook", caller.name, known)
             # Each plugin is called by itself, so a wrapper would have nothing to wrap.
             if any(each.wrapper or each.hookwrapper for each in caller.get_hookimpls()):
                 raise InputError(f"`{caller.name}` cannot be a wrapper; make it a plain function")
 
-    def _ask(self, module: object) -> dict[Claim, Any]:
+    def _ask(self, module: object) -> dict[RegisteredName, Any]:
         others = [other for other in self.manager.get_plugins() if other is not module]
-        brings: dict[Claim, Any] = {}
+        provides: dict[RegisteredName, Any] = {}
         for hook, claim_of in _CLAIMS.items():
             caller = self.manager.subset_hook_caller(hook, others)
             # pluggy drops an answer of None, which here means a forgotten `return`.
@@ -107,26 +107,26 @@ class Loader:
                     raise InputError(f"`{hook}` must return a {word}, not {answer!r}")
                 for item in answer.items() if isinstance(answer, Mapping) else answer:
                     claim, thing = claim_of(item)
-                    if brings.setdefault(claim, thing) is not thing:
+                    if provides.setdefault(claim, thing) is not thing:
                         raise InputError(f"it registers {claim} twice; rename one")
-        return brings
+        return provides
 
 
-def _game(game: object) -> tuple[Claim, object]:
+def _game(game: object) -> tuple[RegisteredName, object]:
     if not (isinstance(game, type) and issubclass(game, Game)) or issubclass(game, HouseRule):
         raise InputError(f"`register_games` must return subclasses of Game, not {game!r}")
     _check_seat_counts(game)
-    return Claim("game", _name(game, "id")), game
+    return RegisteredName("game", _name(game, "id")), game
 
 
-def _house_rule(rule: Any) -> tuple[Claim, object]:
+def _house_rule(rule: Any) -> tuple[RegisteredName, object]:
     if not (isinstance(rule, type) and issubclass(rule, HouseRule) and issubclass(rule, Game)):
         raise InputError(f"{rule!r} must be written like `class MyRule(HouseRule, Pig)`")
     if isinstance(rule.needs, str) or isinstance(rule.conflicts, str):
         raise InputError(f"the `needs` and `conflicts` of {rule.__name__} must be lists of names")
     _check_seat_counts(rule)
     _check_overrides(rule)
-    return Claim("house rule", _name(rule, "name"), rule.id), rule
+    return RegisteredName("house rule", _name(rule, "name"), rule.id), rule
 
 
 def _check_seat_counts(game: type[Game]) -> None:
@@ -140,42 +140,42 @@ def _check_overrides(rule: Any) -> None:
     own = {name for name in vars(rule) if name[0] != "_"} - {"name", "needs", "conflicts"}
     inherited = {name for base in rule.__bases__ for name in dir(base)}
     if own and not rule.needs and own.isdisjoint(inherited):
-        error = unknown("method", min(own), rule.overridable or ["start", "extras"])
+        error = unknown_name("method", min(own), rule.overridable or ["start", "extras"])
         raise InputError(f"{rule.__name__} overrides nothing: {error}")
 
 
-def _bot(bot: object) -> tuple[Claim, object]:
+def _bot(bot: object) -> tuple[RegisteredName, object]:
     if not isinstance(bot, hooks.Bot):
         raise InputError(f"`register_bots` must return Bot objects, not {bot!r}")
-    return Claim("bot", _name(bot, "name"), bot.game), bot
+    return RegisteredName("bot", _name(bot, "name"), bot.game), bot
 
 
-def _values(item: tuple[object, object]) -> tuple[Claim, object]:
+def _values(item: tuple[object, object]) -> tuple[RegisteredName, object]:
     game, values = item
     if not (isinstance(game, str) and isinstance(values, type) and issubclass(values, Values)):
         raise InputError(f"`register_values` must map game ids to subclasses of Values: {item!r}")
-    return Claim("value table", game), values
+    return RegisteredName("value table", game), values
 
 
-def _picture(item: tuple[object, object]) -> tuple[Claim, object]:
+def _picture(item: tuple[object, object]) -> tuple[RegisteredName, object]:
     game, function = item
     if not (isinstance(game, str) and callable(function)):
         raise InputError(f"`register_pictures` must map game ids to functions: {item!r}")
-    return Claim("picture", game), function
+    return RegisteredName("picture", game), function
 
 
-def _report(item: tuple[object, object]) -> tuple[Claim, object]:
+def _report(item: tuple[object, object]) -> tuple[RegisteredName, object]:
     title, function = item
     if not isinstance(title, str) or not callable(function):
         raise InputError(f"`register_reports` must map titles to functions: {item!r}")
-    return Claim("report", title), function
+    return RegisteredName("report", title), function
 
 
-def _command(item: tuple[str, object]) -> tuple[Claim, object]:
+def _command(item: tuple[str, object]) -> tuple[RegisteredName, object]:
     words, function = item
     if not re.fullmatch(r"[a-z][a-z-]*( [a-z][a-z-]*)?", words) or not callable(function):
         raise InputError(f"command `{words}` must be one or two lower-case words for a function")
-    return Claim("command", words), function
+    return RegisteredName("command", words), function
 
 
 def _name(thing: object, attribute: str) -> str:
@@ -186,7 +186,7 @@ def _name(thing: object, attribute: str) -> str:
     return name
 
 
-_CLAIMS: dict[str, Callable[[Any], tuple[Claim, object]]] = {
+_CLAIMS: dict[str, Callable[[Any], tuple[RegisteredName, object]]] = {
     "register_games": _game,
     "register_house_rules": _house_rule,
     "register_bots": _bot,

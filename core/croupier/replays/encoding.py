@@ -12,7 +12,7 @@ from croupier.v1 import game_pb2
 _DEAL, _STEPS = game_pb2.Replay.DEAL_FIELD_NUMBER, game_pb2.Replay.STEPS_FIELD_NUMBER
 
 
-def pack(
+def encode_replay(
     deal: int,
     steps: list[int],
     result: Result | None,

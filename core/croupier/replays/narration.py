@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from croupier.engine.faults import Fault
-from croupier.engine.state import Event, Revealed, Said, State, Taken, among
+from croupier.engine.state import Event, Revealed, Said, State, Taken, is_visible_to
 from croupier.engine.steps import Rolled, Step
 from croupier.replays.replay import Replay
 from croupier.rules.action import Action
@@ -12,7 +12,7 @@ from croupier.rules.ruleset import Ruleset
 from croupier.text import counted, printable, spaced
 
 
-class Teller:
+class Narrator:
     """Puts events into lines, as one seat saw them or, if `seat` is None, with nothing hidden."""
 
     def __init__(self, names: Sequence[str], seat: int | None) -> None:
@@ -21,7 +21,7 @@ class Teller:
         self._told = 0
         self._numbered = True
 
-    def news(self, events: Sequence[Event], faults: Collection[Fault]) -> Iterator[str]:
+    def new_lines(self, events: Sequence[Event], faults: Collection[Fault]) -> Iterator[str]:
         """Tell the events that have not been told yet."""
         fresh, self._told = events[self._told :], len(events)
         for event in fresh:
@@ -46,7 +46,7 @@ class Teller:
         return _line("!", words)
 
     def _sees(self, seats: Collection[int] | None) -> bool:
-        return self._seat is None or among(self._seat, seats)
+        return self._seat is None or is_visible_to(self._seat, seats)
 
     def _step(self, step: Step, seen_by: Collection[int] | None, *, forced: bool) -> str:
         name = self._names[step.seat]
@@ -66,39 +66,39 @@ class Teller:
         )
 
 
-def opening(
+def narrate_opening(
     title: object, names: Sequence[str], heats: Iterable[Sequence[Rolled]] = ()
 ) -> Iterator[str]:
     """Say what is being played, how any roll-off went, and who sits where."""
     yield printable(str(title))
-    players = distinct(names)
+    players = distinct_names(names)
     for number, heat in enumerate(heats):
         rolls = ", ".join(f"{players[seat]} rolled {spaced(faces)}" for seat, faces in heat)
         yield printable(f"{'to break a tie' if number else 'roll-off'}: {rolls}")
     yield printable(", ".join(f"seat {seat}: {name}" for seat, name in enumerate(names)))
 
 
-def tell(
+def narrate(
     replay: Replay, ruleset: Ruleset | None, seat: int | None = None, last: int | None = None
 ) -> Iterator[str]:
     """Tell a match, up to any `last` step. Without its ruleset, it is bare steps, none hidden."""
     replay = replace(replay, steps=replay.steps[:last])
     events = _bare_events(replay) if ruleset is None else _events(replay, ruleset)
-    teller = Teller(distinct(replay.bots), seat)
-    yield from (teller.fault(fault) for fault in replay.faults if fault.step == 0)
-    yield from teller.news(events, replay.faults)
+    narrator = Narrator(distinct_names(replay.bots), seat)
+    yield from (narrator.fault(fault) for fault in replay.faults if fault.step == 0)
+    yield from narrator.new_lines(events, replay.faults)
     if last is None:
-        yield from ending(replay)
+        yield from narrate_result(replay)
 
 
-def ending(replay: Replay) -> Iterator[str]:
+def narrate_result(replay: Replay) -> Iterator[str]:
     """Tell the result."""
     if replay.void:
         yield f"The match is void, because the game's code failed: {printable(replay.void)}"
         return
     if replay.stopped_at:
         yield f"The match was stopped at the limit of {counted(replay.stopped_at, 'step')}."
-    names = [printable(name) for name in distinct(replay.bots)]
+    names = [printable(name) for name in distinct_names(replay.bots)]
     winners = [name for name, place in zip(names, replay.places, strict=True) if place == 1]
     if len(winners) > 1:
         yield f"First place is shared by {' and '.join(winners)}."
@@ -110,7 +110,7 @@ def ending(replay: Replay) -> Iterator[str]:
         yield f"  place {replay.places[seat]}: {names[seat]}{score}{causes.get(seat, '')}"
 
 
-def distinct(names: Sequence[str]) -> list[str]:
+def distinct_names(names: Sequence[str]) -> list[str]:
     """Add the seat to any name that sits at the table twice."""
     return [f"{name}#{seat}" if names.count(name) > 1 else name for seat, name in enumerate(names)]
 

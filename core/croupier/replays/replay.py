@@ -7,7 +7,7 @@ from typing import Any, Self
 from google.protobuf.message import DecodeError
 
 from croupier.engine.faults import Fault
-from croupier.engine.steps import Chose, Rolled, unpack
+from croupier.engine.steps import Chose, Rolled, unpack_steps
 from croupier.rules.result import read_result
 from croupier.rules.ruleset import RulesetInfo
 from croupier.v1 import game_pb2
@@ -50,7 +50,7 @@ class Replay:
                 rules=ruleset.rules,
                 options=ruleset.options,
                 seats=ruleset.seats,
-                steps=unpack(list(message.steps), ruleset.actions),
+                steps=unpack_steps(list(message.steps), ruleset.actions),
                 places=tuple(result.places),
                 scores=None if result.scores is None else tuple(result.scores),
                 match=match,

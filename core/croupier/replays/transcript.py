@@ -11,8 +11,8 @@ from croupier.engine.dice import SECRET_BYTES, Secret
 from croupier.engine.faults import Cause, Fault
 from croupier.engine.steps import Chose, Rolled
 from croupier.errors import InputError
-from croupier.files.reading import encoding_of, unreadable
-from croupier.files.validation import first_complaint
+from croupier.files.reading import encoding_of, file_error
+from croupier.files.validation import explain_first_error
 from croupier.replays.replay import Replay
 from croupier.rules.views import tidy_number
 
@@ -102,13 +102,13 @@ def _lines(path: Path) -> Iterator[str]:
     except UnicodeError:
         raise InputError(f"{path} is not text; give a file with one JSON match a line") from None
     except (OSError, ValueError) as error:
-        raise unreadable(path, error) from error
+        raise file_error(path, error) from error
 
 
 def _explain(error: ValidationError) -> str:
     if error.errors()[0]["type"] == "json_invalid":
         return "not JSON; a transcript file has one whole match on each line"
-    where, complaint = first_complaint(error, lambda _: ())
+    where, complaint = explain_first_error(error, lambda _: ())
     if len(where) > 1 and where[0] == "steps":
         return f"step {int(where[1]) + 1}: {complaint}"
     return complaint

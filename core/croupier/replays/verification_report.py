@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any, Self
 
-from croupier.replays.verify import Flaw
+from croupier.replays.verify import Discrepancy
 from croupier.text import counted, printable
 
 MAX_FAILURES_LISTED = 1000
@@ -12,7 +12,7 @@ _COUNTS = ("checked", "failed", "dice_checked", "deals_unproved", "void", "stopp
 
 
 @dataclass
-class Findings:
+class VerificationReport:
     """What has been checked so far, and what failed."""
 
     checked: int = 0
@@ -25,13 +25,13 @@ class Findings:
     secret_hashes: set[str] = field(default_factory=set)
     failures: list[dict[str, Any]] = field(default_factory=list)
 
-    def note(self, match: int | None, flaw: Flaw | None, line: int | None = None) -> None:
+    def note(self, match: int | None, flaw: Discrepancy | None, line: int | None = None) -> None:
         """Count one match."""
         self.checked += 1
         if flaw is not None:
             self.fail(match, flaw, line)
 
-    def fail(self, match: int | None, flaw: Flaw, line: int | None = None) -> None:
+    def fail(self, match: int | None, flaw: Discrepancy, line: int | None = None) -> None:
         """Count a failure. A match that has no number goes by that of its line."""
         self.failed += 1
         if len(self.failures) < MAX_FAILURES_LISTED:

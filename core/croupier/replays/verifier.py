@@ -5,35 +5,35 @@ from collections import defaultdict
 from pathlib import Path
 
 from croupier.engine.dice import Secret, deal_for
-from croupier.errors import at
+from croupier.errors import errors_at
 from croupier.plugins.host import Host
 from croupier.replays.replay import Replay
 from croupier.replays.transcript import read_transcripts
-from croupier.replays.verification_report import Findings
-from croupier.replays.verify import Flaw, check_deal, verify
+from croupier.replays.verification_report import VerificationReport
+from croupier.replays.verify import Discrepancy, check_deal, verify
 from croupier.rules.ruleset import Ruleset
 
 _WITHHELD = "it lacks the secret that later matches have, so its dice are unchecked"
 
 
-class Audit:
+class Verifier:
     """Verifies replays by the rules that a host has."""
 
     def __init__(self, host: Host) -> None:
-        self.findings = Findings()
+        self.report = VerificationReport()
         self._host = host
         self._rulesets: dict[str, Ruleset] = {}
 
     def check(self, replay: Replay, secret: Secret | None, line: int | None = None) -> None:
         """Verify one replay, and its dice if there is a secret."""
-        findings = self.findings
-        findings.void += bool(replay.void)
-        findings.stopped += bool(replay.stopped_at)
-        findings.dice_unchecked += secret is None
+        report = self.report
+        report.void += bool(replay.void)
+        report.stopped += bool(replay.stopped_at)
+        report.dice_unchecked += secret is None
         if secret is not None:
-            findings.dice_checked += 1
-            findings.secret_hashes.add(secret.hash)
-        findings.note(replay.match, verify(replay, self._ruleset(replay), secret), line)
+            report.dice_checked += 1
+            report.secret_hashes.add(secret.hash)
+        report.note(replay.match, verify(replay, self._ruleset(replay), secret), line)
 
     def check_file(self, path: Path, match: int | None = None) -> None:
         """Verify a file of transcripts, or one match in it."""
@@ -45,20 +45,20 @@ class Audit:
                 secret = secrets.get(secret_hash)
             elif secrets.setdefault(secret.hash, secret) and secret.hash in early:
                 number, its_line = early.pop(secret.hash)
-                self.findings.fail(number, Flaw(0, _WITHHELD), its_line)
+                self.report.fail(number, Discrepancy(0, _WITHHELD), its_line)
             flaw, dealing = None, leagues[secret.hash if secret else secret_hash]
             if league is not None and replay.match is not None:
                 flaw = dealing.check(replay, replay.match, rotation)
             if match not in (None, replay.match or line):
                 continue
             if secret and secret_hash not in (None, secret.hash):
-                flaw = Flaw(0, "the secret does not have that hash")
+                flaw = Discrepancy(0, "the secret does not have that hash")
             if secret is None and secret_hash is not None:
                 early.setdefault(secret_hash, (replay.match, line))
-            self.findings.deals_unproved += not flaw and dealing.is_unproved(replay, rotation)
-            with at(f"{path}, line {line}"):
+            self.report.deals_unproved += not flaw and dealing.is_unproved(replay, rotation)
+            with errors_at(f"{path}, line {line}"):
                 if flaw:
-                    self.findings.note(replay.match, flaw, line)
+                    self.report.note(replay.match, flaw, line)
                 else:
                     self.check(replay, secret, line)
 
@@ -80,10 +80,10 @@ class _Dealing:
         self._first_plays: dict[int, tuple[object, ...]] = {}
         self._rotations: dict[int, int] = {}
 
-    def check(self, replay: Replay, match: int, rotation: int | None) -> Flaw | None:
+    def check(self, replay: Replay, match: int, rotation: int | None) -> Discrepancy | None:
         """Take the next match of the file."""
         if match <= self._last:
-            return Flaw(0, "its number is not above that of the match before it")
+            return Discrepancy(0, "its number is not above that of the match before it")
         self._first, self._last = self._first or match, match
         if not rotation:
             if rotation == 0:
@@ -91,9 +91,9 @@ class _Dealing:
             return check_deal(replay, match)
         deal = deal_for(replay.deal or 0, forfeits=0)
         if not self._rotations.get(deal, 0) < rotation < replay.seats:
-            return Flaw(0, f"deal {deal} is not due in rotation {rotation}")
+            return Discrepancy(0, f"deal {deal} is not due in rotation {rotation}")
         if deal >= self._first and self._first_plays.get(deal) != _table(replay, rotation):
-            return Flaw(0, f"it has deal {deal}, whose first play was not at this table")
+            return Discrepancy(0, f"it has deal {deal}, whose first play was not at this table")
         self._rotations[deal] = rotation
         if rotation == replay.seats - 1:
             self._first_plays.pop(deal, None)

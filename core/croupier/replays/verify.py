@@ -3,31 +3,31 @@
 import math
 from typing import NamedTuple
 
-from croupier.engine.dice import Dice, Secret, deal_for
+from croupier.engine.dice import DiceStream, Secret, deal_for
 from croupier.engine.faults import Cause, Fault
 from croupier.engine.state import IllegalStepError, State
 from croupier.engine.steps import Chose, Rolled
-from croupier.errors import describe
+from croupier.errors import describe_error
 from croupier.replays.replay import Replay
 from croupier.rules.result import final_result, result_so_far
 from croupier.rules.ruleset import Ruleset
 from croupier.rules.waits import Choice, Result, Roll, Wait
 from croupier.text import spaced
 
-UNREPEATABLE = (
+NOT_DETERMINISTIC = (
     "does not play the same way twice; its code must take all of its chance from `Roll`,"
     " and keep nothing between matches"
 )
 
 
-class Flaw(NamedTuple):
+class Discrepancy(NamedTuple):
     """The first thing that is wrong with a replay. A wrong ending has the last step's number."""
 
     step: int
     reason: str
 
 
-def verify(replay: Replay, ruleset: Ruleset, secret: Secret | None = None) -> Flaw | None:
+def verify(replay: Replay, ruleset: Ruleset, secret: Secret | None = None) -> Discrepancy | None:
     """Play the steps through the rules again. A void match has only its steps to check."""
     number = 0
     try:
@@ -43,27 +43,27 @@ def verify(replay: Replay, ruleset: Ruleset, secret: Secret | None = None) -> Fl
         elif replay.places or isinstance(state.waiting, Result):
             raise IllegalStepError("the match is called void, but it has a result")
     except IllegalStepError as error:
-        return Flaw(number, str(error))
+        return Discrepancy(number, str(error))
     except Exception as error:
         if replay.void and not replay.places and number == len(replay.steps):
             return None
-        return Flaw(number, f"the game's code failed: {describe(error)}")
+        return Discrepancy(number, f"the game's code failed: {describe_error(error)}")
     return None
 
 
-def check_deal(replay: Replay, due: int) -> Flaw | None:
+def check_deal(replay: Replay, due: int) -> Discrepancy | None:
     """Make sure that a league's match was dealt the dice that it was due, and not luckier ones."""
     forfeits = sum(fault.cause is Cause.SUSPENSION for fault in replay.faults)
     if replay.deal == deal_for(due, forfeits):
         return None
-    return Flaw(0, f"it has deal {replay.deal}, which is not its own")
+    return Discrepancy(0, f"it has deal {replay.deal}, which is not its own")
 
 
 class _Luck:
     """Everything in a match that follows from the secret: the dice, and the stand-ins' choices."""
 
     def __init__(self, secret: Secret, replay: Replay) -> None:
-        self._dice = Dice(secret, replay.deal or 0, replay.seats)
+        self._dice = DiceStream(secret, replay.deal or 0, replay.seats)
         self._stand_in_from = {fault.seat: fault.step for fault in replay.faults}
 
     def check(self, number: int, step: Rolled | Chose, wait: Wait) -> None:

@@ -9,7 +9,7 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
-from croupier.errors import InputError, about, describe, match_name
+from croupier.errors import InputError, describe_error, errors_about, match_name
 from croupier.rules.game import Game, HouseRule
 from croupier.rules.options import Option
 from croupier.rules.ruleset import Ruleset
@@ -23,24 +23,26 @@ def compose(
 ) -> Ruleset:
     """Build a ruleset. Each of `rules` applies on top of those before it."""
     rules = list(rules)
-    with about("rules"):
+    with errors_about("rules"):
         _refuse_conflicts(rules)
     mixed = type(game.__name__, (*reversed(rules), game), {})
-    with about("options"):
+    with errors_about("options"):
         settings = _settle_options(options_of(mixed), options)
-    with about("seats"):
+    with errors_about("seats"):
         count = _settle_seats(game, rules, seats)
     attributes = {name: _for_each_match(value) for name, value in settings.items()}
     settled = type(game.__name__, (mixed,), {**attributes, "seats": count})
     try:
         if objection := settled().objection():
-            with about("options"):
+            with errors_about("options"):
                 raise InputError(objection)
         return Ruleset(settled, [game, *rules], settings)
     except InputError:
         raise
     except Exception as error:
-        raise InputError(f"`{game.id}` cannot start: {describe(error)}; fix its plugin") from error
+        raise InputError(
+            f"`{game.id}` cannot start: {describe_error(error)}; fix its plugin"
+        ) from error
 
 
 def options_of(cls: type) -> dict[str, Option]:
@@ -63,13 +65,13 @@ def overridable_of(game: type[Game]) -> dict[str, str]:
             raise InputError(f"`overridable` of `{game.id}` names `{name}`, which it does not have")
         if inspect.isfunction(member := getattr(game, name)):
             _, *parameters = inspect.signature(member).parameters
-            members[f"{name}({', '.join(parameters)})"] = gist_of(member)
+            members[f"{name}({', '.join(parameters)})"] = docstring_summary(member)
         else:
             members[f"{name} = {reprlib.repr(member)}"] = ""
     return members
 
 
-def gist_of(code: object) -> str:
+def docstring_summary(code: object) -> str:
     """Return the first paragraph of a docstring as one line."""
     return " ".join(inspect.cleandoc(code.__doc__ or "").partition("\n\n")[0].split())
 

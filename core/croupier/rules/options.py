@@ -30,7 +30,7 @@ class Option:
 
     def parse(self, name: str, given: object) -> Any:
         """Return the value that a user meant by `given`."""
-        value = convert(f"option `{name}`", given, like=self.default)
+        value = convert_like(f"option `{name}`", given, like=self.default)
         if self.minimum is not None and value < self.minimum:
             raise InputError(f"option `{name}` must be at least {self.minimum:,}, not {value}")
         if self.maximum is not None and value > self.maximum:
@@ -51,7 +51,7 @@ def option(
     return cast(T, Option(default, help, minimum, maximum))
 
 
-def guess(text: str) -> Any:
+def parse_literal(text: str) -> Any:
     """Read typed text as JSON if it is, and as itself otherwise."""
     try:
         value = json.loads(text.lower() if text.lower() in ("true", "false") else text)
@@ -61,12 +61,12 @@ def guess(text: str) -> Any:
     return value
 
 
-def convert(what: str, given: object, like: object) -> Any:
+def convert_like(what: str, given: object, like: object) -> Any:
     """Give `given` the type of `like`, if that is a type that users can write."""
     kind = type(like)
     if kind not in _KINDS:
         return given
-    value = guess(given.strip()) if isinstance(given, str) and kind is not str else given
+    value = parse_literal(given.strip()) if isinstance(given, str) and kind is not str else given
     if kind is str and isinstance(value, int | float):
         value = json.dumps(value)
     elif kind is float and type(value) is int and abs(value) < 2**53:

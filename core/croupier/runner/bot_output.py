@@ -9,7 +9,7 @@ from croupier.text import printable
 MAX_LOG_BYTES = 1_000_000
 
 
-class Tails:
+class OutputTails:
     """Keeps the end of each bot's output, however much it prints."""
 
     def __init__(self) -> None:
@@ -30,7 +30,7 @@ class Tails:
         return {bot: bytes(output) for bot, output in kept.items()}
 
 
-class Echo:
+class OutputEcho:
     """Passes on what bots print, line by line under their names."""
 
     def __init__(self) -> None:
@@ -54,7 +54,7 @@ class Echo:
 _LOG_LINES = 20
 
 
-class LogEnd(Tails):
+class LastLines(OutputTails):
     """The last of what one bot has printed."""
 
     def lines(self) -> list[str]:
@@ -63,5 +63,5 @@ class LogEnd(Tails):
         return [printable(line.expandtabs().rstrip(), 500) for line in lines[-_LOG_LINES:]]
 
 
-def discard(bot: str, output: bytes) -> None:
+def discard_output(bot: str, output: bytes) -> None:
     """Drop what a launched bot prints."""

@@ -13,7 +13,7 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 
-def beside_any_loop(function: Callable[P, T]) -> Callable[P, T]:
+def notebook_safe(function: Callable[P, T]) -> Callable[P, T]:
     """Make a function that calls `asyncio.run` work in a notebook, by giving it a thread there."""
 
     @wraps(function)

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import ExitStack, aclosing, closing
 
-from croupier.bots.entrant import Trusted
+from croupier.bots.entrant import InProcessBot
 from croupier.bots.lookup import find_entrant
 from croupier.bots.spec import parse_spec
 from croupier.console.logs import get_logger
@@ -15,14 +15,14 @@ from croupier.errors import InputError, match_name
 from croupier.match.arena import Arena
 from croupier.match.loop import Match
 from croupier.match.player import Player
-from croupier.match.settings import FAULTS_IN_A_ROW, Terms
+from croupier.match.settings import FAULTS_IN_A_ROW, MatchSettings
 from croupier.match.table import Table
-from croupier.players.threaded import AsidePlayer
+from croupier.players.threaded import ThreadedPlayer
 from croupier.plugins.host import Host
 from croupier.rules.result import win_shares
 from croupier.rules.ruleset import Ruleset
-from croupier.runner.prepare import prepare_bots
-from croupier.server.grpc_player import RemotePlayer, playing
+from croupier.runner.prepare import run_prepare_hooks
+from croupier.server.grpc_player import GrpcPlayer, running_players
 from croupier.server.session import Session
 from croupier.server.stream import Status, Stream
 from croupier.text import counted
@@ -32,13 +32,13 @@ DEFAULT_MATCHES, MAX_MATCHES = 100, 100_000
 _MAX_REQUEST_BYTES = 10_000
 
 
-class PracticeRoom:
+class PracticeServer:
     """Plays each visitor against installed bots, with fresh dice, and keeps nothing."""
 
-    def __init__(self, host: Host, terms: Terms, token: str | None) -> None:
+    def __init__(self, host: Host, settings: MatchSettings, token: str | None) -> None:
         """With a `token` the visitors are strangers, who may not set an opponent's parameters."""
         self._host = host
-        self._terms = terms
+        self._settings = settings
         self._token = token
 
     async def admit(self, stream: Stream) -> None:
@@ -54,7 +54,7 @@ class PracticeRoom:
             stream.end(Status.INVALID_ARGUMENT, str(error))
             return
         with ExitStack() as stack:
-            players = [stack.enter_context(closing(AsidePlayer(bot))) for bot in opponents]
+            players = [stack.enter_context(closing(ThreadedPlayer(bot))) for bot in opponents]
             async with asyncio.TaskGroup() as group:
                 series = group.create_task(self._play(stream, ruleset, players))
                 await stream.ended.wait()
@@ -63,7 +63,7 @@ class PracticeRoom:
             name = hello.name or stream.peer
             get_logger().info("practice ended early", bot=name, why=stream.last_words)
 
-    def _look_up(self, hello: Hello) -> tuple[Ruleset, list[Trusted]]:
+    def _look_up(self, hello: Hello) -> tuple[Ruleset, list[InProcessBot]]:
         asked = hello.practice
         if not asked.game and len(hello.games) != 1:
             games = ", ".join(self._host.names("game"))
@@ -79,32 +79,34 @@ class PracticeRoom:
             raise InputError(f"the bot plays only {', '.join(hello.games)}, not {ruleset.game}")
         usual = self._host.usual_bot(ruleset.game)
         opponents = [self._opponent(text, ruleset) for text in asked.opponents or [usual]]
-        prepare_bots(opponents, ruleset)
+        run_prepare_hooks(opponents, ruleset)
         return ruleset, opponents if seats else opponents * (ruleset.seats - 1)
 
-    def _opponent(self, text: str, ruleset: Ruleset) -> Trusted:
+    def _opponent(self, text: str, ruleset: Ruleset) -> InProcessBot:
         """Find an installed bot. A visitor can never name a file."""
         spec = parse_spec(text)
         if spec.params and self._token:
             raise InputError("this server's bots take no parameters; give the name alone")
         name = match_name("opponent", spec.target, self._host.names("bot", ruleset.game))
         bot = find_entrant(self._host, spec._replace(target=name))
-        assert isinstance(bot, Trusted)
+        assert isinstance(bot, InProcessBot)
         return bot
 
-    async def _play(self, stream: Stream, ruleset: Ruleset, opponents: list[AsidePlayer]) -> None:
+    async def _play(
+        self, stream: Stream, ruleset: Ruleset, opponents: list[ThreadedPlayer]
+    ) -> None:
         async def connect() -> Session:
             if stream.ended.is_set():
                 await asyncio.Event().wait()  # The series is about to be cancelled.
             # ABORTED, because a bot that dialled again would only start over.
-            return Session(stream, self._terms, if_lost=Status.ABORTED)
+            return Session(stream, self._settings, if_lost=Status.ABORTED)
 
-        visitor = RemotePlayer(stream.hello.name, connect, self._terms, cores=None)
+        visitor = GrpcPlayer(stream.hello.name, connect, self._settings, cores=None)
         players: list[Player] = [visitor, *opponents]
-        arena = Arena(dict(enumerate(players)), Secret.new(), self._terms)
+        arena = Arena(dict(enumerate(players)), Secret.new(), self._settings)
         tables = _tables(ruleset, stream.hello.practice.matches or DEFAULT_MATCHES)
         score = _Score()
-        async with playing([visitor]), aclosing(arena.play(tables)) as matches:
+        async with running_players([visitor]), aclosing(arena.play(tables)) as matches:
             async for match in matches:
                 score.add(match)
                 if score.streak == FAULTS_IN_A_ROW:

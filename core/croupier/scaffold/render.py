@@ -7,7 +7,7 @@ from pathlib import Path
 import jinja2
 
 from croupier.errors import InputError
-from croupier.files.reading import unreadable
+from croupier.files.reading import file_error
 
 
 def render(templates: Path, values: Mapping[str, object]) -> dict[str, bytes]:
@@ -38,4 +38,4 @@ def write_project(folder: Path, files: Mapping[str, bytes]) -> None:
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             (folder / name).write_bytes(content)
     except (OSError, ValueError) as error:
-        raise unreadable(folder, error) from error
+        raise file_error(folder, error) from error

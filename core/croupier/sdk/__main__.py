@@ -7,7 +7,7 @@ import traceback
 from pathlib import Path
 
 from croupier.bots.strategy import Strategy
-from croupier.errors import InputError, describe
+from croupier.errors import InputError, describe_error
 from croupier.protocol import constants
 from croupier.sdk.client import Client
 from croupier.sdk.connection import play, require_address
@@ -28,7 +28,7 @@ def main() -> None:
     except Exception as error:
         if not isinstance(error, InputError):
             traceback.print_exc()
-        sys.exit(describe(error))
+        sys.exit(describe_error(error))
     play(Client(strategy, path.stem), address)
 
 

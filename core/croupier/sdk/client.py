@@ -4,7 +4,7 @@ import traceback
 from collections.abc import Iterator
 
 from croupier.bots.strategy import Strategy
-from croupier.errors import describe
+from croupier.errors import describe_error
 from croupier.match.turn import as_label
 from croupier.sdk.decoder import Decoder
 from croupier.text import printable
@@ -50,7 +50,7 @@ def _answer(strategy: Strategy, decoder: Decoder, turn: game_pb2.Turn) -> Answer
         choice = strategy.chooser(turn.match, turn.seat)(decoder.turn(turn))
     except (Exception, SystemExit) as error:
         _print_error(turn.match, error)
-        return Answer(id=turn.id, error=describe(error))
+        return Answer(id=turn.id, error=describe_error(error))
     if isinstance(choice, str) and (action := decoder.ruleset.ids.get(choice)) is not None:
         return Answer(id=turn.id, action=action)
     return Answer(id=turn.id, label=as_label(choice))
@@ -63,7 +63,7 @@ def _finish(strategy: Strategy, decoder: Decoder, outcome: game_pb2.Outcome) -> 
             strategy.finish(decoder.outcome(outcome))
         except (Exception, SystemExit) as error:
             _print_error(outcome.match, error)
-            answer.error = describe(error)
+            answer.error = describe_error(error)
     strategy.forget(outcome.match, outcome.seat)
     return answer
 

@@ -22,7 +22,7 @@ _DIAL_SECONDS = 30.0  # Longer than gRPC takes to give up on one attempt.
 _BROKEN = frozenset({"UNAVAILABLE", "UNKNOWN", "INTERNAL", "CANCELLED", "DEADLINE_EXCEEDED"})
 
 
-class Respondent(Protocol):
+class Responder(Protocol):
     """Whatever makes the decisions."""
 
     hello: Hello
@@ -42,11 +42,11 @@ def require_address() -> str:
     sys.exit("Start this bot with `croupier play` or `croupier connect`.")
 
 
-def play(respondent: Respondent, address: str) -> None:
+def play(responder: Responder, address: str) -> None:
     """Answer until the host ends the stream. Exit if it refuses, or is lost for a minute."""
     lost_at = None
     while True:
-        stream, began = _Stream(respondent), time.monotonic()
+        stream, began = _ClientStream(responder), time.monotonic()
         try:
             return stream.hold(address)
         except grpc.RpcError as error:
@@ -58,17 +58,17 @@ def play(respondent: Respondent, address: str) -> None:
         if code.name not in _BROKEN or now - lost_at >= REDIAL_SECONDS:
             sys.exit(words)
         print(f"{words}. Dialling again.", file=sys.stderr)
-        respondent.forget()
+        responder.forget()
         time.sleep(min(max(now - lost_at, 0.25), 5))
 
 
-class _Stream:
-    def __init__(self, respondent: Respondent) -> None:
+class _ClientStream:
+    def __init__(self, responder: Responder) -> None:
         self.heard = self._is_deciding = False
-        self._respondent = respondent
+        self._responder = responder
 
     def hold(self, address: str) -> None:
-        outbox = Outbox(_with_settings(self._respondent.hello))
+        outbox = Outbox(_with_settings(self._responder.hello))
         with _dial(address) as channel:
             method = f"/{constants.SERVICE}/{constants.METHOD}"
             call = channel.stream_stream(
@@ -82,7 +82,7 @@ class _Stream:
                 for notice in response.notices:
                     print(printable_lines(notice), file=sys.stderr)
                 self._is_deciding = True
-                for answer in self._respondent.answers(response):
+                for answer in self._responder.answers(response):
                     outbox.put(answer)
                     if outbox.closed:
                         break

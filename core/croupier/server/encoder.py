@@ -6,7 +6,7 @@ import struct
 from collections.abc import Hashable, Iterable, Mapping
 from typing import Any
 
-from croupier.engine.position import catalogued
+from croupier.engine.position import catalogue_action
 from croupier.errors import GameError
 from croupier.match.loop import Match
 from croupier.match.turn import Turn
@@ -107,7 +107,7 @@ class Encoder:
         """Once these bytes are used up, the response should be sent before more is added."""
 
     def _encode_legal(self, ruleset: Ruleset, legal: tuple[Action, ...]) -> bytes:
-        ids = [ruleset.ids[catalogued(ruleset, action)] for action in legal]
+        ids = [ruleset.ids[catalogue_action(ruleset, action)] for action in legal]
         return self._remember((ruleset, legal), game_pb2.Turn(legal=ids))
 
     def _encode_place(self, match: Match, seat: int) -> bytes:

@@ -15,9 +15,9 @@ from grpc_reflection.v1alpha import reflection
 from croupier.console.logs import get_logger
 from croupier.errors import InputError
 from croupier.files.reading import read_bytes
-from croupier.match.settings import Terms
+from croupier.match.settings import MatchSettings
 from croupier.protocol.constants import SERVICE
-from croupier.server.grpc_server import Admit, Server
+from croupier.server.grpc_server import GrpcServer, StreamHandler
 
 _SILENCE_SECONDS = 10
 
@@ -46,7 +46,9 @@ class Endpoint:
 
 
 @asynccontextmanager
-async def serving(endpoint: Endpoint, admit: Admit, terms: Terms) -> AsyncIterator[str]:
+async def serving(
+    endpoint: Endpoint, admit: StreamHandler, settings: MatchSettings
+) -> AsyncIterator[str]:
     """Serve for as long as the body runs, and give the address."""
     if not endpoint.is_loopback and endpoint.credentials is None:
         get_logger().warning(
@@ -54,7 +56,7 @@ async def serving(endpoint: Endpoint, admit: Admit, terms: Terms) -> AsyncIterat
             " give --tls-cert and --tls-key"
         )
     # A bot with one thread answers no ping while it thinks.
-    server = Server(admit, _SILENCE_SECONDS + terms.move_seconds)
+    server = GrpcServer(admit, _SILENCE_SECONDS + settings.move_seconds)
     checks = health.aio.HealthServicer()
     await checks.set(SERVICE, health_pb2.HealthCheckResponse.SERVING)
     health_pb2_grpc.add_HealthServicer_to_server(checks, server.grpc)

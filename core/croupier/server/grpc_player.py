@@ -9,14 +9,14 @@ from contextlib import asynccontextmanager, nullcontext
 
 from croupier.console.logs import get_logger
 from croupier.engine.faults import Cause
-from croupier.errors import GameError, describe
+from croupier.errors import GameError, describe_error
 from croupier.match.loop import Match
-from croupier.match.player import LATER, Ask
-from croupier.match.settings import Terms
-from croupier.match.thinking_time import Thinking
+from croupier.match.player import LATER, Chooser
+from croupier.match.settings import MatchSettings
+from croupier.match.thinking_time import ThinkingTime
 from croupier.match.turn import Turn
-from croupier.server.session import LostError, Session
-from croupier.server.turn_queue import Question, Waiting
+from croupier.server.session import Session, SessionLostError
+from croupier.server.turn_queue import PendingTurn, TurnQueue
 from croupier.text import printable
 from croupier.v1.service_pb2 import Answer
 
@@ -24,7 +24,7 @@ from croupier.v1.service_pb2 import Answer
 _CAREFUL_SECONDS = 60
 
 
-class RemotePlayer:
+class GrpcPlayer:
     """Gathers a bot's turns from many matches, and asks them in batches.
 
     A bot that is lost with several turns outstanding may have failed on any of them, so none is
@@ -36,24 +36,24 @@ class RemotePlayer:
         self,
         name: str,
         connect: Callable[[], Awaitable[Session]],
-        terms: Terms,
+        settings: MatchSettings,
         cores: asyncio.Semaphore | None,
     ) -> None:
         """`cores` are those that launched bots share. A bot that dials in has its own."""
-        self.unblamed: dict[LostError, set[int]] = {}
+        self.unblamed: dict[SessionLostError, set[int]] = {}
         """Failures that have cost no match, each with the matches that may have caused it."""
-        self.thinking = Thinking()
+        self.thinking = ThinkingTime()
         self._log = get_logger().bind(bot=name)
         self._connect = connect
-        self._turns_at_once = terms.turns_at_once
+        self._turns_at_once = settings.turns_at_once
         self._careful_until = 0.0
         self._dials_in = cores is None
         self._cores = cores or nullcontext()
         self._notices: deque[str] = deque(maxlen=100)
-        self._outstanding: dict[int, Question] = {}
+        self._outstanding: dict[int, PendingTurn] = {}
         self._session: Session | None = None
-        self._timed_out: LostError | None = None
-        self._waiting = Waiting()
+        self._timed_out: SessionLostError | None = None
+        self._waiting = TurnQueue()
         self._has_work = asyncio.Event()
         self._finished = False
         self._takes_outcomes = True
@@ -67,7 +67,7 @@ class RemotePlayer:
         """How many matches are waiting on the bot."""
         return len(self._waiting) + len(self._outstanding)
 
-    def sit(self, match: Match, seat: int) -> Ask:
+    def sit(self, match: Match, seat: int) -> Chooser:
         def put_off(turn: Turn) -> object:
             self._waiting.add(match, turn)
             self._has_work.set()
@@ -126,7 +126,7 @@ class RemotePlayer:
             self._notices.clear()
             try:
                 await session.exchange({}, _ignore)
-            except LostError as lost:
+            except SessionLostError as lost:
                 self._excuse(lost, set())
 
     async def _tell_outcomes(self) -> None:
@@ -138,11 +138,15 @@ class RemotePlayer:
                 try:
                     outstanding[session.encoder.add_outcome(match, seat)] = match
                 except GameError as error:
-                    self._log.warning("no final view", match=match.number, error=describe(error))
+                    self._log.warning(
+                        "no final view", match=match.number, error=describe_error(error)
+                    )
             try:
                 await session.exchange(outstanding, self._hear_after)
-            except LostError as lost:
-                self._excuse(LostError(lost.cause, f"{lost.detail} on hearing an outcome"), set())
+            except SessionLostError as lost:
+                self._excuse(
+                    SessionLostError(lost.cause, f"{lost.detail} on hearing an outcome"), set()
+                )
                 if not self._dials_in or lost.cause is Cause.TIMEOUT:
                     self._send_no_outcomes()  # They are never faults, so nothing else ends this.
 
@@ -151,13 +155,13 @@ class RemotePlayer:
         if answer.error and not self._erred_at_an_outcome:
             self._erred_at_an_outcome = True
             detail = f"{printable(answer.error, 300)} on hearing an outcome"
-            self.unblamed[LostError(Cause.CRASH, detail)] = set()
+            self.unblamed[SessionLostError(Cause.CRASH, detail)] = set()
 
     def _send_no_outcomes(self) -> None:
         self._takes_outcomes = False
         self._ended.clear()
 
-    async def _ask_from(self, first: Question) -> None:
+    async def _ask_from(self, first: PendingTurn) -> None:
         match, turn = first
         self._outstanding = {0: first}  # It takes the blame if the bot fails to start or to recall.
         try:
@@ -168,8 +172,8 @@ class RemotePlayer:
             self._outstanding = self._fill(session, first)
             await session.exchange(self._outstanding, self._hearing(session), self.thinking)
         except GameError as error:
-            match.abandon(describe(error))
-        except LostError as lost:
+            match.abandon(describe_error(error))
+        except SessionLostError as lost:
             self._blame(lost, list(self._outstanding.values()))
         finally:
             self._outstanding = {}
@@ -183,9 +187,11 @@ class RemotePlayer:
         cut_off, self._timed_out = self._timed_out, None
         try:
             self._session = await self._connect()
-        except LostError as lost:
+        except SessionLostError as lost:
             if cut_off and self._dials_in:  # It is probably away because it still hangs.
-                raise LostError(Cause.TIMEOUT, f"{cut_off.detail}, and {lost.detail}") from None
+                raise SessionLostError(
+                    Cause.TIMEOUT, f"{cut_off.detail}, and {lost.detail}"
+                ) from None
             raise
         self._log.debug("bot connected", calls_itself=self._session.hello.name)
         if not self._session.hello.wants_outcomes:
@@ -200,7 +206,7 @@ class RemotePlayer:
                 id = session.encoder.add_turn(match, turn, recalled=True)
                 await session.exchange({id: turn}, _ignore)
 
-    def _fill(self, session: Session, first: Question) -> dict[int, Question]:
+    def _fill(self, session: Session, first: PendingTurn) -> dict[int, PendingTurn]:
         careful, encoder = time.monotonic() < self._careful_until, session.encoder
         limit = 1 if careful else min(self._turns_at_once, session.hello.turns_at_once or 1)
         batch = {encoder.add_turn(*first): first}
@@ -209,11 +215,11 @@ class RemotePlayer:
             try:
                 batch[encoder.add_turn(match, turn)] = question
             except GameError as error:
-                match.abandon(describe(error))
+                match.abandon(describe_error(error))
         return batch
 
-    def _hearing(self, session: Session) -> Callable[[Question, Answer], None]:
-        def hear(question: Question, answer: Answer) -> None:
+    def _hearing(self, session: Session) -> Callable[[PendingTurn, Answer], None]:
+        def hear(question: PendingTurn, answer: Answer) -> None:
             match, turn = question
             if session.keeps_state and not match.over:
                 self._earlier.setdefault((match, turn.seat), []).append(turn)
@@ -231,7 +237,7 @@ class RemotePlayer:
 
         return hear
 
-    def _blame(self, lost: LostError, questions: list[Question]) -> None:
+    def _blame(self, lost: SessionLostError, questions: list[PendingTurn]) -> None:
         self._timed_out = lost if lost.cause is Cause.TIMEOUT else None
         suspects = [match for match, _ in questions]
         if len(suspects) != 1 or self._is_first_drop(lost, suspects[0].number):
@@ -246,18 +252,18 @@ class RemotePlayer:
             old: any_of for old, any_of in self.unblamed.items() if culprit.number not in any_of
         }
 
-    def _is_first_drop(self, lost: LostError, match: int) -> bool:
+    def _is_first_drop(self, lost: SessionLostError, match: int) -> bool:
         dropped = self._dials_in and self._session and lost.cause is Cause.DISCONNECTION
         return bool(dropped) and not any(match in any_of for any_of in self.unblamed.values())
 
-    def _excuse(self, lost: LostError, suspects: set[int]) -> None:
+    def _excuse(self, lost: SessionLostError, suspects: set[int]) -> None:
         self._log.info("lost the bot", cause=lost.cause.value, detail=lost.detail)
         self.unblamed[lost] = suspects
         self.drop(lost.detail)
 
 
 @asynccontextmanager
-async def playing(players: Collection[RemotePlayer]) -> AsyncIterator[None]:
+async def running_players(players: Collection[GrpcPlayer]) -> AsyncIterator[None]:
     """Have players ask their turns for as long as the body runs."""
     try:
         async with asyncio.TaskGroup() as group:

@@ -17,7 +17,7 @@ MAX_STREAMS = 1000
 MAX_NAME_LENGTH = 100
 HELLO_SECONDS = 10
 
-Admit: TypeAlias = Callable[[Stream], Awaitable[None]]
+StreamHandler: TypeAlias = Callable[[Stream], Awaitable[None]]
 """Takes a stream that has said hello, and sees to it that the stream ends some day."""
 
 _OPTIONS = [
@@ -31,10 +31,10 @@ _OPTIONS = [
 ]
 
 
-class Server:
+class GrpcServer:
     """Make it, `listen` on one or more addresses, and then serve inside `running`."""
 
-    def __init__(self, admit: Admit, silence_seconds: float = math.inf) -> None:
+    def __init__(self, admit: StreamHandler, silence_seconds: float = math.inf) -> None:
         """A peer that answers no ping for `silence_seconds` is taken to have vanished."""
         self._admit = admit
         self.grpc = grpc.aio.server(

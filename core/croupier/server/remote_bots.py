@@ -8,10 +8,10 @@ from contextlib import asynccontextmanager
 
 from croupier.console.logs import get_logger
 from croupier.engine.faults import Cause
-from croupier.match.settings import Terms
+from croupier.match.settings import MatchSettings
 from croupier.server.clock import time_limit
-from croupier.server.grpc_player import RemotePlayer, playing
-from croupier.server.session import LostError, Session
+from croupier.server.grpc_player import GrpcPlayer, running_players
+from croupier.server.session import Session, SessionLostError
 from croupier.server.stream import Status, Stream
 
 
@@ -25,7 +25,7 @@ def token_hash(token: str) -> str:
     return hashlib.sha256(token.strip().encode()).hexdigest()
 
 
-class Lobby:
+class RemoteBots:
     """Knows who is connected, and has a player for each bot whether it is or not."""
 
     def __init__(
@@ -33,14 +33,14 @@ class Lobby:
         names: Mapping[int, str],
         tokens: Mapping[str, int],
         games: Collection[str],
-        terms: Terms,
+        settings: MatchSettings,
     ) -> None:
         """`tokens` gives a bot's id by the hash of its token."""
-        self._doors = {id: _Door(name, terms) for id, name in names.items()}
+        self._doors = {id: _Connection(name, settings) for id, name in names.items()}
         self._tokens = tokens
         self._games = games
         self.players = {
-            id: RemotePlayer(door.name, door.session, terms, cores=None)
+            id: GrpcPlayer(door.name, door.session, settings, cores=None)
             for id, door in self._doors.items()
         }
 
@@ -55,7 +55,7 @@ class Lobby:
     @asynccontextmanager
     async def playing(self) -> AsyncIterator[None]:
         """Have the players ask their turns while the body runs, and then send everyone home."""
-        async with playing(self.players.values()):
+        async with running_players(self.players.values()):
             yield
             for door in self._doors.values():
                 door.stop_waiting()
@@ -83,13 +83,13 @@ class Lobby:
                 log.info("left", why=stream.last_words or "its stream ended")
 
 
-class _Door:
+class _Connection:
     """One bot's streams, one after another."""
 
-    def __init__(self, name: str, terms: Terms) -> None:
+    def __init__(self, name: str, settings: MatchSettings) -> None:
         self.name = name
         self.stream: Stream | None = None
-        self._terms = terms
+        self._settings = settings
         self._knocked = asyncio.Event()
         self._has_paid = False
         self._is_wanted = True
@@ -111,7 +111,7 @@ class _Door:
 
     async def session(self) -> Session:
         """Wait for the bot. An absence costs it one match, and the others wait until it is back."""
-        seconds = float("inf") if self._has_paid else self._terms.reconnect_seconds
+        seconds = float("inf") if self._has_paid else self._settings.reconnect_seconds
         try:
             async with time_limit(seconds):
                 while not self.is_open:
@@ -121,7 +121,9 @@ class _Door:
                     await self._knocked.wait()
         except TimeoutError:
             self._has_paid = True
-            raise LostError(Cause.DISCONNECTION, f"was not back within {seconds:g} s") from None
+            raise SessionLostError(
+                Cause.DISCONNECTION, f"was not back within {seconds:g} s"
+            ) from None
         self._has_paid = False
         assert self.stream is not None
-        return Session(self.stream, self._terms)
+        return Session(self.stream, self._settings)

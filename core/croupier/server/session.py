@@ -4,8 +4,8 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from croupier.engine.faults import Cause
-from croupier.match.settings import Terms
-from croupier.match.thinking_time import Thinking
+from croupier.match.settings import MatchSettings
+from croupier.match.thinking_time import ThinkingTime
 from croupier.server.clock import time_limit
 from croupier.server.encoder import Encoder
 from croupier.server.stream import Status, Stream, StreamEndedError
@@ -14,7 +14,7 @@ from croupier.v1.service_pb2 import Answer
 T = TypeVar("T")
 
 
-class LostError(Exception):
+class SessionLostError(Exception):
     """The bot cannot go on without a new session."""
 
     def __init__(self, cause: Cause, detail: str) -> None:
@@ -26,13 +26,15 @@ class LostError(Exception):
 class Session:
     """A bot that has said hello."""
 
-    def __init__(self, stream: Stream, terms: Terms, if_lost: Status = Status.UNAVAILABLE) -> None:
+    def __init__(
+        self, stream: Stream, settings: MatchSettings, if_lost: Status = Status.UNAVAILABLE
+    ) -> None:
         """`if_lost` is the status that tells the bot whether to dial again."""
         self.hello = stream.hello
         self.keeps_state = stream.hello.keeps_state
-        self.encoder = Encoder(stream.hello, terms.move_seconds)
+        self.encoder = Encoder(stream.hello, settings.move_seconds)
         self._stream = stream
-        self._move_seconds = terms.move_seconds
+        self._move_seconds = settings.move_seconds
         self._if_lost = if_lost
 
     @property
@@ -44,7 +46,7 @@ class Session:
         self,
         outstanding: dict[int, T],
         hear: Callable[[T, Answer], None],
-        thinking: Thinking | None = None,
+        thinking: ThinkingTime | None = None,
     ) -> None:
         """Send what the encoder holds, and take each id out of `outstanding` as it is answered."""
         try:
@@ -63,13 +65,15 @@ class Session:
         except TimeoutError:
             if not self.is_alive:
                 raise await self.loss() from None
-            raise LostError(Cause.TIMEOUT, f"no answer within {self._move_seconds:g} s") from None
+            raise SessionLostError(
+                Cause.TIMEOUT, f"no answer within {self._move_seconds:g} s"
+            ) from None
         except StreamEndedError as ended:
             raise await self.loss(str(ended)) from None
 
-    async def loss(self, how: str = "closed its stream") -> LostError:
+    async def loss(self, how: str = "closed its stream") -> SessionLostError:
         """Say why it is not alive."""
-        return LostError(Cause.DISCONNECTION, how)
+        return SessionLostError(Cause.DISCONNECTION, how)
 
     def explain(self, error: str) -> str:
         """Add to a bot's own error what the host knows of its cause."""

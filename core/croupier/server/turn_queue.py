@@ -6,15 +6,15 @@ from typing import TypeAlias
 from croupier.match.loop import Match
 from croupier.match.turn import Turn
 
-Question: TypeAlias = tuple[Match, Turn]
+PendingTurn: TypeAlias = tuple[Match, Turn]
 
 
-class Waiting:
+class TurnQueue:
     """Gives the earliest match first. A match waits on one turn at a time."""
 
     def __init__(self) -> None:
         self._numbers: list[int] = []  # A heap.
-        self._questions: dict[int, Question] = {}
+        self._questions: dict[int, PendingTurn] = {}
 
     def __len__(self) -> int:
         return len(self._questions)
@@ -25,7 +25,7 @@ class Waiting:
             self._questions[match.number] = match, turn
             heapq.heappush(self._numbers, match.number)
 
-    def take(self) -> Question | None:
+    def take(self) -> PendingTurn | None:
         """Remove and return the next turn, passing over those of matches that were called off."""
         while self._numbers:
             question = self._questions.pop(heapq.heappop(self._numbers), None)

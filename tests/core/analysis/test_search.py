@@ -4,7 +4,7 @@ import pytest
 
 from croupier import Action, Choice, Game, Host, InputError, Result
 from croupier.analysis.chances import find_values
-from croupier.analysis.mistakes import judge
+from croupier.analysis.mistakes import judge_decisions
 from croupier.analysis.search import SEARCH
 from croupier.rules.compose import compose
 
@@ -55,7 +55,7 @@ def test_by_perfect_play_its_decisions_cost_far_less_than_random_ones(host, play
     ruleset = host.ruleset("pig", ["one-die"], {"goal": 50})
     values, replays = find_values(host, ruleset), play(ruleset, ["search", "random"], 8)
     searched, unthinking = (
-        mean(each.loss for replay in replays for each in judge(values, replay, seat))
+        mean(each.loss for replay in replays for each in judge_decisions(values, replay, seat))
         for seat in (0, 1)
     )
     assert searched < unthinking / 3

@@ -3,9 +3,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from croupier import InputError
-from croupier.bots.entrant import Launched
+from croupier.bots.entrant import LaunchedBot
 from croupier.bots.lookup import find_entrant
-from croupier.bots.spec import Spec, parse_specs
+from croupier.bots.spec import BotSpec, parse_specs
 
 
 def find(host, text, **options):
@@ -15,11 +15,11 @@ def find(host, text, **options):
 @pytest.mark.parametrize(
     ("text", "specs"),
     [
-        ("random", [Spec("random", {})]),
-        (" hold-at: limit = 20 ", [Spec("hold-at", {"limit": 20})]),
-        ("./b:x=0.5,on=True,say=a,b", [Spec("./b", {"x": 0.5, "on": True, "say": "a,b"})]),
-        (r"C:\b.py:x=NaN", [Spec(r"C:\b.py", {"x": "NaN"})]),
-        ("b:x=1|2,y=3", [Spec("b", {"x": x, "y": 3}, f":x={x}") for x in (1, 2)]),
+        ("random", [BotSpec("random", {})]),
+        (" hold-at: limit = 20 ", [BotSpec("hold-at", {"limit": 20})]),
+        ("./b:x=0.5,on=True,say=a,b", [BotSpec("./b", {"x": 0.5, "on": True, "say": "a,b"})]),
+        (r"C:\b.py:x=NaN", [BotSpec(r"C:\b.py", {"x": "NaN"})]),
+        ("b:x=1|2,y=3", [BotSpec("b", {"x": x, "y": 3}, f":x={x}") for x in (1, 2)]),
     ],
 )
 def test_specs(text, specs):
@@ -38,7 +38,7 @@ def test_any_text_is_a_spec_or_a_clear_error(text):
 def test_files_and_folders_are_launched_and_named_after_themselves(host, write):
     write("ada/bot.py", "raise SystemExit('finding a bot must not run it')")
     bots = [find(host, text) for text in ("ada", "ada/bot.py:x=1", "ada\\bot.py")]
-    assert all(isinstance(bot, Launched) for bot in bots)
+    assert all(isinstance(bot, LaunchedBot) for bot in bots)
     assert [bot.name for bot in bots] == ["ada", "bot:x=1", "bot"]
 
 

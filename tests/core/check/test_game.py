@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from croupier import Host, InputError, State
-from croupier.check.game import at_each_seat_count, inspect_game
+from croupier.check.game import check_rulesets, rulesets_by_seat_count
 from croupier.testing import check_game
 
 
@@ -18,7 +18,7 @@ def host(data):
 @pytest.fixture
 def inspect(host):
     def inspect(*rules, game="cups", seats=None, matches=15):
-        return inspect_game(at_each_seat_count(host, game, rules, {}, seats), matches, "")
+        return check_rulesets(rulesets_by_seat_count(host, game, rules, {}, seats), matches, "")
 
     return inspect
 
@@ -132,7 +132,7 @@ def test_honest_games_pass(inspect, game, rules):
 def test_every_seat_count_that_the_rules_and_options_allow_is_checked(pig_rule):
     objection = "def objection(self): return 'no' if self.seats == 11 else None"
     host = Host([pig_rule("odd", "seat_counts = range(9, 13)", objection)])
-    rulesets = at_each_seat_count(host, "pig", ["odd"], {}, None)
+    rulesets = rulesets_by_seat_count(host, "pig", ["odd"], {}, None)
     assert [ruleset.seats for ruleset in rulesets] == [9, 10, 12]
 
 
@@ -145,7 +145,7 @@ def test_a_game_that_cannot_start_at_one_seat_count_is_not_skipped(pig_rule):
 def test_a_game_with_no_steps_is_not_played_for_ever(pig_rule):
     lines = "def start(self): super().start(); return self.over", "from croupier import Result"
     host = Host([pig_rule("instant", *lines, "over = Result([1, 2])")])
-    inspection = inspect_game([host.ruleset("pig", ["instant"])], None, "")
+    inspection = check_rulesets([host.ruleset("pig", ["instant"])], None, "")
     assert inspection.matches == 1000
     assert (inspection.defect, inspection.steps) == (None, 0)
 

@@ -5,12 +5,12 @@ from collections import Counter
 
 import pytest
 
-from croupier.engine.dice import Dice, Secret
+from croupier.engine.dice import DiceStream, Secret
 from croupier.errors import GameError
 
 
 def rolls(deal, plan, secret="test"):
-    dice = Dice(Secret.new(secret), deal, seats=2)
+    dice = DiceStream(Secret.new(secret), deal, seats=2)
     return [dice.roll(*each) for each in plan]
 
 
@@ -59,7 +59,7 @@ def test_a_secret_without_a_seed_is_fresh():
 
 
 def test_bots_seeds_follow_the_documented_recipe():
-    dice = Dice(Secret.new("test"), deal=7, seats=2)
+    dice = DiceStream(Secret.new("test"), deal=7, seats=2)
     seeds = [dice.seed(1) for _ in range(16)]
     assert tuple(seeds[8:]) == struct.unpack("<16I", block(b"bots", 7, 1, 0))[1::2]
 

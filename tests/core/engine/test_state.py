@@ -6,7 +6,7 @@ import pytest
 from croupier import Action, Choice, Game, IllegalStepError, Result, Roll, State, option, rank
 from croupier.engine.steps import Step
 from croupier.errors import GameError
-from croupier.replays.narration import Teller
+from croupier.replays.narration import Narrator
 from croupier.rules.compose import compose
 
 
@@ -109,7 +109,7 @@ def test_a_telling_does_not_show_whether_a_secret_choice_was_forced():
     told = []
     for state in (forced, free):
         state.roll([3])
-        told.append(list(Teller("abc", seat=2).news(state.events, [])))
+        told.append(list(Narrator("abc", seat=2).new_lines(state.events, [])))
     assert told[0] == told[1]
 
 

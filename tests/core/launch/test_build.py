@@ -7,23 +7,23 @@ import pytest
 from croupier import InputError
 from croupier.bots.command import split_command
 from croupier.bots.lookup import find_entrant
-from croupier.bots.spec import Spec
-from croupier.match.settings import Terms
-from croupier.runner.prepare import Attendance, call_roll
+from croupier.bots.spec import BotSpec
+from croupier.match.settings import MatchSettings
+from croupier.runner.prepare import Readiness, call_roll
 
 RUN = 'run = "python -m croupier.sdk built.py"\n'
 
 
 def roll(host, *folders):
-    bots = [find_entrant(host, Spec(folder, {})) for folder in folders]
-    return call_roll(bots, Terms(), lambda *_: None)
+    bots = [find_entrant(host, BotSpec(folder, {})) for folder in folders]
+    return call_roll(bots, MatchSettings(), lambda *_: None)
 
 
 def test_a_folder_is_built_once_in_place_and_then_plays(host, write, play):
     write("ada/source", "def choose(turn): return turn.legal[-1]")
     build = """build = ["cp source built.py", "sh -c 'echo >> builds'"]\n"""
     write("ada/bot.toml", f'{RUN}{build}games = "Pig"')
-    assert roll(host, "ada", "ada") == [Attendance(("pig",))] * 2
+    assert roll(host, "ada", "ada") == [Readiness(("pig",))] * 2
     assert Path("ada/builds").read_text() == "\n"
     assert not play("pig", ["ada", "baseline"])[0].faults
 

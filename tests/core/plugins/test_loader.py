@@ -40,13 +40,13 @@ def install(write, tmp_path):
 
 
 def test_our_games_and_commands_arrive_as_plugins(croupier):
-    brings = {
+    provides = {
         plugin["name"]: {claim["name"] for claim in plugin["brings"]}
         for plugin in croupier.json("plugins")
     }
-    assert brings["pig"] >= {"pig", "one-die", "big-pig", "baseline", "hold-at"}
-    assert brings["horses"] == {"horses", "aces-wild", "baseline"}
-    assert {"league run", "play", "replay verify"} <= brings["tournament"]
+    assert provides["pig"] >= {"pig", "one-die", "big-pig", "baseline", "hold-at"}
+    assert provides["horses"] == {"horses", "aces-wild", "baseline"}
+    assert {"league run", "play", "replay verify"} <= provides["tournament"]
 
 
 def test_installing_a_plugin_is_the_only_step(croupier, install):

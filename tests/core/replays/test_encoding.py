@@ -2,7 +2,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from croupier import Result
-from croupier.replays.encoding import pack
+from croupier.replays.encoding import encode_replay
 from croupier.v1 import game_pb2
 
 
@@ -16,4 +16,6 @@ from croupier.v1 import game_pb2
 def test_the_bytes_are_those_that_protobuf_writes(deal, steps, repeats):
     steps = steps * repeats
     whole = game_pb2.Replay(deal=deal, steps=steps, result={"places": [2, 1], "scores": [0.5, 3]})
-    assert pack(deal, steps, Result((2, 1), (0.5, 3)), {}, 0, "") == whole.SerializeToString()
+    assert (
+        encode_replay(deal, steps, Result((2, 1), (0.5, 3)), {}, 0, "") == whole.SerializeToString()
+    )

@@ -6,7 +6,7 @@ import pytest
 from croupier.engine.dice import Secret
 from croupier.engine.faults import Cause, Fault
 from croupier.engine.steps import Chose, Rolled
-from croupier.replays.verify import Flaw, verify
+from croupier.replays.verify import Discrepancy, verify
 
 
 def test_every_independent_transcript_passes(croupier, data):
@@ -93,7 +93,7 @@ def test_only_the_secret_catches_a_die_that_changes_nothing_else(play, host):
 def test_a_fault_must_fall_on_a_choice_of_its_seat(play, host):
     [replay] = play("liars-dice", [lambda turn: "bid 10 6", "random"])
     forged = replace(replay, faults=[Fault(1, 3, Cause.TIMEOUT, "")], places=(1, 2))
-    flaw = Flaw(3, "seat 1 cannot have faulted at step 3")
+    flaw = Discrepancy(3, "seat 1 cannot have faulted at step 3")
     assert verify(forged, host.ruleset("liars-dice")) == flaw
 
 

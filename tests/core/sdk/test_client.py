@@ -4,7 +4,7 @@ import sys
 import pytest
 
 from croupier.bots.lookup import find_entrant
-from croupier.bots.spec import Spec
+from croupier.bots.spec import BotSpec
 from croupier.engine.faults import Cause
 
 # Its choice depends on everything that it is given, and it writes down every outcome.
@@ -47,7 +47,9 @@ def test_a_bot_is_given_the_same_in_process_and_over_grpc(
     replays, outcomes = [], []
     for trusted in (True, False):
         log = tmp_path / f"{trusted}.log"
-        bot = find_entrant(host, Spec("witness.py", {"log": str(log), "salt": 5}), trusted=trusted)
+        bot = find_entrant(
+            host, BotSpec("witness.py", {"log": str(log), "salt": 5}), trusted=trusted
+        )
         replays.append(play(host.ruleset(game, rules, options), [bot, bot], matches=30))
         outcomes.append(sorted(log.read_text().splitlines()))
     assert replays[0] == replays[1]
@@ -60,7 +62,7 @@ def test_a_bot_is_given_the_same_in_process_and_over_grpc(
 def test_a_fault_reads_the_same_in_process_and_over_grpc(play, host, write, body):
     write("bad.py", f"def choose(turn):\n    {body}\n")
     local, remote = (
-        play("pig", [find_entrant(host, Spec("bad.py", {}), trusted=trusted), "random"])
+        play("pig", [find_entrant(host, BotSpec("bad.py", {}), trusted=trusted), "random"])
         for trusted in (True, False)
     )
     assert local == remote

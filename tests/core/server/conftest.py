@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from croupier.bots.entrant import Launched
+from croupier.bots.entrant import LaunchedBot
 from croupier.v1.service_pb2 import PlayResponse
 
 
@@ -11,7 +11,7 @@ from croupier.v1.service_pb2 import PlayResponse
 def raw_bot(data, tmp_path):
     def raw_bot(manner="plain", **hello):
         command = (sys.executable, str(data / "raw_bot.py"), manner)
-        return Launched("raw", "", command, tmp_path, hello)
+        return LaunchedBot("raw", "", command, tmp_path, hello)
 
     return raw_bot
 

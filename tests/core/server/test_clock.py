@@ -9,10 +9,10 @@ from pathlib import Path
 import pytest
 
 from croupier.bots.lookup import find_entrant
-from croupier.bots.spec import Spec
+from croupier.bots.spec import BotSpec
 from croupier.engine.dice import Secret
 from croupier.match.arena import open_arena
-from croupier.match.settings import Terms
+from croupier.match.settings import MatchSettings
 from croupier.match.table import Table
 from croupier.server.clock import time_limit
 
@@ -80,14 +80,16 @@ def one_core():
 @pytest.mark.slow
 def test_more_thinkers_than_cores_costs_no_bot(host, write, one_core):
     # Four of these at once on one core would each take longer than the limit.
-    thinker = Spec(str(write("bot.py", THINKER)), {"seconds": 0.7})
-    specs = [Spec("random", {}), *[thinker] * 4]
+    thinker = BotSpec(str(write("bot.py", THINKER)), {"seconds": 0.7})
+    specs = [BotSpec("random", {}), *[thinker] * 4]
     bots = {id: find_entrant(host, spec) for id, spec in enumerate(specs)}
     ruleset = host.ruleset("pennies", options={"rounds": 2})
     tables = [Table(id, id, ruleset, (id, 0)) for id in (1, 2, 3, 4)]
 
     async def faults():
-        async with open_arena(bots, Secret.new("test"), Terms(move_seconds=2.2), print) as arena:
+        async with open_arena(
+            bots, Secret.new("test"), MatchSettings(move_seconds=2.2), print
+        ) as arena:
             return [match.faults async for match in arena.play(tables)]
 
     assert asyncio.run(faults()) == [{}] * 4

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from croupier.bots.entrant import Launched
+from croupier.bots.entrant import LaunchedBot
 from croupier.engine.faults import Cause
 
 HANG, EXIT = "time.sleep(600)", "os._exit(3)"
@@ -86,7 +86,10 @@ def test_a_second_answer_to_a_turn_is_ignored(play, raw_bot):
 
 
 def test_a_bot_that_never_connects_or_does_not_exist_costs_a_bounded_time(play):
-    bots = [Launched("a", "", ("sleep", "600"), Path()), Launched("b", "", ("./nope",), Path())]
+    bots = [
+        LaunchedBot("a", "", ("sleep", "600"), Path()),
+        LaunchedBot("b", "", ("./nope",), Path()),
+    ]
     asleep, missing = play("pennies", bots, start_seconds=1)[0].faults
     assert asleep[2:] == (Cause.TIMEOUT, "did not connect within 1 s")
     assert missing.cause is Cause.CRASH

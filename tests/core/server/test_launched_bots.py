@@ -3,12 +3,12 @@ from pathlib import Path
 
 import pytest
 
-from croupier.bots.entrant import Launched
+from croupier.bots.entrant import LaunchedBot
 from croupier.bots.lookup import find_entrant
 from croupier.bots.spec import parse_spec
 from croupier.engine.dice import Secret
 from croupier.match.arena import open_arena
-from croupier.match.settings import Terms
+from croupier.match.settings import MatchSettings
 from croupier.match.table import Table
 from croupier.server.launched_bots import try_starting
 
@@ -19,13 +19,13 @@ def test_500_launches_beside_a_live_stream_do_not_hang(host, write):
     bots = {
         id: find_entrant(host, parse_spec(each)) for id, each in enumerate(["bot.py", "random"])
     }
-    brief = Launched("brief", "", ("true",), Path.cwd())
-    ruleset, terms = host.ruleset("liars-dice"), Terms(move_seconds=60)
+    brief = LaunchedBot("brief", "", ("true",), Path.cwd())
+    ruleset, settings = host.ruleset("liars-dice"), MatchSettings(move_seconds=60)
 
     async def run():
-        async with open_arena(bots, Secret.new("test"), terms, print) as arena:
+        async with open_arena(bots, Secret.new("test"), settings, print) as arena:
             for number in range(1, 51):
-                launches = asyncio.create_task(try_starting([brief] * 10, terms, print))
+                launches = asyncio.create_task(try_starting([brief] * 10, settings, print))
                 [match] = [m async for m in arena.play([Table(number, number, ruleset, (0, 1))])]
                 assert not match.faults
                 assert {each.detail for each in await launches} == {"exited with code 0 at start"}

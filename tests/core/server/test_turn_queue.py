@@ -1,6 +1,6 @@
 from types import SimpleNamespace
 
-from croupier.server.turn_queue import Waiting
+from croupier.server.turn_queue import TurnQueue
 
 
 def match(number):
@@ -8,7 +8,7 @@ def match(number):
 
 
 def test_the_earliest_match_goes_first_and_one_called_off_never_does():
-    waiting, late, called_off, early = Waiting(), match(9), match(5), match(2)
+    waiting, late, called_off, early = TurnQueue(), match(9), match(5), match(2)
     for each in (late, called_off, early):
         waiting.add(each, "turn")
     called_off.void = "called off"
@@ -16,7 +16,7 @@ def test_the_earliest_match_goes_first_and_one_called_off_never_does():
 
 
 def test_a_match_that_is_dealt_afresh_is_asked_once():
-    waiting, old, new = Waiting(), match(5), match(5)
+    waiting, old, new = TurnQueue(), match(5), match(5)
     waiting.add(old, "old turn")
     old.void = "called off"
     waiting.add(new, "new turn")

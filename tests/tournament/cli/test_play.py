@@ -1,7 +1,7 @@
 import pytest
 
 from croupier import Action, InputError, State
-from croupier.players.terminal import read_action, understand
+from croupier.players.terminal import matching_actions, read_action
 
 SHORT = ("--set", "goal=20", "--seed", "test")
 
@@ -74,7 +74,8 @@ def test_a_person_who_leaves_forfeits(croupier):
 )
 def test_what_a_person_may_type(typed, meant):
     assert (
-        understand(typed, [Action("bid", 3, 4), Action("bid", 3, 5), Action("challenge")]) == meant
+        matching_actions(typed, [Action("bid", 3, 4), Action("bid", 3, 5), Action("challenge")])
+        == meant
     )
 
 

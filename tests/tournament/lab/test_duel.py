@@ -66,8 +66,8 @@ def test_each_deal_is_played_in_both_seatings_and_the_replays_verify(duel, croup
         assert one.steps[:2] == other.steps[:2]
     wins = sum(replay.places[replay.bots.index("baseline")] == 1 for replay in replays)
     assert report["win_share"] == wins / 40
-    audit = croupier.json("replay", "verify", "duel.db")
-    assert (audit["dice_checked"], audit["failed"]) == (45, 0)
+    verified = croupier.json("replay", "verify", "duel.db")
+    assert (verified["dice_checked"], verified["failed"]) == (45, 0)
 
 
 def test_at_a_larger_table_the_two_take_turns_in_one_seat(duel):

@@ -1,11 +1,11 @@
 import pytest
 
 from croupier.engine.faults import Cause, Fault
-from croupier_tournament.lab.faults import Faults, FaultyBotError
+from croupier_tournament.lab.faults import FaultLog, FaultyBotError
 
 
 def every_other_match(cause):
-    faults = Faults(["ada", "field"])
+    faults = FaultLog(["ada", "field"])
     for match in range(1, 101):
         faults.note(match, (1, 0, 1), [Fault(2, 1, cause, "late")] * (match % 2))
     return faults

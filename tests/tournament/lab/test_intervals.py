@@ -3,7 +3,7 @@ import math
 import numpy as np
 import pytest
 
-from croupier_tournament.lab.intervals import Evidence, log_wealth
+from croupier_tournament.lab.intervals import ScoreSample, log_wealth
 
 
 def scores_of(counts):
@@ -19,7 +19,7 @@ def elo(share):
     [([96, 111, 136], 40.70, 30.43), ([34, 54, 63, 64, 75], 55.58, 27.65)],
 )
 def test_a_planned_interval_agrees_with_fastchess(counts, rating, reach):
-    low, high = map(elo, Evidence(np.repeat(scores_of(counts), counts)).interval(planned=True))
+    low, high = map(elo, ScoreSample(np.repeat(scores_of(counts), counts)).interval(planned=True))
     # Theirs is symmetric in the share, and ours follows the skew of the scores a little.
     assert (high - low) / 2 == pytest.approx(reach, abs=0.1)
     assert (high + low) / 2 == pytest.approx(rating, abs=0.5)
@@ -42,7 +42,7 @@ def test_the_best_stakes_make_the_log_likelihood_ratio_of_fastchess(counts, rati
 def test_scores_that_are_all_alike_give_an_interval_that_narrows_round_them(score, planned):
     widths = []
     for count in (0, 5, 50, 5000):
-        low, high = Evidence([score] * count).interval(planned=planned)
+        low, high = ScoreSample([score] * count).interval(planned=planned)
         assert 0 <= low <= score <= high <= 1
         widths.append(high - low)
     assert widths[0] == 1
@@ -53,7 +53,7 @@ def test_scores_that_are_all_alike_give_an_interval_that_narrows_round_them(scor
 def test_a_planned_interval_covers_the_mean_95_times_in_100():
     rng = np.random.default_rng(1)
     samples = rng.binomial(2, 0.3, (1000, 150)) / 2
-    intervals = np.array([Evidence(each).interval(planned=True) for each in samples])
+    intervals = np.array([ScoreSample(each).interval(planned=True) for each in samples])
     assert np.mean((intervals[:, 0] < 0.3) & (intervals[:, 1] > 0.3)) == pytest.approx(
         0.95, abs=0.02
     )

@@ -5,7 +5,7 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from croupier_tournament.lab.stopping_rule import FIRST_BATCH, Finding
+from croupier_tournament.lab.stopping_rule import FIRST_BATCH, LeadEstimate
 
 MARGIN = 0.1
 
@@ -22,7 +22,7 @@ DEALS = {
 
 def run(deals, rng, lead):
     leads = deals(rng, lead, FIRST_BATCH)
-    while (finding := Finding.of(leads, MARGIN)).verdict == "undecided":
+    while (finding := LeadEstimate.of(leads, MARGIN)).verdict == "undecided":
         leads = np.append(leads, deals(rng, lead, finding.next_batch()))
     return finding
 
@@ -44,7 +44,7 @@ def test_looking_after_every_few_deals_is_safe_only_with_the_sequential_interval
         leads = DEALS["independent matches"](rng, 0, 3000)
         for planned in (False, True):
             looks = np.geomspace(30, 3000, 20).astype(int)
-            findings = (Finding.of(leads[:deals], MARGIN, planned=planned) for deals in looks)
+            findings = (LeadEstimate.of(leads[:deals], MARGIN, planned=planned) for deals in looks)
             alarms[planned] += any(each.verdict in ("first", "second") for each in findings)
     assert alarms[False] <= 2 < alarms[True]
 
@@ -59,4 +59,4 @@ def test_looking_after_every_few_deals_is_safe_only_with_the_sequential_interval
     ],
 )
 def test_the_verdict_follows_from_the_interval(low, high, verdict):
-    assert Finding(100, low, high, MARGIN).verdict == verdict
+    assert LeadEstimate(100, low, high, MARGIN).verdict == verdict

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from croupier_tournament.league.admission import admit
+from croupier_tournament.league.admission import admit_bots
 from croupier_tournament.league.load import load_league
 
 PLAY = "def choose(turn): return turn.legal[-1]\n"
@@ -55,7 +55,7 @@ def admitted(host, league):
     def admitted(bot, **keys):
         loaded = load_league(league({"a": bot}, **{"sandbox": "required"} | keys), host)
         output = bytearray()
-        with admit(loaded, loaded.bots, lambda _, data: output.extend(data)) as (_, [heard]):
+        with admit_bots(loaded, loaded.bots, lambda _, data: output.extend(data)) as (_, [heard]):
             return heard.absence, output.decode()
 
     return admitted

@@ -12,15 +12,15 @@ import pytest
 from croupier import Host
 from croupier.errors import InputError
 from croupier.replays.replay import DamagedReplayError
-from croupier.replays.verifier import Audit
-from croupier.runner.prepare import Attendance
+from croupier.replays.verifier import Verifier
+from croupier.runner.prepare import Readiness
 from croupier_tournament.league import scheduling
 from croupier_tournament.league.load import load_league
-from croupier_tournament.league.resume import enrol
+from croupier_tournament.league.resume import start_or_resume
 from croupier_tournament.run.league_runner import run_league
 from croupier_tournament.standings.summary import standings
 from croupier_tournament.store.queries import Store
-from croupier_tournament.store.replays import Archive
+from croupier_tournament.store.replays import ReplayReader
 
 DB = Path("league.db")
 
@@ -52,7 +52,7 @@ def schedule(league):
         host = Host()
         loaded = load_league(league(*arguments, **keys), host)
         with Store.writing(DB) as store:
-            bots = enrol(loaded, [Attendance()] * len(loaded.bots), host, store).bots
+            bots = start_or_resume(loaded, [Readiness()] * len(loaded.bots), host, store).bots
             return [
                 (number, deal, tuple(bots[id].name for id in table))
                 for each in scheduling.unplayed(store, bots)
@@ -68,15 +68,15 @@ def seatings(scheduled):
 
 def exported():
     with Store.reading(DB) as store:
-        archive = Archive(store)
-        return [json.loads(archive.transcript(archive.replay(r), r)) for r in archive.rows(None)]
+        reader = ReplayReader(store)
+        return [json.loads(reader.transcript(reader.replay(r), r)) for r in reader.rows(None)]
 
 
-def audit(lines, match=None):
+def verified(lines, match=None):
     Path("export.jsonl").write_text("\n".join(map(json.dumps, lines)))
-    audit = Audit(Host())
-    audit.check_file(Path("export.jsonl"), match)
-    return audit.findings
+    verifier = Verifier(Host())
+    verifier.check_file(Path("export.jsonl"), match)
+    return verifier.report
 
 
 def sql(query):
@@ -140,9 +140,12 @@ def test_repeated_deals_cancel_the_luck_of_equal_bots(run):
 def test_an_export_proves_that_each_repeated_deal_was_due(run):
     run(copies("abcd"), pig(3), meetings=9, repeat_deals=True)
     lines = exported()
-    assert (audit(lines).failed, audit(lines).deals_unproved) == (0, 0)
-    assert (audit(lines, len(lines)).failed, audit(lines, len(lines)).deals_unproved) == (0, 0)
-    assert "Only a fuller export" in audit(lines[-1:]).as_text()
+    assert (verified(lines).failed, verified(lines).deals_unproved) == (0, 0)
+    assert (verified(lines, len(lines)).failed, verified(lines, len(lines)).deals_unproved) == (
+        0,
+        0,
+    )
+    assert "Only a fuller export" in verified(lines[-1:]).as_text()
 
     *rest, last = lines
     other = next(line for line in lines if set(line["bots"]) != set(last["bots"]))
@@ -155,7 +158,7 @@ def test_an_export_proves_that_each_repeated_deal_was_due(run):
         ([*rest, last | {"deal": 500}], "not at this table"),
         ([*rest, last | {"deal": last["deal"] + 2**32}], "not its own"),
     ):
-        [failure] = audit(forged).failures
+        [failure] = verified(forged).failures
         assert reason in failure["reason"]
 
 

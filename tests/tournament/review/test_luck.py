@@ -6,12 +6,12 @@ import pytest
 from croupier import InputError
 from croupier_tournament.review.luck import _share, shares_without_luck
 from croupier_tournament.store.queries import Store
-from croupier_tournament.store.replays import Archive
+from croupier_tournament.store.replays import ReplayReader
 
 
 def shares(host):
     with Store.reading(Path("league.db")) as store:
-        return shares_without_luck(host, Archive(store))
+        return shares_without_luck(host, ReplayReader(store))
 
 
 def test_the_interval_is_narrower_and_holds_the_exact_share(croupier, league, host):

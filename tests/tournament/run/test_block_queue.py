@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 
 from croupier import InputError
 from croupier_tournament.cli.deadline import parse_deadline
-from croupier_tournament.run.block_queue import Cutter
-from croupier_tournament.store.unplayed import Fixtures
+from croupier_tournament.run.block_queue import BlockQueue
+from croupier_tournament.store.unplayed import UnplayedTables
 
 TABLE = st.tuples(st.integers(0, 30), st.permutations(range(1, 9)).map(lambda bots: bots[:3]))
 ROUNDS = st.lists(st.lists(TABLE, min_size=1, max_size=12, unique_by=lambda t: t[0]), max_size=5)
@@ -18,15 +18,15 @@ ROUNDS = st.lists(st.lists(TABLE, min_size=1, max_size=12, unique_by=lambda t: t
 
 @given(ROUNDS, st.sets(st.integers(1, 8)), st.integers(1, 20), st.integers(3, 8))
 def test_blocks_are_the_schedule_in_order_and_within_every_limit(rounds, launched, size, processes):
-    fixtures, count = [], 0
+    pending, count = [], 0
     for round in rounds:
         deals, tables = zip(*round, strict=True)
         numbers = np.arange(count, count := count + len(round))
         deals = np.where(np.array(deals) < numbers[0], deals, numbers)  # An old one, or its own.
-        fixtures.append(Fixtures(1, numbers, deals, np.array(tables)))
-    cutter, numbers = Cutter(iter(fixtures), launched, lambda: 0), []
-    while cutter.has_more():
-        block = list(cutter.block(size, processes))
+        pending.append(UnplayedTables(1, numbers, deals, np.array(tables)))
+    queue, numbers = BlockQueue(iter(pending), launched, lambda: 0), []
+    while queue.has_more():
+        block = list(queue.block(size, processes))
         numbers += [number for each in block for number in each.numbers]
         deals = [deal for each in block for deal in each.deals]
         assert 0 < len(deals) <= size

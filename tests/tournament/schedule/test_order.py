@@ -3,8 +3,8 @@ import itertools
 import numpy as np
 import pytest
 
-from croupier_tournament.schedule.order import arrange
-from croupier_tournament.schedule.scheduler import Design
+from croupier_tournament.schedule.order import arrange_rounds
+from croupier_tournament.schedule.scheduler import Scheduler
 
 
 def launches(rounds, limit):
@@ -21,8 +21,8 @@ def launches(rounds, limit):
     ("bots", "seats", "limit", "saving"), [(40, 2, 12, 3), (100, 2, 48, 6), (100, 4, 48, 1.5)]
 )
 def test_neighbouring_tables_share_bots_and_every_round_stays_fair(bots, seats, limit, saving):
-    designed = Design(bots, seats, meetings=40).extend([])
-    rounds = arrange(designed, bots)
+    designed = Scheduler(bots, seats, meetings=40).extend([])
+    rounds = arrange_rounds(designed, bots)
     assert sorted(np.concatenate(rounds).tolist()) == sorted(np.concatenate(designed).tolist())
     assert not any(np.ptp([np.bincount(seat) for seat in tables.T]) for tables in rounds)
     assert launches(rounds, limit) * saving < launches(designed, limit)
@@ -30,12 +30,12 @@ def test_neighbouring_tables_share_bots_and_every_round_stays_fair(bots, seats, 
 
 @pytest.mark.parametrize("bots", [8, 60])
 def test_no_bot_meets_one_opponent_often_enough_in_a_row_to_be_suspended(bots):
-    tables = np.concatenate(arrange(Design(bots, 2, meetings=200).extend([]), bots))
+    tables = np.concatenate(arrange_rounds(Scheduler(bots, 2, meetings=200).extend([]), bots))
     for bot in range(bots):
         opponents = tables[(tables == bot).any(axis=1)].sum(axis=1).tolist()
         assert max(len(list(run)) for _, run in itertools.groupby(opponents)) < 10
 
 
 def test_a_long_league_is_stored_in_few_rounds():
-    rounds = arrange(Design(2, 2, 1_000_000).extend([]), 2)
+    rounds = arrange_rounds(Scheduler(2, 2, 1_000_000).extend([]), 2)
     assert (len(rounds), sum(map(len, rounds))) == (1000, 1_000_000)

@@ -7,23 +7,23 @@ from contextlib import asynccontextmanager
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from croupier.bots.entrant import Entrant, Launched, Output, Trusted
+from croupier.bots.entrant import Entrant, InProcessBot, LaunchedBot, OutputSink
 from croupier.engine.faults import Cause
 from croupier.engine.steps import Chose, Rolled
-from croupier.errors import GameError, InputError, describe
+from croupier.errors import GameError, InputError, describe_error
 from croupier.match.loop import Match
-from croupier.match.player import LATER, Ask, Player
-from croupier.match.settings import Terms
+from croupier.match.player import LATER, Chooser, Player
+from croupier.match.settings import MatchSettings
 from croupier.match.table import Table
 from croupier.match.turn import Turn, as_label
-from croupier.players.in_process import LocalPlayer
+from croupier.players.in_process import InProcessPlayer
 from croupier.plugins.host import Host
 from croupier.replays.replay import Replay
 from croupier.replays.verify import verify
 from croupier.server.launched_bots import launched_players
 from croupier.text import counted, printable
 from croupier_tournament.check.decision import Decision, labelled
-from croupier_tournament.store.match_record import Record
+from croupier_tournament.store.match_record import MatchRecord
 
 
 class Reply(NamedTuple):
@@ -34,7 +34,7 @@ class Reply(NamedTuple):
     detail: str = ""
 
 
-class Answered(NamedTuple):
+class AskResult(NamedTuple):
     """A decision, what was played at the time, and what the bot plays now."""
 
     decision: Decision
@@ -75,10 +75,10 @@ class Answered(NamedTuple):
         return "\n".join(map(printable, lines))
 
 
-class Question:
+class RecordedDecision:
     """One choice of a stored match, with the view, the seed and the history that it had."""
 
-    def __init__(self, host: Host, record: Record, step: int, terms: Terms) -> None:
+    def __init__(self, host: Host, record: MatchRecord, step: int, settings: MatchSettings) -> None:
         replay, bots, secret, _ = record
         if secret is None:
             raise InputError("the match has no secret; ask for an export of the closed league")
@@ -87,27 +87,29 @@ class Question:
             raise InputError(f"step {flaw.step}: {flaw.reason}; use the rules that played it")
         table = Table(replay.match or 0, replay.deal or 0, self.ruleset, bots)
         self._step = step
-        self._terms = replace(terms, step_limit=step)
+        self._settings = replace(settings, step_limit=step)
         self._chose = _choice_at(replay, step)
         self._by = _played_by(replay, self._chose.seat, step)
         script = _Script(replay.steps[:step])
-        self._match = _Paused(table, [script] * replay.seats, secret, self._terms, lambda _: None)
+        self._match = _Paused(
+            table, [script] * replay.seats, secret, self._settings, lambda _: None
+        )
         self._match.advance()
         self._turns = [asked for asked in script.asked if asked[0].seat == self._chose.seat]
 
-    def put_to(self, bot: Entrant, output: Output, *, alone: bool) -> Answered:
+    def put_to(self, bot: Entrant, output: OutputSink, *, alone: bool) -> AskResult:
         """Ask the bot. Unless `alone`, give it the seat's earlier turns first, for its state."""
         turns, recorded = zip(*self._turns[-1 if alone else 0 :], strict=True)
         try:
             *earlier, reply = asyncio.run(self._ask(bot, turns, output))
         except GameError as error:
-            raise InputError(f"{self._match.ruleset} failed: {describe(error)}") from error
+            raise InputError(f"{self._match.ruleset} failed: {describe_error(error)}") from error
         differed = sum(now.action != then for now, then in zip(earlier, recorded, strict=False))
         decision = Decision.at(self._match, self._step)
-        return Answered(decision, bot.name, recorded[-1], self._by, reply, len(earlier), differed)
+        return AskResult(decision, bot.name, recorded[-1], self._by, reply, len(earlier), differed)
 
-    async def _ask(self, bot: Entrant, turns: Sequence[Turn], output: Output) -> list[Reply]:
-        async with _player(bot, self._terms, output) as player:
+    async def _ask(self, bot: Entrant, turns: Sequence[Turn], output: OutputSink) -> list[Reply]:
+        async with _player(bot, self._settings, output) as player:
             ask = player.sit(self._match, self._chose.seat)
             return [await self._match.reply(ask, turn) for turn in turns]
 
@@ -119,7 +121,7 @@ class _Script:
         self.asked: list[tuple[Turn, str]] = []
         self._actions = deque(step.action for step in steps if isinstance(step, Chose))
 
-    def sit(self, match: Match, seat: int) -> Ask:
+    def sit(self, match: Match, seat: int) -> Chooser:
         return self._choose
 
     def leave(self, match: Match, seat: int) -> None:
@@ -135,14 +137,14 @@ class _Paused(Match):
 
     _heard: asyncio.Future[object]
 
-    async def reply(self, ask: Ask, turn: Turn) -> Reply:
+    async def reply(self, ask: Chooser, turn: Turn) -> Reply:
         self._heard = asyncio.get_running_loop().create_future()
         try:
             answer = ask(turn)
         except GameError:
             raise
         except (Exception, SystemExit) as error:
-            return Reply(None, Cause.CRASH, describe(error))
+            return Reply(None, Cause.CRASH, describe_error(error))
         if answer is LATER:
             answer = await self._heard
         if isinstance(answer, Reply):
@@ -162,12 +164,14 @@ class _Paused(Match):
 
 
 @asynccontextmanager
-async def _player(bot: Entrant, terms: Terms, output: Output) -> AsyncIterator[Player]:
-    if isinstance(bot, Trusted):
-        yield LocalPlayer(bot)
+async def _player(
+    bot: Entrant, settings: MatchSettings, output: OutputSink
+) -> AsyncIterator[Player]:
+    if isinstance(bot, InProcessBot):
+        yield InProcessPlayer(bot)
         return
-    assert isinstance(bot, Launched)
-    async with launched_players({0: bot}, terms, output, None) as players:
+    assert isinstance(bot, LaunchedBot)
+    async with launched_players({0: bot}, settings, output, None) as players:
         yield players[0]
 
 

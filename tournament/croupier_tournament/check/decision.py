@@ -4,7 +4,7 @@ import json
 from typing import Any, NamedTuple, Self
 
 from croupier.engine.state import State
-from croupier.engine.steps import unpack
+from croupier.engine.steps import unpack_steps
 from croupier.match.loop import Match
 from croupier.rules import views
 from croupier.rules.action import Action, list_actions
@@ -28,7 +28,7 @@ class Decision(NamedTuple):
     def at(cls, match: Match, step: int) -> Self:
         """Look at a match just before a step that is a choice."""
         state = State(match.ruleset)
-        for earlier in unpack(match.steps, match.ruleset.actions)[: step - 1]:
+        for earlier in unpack_steps(match.steps, match.ruleset.actions)[: step - 1]:
             state.apply(earlier)
         assert isinstance(state.waiting, Choice)
         seat, legal = state.waiting.seat, tuple(state.waiting.legal)

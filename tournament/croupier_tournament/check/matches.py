@@ -7,20 +7,20 @@ from dataclasses import dataclass, field
 from itertools import count, islice
 from typing import NamedTuple
 
-from croupier.bots.entrant import Entrant, Launched
+from croupier.bots.entrant import Entrant, LaunchedBot
 from croupier.bots.lookup import find_entrant
-from croupier.bots.spec import Spec
+from croupier.bots.spec import BotSpec
 from croupier.engine.dice import Secret
-from croupier.engine.steps import Chose, unpack
+from croupier.engine.steps import Chose, unpack_steps
 from croupier.errors import InputError
 from croupier.match.arena import Arena, open_arena
 from croupier.match.loop import Match
-from croupier.match.settings import Terms
+from croupier.match.settings import MatchSettings
 from croupier.match.table import Table
-from croupier.match.thinking_time import Thinking
+from croupier.match.thinking_time import ThinkingTime
 from croupier.plugins.host import Host
 from croupier.rules.ruleset import Ruleset
-from croupier.runner.bot_output import LogEnd
+from croupier.runner.bot_output import LastLines
 from croupier_tournament.check.decision import Decision
 
 # A round has one match in each seat. Unless told how many, play rounds until one of these is met.
@@ -40,7 +40,7 @@ class Problem(NamedTuple):
 
 
 @dataclass
-class Finding:
+class GameCheck:
     """How a bot did in one game."""
 
     rulesets: Sequence[Ruleset]
@@ -48,41 +48,41 @@ class Finding:
     matches: int = 0
     decisions: int = 0
     """Those of the bot."""
-    thinking: Thinking = field(default_factory=Thinking)
+    thinking: ThinkingTime = field(default_factory=ThinkingTime)
     problem: Problem | None = None
 
 
-class Trial:
+class BotTester:
     """First one turn at a time, so that each is timed, and then in batches, as in a league."""
 
     def __init__(
-        self, host: Host, bot: Entrant, terms: Terms, secret: Secret, rounds: int | None
+        self, host: Host, bot: Entrant, settings: MatchSettings, secret: Secret, rounds: int | None
     ) -> None:
         self._host = host
         self._bot = bot
-        self._terms = terms
+        self._settings = settings
         self._secret = secret
         self._rounds = rounds
 
-    def of(self, rulesets: Sequence[Ruleset]) -> Finding:
+    def of(self, rulesets: Sequence[Ruleset]) -> GameCheck:
         """Try the bot at one game."""
-        finding = Finding(rulesets)
+        finding = GameCheck(rulesets)
         asyncio.run(self._play(finding, batched=False))
-        if finding.decisions and not finding.problem and isinstance(self._bot, Launched):
+        if finding.decisions and not finding.problem and isinstance(self._bot, LaunchedBot):
             asyncio.run(self._play(finding, batched=True))
         return finding
 
-    async def _play(self, finding: Finding, *, batched: bool) -> None:
+    async def _play(self, finding: GameCheck, *, batched: bool) -> None:
         bots = dict(enumerate([self._bot, *self._opponents(finding.rulesets[0].game)]))
-        tables, log = _tables(finding.rulesets, len(bots) - 1), LogEnd()
+        tables, log = _tables(finding.rulesets, len(bots) - 1), LastLines()
         if batched:
             lots = iter([list(islice(tables, finding.matches, finding.matches + _AT_ONCE))])
         else:
             lots = self._one_by_one(tables, finding)
-        async with open_arena(bots, self._secret, self._terms, log.add) as arena:
+        async with open_arena(bots, self._secret, self._settings, log.add) as arena:
             faulty = await _until_a_fault(arena, lots, finding)
         if not batched:
-            finding.thinking = arena.thinking.get(_CANDIDATE, Thinking())
+            finding.thinking = arena.thinking.get(_CANDIDATE, ThinkingTime())
         # Only now that the bot has ended is its log complete.
         if faulty:
             fault = faulty.faults[faulty.table.bots.index(_CANDIDATE)]
@@ -96,9 +96,9 @@ class Trial:
     def _opponents(self, game: str) -> list[Entrant]:
         """One leads to odd positions, and the other to those of a close match."""
         names = sorted({"random", "baseline"}.intersection(self._host.names("bot", game)))
-        return [find_entrant(self._host, Spec(name, {})) for name in names]
+        return [find_entrant(self._host, BotSpec(name, {})) for name in names]
 
-    def _one_by_one(self, tables: Iterator[Table], finding: Finding) -> Iterator[list[Table]]:
+    def _one_by_one(self, tables: Iterator[Table], finding: GameCheck) -> Iterator[list[Table]]:
         seats = sum(ruleset.seats for ruleset in finding.rulesets)
         deadline = time.monotonic() + _ENOUGH_SECONDS
         for _ in range(self._rounds or _ENOUGH_ROUNDS):
@@ -121,7 +121,7 @@ def _tables(rulesets: Sequence[Ruleset], opponents: int) -> Iterator[Table]:
 
 
 async def _until_a_fault(
-    arena: Arena, lots: Iterator[list[Table]], finding: Finding
+    arena: Arena, lots: Iterator[list[Table]], finding: GameCheck
 ) -> Match | None:
     for lot in lots:
         matches = [match async for match in arena.play(lot)]
@@ -132,7 +132,9 @@ async def _until_a_fault(
                 )
             seat = match.table.bots.index(_CANDIDATE)
             fault = match.faults.get(seat)
-            steps = unpack(match.steps, match.ruleset.actions)[: fault.step if fault else None]
+            steps = unpack_steps(match.steps, match.ruleset.actions)[
+                : fault.step if fault else None
+            ]
             finding.matches += 1
             finding.decisions += sum(isinstance(s, Chose) and s.seat == seat for s in steps)
             if fault:

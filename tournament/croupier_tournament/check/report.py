@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from croupier.engine.faults import Cause
-from croupier.match.settings import Terms
+from croupier.match.settings import MatchSettings
 from croupier.rules.compose import describe_seats
 from croupier.text import counted, printable
 from croupier_tournament.check.decision import labelled
-from croupier_tournament.check.matches import Finding, Problem
+from croupier_tournament.check.matches import GameCheck, Problem
 
 _SAY_WHICH = (
     "It names no games, so it was given them all. Add `--game GAME`, or list its games in `GAMES`"
@@ -19,17 +19,17 @@ _SAY_WHICH = (
 
 
 @dataclass
-class Report:
+class BotReport:
     """What came of checking a bot."""
 
     bot: str
-    terms: Terms
+    settings: MatchSettings
     sandbox: bool
     absence: Problem | None = None
     """Why it could not be seated."""
     start_seconds: float | None = None
     """None for a bot that runs in the host's process."""
-    findings: list[Finding] = field(default_factory=list)
+    findings: list[GameCheck] = field(default_factory=list)
     given_every_game: bool = False
 
     @property
@@ -38,7 +38,7 @@ class Report:
 
     def as_json(self) -> dict[str, Any]:
         """Sum up for a program."""
-        limit = self.terms.move_seconds
+        limit = self.settings.move_seconds
         return {
             "bot": self.bot,
             "checked": sum(finding.matches for finding in self.findings),
@@ -92,12 +92,12 @@ class Report:
             yield "It runs in the host's process, off the clock."
             return
         where = " in the sandbox" if self.sandbox else ""
-        yield f"Start-up{where}: {self.start_seconds:.2f} s{_of(self.terms.start_seconds)}."
+        yield f"Start-up{where}: {self.start_seconds:.2f} s{_of(self.settings.start_seconds)}."
         if any(problem.cause == Cause.TIMEOUT for problem in self.problems):
-            yield f"Slowest decision: over the {self.terms.move_seconds:g} s allowed."
+            yield f"Slowest decision: over the {self.settings.move_seconds:g} s allowed."
         elif (slowest := self._slowest()) is not None:
-            yield f"Slowest decision: {slowest:.3f} s{_of(self.terms.move_seconds)}."
-            if slowest > self.terms.move_seconds / 2:
+            yield f"Slowest decision: {slowest:.3f} s{_of(self.settings.move_seconds)}."
+            if slowest > self.settings.move_seconds / 2:
                 yield "That is over half the limit, so it may lose on time on a slower machine."
 
     def _slowest(self) -> float | None:
@@ -105,13 +105,13 @@ class Report:
         return max((each.longest for each in timed), default=None)
 
 
-def _name(finding: Finding) -> str:
+def _name(finding: GameCheck) -> str:
     first = finding.rulesets[0]
     seats = describe_seats(ruleset.seats for ruleset in finding.rulesets)
     return f"{' + '.join([first.game, *first.rules])} (seats: {seats})"
 
 
-def _summary(finding: Finding) -> str:
+def _summary(finding: GameCheck) -> str:
     played = counted(finding.matches, "match", "matches"), counted(finding.decisions, "decision")
     ending = f"stopped at a fault ({finding.problem.cause})" if finding.problem else "no fault"
     return f"{_name(finding)}: {', '.join(played)}, {ending}."

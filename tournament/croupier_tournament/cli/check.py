@@ -10,10 +10,10 @@ from typing import Annotated
 
 import typer
 
-from croupier.cli.options import MoveSeconds, NoClock, Rules, Seed, Settings, parse_settings
+from croupier.cli.options import MoveSeconds, NoClock, Rules, Seed, SetOptions, parse_options
 from croupier.cli.output import AsJson, conclude
-from croupier.errors import InputError, at
-from croupier.match.settings import terms_for
+from croupier.errors import InputError, errors_at
+from croupier.match.settings import settings_with_clock
 from croupier_tournament.cli.options import DatabaseOrExport
 
 _Bot = Annotated[str, typer.Argument(metavar="BOT", help="A name, a Python file or a folder.")]
@@ -32,7 +32,7 @@ def check(
     ] = None,
     league_file: _League = None,
     rule: Rules = None,
-    setting: Settings = None,
+    setting: SetOptions = None,
     seats: Annotated[
         int | None, typer.Option(metavar="N", help="Check this seat count, not every one.")
     ] = None,
@@ -45,11 +45,11 @@ def check(
     as_json: AsJson = False,
 ) -> None:
     """Build a bot, start it, and play it in every seat, looking for faults and slow decisions."""
-    from croupier.check.game import at_each_seat_count
+    from croupier.check.game import rulesets_by_seat_count
     from croupier_tournament.check.bot import check_bot
     from croupier_tournament.check.candidate import read_league
 
-    host, terms = context.obj, terms_for(move_seconds, no_clock=no_clock)
+    host, settings = context.obj, settings_with_clock(move_seconds, no_clock=no_clock)
     narrowed = rule or setting or seats is not None
     if league_file and (game is not None or narrowed or no_clock or move_seconds is not None):
         raise InputError("--league sets the games, the seats and the clock; drop it or the others")
@@ -59,13 +59,13 @@ def check(
         league = read_league(league_file, host) if league_file else None
         rulesets = []
         if game is not None:
-            rulesets = at_each_seat_count(host, game, rule or (), parse_settings(setting), seats)
+            rulesets = rulesets_by_seat_count(host, game, rule or (), parse_options(setting), seats)
         report = check_bot(
             host,
             bot,
             league=league,
             game=rulesets,
-            terms=league.terms if league else terms,
+            settings=league.settings if league else settings,
             rounds=matches,
             seed=seed or "",
         )
@@ -89,27 +89,27 @@ def ask(
     as_json: AsJson = False,
 ) -> None:
     """Put one recorded decision to a bot, to see what it plays now."""
-    from croupier.runner.bot_output import Echo, discard
-    from croupier.runner.prepare import prepare_bots
-    from croupier_tournament.check.ask import Question
+    from croupier.runner.bot_output import OutputEcho, discard_output
+    from croupier.runner.prepare import run_prepare_hooks
+    from croupier_tournament.check.ask import RecordedDecision
     from croupier_tournament.check.candidate import candidate, read_league
-    from croupier_tournament.store.match_record import read_record
+    from croupier_tournament.store.match_record import read_match
 
-    host, clock = context.obj, terms_for(move_seconds, no_clock=no_clock)
-    with redirect_stdout(sys.stderr), Echo() as echo:
+    host, clock = context.obj, settings_with_clock(move_seconds, no_clock=no_clock)
+    with redirect_stdout(sys.stderr), OutputEcho() as echo:
         league = read_league(league_file, host) if league_file else None
-        record = read_record(db, match)
-        terms = league.terms if league else record.terms
+        record = read_match(db, match)
+        settings = league.settings if league else record.settings
         if no_clock or move_seconds is not None:
-            starting = max(clock.start_seconds, terms.start_seconds)
-            terms = replace(terms, move_seconds=clock.move_seconds, start_seconds=starting)
-        with at(db):
-            question = Question(host, record, step, terms)
+            starting = max(clock.start_seconds, settings.start_seconds)
+            settings = replace(settings, move_seconds=clock.move_seconds, start_seconds=starting)
+        with errors_at(db):
+            question = RecordedDecision(host, record, step, settings)
         ruleset = question.ruleset
-        with candidate(host, bot, league, terms, discard) as entered:
-            if not entered.attendance.plays(ruleset.game):
-                why = entered.attendance.absence or f"does not play `{ruleset.game}`"
+        with candidate(host, bot, league, settings, discard_output) as entered:
+            if not entered.readiness.plays(ruleset.game):
+                why = entered.readiness.absence or f"does not play `{ruleset.game}`"
                 raise InputError(f"bot `{entered.bot.name}` {why}")
-            prepare_bots([entered.bot], ruleset)
+            run_prepare_hooks([entered.bot], ruleset)
             answered = question.put_to(entered.bot, echo.add, alone=alone)
     conclude(answered, failed=answered.reply.cause is not None, as_json=as_json)

@@ -7,9 +7,9 @@ from typing import Annotated
 
 import typer
 
-from croupier.cli.options import MoveSeconds, Rules, Seed, Settings, parse_settings
+from croupier.cli.options import MoveSeconds, Rules, Seed, SetOptions, parse_options
 from croupier.cli.output import AsJson, print_json, print_table
-from croupier.match.settings import terms_for
+from croupier.match.settings import settings_with_clock
 from croupier.plugins.host import Host
 from croupier.text import printable
 from croupier_tournament.cli import lab_text
@@ -26,7 +26,7 @@ def duel(
     first: Bot,
     second: Bot,
     rule: Rules = None,
-    setting: Settings = None,
+    setting: SetOptions = None,
     matches: Annotated[
         int | None, typer.Option(metavar="N", help="Play exactly this many.")
     ] = None,
@@ -53,11 +53,11 @@ def duel(
     as_json: AsJson = False,
 ) -> None:
     """Find out which of two bots is better. It stops when it knows."""
-    from croupier_tournament.lab.duel import Plan, open_duel
+    from croupier_tournament.lab.duel import DuelOptions, open_duel
 
     host: Host = context.obj
-    ruleset = host.ruleset(game, rule or (), parse_settings(setting), seats)
-    plan = Plan(
+    ruleset = host.ruleset(game, rule or (), parse_options(setting), seats)
+    plan = DuelOptions(
         matches=matches,
         max_matches=max_matches,
         margin=margin,
@@ -66,7 +66,7 @@ def duel(
         sandbox=not no_sandbox,
         seed=seed,
         db=db,
-        move_seconds=terms_for(move_seconds).move_seconds,
+        move_seconds=settings_with_clock(move_seconds).move_seconds,
     )
     code = 0
     with redirect_stdout(sys.stderr), open_duel(host, ruleset, first, second, plan) as opened:
@@ -85,7 +85,7 @@ def balance(
     context: typer.Context,
     game: Game,
     rule: Rules = None,
-    setting: Settings = None,
+    setting: SetOptions = None,
     seats: Seats = None,
     matches: Annotated[
         int | None, typer.Option(metavar="N", help="How many to play of each form.")
@@ -102,9 +102,9 @@ def balance(
     from croupier_tournament.lab.balance import Balance
 
     host: Host = context.obj
-    ruleset = host.ruleset(game, rule or (), parse_settings(setting), seats)
+    ruleset = host.ruleset(game, rule or (), parse_options(setting), seats)
     with redirect_stdout(sys.stderr):
-        measured = Balance(host, ruleset, Secret.new(seed), terms_for(move_seconds))
+        measured = Balance(host, ruleset, Secret.new(seed), settings_with_clock(move_seconds))
         report = measured.report(bot, matches)
     if as_json:
         print_json(report)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, TypeAlias
 
 from croupier.text import counted
-from croupier_tournament.standings.document import title
+from croupier_tournament.standings.document import ruleset_title
 
 Report: TypeAlias = Mapping[str, Any]
 
@@ -73,14 +73,14 @@ def balance_notes(balance: Report) -> Iterator[str]:
     """Say what was played, by whom, and what to beware of."""
     forms = _forms(balance)
     matches = counted(balance["matches"], "match", "matches")
-    played = " and of ".join(map(title, forms))
+    played = " and of ".join(map(ruleset_title, forms))
     yield f"`{balance['bot']}` took every seat in {matches} of {played}."
     yield "In brackets are 95% intervals."
     yield from (f"Passed over: {reason}." for reason in balance["passed_over"])
     for form in forms:
         if stopped := form["step_limit_reached"]:
             matches = counted(stopped, "match", "matches")
-            yield f"{matches} of {title(form)} ran into the step limit."
+            yield f"{matches} of {ruleset_title(form)} ran into the step limit."
         yield from _faults(form)
 
 

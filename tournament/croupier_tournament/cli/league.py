@@ -13,17 +13,17 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from croupier.cli.output import AsJson, print_json
-from croupier.errors import InputError, at
-from croupier.files.reading import unreadable
+from croupier.errors import InputError, errors_at
+from croupier.files.reading import file_error
 from croupier.text import counted, printable
 from croupier_tournament.cli.options import Database, DatabaseOption, Workers, database_for
 from croupier_tournament.cli.plan_text import print_plan
 from croupier_tournament.cli.standings_text import print_standings
-from croupier_tournament.standings.document import LUCKLESS
+from croupier_tournament.standings.document import WITHOUT_LUCK
 
 if TYPE_CHECKING:
     from croupier.plugins.host import Host
-    from croupier_tournament.run.recorder import Work
+    from croupier_tournament.run.recorder import RunSummary
     from croupier_tournament.store.queries import Store
 
 
@@ -54,7 +54,7 @@ def run(
     print_outcome(path, work, as_json=as_json)
 
 
-def print_outcome(path: Path, work: Work, *, as_json: bool) -> None:
+def print_outcome(path: Path, work: RunSummary, *, as_json: bool) -> None:
     """Print the standings, and what this run added to them."""
     from croupier_tournament.standings.summary import read_standings
 
@@ -95,7 +95,7 @@ def new_league(
     except FileExistsError as error:
         raise InputError(f"{error.filename} is already there; name a new file") from None
     except (OSError, ValueError) as error:
-        raise unreadable(file, error) from error
+        raise file_error(file, error) from error
     print(printable(f"Edit {file}. To see what it will take, and to play it:"))
     for verb in ("plan", "run"):
         print(printable(f"  croupier league {verb} {shlex.quote(str(file))}"))
@@ -174,11 +174,13 @@ def handback(
 
 def _take_out_luck(league: dict[str, Any], host: Host, store: Store) -> None:
     from croupier_tournament.review.luck import shares_without_luck
-    from croupier_tournament.store.replays import Archive
+    from croupier_tournament.store.replays import ReplayReader
 
-    archive = Archive(store)
-    with redirect_stdout(sys.stderr), at("--without-luck"):
-        shares = shares_without_luck(host, archive)
-    for id, game in zip(archive.rulesets, league["games"], strict=True):
+    reader = ReplayReader(store)
+    with redirect_stdout(sys.stderr), errors_at("--without-luck"):
+        shares = shares_without_luck(host, reader)
+    for id, game in zip(reader.rulesets, league["games"], strict=True):
         for row in game["standings"] if id in shares else ():
-            row[LUCKLESS], row[f"{LUCKLESS}_interval"] = shares[id].get(row["bot"], (None, None))
+            row[WITHOUT_LUCK], row[f"{WITHOUT_LUCK}_interval"] = shares[id].get(
+                row["bot"], (None, None)
+            )

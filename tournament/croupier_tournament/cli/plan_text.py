@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from typing import Any
 
 from croupier.cli.output import print_table
-from croupier.text import counted, duration, printable
+from croupier.text import counted, format_duration, printable
 from croupier_tournament.cli.standings_text import NO_DECISIONS, print_absent
-from croupier_tournament.standings.document import title
+from croupier_tournament.standings.document import ruleset_title
 
 _SLOWEST_SHOWN = 5
 
@@ -20,19 +20,19 @@ def print_plan(plan: Mapping[str, Any]) -> None:
     print()
     if plan["slowest"] is not None:
         print(printable(f"Slowest bot: {plan['slowest']}."))
-        print(f"Time: roughly {duration(plan['seconds'])}{_on_all_cores(plan)}.")
+        print(f"Time: roughly {format_duration(plan['seconds'])}{_on_all_cores(plan)}.")
     if plan["remote"]:
         print(f"Not timed: {counted(len(plan['remote']), 'remote bot')}.")
     print(f"Disk: about {_size(plan['bytes'])}, and up to 1 MB of log for each launched bot.")
 
 
 def _print_game(game: Mapping[str, Any]) -> None:
-    print(f"\n{title(game)}: {counted(game['matches'], 'match', 'matches')}")
+    print(f"\n{ruleset_title(game)}: {counted(game['matches'], 'match', 'matches')}")
     rows = [
         [
             row["bot"],
             f"{row['matches']:,}",
-            *map(duration, (row["seconds_a_match"], row["seconds"])),
+            *map(format_duration, (row["seconds_a_match"], row["seconds"])),
         ]
         for row in game["bots"][:_SLOWEST_SHOWN]
     ]
@@ -56,7 +56,9 @@ def _print_game(game: Mapping[str, Any]) -> None:
 def _on_all_cores(plan: Mapping[str, Any]) -> str:
     if plan["cores"] == 1:
         return ""
-    return f", or at best {duration(plan['seconds'] / plan['cores'])} on {plan['cores']} cores"
+    return (
+        f", or at best {format_duration(plan['seconds'] / plan['cores'])} on {plan['cores']} cores"
+    )
 
 
 def _size(bytes: int) -> str:

@@ -6,9 +6,9 @@ from typing import Annotated
 
 import typer
 
-from croupier.cli.options import MoveSeconds, NoClock, Rules, Seed, Settings, parse_settings
+from croupier.cli.options import MoveSeconds, NoClock, Rules, Seed, SetOptions, parse_options
 from croupier.cli.output import AsJson, json_output
-from croupier.match.settings import terms_for
+from croupier.match.settings import settings_with_clock
 from croupier.plugins.host import Host
 
 
@@ -20,7 +20,7 @@ def play(
         typer.Argument(metavar="BOT", help="One for each seat: a name, a Python file, or `you`."),
     ],
     rule: Rules = None,
-    setting: Settings = None,
+    setting: SetOptions = None,
     seed: Seed = None,
     in_order: Annotated[
         bool, typer.Option("--in-order", help="Seat the bots as listed, with no roll-off.")
@@ -40,10 +40,10 @@ def play(
     from croupier_tournament.store.queries import Store
     from croupier_tournament.store.single_matches import check_holds_singles
 
-    terms = terms_for(move_seconds, no_clock=no_clock)
+    settings = settings_with_clock(move_seconds, no_clock=no_clock)
     host: Host = context.obj
-    ruleset = host.ruleset(game, rule or (), parse_settings(setting), seats=len(bots))
-    single = Single(host, ruleset, bots, terms)
+    ruleset = host.ruleset(game, rule or (), parse_options(setting), seats=len(bots))
+    single = Single(host, ruleset, bots, settings)
     warn_of_seed(seed, single.bots)
     secret, has_person = Secret.new(seed), None in single.bots
     order, heats = (range(len(bots)), []) if in_order else roll_off(ruleset, secret)
@@ -53,12 +53,14 @@ def play(
         if store:
             check_holds_singles(store)
         if not as_json:
-            print(*narration.opening(ruleset, single.names, heats), sep="\n")
+            print(*narration.narrate_opening(ruleset, single.names, heats), sep="\n")
         replay = single.play(secret, store)
     if as_json:
         print(write_transcript(replay, secret, None, show_secret=True), file=json_output())
     else:
-        told = narration.ending(replay) if has_person else narration.tell(replay, ruleset)
+        told = (
+            narration.narrate_result(replay) if has_person else narration.narrate(replay, ruleset)
+        )
         print(*told, sep="\n")
     if replay.void:
         raise typer.Exit(1)

@@ -11,13 +11,13 @@ import typer
 
 from croupier.cli.output import AsJson, conclude
 from croupier.console.logs import get_logger
-from croupier.errors import InputError, describe
+from croupier.errors import InputError, describe_error
 from croupier_tournament.cli.options import Database, DatabaseOrExport, MatchNumber, Workers
 
 if TYPE_CHECKING:
     from croupier.plugins.host import Host
     from croupier.replays.replay import Replay
-    from croupier_tournament.store.replays import Archive
+    from croupier_tournament.store.replays import ReplayReader
 
 
 def list_matches(
@@ -30,8 +30,8 @@ def list_matches(
     """List the stored matches."""
     from croupier_tournament.cli import replay_list
 
-    with _archive(db) as archive:
-        entries = replay_list.entries(archive, match, bot, only_faults=faults)
+    with _reader(db) as reader:
+        entries = replay_list.entries(reader, match, bot, only_faults=faults)
         if as_json:
             replay_list.print_as_json(entries)
         else:
@@ -56,16 +56,19 @@ def show(
     from croupier.cli.output import print_json
     from croupier.replays import narration
     from croupier.rules.ruleset import describe_ruleset
-    from croupier_tournament.store.match_record import read_record
+    from croupier_tournament.store.match_record import read_match
 
-    replay = read_record(file, match).replay
+    replay = read_match(file, match).replay
     ruleset = describe_ruleset(replay.game, replay.rules, replay.options, replay.seats)
     title = f"Match {replay.match}: {ruleset}"
     if seat is not None and seat >= replay.seats:
         raise InputError(f"match {replay.match} has seats 0 to {replay.seats - 1}, not {seat}")
     if step is not None and step > len(replay.steps):
         raise InputError(f"match {replay.match} has steps 1 to {len(replay.steps)}, not {step}")
-    lines = [*narration.opening(title, replay.bots), *_told(context.obj, replay, seat, step)]
+    lines = [
+        *narration.narrate_opening(title, replay.bots),
+        *_told(context.obj, replay, seat, step),
+    ]
     if as_json:
         print_json({"match": replay.match, "seat": seat, "lines": lines})
     else:
@@ -82,36 +85,38 @@ def verify(
     """Play the steps through the rules again, and check the dice against the secret."""
     from croupier_tournament.run.verify import verify_file
 
-    findings = verify_file(file, context.obj, match, workers)
-    conclude(findings, failed=findings.failed > 0, as_json=as_json)
+    report = verify_file(file, context.obj, match, workers)
+    conclude(report, failed=report.failed > 0, as_json=as_json)
 
 
 def export(db: Database, match: MatchNumber = None) -> None:
     """Write transcripts, one match a line. They hold the secret once the league is closed."""
-    with _archive(db) as archive:
-        for row in archive.rows(match):
-            with archive.trusting(row):
-                replay = archive.replay(row)
-            print(archive.transcript(replay, row))
+    with _reader(db) as reader:
+        for row in reader.rows(match):
+            with reader.reporting_damage(row):
+                replay = reader.replay(row)
+            print(reader.transcript(replay, row))
 
 
 @contextmanager
-def _archive(db: Path) -> Iterator[Archive]:
+def _reader(db: Path) -> Iterator[ReplayReader]:
     from croupier_tournament.store.queries import Store
-    from croupier_tournament.store.replays import Archive
+    from croupier_tournament.store.replays import ReplayReader
 
     with Store.reading(db) as store:
-        yield Archive(store)
+        yield ReplayReader(store)
 
 
 def _told(host: Host, replay: Replay, seat: int | None, last: int | None) -> list[str]:
-    from croupier.replays.narration import tell
+    from croupier.replays.narration import narrate
 
     try:
-        return list(tell(replay, host.ruleset_of(replay), seat, last))
+        return list(narrate(replay, host.ruleset_of(replay), seat, last))
     except Exception as error:
         if seat is not None:
-            why = str(error) if isinstance(error, InputError) else describe(error)
+            why = str(error) if isinstance(error, InputError) else describe_error(error)
             raise InputError(f"--seat needs the rules that played the match: {why}") from None
-        get_logger().warning("telling the bare steps, without their rules", why=describe(error))
-        return list(tell(replay, None, last=last))
+        get_logger().warning(
+            "telling the bare steps, without their rules", why=describe_error(error)
+        )
+        return list(narrate(replay, None, last=last))

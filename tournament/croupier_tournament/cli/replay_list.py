@@ -7,24 +7,24 @@ from typing import Any
 from croupier.cli.output import json_output
 from croupier.errors import match_name
 from croupier.text import printable
-from croupier_tournament.store.replays import Archive
-from croupier_tournament.store.rows import Row
+from croupier_tournament.store.replays import ReplayReader
+from croupier_tournament.store.rows import MatchRow
 
 
 def entries(
-    archive: Archive, match: int | None, bot: str | None, *, only_faults: bool
+    reader: ReplayReader, match: int | None, bot: str | None, *, only_faults: bool
 ) -> Iterator[dict[str, Any]]:
     """Describe each match that passes the filters. Bad filters are refused at once."""
-    wanted = bot and match_name("bot", bot, {each.name for each in archive.bots.values()})
-    rows = (row for row in archive.rows(match) if row.faults or not only_faults)
-    described = (_entry(archive, row) for row in rows)
+    wanted = bot and match_name("bot", bot, {each.name for each in reader.bots.values()})
+    rows = (row for row in reader.rows(match) if row.faults or not only_faults)
+    described = (_entry(reader, row) for row in rows)
     return (entry for entry in described if not wanted or wanted in entry["bots"])
 
 
-def _entry(archive: Archive, row: Row) -> dict[str, Any]:
-    with archive.trusting(row):
-        bots = archive.seated(row)
-    ruleset = archive.rulesets[row.ruleset].info
+def _entry(reader: ReplayReader, row: MatchRow) -> dict[str, Any]:
+    with reader.reporting_damage(row):
+        bots = reader.seated(row)
+    ruleset = reader.rulesets[row.ruleset].info
     causes = json.loads(row.faults or "[]")
     return {
         "match": row.id,

@@ -7,10 +7,10 @@ from typing import Annotated, Any
 import typer
 
 from croupier.cli.output import AsJson, print_json
-from croupier.errors import at
+from croupier.errors import errors_at
 from croupier.text import counted, printable
 from croupier_tournament.cli.options import Database
-from croupier_tournament.standings.document import title
+from croupier_tournament.standings.document import ruleset_title
 
 
 def review(
@@ -29,7 +29,7 @@ def review(
     from croupier_tournament.review.mistakes import Review
     from croupier_tournament.store.queries import Store
 
-    with redirect_stdout(sys.stderr), Store.reading(db) as store, at(db):
+    with redirect_stdout(sys.stderr), Store.reading(db) as store, errors_at(db):
         document = Review(context.obj, store, bot).document(matches, top)
     if as_json:
         print_json(document)
@@ -41,7 +41,8 @@ def review(
 
 def _lines(bot: str, game: dict[str, Any]) -> list[str]:
     lines = [
-        f"{bot} at {title(game)}, over its latest {counted(game['matches'], 'match', 'matches')}",
+        f"{bot} at {ruleset_title(game)},"
+        f" over its latest {counted(game['matches'], 'match', 'matches')}",
         f"{counted(game['mistakes'], 'mistake')} in {counted(game['decisions'], 'decision')},"
         f" which gave away {game['loss_per_match']:.2%} of a win a match.",
     ]

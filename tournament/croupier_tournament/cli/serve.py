@@ -15,11 +15,11 @@ import typer
 from croupier.cli.options import MoveSeconds, NoClock
 from croupier.cli.output import AsJson, print_json, print_table
 from croupier.errors import InputError
-from croupier.match.settings import terms_for
+from croupier.match.settings import settings_with_clock
 from croupier_tournament.cli.options import DatabaseOption
 
 if TYPE_CHECKING:
-    from croupier.match.settings import Terms
+    from croupier.match.settings import MatchSettings
     from croupier.plugins.host import Host
     from croupier.server.endpoint import Endpoint
 
@@ -55,8 +55,8 @@ def serve(
     if file is None:
         if db or new_token:
             raise InputError("--db and --new-token are for a league; name its file too")
-        terms = terms_for(move_seconds, no_clock=no_clock)
-        return asyncio.run(_practise(context.obj, endpoint, terms, announce))
+        settings = settings_with_clock(move_seconds, no_clock=no_clock)
+        return asyncio.run(_practise(context.obj, endpoint, settings, announce))
     if move_seconds is not None:
         raise InputError(f"a league takes `move_seconds` from its file; set it in {file}")
 
@@ -69,27 +69,29 @@ def serve(
 
     league, path = load_league(file, context.obj), database_for(file, db)
     check_servable(league)
-    terms = replace(league.terms, move_seconds=math.inf) if no_clock else league.terms
-    with open_league(league, context.obj, path) as keeper:
+    settings = replace(league.settings, move_seconds=math.inf) if no_clock else league.settings
+    with open_league(league, context.obj, path) as recorder:
         if no_clock:
             get_logger().warning("there is no clock, and these matches will count all the same")
-        asyncio.run(serve_league(keeper, endpoint, terms, new_token or [], announce))
+        asyncio.run(serve_league(recorder, endpoint, settings, new_token or [], announce))
     if not as_json:
-        print_outcome(path, keeper.work(), as_json=False)
+        print_outcome(path, recorder.summary(), as_json=False)
     return None
 
 
-async def _practise(host: Host, endpoint: Endpoint, terms: Terms, announce: partial[None]) -> None:
+async def _practise(
+    host: Host, endpoint: Endpoint, settings: MatchSettings, announce: partial[None]
+) -> None:
     import asyncio
 
     from croupier.protocol.constants import TOKEN_VARIABLE
-    from croupier.runner.practice_server import PracticeRoom
+    from croupier.runner.practice_server import PracticeServer
     from croupier.server.endpoint import serving
     from croupier.server.remote_bots import new_token
 
     token = None if endpoint.is_loopback else new_token()
     token = os.environ.get(TOKEN_VARIABLE) or token
-    async with serving(endpoint, PracticeRoom(host, terms, token).admit, terms) as address:
+    async with serving(endpoint, PracticeServer(host, settings, token).admit, settings) as address:
         announce(address, {"everyone": token} if token else {})
         await asyncio.Event().wait()
 

@@ -4,8 +4,8 @@ import textwrap
 from collections.abc import Iterator, Sequence
 
 from croupier.cli.output import print_table
-from croupier.text import counted, duration, printable
-from croupier_tournament.standings.document import LUCKLESS, Document, title
+from croupier.text import counted, format_duration, printable
+from croupier_tournament.standings.document import WITHOUT_LUCK, Document, ruleset_title
 
 NO_DECISIONS = "This game has no decisions, so any gap between bots is luck."
 
@@ -21,7 +21,7 @@ def print_standings(league: Document, *, every_pair: bool = False) -> None:
         print(printable(f"A gauntlet against {', '.join(league['against'])}."))
     present = league["thinking"].keys() - {each["bot"] for each in league["absent"]}
     for game in league["games"]:
-        print(f"\n{title(game)}")
+        print(f"\n{ruleset_title(game)}")
         rows = [_row(bot) for bot in game["standings"]]
         if game["seats"] == 1:
             rows = [[cell for cell in row if cell[0] in _WITHOUT_RIVALS] for row in rows]
@@ -58,7 +58,7 @@ def _row(bot: Document) -> list[tuple[str, object]]:
         *_standing(bot),
         (">matches", f"{bot['matches']:,}"),
         *_estimate(bot, "win_share", "wins", ".1%"),
-        *(_estimate(bot, LUCKLESS, "without luck", ".1%") if LUCKLESS in bot else ()),
+        *(_estimate(bot, WITHOUT_LUCK, "without luck", ".1%") if WITHOUT_LUCK in bot else ()),
         *_estimate(bot, "rating", "rating", "+z.0f"),
         (">score", "-" if bot["mean_score"] is None else f"{bot['mean_score']:.1f}"),
         (">faults", f"{bot['faults']:,}"),
@@ -135,7 +135,10 @@ def _print_thinking(thinking: Document) -> None:
         [
             bot,
             f"{each['decisions']:,}",
-            *map(duration, (each["seconds"] / each["decisions"], each["longest"], each["seconds"])),
+            *map(
+                format_duration,
+                (each["seconds"] / each["decisions"], each["longest"], each["seconds"]),
+            ),
         ]
         for bot, each in sorted(timed.items(), key=lambda item: -item[1]["seconds"])
     ]

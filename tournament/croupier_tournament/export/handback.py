@@ -16,9 +16,9 @@ from croupier.replays.replay import Replay
 from croupier_tournament.export.spreadsheet import as_csv, standings_csv
 from croupier_tournament.standings.document import Document
 from croupier_tournament.standings.summary import standings
-from croupier_tournament.store.bot_logs import BotLogs, file_name
+from croupier_tournament.store.bot_logs import BotLogs, log_file_name
 from croupier_tournament.store.queries import Store
-from croupier_tournament.store.replays import Archive
+from croupier_tournament.store.replays import ReplayReader
 
 _FAULT_COLUMNS = ("match", "ruleset", "seat", "step", "cause", "detail")
 _MATCHES_AT_ONCE = 2000
@@ -41,7 +41,7 @@ def hand_back(store: Store, out: Path) -> dict[str, str]:
             (folder / "faults.csv").write_bytes(as_csv(_FAULT_COLUMNS, rows))
             (folder / "standings.csv").write_bytes(standings_csv(_own_standings(league, bot)))
             with suppress(FileNotFoundError):
-                shutil.copyfile(BotLogs(store.path).folder / file_name(bot), folder / "log.txt")
+                shutil.copyfile(BotLogs(store.path).folder / log_file_name(bot), folder / "log.txt")
     return names
 
 
@@ -49,20 +49,20 @@ def _write_replays(
     store: Store, folders: dict[str, Path], total: int
 ) -> defaultdict[str, list[Document]]:
     """Give each bot the matches that count, and return its faults in them."""
-    archive, anonymous = Archive(store), store.settings()["anonymous"]
-    titles = {id: str(each.info) for id, each in archive.rulesets.items()}
+    reader, anonymous = ReplayReader(store), store.settings()["anonymous"]
+    titles = {id: str(each.info) for id, each in reader.rulesets.items()}
     faults: defaultdict[str, list[Document]] = defaultdict(list)
     lines: defaultdict[Path, list[str]] = defaultdict(list)
     done = 0
     with progress(total) as show:
-        for row in archive.rows(None):
-            with archive.trusting(row):
-                if not row.places or not all(bot.entered for bot in archive.seated(row)):
+        for row in reader.rows(None):
+            with reader.reporting_damage(row):
+                if not row.places or not all(bot.entered for bot in reader.seated(row)):
                     continue
-                replay = archive.replay(row)
+                replay = reader.replay(row)
             for seat, bot in enumerate(replay.bots):
                 own = _for_seat(replay, seat, anonymous=anonymous)
-                lines[folders[bot]].append(archive.transcript(own, row) + "\n")
+                lines[folders[bot]].append(reader.transcript(own, row) + "\n")
             for fault in replay.faults:
                 where = {"match": row.id, "ruleset": titles[row.ruleset]}
                 faults[replay.bots[fault.seat]].append(where | fault._asdict())

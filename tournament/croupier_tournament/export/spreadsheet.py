@@ -8,7 +8,7 @@ from typing import Any
 
 from croupier.engine.faults import Cause
 from croupier.text import printable
-from croupier_tournament.standings.document import LUCKLESS, Document, title
+from croupier_tournament.standings.document import WITHOUT_LUCK, Document, ruleset_title
 
 # Where lists are separated by semicolons, a spreadsheet begins a new cell after each.
 _BEFORE_A_FORMULA = re.compile(r'(?:^|(?<=;))(?=[\s"]*[=+\-@])')
@@ -39,12 +39,12 @@ def _cell(value: object) -> object:
 def standings_csv(league: Document) -> bytes:
     """Write a row for every bot in every table, even for one that did not play."""
     rows = list(_rows(league))
-    luck = [LUCKLESS, f"{LUCKLESS}_low", f"{LUCKLESS}_high"]
-    return as_csv([*_COLUMNS, *(luck if any(LUCKLESS in row for row in rows) else ())], rows)
+    luck = [WITHOUT_LUCK, f"{WITHOUT_LUCK}_low", f"{WITHOUT_LUCK}_high"]
+    return as_csv([*_COLUMNS, *(luck if any(WITHOUT_LUCK in row for row in rows) else ())], rows)
 
 
 def _rows(league: Document) -> Iterator[dict[str, Any]]:
-    tables = [(title(game), game["standings"]) for game in league["games"]]
+    tables = [(ruleset_title(game), game["standings"]) for game in league["games"]]
     if league["overall"]:
         tables.append(("overall", league["overall"]["standings"]))
     reasons = {each["bot"]: each["reason"] for each in league["absent"]}
@@ -61,7 +61,7 @@ def _rows(league: Document) -> Iterator[dict[str, Any]]:
 
 def _flattened(bot: Document, thinking: Document | None) -> dict[str, Any]:
     row = {**bot, "note": bot.get("label")}
-    for key in ("win_share", LUCKLESS, "rating", "points"):
+    for key in ("win_share", WITHOUT_LUCK, "rating", "points"):
         row[f"{key}_low"], row[f"{key}_high"] = bot.get(f"{key}_interval") or (None, None)
     row["best_rank"], row["worst_rank"] = bot["rank_range"] or (None, None)
     if "faults_by_cause" in bot:

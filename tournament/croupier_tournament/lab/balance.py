@@ -4,12 +4,12 @@ from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from typing import Any
 
-from croupier.bots.lookup import Given, find_bot
+from croupier.bots.lookup import BotArgument, find_bot
 from croupier.console.progress import progress
 from croupier.engine.dice import Secret
 from croupier.errors import InputError
 from croupier.match.loop import Match
-from croupier.match.settings import Terms
+from croupier.match.settings import MatchSettings
 from croupier.plugins.host import Host
 from croupier.replays.replay import Replay
 from croupier.rules.action import Action
@@ -18,7 +18,7 @@ from croupier.runner.prepare import make_ready
 from croupier_tournament.lab import limits
 from croupier_tournament.lab.faults import FaultyBotError
 from croupier_tournament.lab.measures import Measures, share
-from croupier_tournament.lab.series import Bench, FailedGameError
+from croupier_tournament.lab.series import FailedGameError, Series
 
 BOT, RANDOM = range(2)
 _TRIAL_MATCHES = 40
@@ -45,7 +45,9 @@ def _defaults(host: Host, ruleset: Ruleset) -> Mapping[str, Any]:
 class Balance:
     """Plays a ruleset, and its game without the house rules, with one bot in every seat."""
 
-    def __init__(self, host: Host, ruleset: Ruleset, secret: Secret, terms: Terms) -> None:
+    def __init__(
+        self, host: Host, ruleset: Ruleset, secret: Secret, settings: MatchSettings
+    ) -> None:
         self._host = host
         self._ruleset = ruleset
         self._plain = plain_form(host, ruleset) if ruleset.rules else None
@@ -53,25 +55,25 @@ class Balance:
             each for each in ruleset.actions if self._plain and each not in self._plain.ids
         ]
         self._secret = secret
-        self._terms = terms
+        self._settings = settings
 
-    def report(self, bot: Given | None, matches: int | None) -> dict[str, Any]:
+    def report(self, bot: BotArgument | None, matches: int | None) -> dict[str, Any]:
         """Play, and return the document that `--json` prints."""
         limits.check_matches("--matches", matches)
         passed_over: list[str] = []
         if bot is None:
             bot, passed_over = self._choose_bot()
         # Both are entered before either is played, so that a refusal comes at once.
-        with self._bench(bot, self._ruleset) as bench:
-            is_search = bench.bots[BOT].name.partition(":")[0] == "search"
+        with self._series(bot, self._ruleset) as series:
+            is_search = series.bots[BOT].name.partition(":")[0] == "search"
             matches = matches or (limits.SEARCH_MATCHES if is_search else limits.BALANCE_MATCHES)
             if self._plain is None:
                 plain = None
             else:
-                with self._bench(bot, self._plain) as plain_bench:
-                    plain = _measure(plain_bench, matches, ())
-            ruled = _measure(bench, matches, self._new)
-        return ruled | {"bot": bench.bots[BOT].name, "passed_over": passed_over, "plain": plain}
+                with self._series(bot, self._plain) as plain_series:
+                    plain = _measure(plain_series, matches, ())
+            ruled = _measure(series, matches, self._new)
+        return ruled | {"bot": series.bots[BOT].name, "passed_over": passed_over, "plain": plain}
 
     def _choose_bot(self) -> tuple[str, list[str]]:
         """Return the most sensible bot that can cope, and why each one before it could not."""
@@ -87,37 +89,37 @@ class Balance:
             return f"`{self._ruleset.game}` has no `{name}`"
         trial = Measures(self._new)
         try:
-            with self._bench(name, self._plain or self._ruleset):
+            with self._series(name, self._plain or self._ruleset):
                 pass
-            with self._bench(name, self._ruleset) as bench:
+            with self._series(name, self._ruleset) as series:
                 if name == "search":
                     return None  # It tries every legal action, and is too slow for a trial.
                 tables = [(BOT,) * self._ruleset.seats] * _TRIAL_MATCHES
-                bench.play(enumerate(tables, 1), trial.hear)
+                series.play(enumerate(tables, 1), trial.hear)
         except FailedGameError:
             raise
         except InputError as error:
             return str(error)
-        for fault in bench.faults.listed():
+        for fault in series.faults.listed():
             return f"`{name}` faulted in a trial ({fault['latest']})"
         if self._new and not trial.saw_new_actions:
             return f"`{name}` played none of the new actions in {_TRIAL_MATCHES} matches"
         return None
 
     @contextmanager
-    def _bench(self, bot: Given, ruleset: Ruleset) -> Iterator[Bench]:
+    def _series(self, bot: BotArgument, ruleset: Ruleset) -> Iterator[Series]:
         bots = [find_bot(self._host, each) for each in (bot, "random")]
-        make_ready(self._host, bots, ruleset, self._terms)
+        make_ready(self._host, bots, ruleset, self._settings)
         try:
-            yield Bench(self._host, ruleset, bots, self._secret, self._terms)
+            yield Series(self._host, ruleset, bots, self._secret, self._settings)
         except FaultyBotError as error:
             raise InputError(f"bot {error}") from None
 
 
-def _measure(bench: Bench, matches: int, new: Collection[Action]) -> dict[str, Any]:
-    ruleset, measures, skill = bench.ruleset, Measures(new), Measures(())
+def _measure(series: Series, matches: int, new: Collection[Action]) -> dict[str, Any]:
+    ruleset, measures, skill = series.ruleset, Measures(new), Measures(())
     seats = range(ruleset.seats)
-    has_skill = bench.bots[BOT].name != "random" and ruleset.seats > 1
+    has_skill = series.bots[BOT].name != "random" and ruleset.seats > 1
     # The bot takes each seat in turn, against `random` in the others.
     skill_tables = [tuple(BOT if seat == own else RANDOM for seat in seats) for own in seats]
     skill_tables *= -(-matches // ruleset.seats) if has_skill else 0
@@ -127,7 +129,7 @@ def _measure(bench: Bench, matches: int, new: Collection[Action]) -> dict[str, A
             (skill if RANDOM in match.table.bots else measures).hear(match, replay)
             show(match.number)
 
-        bench.play(enumerate([(BOT,) * ruleset.seats] * matches + skill_tables, 1), hear)
+        series.play(enumerate([(BOT,) * ruleset.seats] * matches + skill_tables, 1), hear)
     wins = [each[table.index(BOT)] for each, table in zip(skill.wins, skill_tables, strict=True)]
     return {
         "game": ruleset.game,
@@ -136,5 +138,5 @@ def _measure(bench: Bench, matches: int, new: Collection[Action]) -> dict[str, A
         "seats": ruleset.seats,
         **measures.report(),
         **(share("skill", wins) if wins else {"skill": None, "skill_interval": None}),
-        "faults": bench.faults.listed(),
+        "faults": series.faults.listed(),
     }

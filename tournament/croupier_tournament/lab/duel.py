@@ -9,26 +9,26 @@ from pathlib import Path
 from typing import Any
 
 from croupier.analysis.luck import luck_meter
-from croupier.bots.lookup import Given, find_bot
+from croupier.bots.lookup import BotArgument, find_bot
 from croupier.console.logs import get_logger
 from croupier.console.progress import progress
 from croupier.engine.dice import Secret
 from croupier.errors import InputError
 from croupier.match.loop import Match
-from croupier.match.settings import Terms, terms_for
+from croupier.match.settings import MatchSettings, settings_with_clock
 from croupier.plugins.host import Host
-from croupier.replays.narration import distinct
+from croupier.replays.narration import distinct_names
 from croupier.replays.replay import Replay
 from croupier.rules.result import win_shares
 from croupier.rules.ruleset import Ruleset
 from croupier.rules.waits import Result
 from croupier.runner.prepare import make_ready, warn_of_seed
 from croupier_tournament.lab import limits
-from croupier_tournament.lab.duel_scores import Tally
+from croupier_tournament.lab.duel_scores import DuelScores
 from croupier_tournament.lab.faults import FaultyBotError
-from croupier_tournament.lab.intervals import ERROR, Evidence
-from croupier_tournament.lab.series import Bench
-from croupier_tournament.lab.stopping_rule import FIRST_BATCH, Finding
+from croupier_tournament.lab.intervals import ERROR, ScoreSample
+from croupier_tournament.lab.series import Series
+from croupier_tournament.lab.stopping_rule import FIRST_BATCH, LeadEstimate
 from croupier_tournament.store.single_matches import keeping
 
 FIRST, SECOND, FIELD = range(3)
@@ -36,18 +36,18 @@ _QUIET_SECONDS = 5.0
 
 
 @dataclass(frozen=True, kw_only=True)
-class Plan:
+class DuelOptions:
     """How a duel is to be played. Each field is the option of `croupier duel` with that name."""
 
     matches: int | None = None
     max_matches: int = limits.DUEL_MATCHES
     margin: float = limits.MARGIN
-    field: Given | None = None
+    field: BotArgument | None = None
     keep_luck: bool = False
     sandbox: bool = True
     seed: str | None = None
     db: str | Path | None = None
-    move_seconds: float = Terms.move_seconds
+    move_seconds: float = MatchSettings.move_seconds
 
     def __post_init__(self) -> None:
         limits.check_matches("--matches", self.matches)
@@ -59,13 +59,13 @@ class Plan:
 class Duel:
     """Plays every deal twice, with the two bots changing places."""
 
-    def __init__(self, bench: Bench, plan: Plan, keep: Callable[[Match], None]) -> None:
-        self._bench = bench
+    def __init__(self, series: Series, plan: DuelOptions, keep: Callable[[Match], None]) -> None:
+        self._series = series
         self._plan = plan
         self._keep = keep
-        self._has_field = len(bench.bots) > FIELD
-        self._luck = None if plan.keep_luck else luck_meter(bench.host, bench.ruleset)
-        self._tally = Tally()
+        self._has_field = len(series.bots) > FIELD
+        self._luck = None if plan.keep_luck else luck_meter(series.host, series.ruleset)
+        self._tally = DuelScores()
         self._stop: FaultyBotError | None = None
 
     def play(self) -> None:
@@ -76,7 +76,7 @@ class Duel:
                     # The first play of them all, and then the second with new processes.
                     for play, last in enumerate([(limit + 1) // 2, limit // 2]):
                         seatings = [(d, self._seating(d, play)) for d in deals if d <= last]
-                        self._bench.play(seatings, partial(self._hear, play, show))
+                        self._series.play(seatings, partial(self._hear, play, show))
         except FaultyBotError as error:
             self._stop = error
 
@@ -84,7 +84,7 @@ class Duel:
         if planned := self._plan.matches:
             yield range(1, (planned + 1) // 2 + 1), planned
             return
-        seats, limit, began = self._bench.ruleset.seats, self._plan.max_matches, time.monotonic()
+        seats, limit, began = self._series.ruleset.seats, self._plan.max_matches, time.monotonic()
         size = FIRST_BATCH
         while sum(self._tally.matches) < limit:
             first = self._tally.deals + 1
@@ -99,7 +99,7 @@ class Duel:
     def _seating(self, deal: int, play: int) -> tuple[int, ...]:
         if not self._has_field:
             return (SECOND, FIRST) if play else (FIRST, SECOND)
-        seats = self._bench.ruleset.seats
+        seats = self._series.ruleset.seats
         return tuple(play if seat == (deal - 1) % seats else FIELD for seat in range(seats))
 
     def _hear(self, play: int, show: Callable[[int], None], match: Match, replay: Replay) -> None:
@@ -108,8 +108,8 @@ class Duel:
         by_seat = zip(match.table.bots, wins, luck, strict=True)
         self._keep(match)
         self._tally.add(play, {bot: (win, gain) for bot, win, gain in by_seat if bot != FIELD})
-        if self._bench.host.has_listeners:
-            self._bench.host.announce(replay)
+        if self._series.host.has_listeners:
+            self._series.host.announce(replay)
         if self._plan.matches:
             show(sum(self._tally.matches))
 
@@ -117,15 +117,15 @@ class Duel:
     def _went_to_plan(self) -> bool:
         return sum(self._tally.matches) == self._plan.matches
 
-    def _finding(self) -> Finding:
+    def _finding(self) -> LeadEstimate:
         leads = self._tally.shares(FIRST) - self._tally.shares(SECOND)
-        return Finding.of(leads, self._plan.margin, planned=self._went_to_plan)
+        return LeadEstimate.of(leads, self._plan.margin, planned=self._went_to_plan)
 
     def report(self) -> dict[str, Any]:
         """Sum up what has been played, as the document that `--json` prints."""
-        tally, ruleset, finding = self._tally, self._bench.ruleset, self._finding()
-        names = [bot.name for bot in self._bench.bots]
-        share_interval = Evidence(tally.shares(FIRST)).interval(planned=self._went_to_plan)
+        tally, ruleset, finding = self._tally, self._series.ruleset, self._finding()
+        names = [bot.name for bot in self._series.bots]
+        share_interval = ScoreSample(tally.shares(FIRST)).interval(planned=self._went_to_plan)
         return {
             "game": ruleset.game,
             "rules": list(ruleset.rules),
@@ -146,12 +146,12 @@ class Duel:
             "sequential": not self._went_to_plan,
             "luck_removed": self._luck is not None,
             "luck_saving": self._luck_saving(),
-            "faults": self._bench.faults.listed(),
+            "faults": self._series.faults.listed(),
             "stopped": self._stop and str(self._stop),
         }
 
     def _forfeit(self, stop: FaultyBotError) -> str:
-        if stop.bot == FIELD or self._bench.faults.counts[FIRST + SECOND - stop.bot]:
+        if stop.bot == FIELD or self._series.faults.counts[FIRST + SECOND - stop.bot]:
             return "undecided"
         return "second" if stop.bot == FIRST else "first"
 
@@ -165,7 +165,7 @@ class Duel:
 
 @contextmanager
 def open_duel(
-    host: Host, ruleset: Ruleset, first: Given, second: Given, plan: Plan
+    host: Host, ruleset: Ruleset, first: BotArgument, second: BotArgument, plan: DuelOptions
 ) -> Iterator[Duel]:
     """Get the bots and the database ready."""
     if ruleset.seats < 2:
@@ -174,11 +174,14 @@ def open_duel(
     if field is None and ruleset.seats > 2:
         field = host.usual_bot(ruleset.game)
     given = [first, second] if field is None else [first, second, field]
-    terms, bots = terms_for(plan.move_seconds), [find_bot(host, each) for each in given]
-    for index, name in enumerate(distinct([bot.name for bot in bots[:FIELD]])):
+    settings, bots = (
+        settings_with_clock(plan.move_seconds),
+        [find_bot(host, each) for each in given],
+    )
+    for index, name in enumerate(distinct_names([bot.name for bot in bots[:FIELD]])):
         bots[index] = replace(bots[index], name=name)
-    bots = make_ready(host, bots, ruleset, terms, sandbox=plan.sandbox)
+    bots = make_ready(host, bots, ruleset, settings, sandbox=plan.sandbox)
     warn_of_seed(plan.seed, bots)
-    bench = Bench(host, ruleset, bots, Secret.new(plan.seed), terms)
-    with keeping(None if plan.db is None else Path(plan.db), bench) as keep:
-        yield Duel(bench, plan, keep)
+    series = Series(host, ruleset, bots, Secret.new(plan.seed), settings)
+    with keeping(None if plan.db is None else Path(plan.db), series) as keep:
+        yield Duel(series, plan, keep)

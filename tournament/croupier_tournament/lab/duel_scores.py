@@ -7,7 +7,7 @@ import numpy as np
 from croupier_tournament.standings.ratings import Floats
 
 
-class Tally:
+class DuelScores:
     """A bot is 0 or 1, and so is a play. Within each play the deals come in order."""
 
     def __init__(self) -> None:

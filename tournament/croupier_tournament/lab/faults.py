@@ -18,7 +18,7 @@ class FaultyBotError(Exception):
         self.bot = bot
 
 
-class Faults:
+class FaultLog:
     """The matches in which each bot faulted. A bot is its index in `names`."""
 
     def __init__(self, names: Sequence[str]) -> None:

@@ -28,7 +28,7 @@ _EVERY_STAKE = np.geomspace(0.999, 1e-4, 150)
 _FEWEST_FOR_WILKS = 30
 
 
-class Evidence:
+class ScoreSample:
     """Independent scores with one mean.
 
     A score with its luck taken out can stray below 0. Any stake that it would bankrupt is dropped.

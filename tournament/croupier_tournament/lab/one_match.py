@@ -10,30 +10,32 @@ from croupier.errors import InputError
 from croupier.match.arena import open_arena
 from croupier.match.loop import Match
 from croupier.match.player import Player
-from croupier.match.settings import Terms
+from croupier.match.settings import MatchSettings
 from croupier.match.table import Table
-from croupier.players.terminal import YOU, Person
+from croupier.players.terminal import YOU, TerminalPlayer
 from croupier.plugins.host import Host
-from croupier.replays.narration import distinct
+from croupier.replays.narration import distinct_names
 from croupier.replays.replay import Replay
-from croupier.replays.verify import UNREPEATABLE, verify
+from croupier.replays.verify import NOT_DETERMINISTIC, verify
 from croupier.rules.ruleset import Ruleset
-from croupier.runner.bot_output import Echo
-from croupier.runner.prepare import Attendance, make_ready
+from croupier.runner.bot_output import OutputEcho
+from croupier.runner.prepare import Readiness, make_ready
 from croupier_tournament.store.queries import Store
-from croupier_tournament.store.rows import Row
+from croupier_tournament.store.rows import MatchRow
 
 
 class Single:
     """A match whose bots have been found and started. None stands for the person."""
 
-    def __init__(self, host: Host, ruleset: Ruleset, typed: Sequence[str], terms: Terms) -> None:
+    def __init__(
+        self, host: Host, ruleset: Ruleset, typed: Sequence[str], settings: MatchSettings
+    ) -> None:
         self.bots = [None if text.casefold() == YOU else find_bot(host, text) for text in typed]
         self.names = [YOU if bot is None else bot.name for bot in self.bots]
         self._host = host
         self._ruleset = ruleset
-        self._terms = terms
-        make_ready(host, [bot for bot in self.bots if bot], ruleset, terms)
+        self._settings = settings
+        make_ready(host, [bot for bot in self.bots if bot], ruleset, settings)
 
     def reseat(self, order: Sequence[int]) -> None:
         """Give each seat to the bot that has that index now."""
@@ -48,19 +50,19 @@ class Single:
         match = asyncio.run(self._play(table, secret))
         replay = Replay.decode(match.packed(), number, self._ruleset, self.names)
         if verify(replay, self._ruleset):
-            raise InputError(f"{self._ruleset} {UNREPEATABLE}")
+            raise InputError(f"{self._ruleset} {NOT_DETERMINISTIC}")
         if store:
             self._keep(match, secret, store)
         self._host.announce(replay)
         return replay
 
     async def _play(self, table: Table, secret: Secret) -> Match:
-        person = Person(distinct(self.names))
+        person = TerminalPlayer(distinct_names(self.names))
         players: dict[int, Entrant | Player] = {
             id: bot or person for id, bot in zip(table.bots, self.bots, strict=True)
         }
-        with Echo() as echo:
-            async with open_arena(players, secret, self._terms, echo.add) as arena:
+        with OutputEcho() as echo:
+            async with open_arena(players, secret, self._settings, echo.add) as arena:
                 [match] = [match async for match in arena.play([table])]
         return match
 
@@ -69,8 +71,8 @@ class Single:
             store.update_settings({"kind": "single", "closed": True})
             store.add_plugins(self._host.plugins)
             ids = [
-                store.enter_bot(name, bot.fingerprint if bot else "", Attendance())
+                store.enter_bot(name, bot.fingerprint if bot else "", Readiness())
                 for name, bot in zip(self.names, self.bots, strict=True)
             ]
             match.table = match.table._replace(bots=tuple(ids))
-            store.add_matches([Row.of(match, store.add_ruleset(self._ruleset, secret))])
+            store.add_matches([MatchRow.of(match, store.add_ruleset(self._ruleset, secret))])

@@ -10,14 +10,14 @@ from croupier.engine.dice import Secret
 from croupier.errors import InputError
 from croupier.match.arena import open_arena
 from croupier.match.loop import Match
-from croupier.match.settings import Terms
+from croupier.match.settings import MatchSettings
 from croupier.match.table import Table
 from croupier.plugins.host import Host
 from croupier.replays.replay import Replay
-from croupier.replays.verify import UNREPEATABLE, verify
+from croupier.replays.verify import NOT_DETERMINISTIC, verify
 from croupier.rules.ruleset import Ruleset
-from croupier.runner.bot_output import discard
-from croupier_tournament.lab.faults import Faults
+from croupier.runner.bot_output import discard_output
+from croupier_tournament.lab.faults import FaultLog
 
 Seating: TypeAlias = tuple[int, tuple[int, ...]]
 """A deal, and each seat's bot as its index on the bench."""
@@ -27,19 +27,24 @@ class FailedGameError(InputError):
     """The game's own code failed, which no other bot would mend."""
 
 
-class Bench:
+class Series:
     """A ruleset, and the bots that take its seats."""
 
     def __init__(
-        self, host: Host, ruleset: Ruleset, bots: Sequence[Entrant], secret: Secret, terms: Terms
+        self,
+        host: Host,
+        ruleset: Ruleset,
+        bots: Sequence[Entrant],
+        secret: Secret,
+        settings: MatchSettings,
     ) -> None:
         self.host = host
         self.ruleset = ruleset
         self.bots = bots
         self.secret = secret
-        self.faults = Faults([bot.name for bot in bots])
+        self.faults = FaultLog([bot.name for bot in bots])
         self.last_match = 0
-        self._terms = terms
+        self._settings = settings
         self._is_verified = False
 
     def play(self, seatings: Iterable[Seating], hear: Callable[[Match, Replay], None]) -> None:
@@ -52,7 +57,9 @@ class Bench:
 
     async def _play(self, tables: Iterable[Table], hear: Callable[[Match, Replay], None]) -> None:
         async with (
-            open_arena(dict(enumerate(self.bots)), self.secret, self._terms, discard) as arena,
+            open_arena(
+                dict(enumerate(self.bots)), self.secret, self._settings, discard_output
+            ) as arena,
             aclosing(arena.play(tables)) as matches,
         ):
             async for match in matches:
@@ -68,6 +75,6 @@ class Bench:
         names = [self.bots[bot].name for bot in match.table.bots]
         replay = Replay.decode(match.packed(), match.number, self.ruleset, names)
         if not self._is_verified and verify(replay, self.ruleset, self.secret):
-            raise FailedGameError(f"{self.ruleset} {UNREPEATABLE}")
+            raise FailedGameError(f"{self.ruleset} {NOT_DETERMINISTIC}")
         self._is_verified = True
         return replay

@@ -5,14 +5,14 @@ from typing import Literal, NamedTuple, Self
 
 import numpy as np
 
-from croupier_tournament.lab.intervals import Evidence
+from croupier_tournament.lab.intervals import ScoreSample
 from croupier_tournament.standings.ratings import Floats
 
 FIRST_BATCH = 50
 _LARGEST_BATCH = 10_000
 
 
-class Finding(NamedTuple):
+class LeadEstimate(NamedTuple):
     """A 95% interval for the first bot's win share less the second's, after some deals.
 
     Every verdict follows from the interval, and so is wrong only if the interval is.
@@ -27,7 +27,7 @@ class Finding(NamedTuple):
     @classmethod
     def of(cls, leads: Sequence[float] | Floats, margin: float, *, planned: bool = False) -> Self:
         """Weigh each deal's lead, from -1 to 1."""
-        low, high = Evidence((1 + np.asarray(leads)) / 2).interval(planned=planned)
+        low, high = ScoreSample((1 + np.asarray(leads)) / 2).interval(planned=planned)
         return cls(len(leads), 2 * low - 1, 2 * high - 1, margin)
 
     @property

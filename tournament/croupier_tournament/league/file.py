@@ -8,7 +8,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, field_validator, mo
 from croupier.bots.confinement import Confinement
 from croupier.errors import InputError, match_name
 from croupier.files.toml_file import Section, Texts, TomlFile, listed
-from croupier.match.settings import MAX_SECONDS, MIN_SECONDS, Terms
+from croupier.match.settings import MAX_SECONDS, MIN_SECONDS, MatchSettings
 from croupier.text import printable
 
 
@@ -76,19 +76,19 @@ class BotSection(Section):
         return self
 
 
-class Settings(Section):
+class LeagueKeys(Section):
     """The whole file."""
 
     name: _Name | None = None
     meetings: _Count = 100
     seed: Annotated[str, Field(min_length=1)] | None = None
-    move_seconds: _Seconds = Terms.move_seconds
-    start_seconds: _Seconds = Terms.start_seconds
-    reconnect_seconds: _Seconds = Terms.reconnect_seconds
-    processes: _Count = Terms.processes
-    turns_at_once: _Count = Terms.turns_at_once
-    step_limit: _Count = Terms.step_limit
-    anonymous: bool = Terms.anonymous
+    move_seconds: _Seconds = MatchSettings.move_seconds
+    start_seconds: _Seconds = MatchSettings.start_seconds
+    reconnect_seconds: _Seconds = MatchSettings.reconnect_seconds
+    processes: _Count = MatchSettings.processes
+    turns_at_once: _Count = MatchSettings.turns_at_once
+    step_limit: _Count = MatchSettings.step_limit
+    anonymous: bool = MatchSettings.anonymous
     against: Texts = Field(default=[])
     repeat_deals: bool = False
     plugins: Texts = Field(default=[])
@@ -119,4 +119,4 @@ class Settings(Section):
         return self
 
 
-LeagueFile: TypeAlias = TomlFile[Settings]
+LeagueFile: TypeAlias = TomlFile[LeagueKeys]

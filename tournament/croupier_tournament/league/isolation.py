@@ -10,10 +10,10 @@ from pathlib import Path
 
 import filelock
 
-from croupier.bots.entrant import Entrant, Launched, Output
+from croupier.bots.entrant import Entrant, LaunchedBot, OutputSink
 from croupier.console.logs import get_logger
 from croupier.errors import InputError
-from croupier.launch.build_cache import Copies
+from croupier.launch.build_cache import BuildCache
 from croupier.launch.sandbox import why_no_sandbox
 from croupier.launch.supervisor import remove_tree
 from croupier.system import check_can_launch
@@ -25,10 +25,10 @@ _SIDE_FILES = ("", "-wal", "-shm", "-journal", ".lock")
 
 @contextmanager
 def in_custody(
-    league: League, bots: Sequence[Entrant], output: Output, database: Path | None
+    league: League, bots: Sequence[Entrant], output: OutputSink, database: Path | None
 ) -> Iterator[list[tuple[Entrant, str | None]]]:
     """Yield each bot as it is to be run, with the reason why it cannot be, if there is one."""
-    launched = {n: bot for n, bot in enumerate(bots) if isinstance(bot, Launched)}
+    launched = {n: bot for n, bot in enumerate(bots) if isinstance(bot, LaunchedBot)}
     held: list[tuple[Entrant, str | None]] = [(bot, None) for bot in bots]
     if launched:
         check_can_launch()
@@ -42,7 +42,7 @@ def in_custody(
     hidden = frozenset(secrets | sources | around)
     with _folder_for_copies(database) as folder:
         with _exclusive(folder):
-            copies = Copies(folder)
+            copies = BuildCache(folder)
             for n, bot in launched.items():
                 asked = bot.confinement or league.confinement
                 shown = tuple(path for path in asked.toolchains if path.resolve() not in secrets)
@@ -60,7 +60,7 @@ def in_custody(
 class _View:
     """Which of the files in a bot's folder are its own."""
 
-    def __init__(self, bot: Launched, secrets: set[Path], sources: set[Path]) -> None:
+    def __init__(self, bot: LaunchedBot, secrets: set[Path], sources: set[Path]) -> None:
         self._folder = bot.source or bot.folder
         self._secrets = secrets
         self._shared = any(path.is_relative_to(self._folder) for path in secrets)

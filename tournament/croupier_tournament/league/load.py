@@ -7,16 +7,16 @@ from pathlib import Path
 
 from croupier.bots.command import split_command
 from croupier.bots.confinement import Confinement
-from croupier.bots.entrant import Entrant, Launched, Remote
+from croupier.bots.entrant import Entrant, LaunchedBot, RemoteBot
 from croupier.bots.lookup import command_entrant, find_entrant, path_of, submitted_entrant
 from croupier.bots.spec import parse_specs
 from croupier.errors import InputError, match_name
 from croupier.launch.toolchains import find_python, toolchain_of
-from croupier.match.settings import Terms
+from croupier.match.settings import MatchSettings
 from croupier.plugins.host import Host
 from croupier.rules.ruleset import Ruleset
-from croupier_tournament.league.file import BotSection, LeagueFile, Settings
-from croupier_tournament.league.submissions import collect, own_path
+from croupier_tournament.league.file import BotSection, LeagueFile, LeagueKeys
+from croupier_tournament.league.submissions import find_submissions, own_path
 
 MAX_BOTS = 1000
 
@@ -29,7 +29,7 @@ class League:
     name: str
     meetings: int
     seed: str | None
-    terms: Terms
+    settings: MatchSettings
     rulesets: list[Ruleset]
     bots: list[Entrant]
     """In order of name, so that their order in the file changes nothing."""
@@ -43,50 +43,50 @@ class League:
 
 def load_league(path: Path, host: Host, *, with_bots: bool = True) -> League:
     """Read a league file, and add its plugins to the host."""
-    file = LeagueFile(path, Settings)
-    settings = file.settings
-    for typed in settings.plugins:
-        with file.at("plugins"):
+    file = LeagueFile(path, LeagueKeys)
+    keys = file.parsed
+    for typed in keys.plugins:
+        with file.errors_at("plugins"):
             if error := host.add_file(file.path_to(typed)).error:
                 raise InputError(f"plugin {typed} does not load: {error}")
-    terms = Terms(**{each.name: getattr(settings, each.name) for each in fields(Terms)})
+    settings = MatchSettings(
+        **{each.name: getattr(keys, each.name) for each in fields(MatchSettings)}
+    )
     confinement = _confinement(file)
     rulesets, bots = _rulesets(file, host), _bots(file, host, confinement) if with_bots else []
-    name = settings.name or "league"
+    name = keys.name or "league"
     return League(
         path=path,
         name=name,
-        meetings=settings.meetings,
-        seed=settings.seed,
-        terms=terms,
+        meetings=keys.meetings,
+        seed=keys.seed,
+        settings=settings,
         rulesets=rulesets,
         bots=bots,
         against=_against(file, bots) if with_bots else frozenset(),
-        repeat_deals=settings.repeat_deals,
+        repeat_deals=keys.repeat_deals,
         confinement=confinement,
-        needs_sandbox=settings.sandbox == "required",
+        needs_sandbox=keys.sandbox == "required",
     )
 
 
 def _confinement(file: LeagueFile) -> Confinement:
-    settings = file.settings
-    with file.at("toolchains"):
-        toolchains = tuple(file.path_to(typed).absolute() for typed in settings.toolchains)
+    keys = file.parsed
+    with file.errors_at("toolchains"):
+        toolchains = tuple(file.path_to(typed).absolute() for typed in keys.toolchains)
         if missing := [path for path in toolchains if not os.path.exists(path)]:
             raise InputError(f"there is no {missing[0]}; check the path")
-    with file.at("python"):
-        python = (
-            find_python(_program(file, settings.python)).executable if settings.python else None
-        )
+    with file.errors_at("python"):
+        python = find_python(_program(file, keys.python)).executable if keys.python else None
     return Confinement(
-        sandbox=settings.sandbox != "off",
+        sandbox=keys.sandbox != "off",
         python=python,
-        memory_mb=settings.memory_mb,
-        threads=settings.threads,
-        build_seconds=settings.build_seconds,
-        build_network=settings.build_network,
+        memory_mb=keys.memory_mb,
+        threads=keys.threads,
+        build_seconds=keys.build_seconds,
+        build_network=keys.build_network,
         toolchains=toolchains,
-        hidden=frozenset(file.path_to(typed).resolve() for typed in settings.plugins),
+        hidden=frozenset(file.path_to(typed).resolve() for typed in keys.plugins),
     )
 
 
@@ -100,8 +100,8 @@ def _program(file: LeagueFile, typed: str) -> str:
 
 def _against(file: LeagueFile, bots: list[Entrant]) -> frozenset[str]:
     names, staff = [bot.name for bot in bots], set()
-    for pattern in file.settings.against:
-        with file.at("against"):
+    for pattern in file.parsed.against:
+        with file.errors_at("against"):
             fitting = [name for name in names if name == pattern or fnmatchcase(name, pattern)]
             staff.update(fitting or [match_name("bot", pattern, names)])
     return frozenset(staff)
@@ -109,34 +109,34 @@ def _against(file: LeagueFile, bots: list[Entrant]) -> frozenset[str]:
 
 def _rulesets(file: LeagueFile, host: Host) -> list[Ruleset]:
     rulesets: dict[str, Ruleset] = {}
-    for index, section in enumerate(file.settings.game):
+    for index, section in enumerate(file.parsed.game):
         try:
             ruleset = host.ruleset(section.id, section.rules, section.options, section.seats)
         except InputError as error:
-            with file.at("game", index, *error.about):
+            with file.errors_at("game", index, *error.about):
                 raise
         if rulesets.setdefault(ruleset.recipe, ruleset) is not ruleset:
-            with file.at("game", index):
+            with file.errors_at("game", index):
                 raise InputError(f"{ruleset} is listed twice; remove one, and raise `meetings`")
     return list(rulesets.values())
 
 
 def _bots(file: LeagueFile, host: Host, confinement: Confinement) -> list[Entrant]:
     bots: dict[str, Entrant] = {}
-    for index, section in enumerate(file.settings.bot):
+    for index, section in enumerate(file.parsed.bot):
         if section.run is not None:
             found: list[Entrant] = [_command(file, index, confinement)]
         else:
-            with file.at("bot", index, "use"):
+            with file.errors_at("bot", index, "use"):
                 found = _entrants(section, file, host)
         for bot in found:
             if bots.setdefault(bot.name, bot) is not bot:
-                with file.at("bot", index, "name"):
+                with file.errors_at("bot", index, "name"):
                     raise InputError(f"two bots are called `{bot.name}`; give each its own `name`")
         _check_count(file, len(bots))
-    with file.at("bots"):
+    with file.errors_at("bots"):
         taken = {file.path.resolve(), *confinement.hidden, *map(own_path, bots.values())}
-        bots |= collect(file.path.parent, file.settings.bots, taken, bots.keys(), MAX_BOTS)
+        bots |= find_submissions(file.path.parent, file.parsed.bots, taken, bots.keys(), MAX_BOTS)
     _check_count(file, len(bots))
     return [bots[name] for name in sorted(bots)]
 
@@ -148,20 +148,20 @@ def _check_count(file: LeagueFile, bots: int) -> None:
 
 def _entrants(section: BotSection, file: LeagueFile, host: Host) -> list[Entrant]:
     if section.use is None:
-        return [Remote(str(section.name))]
+        return [RemoteBot(str(section.name))]
     base, specs = file.path.parent, parse_specs(section.use)
     if not section.trusted and (path := path_of(host, specs[0], base)) and os.path.exists(path):
         return [submitted_entrant(path, spec, section.name) for spec in specs]
     return [find_entrant(host, spec, section.name, base, trusted=section.trusted) for spec in specs]
 
 
-def _command(file: LeagueFile, index: int, confinement: Confinement) -> Launched:
-    section = file.settings.bot[index]
-    with file.at("bot", index, "run"):
+def _command(file: LeagueFile, index: int, confinement: Confinement) -> LaunchedBot:
+    section = file.parsed.bot[index]
+    with file.errors_at("bot", index, "run"):
         run = split_command(str(section.run))
-    with file.at("bot", index, "build"):
+    with file.errors_at("bot", index, "build"):
         build = tuple(map(split_command, filter(None, section.build)))
-    with file.at("bot", index, "dir"):
+    with file.errors_at("bot", index, "dir"):
         bot = command_entrant(str(section.name), run, file.path_to(section.dir or "."), build)
     # The organiser wrote these commands, so the sandbox may show the programs that they name.
     commands = (bot.command, *bot.build)

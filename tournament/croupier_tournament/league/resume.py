@@ -10,17 +10,17 @@ from croupier.errors import InputError
 from croupier.plugins.host import Host
 from croupier.replays.verify import verify
 from croupier.rules.ruleset import Ruleset
-from croupier.runner.prepare import Attendance, warn_of_seed
+from croupier.runner.prepare import Readiness, warn_of_seed
 from croupier_tournament.league import scheduling
 from croupier_tournament.league.load import League
 from croupier_tournament.store.queries import Store
-from croupier_tournament.store.replays import Archive
+from croupier_tournament.store.replays import ReplayReader
 
 _MATCHES_TO_RECHECK = 200
 _START_AFRESH = "to start afresh, name a new file with --db"
 
 
-class Enrolled(NamedTuple):
+class StoredLeague(NamedTuple):
     """A league's rulesets and bots under their ids in its database. Absent bots are not here."""
 
     secret: Secret
@@ -28,7 +28,9 @@ class Enrolled(NamedTuple):
     bots: dict[int, Entrant]
 
 
-def enrol(league: League, attendances: list[Attendance], host: Host, store: Store) -> Enrolled:
+def start_or_resume(
+    league: League, readinesses: list[Readiness], host: Host, store: Store
+) -> StoredLeague:
     """Bring the database up to date with the league file, all at once or not at all."""
     secret = _check_same_league(league, store) if store.settings() else Secret.new(league.seed)
     if (scheduled := store.settings().get("meetings", 0)) > league.meetings:
@@ -42,14 +44,14 @@ def enrol(league: League, attendances: list[Attendance], host: Host, store: Stor
         _take_in_changes(league, host, store)
         store.update_settings(_settings(league, host))
         store.add_plugins(host.plugins)
-        bots = _enrol_bots(league, attendances, store)
-        scheduling.top_up(store, league)
+        bots = _enrol_bots(league, readinesses, store)
+        scheduling.extend_schedule(store, league)
     warn_of_seed(league.seed, league.bots)
-    return Enrolled(secret, rulesets, bots)
+    return StoredLeague(secret, rulesets, bots)
 
 
 def _settings(league: League, host: Host) -> dict[str, object]:
-    return asdict(league.terms) | {
+    return asdict(league.settings) | {
         "kind": "league",
         "name": league.name,
         "meetings": league.meetings,
@@ -96,15 +98,15 @@ def _check_same_sides(league: League, store: Store) -> None:
 
 def _enrol_rulesets(league: League, store: Store, secret: Secret) -> dict[int, Ruleset]:
     fresh = {ruleset.recipe: ruleset for ruleset in league.rulesets}
-    archive = Archive(store)
+    reader = ReplayReader(store)
     rulesets = {}
-    for id, (info, _) in archive.rulesets.items():
+    for id, (info, _) in reader.rulesets.items():
         if (ruleset := fresh.pop(info.recipe, None)) is None:
             raise InputError(
                 f"{store.path} holds {info}, and {league.path} no longer does;"
                 f" put it back or, {_START_AFRESH}"
             )
-        if ruleset.actions != info.actions or not _plays_as_before(ruleset, id, store, archive):
+        if ruleset.actions != info.actions or not _plays_as_before(ruleset, id, store, reader):
             raise InputError(
                 f"the rules of {info} have changed since {store.path} was begun;"
                 f" restore its plugins or, {_START_AFRESH}"
@@ -113,11 +115,11 @@ def _enrol_rulesets(league: League, store: Store, secret: Secret) -> dict[int, R
     return rulesets | {store.add_ruleset(ruleset, secret): ruleset for ruleset in fresh.values()}
 
 
-def _plays_as_before(ruleset: Ruleset, id: int, store: Store, archive: Archive) -> bool:
-    secret = archive.rulesets[id].secret
+def _plays_as_before(ruleset: Ruleset, id: int, store: Store, reader: ReplayReader) -> bool:
+    secret = reader.rulesets[id].secret
     for row in store.sample(id, _MATCHES_TO_RECHECK):
-        with archive.trusting(row):
-            if verify(archive.replay(row), ruleset, secret):
+        with reader.reporting_damage(row):
+            if verify(reader.replay(row), ruleset, secret):
                 return False
     return True
 
@@ -126,7 +128,7 @@ def _take_in_changes(league: League, host: Host, store: Store) -> None:
     """Warn of what may make new matches unlike the old, and note it for the standings."""
     log, settings, versions = get_logger(), store.settings(), _versions(host)
     changes = []
-    for key, now in asdict(league.terms).items():
+    for key, now in asdict(league.settings).items():
         if key != "processes" and (was := settings.get(key, now)) != now:
             log.warning("changed since the league began", key=key, was=was, now=now)
             changes.append({"what": key, "was": was, "now": now})
@@ -140,20 +142,20 @@ def _take_in_changes(league: League, host: Host, store: Store) -> None:
         store.update_settings({"changes": settings.get("changes", []) + noted})
 
 
-def _enrol_bots(league: League, attendances: list[Attendance], store: Store) -> dict[int, Entrant]:
+def _enrol_bots(league: League, readinesses: list[Readiness], store: Store) -> dict[int, Entrant]:
     log, before = get_logger(), store.bots()
-    started = {bot[:2]: bot.attendance for bot in before.values() if not bot.attendance.absence}
+    started = {bot[:2]: bot.readiness for bot in before.values() if not bot.readiness.absence}
     store.withdraw_bots()
     bots = {}
-    for bot, attendance in zip(league.bots, attendances, strict=True):
+    for bot, readiness in zip(league.bots, readinesses, strict=True):
         identity, staff = (bot.name, bot.fingerprint), bot.name in league.against
-        if attendance.absence:
+        if readiness.absence:
             # If it has started before, it keeps its results, and its tables wait for another run.
-            log.warning("bot left out of this run", bot=bot.name, reason=attendance.absence)
-            store.enter_bot(*identity, started.get(identity, attendance), staff=staff)
+            log.warning("bot left out of this run", bot=bot.name, reason=readiness.absence)
+            store.enter_bot(*identity, started.get(identity, readiness), staff=staff)
         else:
-            bots[store.enter_bot(*identity, attendance, staff=staff)] = bot
+            bots[store.enter_bot(*identity, readiness, staff=staff)] = bot
     for id, now in store.bots().items():
-        if not now.entered and before[id].entered and not now.attendance.absence:
+        if not now.entered and before[id].entered and not now.readiness.absence:
             log.warning("bot changed or left, so its old matches no longer count", bot=now.name)
     return bots

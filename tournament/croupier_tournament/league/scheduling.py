@@ -5,17 +5,17 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from croupier.bots.entrant import Remote
+from croupier.bots.entrant import RemoteBot
 from croupier.console.logs import get_logger
 from croupier.errors import InputError
 from croupier.rules.ruleset import RulesetInfo
-from croupier.runner.prepare import Attendance
+from croupier.runner.prepare import Readiness
 from croupier.text import counted
 from croupier_tournament.league.load import League
-from croupier_tournament.schedule.bot_versions import inherited
-from croupier_tournament.schedule.order import arrange
+from croupier_tournament.schedule.bot_versions import inherited_tables
+from croupier_tournament.schedule.order import arrange_rounds
 from croupier_tournament.schedule.round import Round
-from croupier_tournament.schedule.scheduler import Design
+from croupier_tournament.schedule.scheduler import Scheduler
 from croupier_tournament.schedule.tables import Tables
 from croupier_tournament.store.queries import Store
 
@@ -24,7 +24,7 @@ MAX_MATCHES = 50_000_000
 DEALS_BEFORE_REPEATING = 20_000
 
 
-def design_for(league: League, ruleset: RulesetInfo, field: Sequence[str]) -> Design:
+def scheduler_for(league: League, ruleset: RulesetInfo, field: Sequence[str]) -> Scheduler:
     """Say what the league asks of a ruleset, given the names of the bots that play it."""
     staff = tuple(at for at, name in enumerate(field) if name in league.against)
     if league.against and len(staff) < ruleset.seats - 1:
@@ -34,24 +34,24 @@ def design_for(league: League, ruleset: RulesetInfo, field: Sequence[str]) -> De
         )
     if len(staff) == len(field) and ruleset.seats > 1:
         raise InputError(f"every bot that can play {ruleset} is in `against`; add one that is not")
-    return Design(len(field), ruleset.seats, league.meetings, staff, league.repeat_deals)
+    return Scheduler(len(field), ruleset.seats, league.meetings, staff, league.repeat_deals)
 
 
-def check_schedule(league: League, attendances: Sequence[Attendance]) -> None:
+def check_schedule(league: League, readinesses: Sequence[Readiness]) -> None:
     """Refuse a gauntlet that cannot be seated, and a league that is too large."""
-    heard, total = list(zip(league.bots, attendances, strict=True)), 0
+    heard, total = list(zip(league.bots, readinesses, strict=True)), 0
     for ruleset in league.rulesets:
-        field = [bot.name for bot, attendance in heard if attendance.plays(ruleset.game)]
-        total += design_for(league, ruleset, field).size()
+        field = [bot.name for bot, readiness in heard if readiness.plays(ruleset.game)]
+        total += scheduler_for(league, ruleset, field).size()
     if total > MAX_MATCHES:
         raise InputError(
             f"{total:,} matches is over the limit of {MAX_MATCHES:,}; lower `meetings`"
         )
 
 
-def top_up(store: Store, league: League) -> None:
+def extend_schedule(store: Store, league: League) -> None:
     """Schedule whatever the entered bots still lack. Rulesets take turns, round by round."""
-    names = {bot.name for bot in league.bots if isinstance(bot, Remote)}
+    names = {bot.name for bot in league.bots if isinstance(bot, RemoteBot)}
     remote = [id for id, bot in store.bots().items() if bot.name in names]
     plans, queues = {}, []
     for id, (ruleset, _) in store.rulesets().items():
@@ -72,27 +72,27 @@ def _missing_rounds(
     """Return the first plays that a ruleset lacks, and how often each deal is to be played."""
     bots = store.bots()
     playing = [
-        (b.name, i) for i, b in bots.items() if b.entered and b.attendance.plays(ruleset.game)
+        (b.name, i) for i, b in bots.items() if b.entered and b.readiness.plays(ruleset.game)
     ]
     field = dict(sorted(playing))
-    design, ids = design_for(league, ruleset, list(field)), np.array(list(field.values()))
+    scheduler, ids = scheduler_for(league, ruleset, list(field)), np.array(list(field.values()))
     heirs, numbers = np.full((2, max(bots) + 1), -1)
     heirs[list(bots)] = [field.get(bot.name, -1) for bot in bots.values()]
     numbers[ids] = range(len(ids))
 
     stored = [each.tables for each in store.rounds() if each.ruleset == id and not each.rotation]
     kept = [tables[(tables >= 0).all(axis=1)] for tables in (numbers[each] for each in stored)]
-    rounds = [numbers[tables] for tables in inherited(stored, heirs)]
-    rounds = arrange(rounds + design.extend(kept + rounds), design.bots)
+    rounds = [numbers[tables] for tables in inherited_tables(stored, heirs)]
+    rounds = arrange_rounds(rounds + scheduler.extend(kept + rounds), scheduler.bots)
     if rounds:
-        fewest, most = design.spread(kept + rounds)
+        fewest, most = scheduler.spread(kept + rounds)
         get_logger().info(
             "scheduled",
             ruleset=str(ruleset),
-            matches=sum(map(len, rounds)) * design.plays,
+            matches=sum(map(len, rounds)) * scheduler.plays,
             meetings=fewest if fewest == most else f"{fewest} to {most}",
         )
-    return [ids.astype(np.uint16)[tables] for tables in rounds], design.plays
+    return [ids.astype(np.uint16)[tables] for tables in rounds], scheduler.plays
 
 
 def _first_play(ruleset: int, tables: Tables, remote: list[int], *, repeat: bool) -> Round:

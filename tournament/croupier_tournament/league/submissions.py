@@ -8,22 +8,22 @@ from collections.abc import Collection, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 
-from croupier.bots.entrant import Entrant, Launched, Trusted
+from croupier.bots.entrant import Entrant, InProcessBot, LaunchedBot
 from croupier.errors import InputError
-from croupier.files.reading import follow
+from croupier.files.reading import resolve_typed_path
 from croupier.launch.unpack import is_clutter
 from croupier.text import printable
 
 _RESULTS = ("*.db", "*.db-*", "*.db.lock", "*.logs", "*.bots")
 
 
-def collect(
+def find_submissions(
     base: Path,
     patterns: Sequence[str],
     taken: Collection[Path | None],
     names: Collection[str],
     most: int,
-) -> dict[str, Launched]:
+) -> dict[str, LaunchedBot]:
     """Make a bot of each match that is not `taken`, and stop at one more than `most`."""
     found: dict[Path, str] = {}
     for pattern in patterns:
@@ -32,21 +32,21 @@ def collect(
         found |= {path: name for path, name in matches.items() if path not in taken}
     # One person's choice of name must not stop everyone's league, so a clash is settled here.
     uses = Counter([*names, *found.values()])
-    bots: dict[str, Launched] = {}
+    bots: dict[str, LaunchedBot] = {}
     for path, name in sorted(found.items()):
         if uses[name] > 1:
             name = _tidy(f"{path.parent.name}/{path.name}")
         while name in bots or name in names:
             name += "'"
-        bots[name] = Launched(name, "unread", (), path, source=path)
+        bots[name] = LaunchedBot(name, "unread", (), path, source=path)
     return bots
 
 
 def own_path(bot: Entrant) -> Path | None:
     """Return the file or folder that is this bot: for a command, the first file that it names."""
-    if isinstance(bot, Trusted) and bot.spec and Path(bot.spec.target).is_absolute():
+    if isinstance(bot, InProcessBot) and bot.spec and Path(bot.spec.target).is_absolute():
         return Path(bot.spec.target).resolve()
-    if not isinstance(bot, Launched):
+    if not isinstance(bot, LaunchedBot):
         return None
     if bot.source:
         return bot.source
@@ -67,7 +67,7 @@ def _files_in(command: Sequence[str]) -> Sequence[str]:
 
 def _matches(base: Path, pattern: str) -> Iterator[tuple[Path, str]]:
     """Yield each path that fits, with a name made of the parts that the wildcards matched."""
-    parts = follow(Path(), pattern).parts
+    parts = resolve_typed_path(Path(), pattern).parts
     fixed = next((n for n, part in enumerate(parts) if glob.has_magic(part)), len(parts))
     root, wild = Path(os.path.realpath(base.joinpath(*parts[:fixed]))), parts[fixed:]
     if not wild:

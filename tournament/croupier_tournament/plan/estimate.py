@@ -8,21 +8,21 @@ from contextlib import redirect_stdout, suppress
 from pathlib import Path
 from typing import Any
 
-from croupier.bots.entrant import Entrant, Launched, Output, Remote
+from croupier.bots.entrant import Entrant, LaunchedBot, OutputSink, RemoteBot
 from croupier.bots.lookup import find_entrant
-from croupier.bots.spec import Spec
+from croupier.bots.spec import BotSpec
 from croupier.console.logs import get_logger
 from croupier.errors import InputError
 from croupier.match.settings import FAULTS_IN_A_ROW
 from croupier.plugins.host import Host
 from croupier.rules.ruleset import Ruleset
-from croupier.runner.prepare import Attendance, prepare_bots
+from croupier.runner.prepare import Readiness, run_prepare_hooks
 from croupier.system import usable_cores
-from croupier_tournament.league.admission import attending
+from croupier_tournament.league.admission import admit_league
 from croupier_tournament.league.load import League
-from croupier_tournament.league.scheduling import DEALS_BEFORE_REPEATING, design_for
+from croupier_tournament.league.scheduling import DEALS_BEFORE_REPEATING, scheduler_for
 from croupier_tournament.plan.precision import matches_of, resolvable_gap
-from croupier_tournament.plan.timing import Trial, try_out
+from croupier_tournament.plan.timing import Timing, time_bot
 from croupier_tournament.run.block_queue import longest_block
 from croupier_tournament.store import database
 from croupier_tournament.store.bot_logs import BotLogs
@@ -33,7 +33,7 @@ def plan_league(league: League, host: Host, path: Path) -> dict[str, Any]:
     database.check_writable(path)
     logs = BotLogs(path)
     try:
-        with redirect_stdout(sys.stderr), attending(league, logs.add, path) as (league, heard):
+        with redirect_stdout(sys.stderr), admit_league(league, logs.add, path) as (league, heard):
             games = [_game(league, heard, each, host, logs.add) for each in league.rulesets]
     finally:
         logs.save()
@@ -48,31 +48,31 @@ def plan_league(league: League, host: Host, path: Path) -> dict[str, Any]:
         "bytes": sum(game["bytes"] for game in games),
         "slowest": max(by_bot, key=by_bot.__getitem__, default=None),
         "games": games,
-        "remote": [bot.name for bot in league.bots if isinstance(bot, Remote)],
+        "remote": [bot.name for bot in league.bots if isinstance(bot, RemoteBot)],
         "absent": [
-            {"bot": bot.name, "reason": attendance.absence}
-            for bot, attendance in zip(league.bots, heard, strict=True)
-            if attendance.absence
+            {"bot": bot.name, "reason": readiness.absence}
+            for bot, readiness in zip(league.bots, heard, strict=True)
+            if readiness.absence
         ],
     }
 
 
 def _game(
-    league: League, heard: Sequence[Attendance], ruleset: Ruleset, host: Host, output: Output
+    league: League, heard: Sequence[Readiness], ruleset: Ruleset, host: Host, output: OutputSink
 ) -> dict[str, Any]:
     field = [bot for bot, a in zip(league.bots, heard, strict=True) if a.plays(ruleset.game)]
-    design = design_for(league, ruleset, [bot.name for bot in field])
+    scheduler = scheduler_for(league, ruleset, [bot.name for bot in field])
     get_logger().info("timing", ruleset=str(ruleset), bots=len(field))
     rival = _rival(host, ruleset)
-    usual = try_out(rival, rival, ruleset, league.terms, output)
-    launched = min(sum(isinstance(bot, Launched) for bot in field), league.terms.processes)
+    usual = time_bot(rival, rival, ruleset, league.settings, output)
+    launched = min(sum(isinstance(bot, LaunchedBot) for bot in field), league.settings.processes)
     block = DEALS_BEFORE_REPEATING if league.repeat_deals else longest_block(launched)
-    launches = math.ceil(design.size() / design.plays / block) * design.plays
+    launches = math.ceil(scheduler.size() / scheduler.plays / block) * scheduler.plays
     rows, sizes = [], []
     for at, bot in enumerate(field):
-        if not isinstance(bot, Remote):
-            trial = try_out(bot, rival, ruleset, league.terms, output)
-            cost = _cost(trial, usual, ruleset.seats, matches_of(design, at), launches)
+        if not isinstance(bot, RemoteBot):
+            trial = time_bot(bot, rival, ruleset, league.settings, output)
+            cost = _cost(trial, usual, ruleset.seats, matches_of(scheduler, at), launches)
             rows.append({"bot": bot.name} | cost)
             if trial.matches:
                 sizes.append(trial.bytes / trial.matches)
@@ -82,10 +82,10 @@ def _game(
         "rules": ruleset.rules,
         "options": ruleset.options,
         "seats": ruleset.seats,
-        "matches": design.size(),
-        "bytes": round(design.size() * sum(sizes) / len(sizes)),
+        "matches": scheduler.size(),
+        "bytes": round(scheduler.size() * sum(sizes) / len(sizes)),
         "has_decisions": usual.decisions > 0,
-        "gap": resolvable_gap(design) if usual.decisions else None,
+        "gap": resolvable_gap(scheduler) if usual.decisions else None,
         "bots": sorted(rows, key=lambda row: -row["seconds"]),
     }
 
@@ -93,12 +93,16 @@ def _game(
 def _rival(host: Host, ruleset: Ruleset) -> Entrant:
     """Choose the bot whose matches are likeliest to be as long as the league's."""
     with suppress(InputError):
-        prepare_bots([usual := find_entrant(host, Spec(host.usual_bot(ruleset.game), {}))], ruleset)
+        run_prepare_hooks(
+            [usual := find_entrant(host, BotSpec(host.usual_bot(ruleset.game), {}))], ruleset
+        )
         return usual
-    return find_entrant(host, Spec("random", {}))
+    return find_entrant(host, BotSpec("random", {}))
 
 
-def _cost(trial: Trial, usual: Trial, seats: int, matches: float, launches: int) -> dict[str, Any]:
+def _cost(
+    trial: Timing, usual: Timing, seats: int, matches: float, launches: int
+) -> dict[str, Any]:
     """Work out a bot's part of the league's time, given a trial of its rival in every seat."""
     decisions_a_seat = max(usual.decisions / usual.matches / seats, 1)
     table = trial.seconds / max(trial.matches, trial.cut_off_after / decisions_a_seat)
@@ -115,7 +119,7 @@ def _cost(trial: Trial, usual: Trial, seats: int, matches: float, launches: int)
     }
 
 
-def _matches_until_suspended(trial: Trial) -> float:
+def _matches_until_suspended(trial: Timing) -> float:
     """Return the mean wait for enough faults in a row, at the trial's rate."""
     if not trial.faults:
         return math.inf

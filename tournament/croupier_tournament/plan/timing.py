@@ -7,14 +7,14 @@ from collections.abc import Iterator
 from contextlib import aclosing
 from typing import NamedTuple
 
-from croupier.bots.entrant import Entrant, Output
+from croupier.bots.entrant import Entrant, OutputSink
 from croupier.engine.dice import Secret
 from croupier.engine.faults import Fault
 from croupier.match.arena import Arena, open_arena
-from croupier.match.settings import Terms
+from croupier.match.settings import MatchSettings
 from croupier.match.table import Table
 from croupier.rules.ruleset import Ruleset
-from croupier_tournament.store.rows import Row
+from croupier_tournament.store.rows import MatchRow
 
 _BOT, _RIVAL = range(2)
 _FEWEST_MATCHES, _MOST_IN_PLAY = 4, 256
@@ -23,7 +23,7 @@ _SHORTEST_SECONDS, _LONGEST_SECONDS = 0.25, 5.0
 _ROW_OVERHEAD = 24
 
 
-class Trial(NamedTuple):
+class Timing(NamedTuple):
     """What came of a bot's few matches. A slow bot may have finished none."""
 
     matches: int
@@ -38,11 +38,15 @@ class Trial(NamedTuple):
     """If time ran out, the bot's own decisions until then."""
 
 
-def try_out(bot: Entrant, rival: Entrant, ruleset: Ruleset, terms: Terms, output: Output) -> Trial:
+def time_bot(
+    bot: Entrant, rival: Entrant, ruleset: Ruleset, settings: MatchSettings, output: OutputSink
+) -> Timing:
     """Play a bot against copies of a rival, with dice that no league will use."""
 
-    async def play() -> Trial:
-        async with open_arena({_BOT: bot, _RIVAL: rival}, Secret.new(None), terms, output) as arena:
+    async def play() -> Timing:
+        async with open_arena(
+            {_BOT: bot, _RIVAL: rival}, Secret.new(None), settings, output
+        ) as arena:
             return await _Stopwatch(arena, ruleset).run()
 
     return asyncio.run(play())
@@ -54,9 +58,9 @@ class _Stopwatch:
         self._ruleset = ruleset
         self._matches = 0
         self._launched = self._started = time.perf_counter()
-        self._is_heard = not arena.on_the_clock
+        self._is_heard = not arena.timed_players
 
-    async def run(self) -> Trial:
+    async def run(self) -> Timing:
         decisions = size = cut_off_after = 0
         faults: list[Fault] = []
         async with aclosing(self._arena.play_freely(self._tables())) as matches:
@@ -64,7 +68,7 @@ class _Stopwatch:
                 if match is not None:
                     self._matches += 1
                     decisions += match.decisions
-                    size += _bytes_of(Row.of(match, 0))
+                    size += _bytes_of(MatchRow.of(match, 0))
                     fault = match.faults.get(match.table.bots.index(_BOT))
                     faults += [fault] if fault else []
                 answers = sum(each.decisions for each in self._arena.thinking.values())
@@ -74,7 +78,7 @@ class _Stopwatch:
                     cut_off_after = answers
                     break
         start = self._started - self._launched
-        return Trial(self._matches, decisions, size, faults, start, self._seconds(), cut_off_after)
+        return Timing(self._matches, decisions, size, faults, start, self._seconds(), cut_off_after)
 
     def _seconds(self) -> float:
         """Leave out a bot's start. It is launched at its first turn, which may never come."""
@@ -94,5 +98,5 @@ class _Stopwatch:
             yield Table(number, number, self._ruleset, bots)
 
 
-def _bytes_of(row: Row) -> int:
+def _bytes_of(row: MatchRow) -> int:
     return _ROW_OVERHEAD + sum(len(value) for value in row if isinstance(value, str | bytes))

@@ -6,13 +6,13 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from croupier.analysis.luck import luck_of
-from croupier.errors import InputError, at
+from croupier.errors import InputError, errors_at
 from croupier.plugins.host import Host
 from croupier.rules.result import win_shares
 from croupier.rules.waits import Result
 from croupier_tournament.review.values import values_of
 from croupier_tournament.standings.ratings import Z95
-from croupier_tournament.store.replays import Archive
+from croupier_tournament.store.replays import ReplayReader
 
 # A few deals can agree by chance, and a rare mistake may not have shown yet. This adds the
 # variance of one match that is a coin's toss.
@@ -26,24 +26,24 @@ class Share(NamedTuple):
     interval: tuple[float, float]
 
 
-def shares_without_luck(host: Host, archive: Archive) -> dict[int, dict[str, Share]]:
+def shares_without_luck(host: Host, reader: ReplayReader) -> dict[int, dict[str, Share]]:
     """Return each bot's share, by ruleset id and then by name, over the standings' matches.
 
     Only two-seat rulesets with values are there. If there are none, InputError says why.
     """
-    rulesets = {id: each.info for id, each in archive.rulesets.items() if each.info.seats == 2}
+    rulesets = {id: each.info for id, each in reader.rulesets.items() if each.info.seats == 2}
     if not rulesets:
         raise InputError("luck is taken out only at tables of two")
     values, _ = values_of(host, rulesets)
     deals: dict[tuple[int, str], dict[int, list[float]]] = defaultdict(lambda: defaultdict(list))
-    for row in archive.rows(None):
+    for row in reader.rows(None):
         if row.ruleset not in values or not row.places:
             continue
-        with archive.trusting(row):
-            if not all(bot.entered for bot in archive.seated(row)):
+        with reader.reporting_damage(row):
+            if not all(bot.entered for bot in reader.seated(row)):
                 continue
-            replay = archive.replay(row)
-        with at(f"match {row.id}"):
+            replay = reader.replay(row)
+        with errors_at(f"match {row.id}"):
             lucks = luck_of(values[row.ruleset], replay)
         wins = win_shares(Result(replay.places))
         for bot, win, luck in zip(replay.bots, wins, lucks, strict=True):

@@ -7,21 +7,21 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any, NamedTuple
 
-from croupier.analysis.chances import values_at_work
-from croupier.analysis.mistakes import Decision, judge
+from croupier.analysis.chances import reporting_value_errors
+from croupier.analysis.mistakes import JudgedDecision, judge_decisions
 from croupier.engine.state import State
-from croupier.errors import InputError, at, match_name
+from croupier.errors import InputError, errors_at, match_name
 from croupier.plugins.host import Host
-from croupier.replays.narration import distinct
+from croupier.replays.narration import distinct_names
 from croupier.replays.replay import Replay
 from croupier.rules.values import Values
 from croupier_tournament.review.values import values_of
 from croupier_tournament.store.queries import Store
-from croupier_tournament.store.replays import Archive
+from croupier_tournament.store.replays import ReplayReader
 
 
 class _Mistake(NamedTuple):
-    decision: Decision
+    decision: JudgedDecision
     replay: Replay
     seat: int
 
@@ -30,19 +30,19 @@ class Review:
     """Goes through the matches of one bot. If it has changed, only its latest form counts."""
 
     def __init__(self, host: Host, store: Store, typed: str) -> None:
-        self._host, self._store, self._archive = host, store, Archive(store)
-        bots = self._archive.bots
+        self._host, self._store, self._reader = host, store, ReplayReader(store)
+        bots = self._reader.bots
         self._name = match_name("bot", typed, {bot.name for bot in bots.values()})
         forms = [(bot.entered, id) for id, bot in bots.items() if bot.name == self._name]
         self._bot = bots[max(forms)[1]]
         # Each `play` or `duel` stores its ruleset afresh, with a secret of its own.
         self._alike: dict[str, list[int]] = defaultdict(list)
-        for id, each in self._archive.rulesets.items():
+        for id, each in self._reader.rulesets.items():
             self._alike[each.info.recipe].append(id)
 
     def document(self, matches: int, top: int) -> dict[str, Any]:
         """Review the latest `matches` of each ruleset, and list the `top` mistakes in each."""
-        rulesets = self._archive.rulesets
+        rulesets = self._reader.rulesets
         played = {id: rulesets[id].info for id, *_ in self._alike.values() if any(self._of(id))}
         if not played:
             raise InputError(f"bot `{self._name}` has no finished matches to review")
@@ -57,10 +57,10 @@ class Review:
 
     def _of(self, ruleset: int) -> Iterator[tuple[Replay, int]]:
         """Yield the bot's matches, latest first, once for each seat that it had."""
-        alike = self._alike[self._archive.rulesets[ruleset].info.recipe]
+        alike = self._alike[self._reader.rulesets[ruleset].info.recipe]
         for row in self._store.search(rulesets=alike, bot=self._name):
-            with self._archive.trusting(row):
-                replay, seated = self._archive.replay(row), self._archive.seated(row)
+            with self._reader.reporting_damage(row):
+                replay, seated = self._reader.replay(row), self._reader.seated(row)
             if not replay.void:
                 yield from ((replay, seat) for seat, bot in enumerate(seated) if bot is self._bot)
 
@@ -69,8 +69,8 @@ class Review:
         loss = 0.0
         worst: list[_Mistake] = []
         for replay, seat in islice(self._of(id), matches):
-            with at(f"match {replay.match}"):
-                decisions = judge(values, replay, seat)
+            with errors_at(f"match {replay.match}"):
+                decisions = judge_decisions(values, replay, seat)
             mistakes = [_Mistake(each, replay, seat) for each in decisions if each and each.loss]
             counts["matches"] += 1
             counts["decisions"] += len(decisions) - decisions.count(None)
@@ -91,13 +91,13 @@ class Review:
         }
 
     def _describe(
-        self, values: Values, decision: Decision, replay: Replay, seat: int
+        self, values: Values, decision: JudgedDecision, replay: Replay, seat: int
     ) -> dict[str, Any]:
-        with values_at_work(values.ruleset):
+        with reporting_value_errors(values.ruleset):
             state = State(values.ruleset)
             for step in replay.steps[: decision.step - 1]:
                 state.apply(step)
-            position = state.text(seat, distinct(replay.bots))
+            position = state.text(seat, distinct_names(replay.bots))
         words = ["croupier", "replay", "show", str(self._store.path), str(replay.match)]
         words += ["--step", str(decision.step)]
         for plugin in self._host.plugins:

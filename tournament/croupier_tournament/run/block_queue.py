@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Iterator
 
 import numpy as np
 
-from croupier_tournament.store.unplayed import Fixtures, part
+from croupier_tournament.store.unplayed import UnplayedTables, select_tables
 
 BLOCK_MATCHES = 20_000
 _OVERRUN_SECONDS = 120
@@ -17,12 +17,12 @@ def longest_block(launched: int) -> int:
     return BLOCK_MATCHES * max(launched, 1)
 
 
-class Cutter:
+class BlockQueue:
     """Hands out the schedule in order, until it or the time runs out."""
 
     def __init__(
         self,
-        rounds: Iterator[Fixtures],
+        rounds: Iterator[UnplayedTables],
         launched: Collection[int],
         played: Callable[[], int],
         deadline: float = math.inf,
@@ -37,7 +37,7 @@ class Cutter:
         self._rounds = rounds
         self._launched = np.array(sorted(launched), np.int64)
         self._began = time.time()
-        self._rest: Fixtures | None = None
+        self._rest: UnplayedTables | None = None
 
     @property
     def is_between_rounds(self) -> bool:
@@ -56,7 +56,7 @@ class Cutter:
         """A round that overruns gets a little more time, and then is left unfinished."""
         return time.time() < self.deadline + _OVERRUN_SECONDS
 
-    def block(self, size: int, processes: int) -> Iterator[Fixtures]:
+    def block(self, size: int, processes: int) -> Iterator[UnplayedTables]:
         """Yield up to `size` tables.
 
         The block ends early rather than need more than `processes` launched bots, or show any of
@@ -76,11 +76,13 @@ class Cutter:
                 count = max(fitting, not deals)  # A table may itself be larger than the limit.
                 bots = np.union1d(bots, np.intersect1d(rest.tables[:count], newcomers))
             deals.append(rest.deals[:count])
-            self._rest = part(rest, slice(count, None)) if count < len(rest.numbers) else None
+            self._rest = (
+                select_tables(rest, slice(count, None)) if count < len(rest.numbers) else None
+            )
             self._cut += count
             size -= count
             if count:
-                yield part(rest, slice(count))
+                yield select_tables(rest, slice(count))
             if count < wanted:
                 return
 

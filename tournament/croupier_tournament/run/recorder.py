@@ -15,58 +15,58 @@ from croupier.console.progress import progress
 from croupier.engine.faults import Cause
 from croupier.errors import InputError
 from croupier.plugins.host import Host
-from croupier.replays.verify import UNREPEATABLE, verify
-from croupier_tournament.league.admission import attending
+from croupier.replays.verify import NOT_DETERMINISTIC, verify
+from croupier_tournament.league.admission import admit_league
 from croupier_tournament.league.load import League
-from croupier_tournament.league.resume import enrol
-from croupier_tournament.run.blocks import Conduct, Lineup
-from croupier_tournament.run.suspension import Streaks, faulted, forfeited
+from croupier_tournament.league.resume import start_or_resume
+from croupier_tournament.run.blocks import BotActivity, Lineup
+from croupier_tournament.run.suspension import Suspensions, faulted, forfeited
 from croupier_tournament.store import database
 from croupier_tournament.store.bot_logs import BotLogs
 from croupier_tournament.store.queries import Store
-from croupier_tournament.store.replays import Archive
-from croupier_tournament.store.rows import Row
-from croupier_tournament.store.unplayed import Fixtures, count_unplayed, unplayed
+from croupier_tournament.store.replays import ReplayReader
+from croupier_tournament.store.rows import MatchRow
+from croupier_tournament.store.unplayed import UnplayedTables, count_unplayed, unplayed
 
 _SPOT_CHECKS = 5
 _VOIDS_TO_LOG, _FAULTS_TO_LOG = 10, 3
 _TABLES_AT_ONCE = 20_000
 
 
-class Work(NamedTuple):
+class RunSummary(NamedTuple):
     """What one run did."""
 
     played: int
     seconds: float
 
 
-class Keeper:
+class Recorder:
     """The only writer of a league's results."""
 
     def __init__(self, lineup: Lineup, host: Host, store: Store, logs: BotLogs) -> None:
         self.lineup = lineup
         self.store = store
         self.logs = logs
-        self.streaks = Streaks(store.since_first_fault())
+        self.suspensions = Suspensions(store.since_first_fault())
         self.total = count_unplayed(store, lineup.bots)
         self.played = 0
         self._host = host
-        self._archive = Archive(store)
+        self._reader = ReplayReader(store)
         self._spot_checks = Counter(dict.fromkeys(lineup.rulesets, _SPOT_CHECKS))
         self._voids = 0
         self._faults: Counter[str] = Counter()
         self._began = time.perf_counter()
-        self._known_suspended = set(self.streaks.suspended)
+        self._known_suspended = set(self.suspensions.suspended)
         self._show: Callable[[int], None] = lambda played: None
 
-    def unplayed(self) -> Iterator[Fixtures]:
+    def unplayed(self) -> Iterator[UnplayedTables]:
         """Yield the rounds that are left. No query stays open, as that would let the WAL grow."""
         first = 1
         while rounds := self._next_rounds(first):
             first = int(rounds[-1].numbers[-1]) + 1
             yield from rounds
 
-    def _next_rounds(self, first: int) -> list[Fixtures]:
+    def _next_rounds(self, first: int) -> list[UnplayedTables]:
         rounds, tables = [], 0
         for each in unplayed(self.store, self.lineup.bots, first):
             if len(each.numbers) and each.numbers[-1] >= first:
@@ -86,7 +86,7 @@ class Keeper:
             get_logger().warning("interrupted; run again to carry on", played=self.played)
             raise
 
-    def keep(self, rows: list[Row]) -> None:
+    def record(self, rows: list[MatchRow]) -> None:
         """Store finished matches."""
         if not rows:
             return
@@ -100,37 +100,37 @@ class Keeper:
         self._log_trouble(rows)
         if self._host.has_listeners:
             for row in rows:
-                self._host.announce(self._archive.replay(row))
+                self._host.announce(self._reader.replay(row))
 
-    def work(self) -> Work:
+    def summary(self) -> RunSummary:
         """Sum up this run so far."""
-        return Work(self.played, time.perf_counter() - self._began)
+        return RunSummary(self.played, time.perf_counter() - self._began)
 
-    def note(self, conduct: Conduct) -> None:
+    def record_activity(self, activity: BotActivity) -> None:
         """Store what was seen of the bots apart from their matches."""
-        if conduct.incidents or conduct.thinking:
+        if activity.incidents or activity.thinking:
             with self.store.transaction():
-                self.store.add_incidents(conduct.incidents)
-                self.store.add_thinking(conduct.thinking)
+                self.store.add_incidents(activity.incidents)
+                self.store.add_thinking(activity.thinking)
 
-    def _spot_check(self, rows: list[Row]) -> None:
+    def _spot_check(self, rows: list[MatchRow]) -> None:
         """Verify each ruleset's first matches, so that no night is spent on worthless replays."""
         for row in rows:
             if row.places and self._spot_checks[row.ruleset]:
                 self._spot_checks[row.ruleset] -= 1
                 ruleset = self.lineup.rulesets[row.ruleset]
-                if verify(self._archive.replay(row), ruleset, self.lineup.secret):
-                    raise InputError(f"{ruleset} {UNREPEATABLE}")
+                if verify(self._reader.replay(row), ruleset, self.lineup.secret):
+                    raise InputError(f"{ruleset} {NOT_DETERMINISTIC}")
 
-    def _log_trouble(self, rows: list[Row]) -> None:
+    def _log_trouble(self, rows: list[MatchRow]) -> None:
         log = get_logger()
         for row in [row for row in rows if row.faults or not row.places]:
             if not row.places:
                 self._voids += 1
                 if self._voids <= _VOIDS_TO_LOG:
-                    log.warning("match void", match=row.id, error=self._archive.replay(row).void)
+                    log.warning("match void", match=row.id, error=self._reader.replay(row).void)
             elif faulted(row) != forfeited(row):
-                replay = self._archive.replay(row)
+                replay = self._reader.replay(row)
                 for seat, step, cause, detail in replay.faults:
                     if cause is Cause.SUSPENSION:
                         continue
@@ -139,14 +139,14 @@ class Keeper:
                     say("fault", match=row.id, bot=bot, step=step, cause=cause.value, detail=detail)
                     if self._faults[bot] == _FAULTS_TO_LOG:
                         log.warning("its later faults are stored, but not logged", bot=bot)
-        for ruleset, id in sorted(self.streaks.suspended - self._known_suspended):
-            bot, title = self._archive.bots[id].name, str(self.lineup.rulesets[ruleset])
+        for ruleset, id in sorted(self.suspensions.suspended - self._known_suspended):
+            bot, title = self._reader.bots[id].name, str(self.lineup.rulesets[ruleset])
             log.warning("suspended for faults in a row", bot=bot, ruleset=title)
             self._known_suspended.add((ruleset, id))
 
 
 @contextmanager
-def open_league(league: League, host: Host, path: Path) -> Iterator[Keeper]:
+def open_league(league: League, host: Host, path: Path) -> Iterator[Recorder]:
     """Start a league in the database at `path`, or bring that up to date with the league's file."""
     logs = BotLogs(path)
     # What an in-process bot or a plugin prints must not end up among the results.
@@ -154,10 +154,10 @@ def open_league(league: League, host: Host, path: Path) -> Iterator[Keeper]:
         database.check_writable(path)
         try:
             with (
-                attending(league, logs.add, path) as (league, attendances),
+                admit_league(league, logs.add, path) as (league, readinesses),
                 Store.writing(path, checked=True) as store,
             ):
-                secret, rulesets, bots = enrol(league, attendances, host, store)
-                yield Keeper(Lineup(secret, rulesets, bots, league.terms), host, store, logs)
+                secret, rulesets, bots = start_or_resume(league, readinesses, host, store)
+                yield Recorder(Lineup(secret, rulesets, bots, league.settings), host, store, logs)
         finally:
             logs.save()

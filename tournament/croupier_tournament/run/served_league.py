@@ -6,19 +6,19 @@ from contextlib import aclosing
 
 import numpy as np
 
-from croupier.bots.entrant import Entrant, Launched, Remote
+from croupier.bots.entrant import Entrant, LaunchedBot, RemoteBot
 from croupier.console.logs import get_logger
 from croupier.errors import InputError, match_name
 from croupier.match.arena import Arena, open_arena
 from croupier.match.player import Player
-from croupier.match.settings import Terms
+from croupier.match.settings import MatchSettings
 from croupier.match.table import Table
 from croupier.server.endpoint import Endpoint, serving
-from croupier.server.remote_bots import Lobby, new_token, token_hash
+from croupier.server.remote_bots import RemoteBots, new_token, token_hash
 from croupier_tournament.league.load import League
-from croupier_tournament.run.blocks import Conduct, score
-from croupier_tournament.run.recorder import Keeper
-from croupier_tournament.store.unplayed import part
+from croupier_tournament.run.blocks import BotActivity, score
+from croupier_tournament.run.recorder import Recorder
+from croupier_tournament.store.unplayed import select_tables
 
 # A table begins only while each of its bots has a short queue. So a slow bot delays only its own
 # tables, and few matches are in play for a bot that leaves.
@@ -29,12 +29,12 @@ _REMINDER_SECONDS = 60
 
 def check_servable(league: League) -> None:
     """Refuse a league that has nobody to wait for, or that cannot keep its bots running."""
-    if not any(isinstance(bot, Remote) for bot in league.bots):
+    if not any(isinstance(bot, RemoteBot) for bot in league.bots):
         raise InputError(
             f"{league.path} has no bot with `remote = true`; add one, or use `croupier league run`"
         )
-    launched = sum(isinstance(bot, Launched) for bot in league.bots)
-    if launched > league.terms.processes:
+    launched = sum(isinstance(bot, LaunchedBot) for bot in league.bots)
+    if launched > league.settings.processes:
         raise InputError(
             f"{league.path}: a served league keeps all of its launched bots running;"
             f" set `processes = {launched}`"
@@ -47,49 +47,51 @@ def check_servable(league: League) -> None:
 
 
 async def serve_league(
-    keeper: Keeper,
+    recorder: Recorder,
     endpoint: Endpoint,
-    terms: Terms,
+    settings: MatchSettings,
     renew: list[str],
     announce: Callable[[str, dict[str, str]], None],
 ) -> None:
     """Play until every table is played. `announce` gets the address and any new tokens."""
-    lineup, store = keeper.lineup, keeper.store
-    names = {id: bot.name for id, bot in lineup.bots.items() if isinstance(bot, Remote)}
+    lineup, store = recorder.lineup, recorder.store
+    names = {id: bot.name for id, bot in lineup.bots.items() if isinstance(bot, RemoteBot)}
     renewed = {match_name("remote bot", typed, names.values()) for typed in renew}
     holders = set(store.tokens().values())
     issued = {id: new_token() for id in names if id not in holders or names[id] in renewed}
     hashes = {hash: id for hash, id in store.tokens().items() if id not in issued}
     hashes |= {token_hash(token): id for id, token in issued.items()}
-    lobby = Lobby(names, hashes, {each.game for each in lineup.rulesets.values()}, terms)
-    bots: dict[int, Entrant | Player] = {**lineup.bots, **lobby.players}
+    remote_bots = RemoteBots(
+        names, hashes, {each.game for each in lineup.rulesets.values()}, settings
+    )
+    bots: dict[int, Entrant | Player] = {**lineup.bots, **remote_bots.players}
     async with (
-        serving(endpoint, lobby.admit, terms) as address,
-        open_arena(bots, lineup.secret, terms, keeper.logs.add) as arena,
+        serving(endpoint, remote_bots.admit, settings) as address,
+        open_arena(bots, lineup.secret, settings, recorder.logs.add) as arena,
     ):
         # Only now, so that a port that is taken does not cost tokens that nobody has seen.
         with store.transaction():
             for id, token in issued.items():
                 store.set_token(id, token_hash(token))
         announce(address, {names[id]: token for id, token in issued.items()})
-        arena.on_the_clock = arena.on_the_clock | lobby.players
-        tables = _Usher(keeper, lobby, arena).tables()
+        arena.timed_players = arena.timed_players | remote_bots.players
+        tables = _TablePicker(recorder, remote_bots, arena).tables()
         try:
-            with keeper.playing():
-                async with lobby.playing(), aclosing(arena.play_freely(tables)) as matches:
-                    await score(lineup, arena, matches, keeper.streaks, keeper.keep)
+            with recorder.playing():
+                async with remote_bots.playing(), aclosing(arena.play_freely(tables)) as matches:
+                    await score(lineup, arena, matches, recorder.suspensions, recorder.record)
         finally:
-            keeper.note(Conduct(arena.incidents, arena.thinking))
+            recorder.record_activity(BotActivity(arena.incidents, arena.thinking))
 
 
-class _Usher:
+class _TablePicker:
     """Picks the earliest tables in the schedule whose bots are ready."""
 
-    def __init__(self, keeper: Keeper, lobby: Lobby, arena: Arena) -> None:
-        self._keeper = keeper
-        self._lobby = lobby
+    def __init__(self, recorder: Recorder, remote_bots: RemoteBots, arena: Arena) -> None:
+        self._recorder = recorder
+        self._remote_bots = remote_bots
         self._arena = arena
-        self._rounds = list(keeper.unplayed())
+        self._rounds = list(recorder.unplayed())
         self._remind_at = 0.0
 
     def tables(self) -> Iterator[Table | None]:
@@ -99,8 +101,8 @@ class _Usher:
         while self._rounds:
             ready = {
                 (ruleset, bot)
-                for ruleset in self._keeper.lineup.rulesets
-                for bot in self._keeper.lineup.bots
+                for ruleset in self._recorder.lineup.rulesets
+                for bot in self._recorder.lineup.bots
                 if self._is_ready(ruleset, bot)
             }
             # A sweep takes time, so wait until it is likely to begin many tables.
@@ -114,34 +116,34 @@ class _Usher:
             yield None
 
     def _sweep(self, ready: set[tuple[int, int]]) -> Iterator[Table]:
-        lineup = self._keeper.lineup
-        for index, fixtures in enumerate(self._rounds):
-            id = fixtures.ruleset
-            free = np.isin(fixtures.tables, [bot for ruleset, bot in ready if ruleset == id])
+        lineup = self._recorder.lineup
+        for index, pending in enumerate(self._rounds):
+            id = pending.ruleset
+            free = np.isin(pending.tables, [bot for ruleset, bot in ready if ruleset == id])
             candidates = np.flatnonzero(free.all(axis=1))
-            waiting = np.ones(len(fixtures.numbers), bool)
-            tables = lineup.tables([part(fixtures, candidates)])
+            waiting = np.ones(len(pending.numbers), bool)
+            tables = lineup.tables([select_tables(pending, candidates)])
             for at, table in zip(candidates, tables, strict=True):
                 if all((id, bot) in ready for bot in table.bots):
                     waiting[at] = False
                     yield table
                     ready -= {(id, bot) for bot in table.bots if not self._is_ready(id, bot)}
-            self._rounds[index] = part(fixtures, waiting)
+            self._rounds[index] = select_tables(pending, waiting)
             if not ready:
                 break
         self._rounds = [each for each in self._rounds if len(each.numbers)]
 
     def _is_ready(self, ruleset: int, bot: int) -> bool:
-        player = self._arena.on_the_clock.get(bot)
-        if player is None or (ruleset, bot) in self._keeper.streaks.suspended:
+        player = self._arena.timed_players.get(bot)
+        if player is None or (ruleset, bot) in self._recorder.suspensions.suspended:
             return True
-        is_here = bot not in self._lobby.players or self._lobby.is_connected(bot)
+        is_here = bot not in self._remote_bots.players or self._remote_bots.is_connected(bot)
         return is_here and player.backlog < _LONGEST_QUEUE
 
     def _tables_left(self) -> int:
         return sum(len(each.numbers) for each in self._rounds)
 
     def _remind(self) -> None:
-        if time.monotonic() > self._remind_at and (absent := self._lobby.absent()):
+        if time.monotonic() > self._remind_at and (absent := self._remote_bots.absent()):
             get_logger().info("waiting", for_bots=", ".join(absent), tables=self._tables_left())
             self._remind_at = time.monotonic() + _REMINDER_SECONDS

@@ -6,10 +6,10 @@ from collections.abc import Collection, Iterable, Sequence
 from croupier.engine.faults import Cause
 from croupier.match.settings import FAULTS_IN_A_ROW
 from croupier.v1 import game_pb2
-from croupier_tournament.store.rows import Row
+from croupier_tournament.store.rows import MatchRow
 
 
-class Streaks:
+class Suspensions:
     """Each bot's faults in a row. Matches must be noted in the order of the schedule.
 
     Each ruleset is counted apart, so that failing at one game costs a bot nothing in another.
@@ -37,7 +37,7 @@ class Streaks:
                 newly.append(bot)
         return newly
 
-    def follow(self, rows: Sequence[Row]) -> int:
+    def follow(self, rows: Sequence[MatchRow]) -> int:
         """Note rows that were played elsewhere, for as long as they agree. Return how many did."""
         for count, row in enumerate(rows):
             if row.faults or self.running or self.suspended:
@@ -47,7 +47,7 @@ class Streaks:
                     self.note(row.ruleset, json.loads(row.bots), faulted(row))
         return len(rows)
 
-    def agree_with(self, row: Row) -> bool:
+    def agree_with(self, row: MatchRow) -> bool:
         """Tell whether just the seats of the bots that are now suspended were forfeit."""
         bots = json.loads(row.bots)
         due = [seat for seat, bot in enumerate(bots) if (row.ruleset, bot) in self.suspended]
@@ -57,12 +57,12 @@ class Streaks:
         return [each.seat for each in faults if each.cause == game_pb2.CAUSE_SUSPENSION] == due
 
 
-def faulted(row: Row) -> list[int]:
+def faulted(row: MatchRow) -> list[int]:
     """List the seats that faulted."""
     return [seat for seat, cause in enumerate(json.loads(row.faults or "[]")) if cause]
 
 
-def forfeited(row: Row) -> list[int]:
+def forfeited(row: MatchRow) -> list[int]:
     """List the seats whose bots had been suspended."""
     causes = json.loads(row.faults or "[]")
     return [seat for seat, cause in enumerate(causes) if cause == Cause.SUSPENSION]

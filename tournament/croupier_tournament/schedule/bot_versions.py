@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from croupier_tournament.schedule.tables import Tables, number_alike
 
 
-def inherited(rounds: list[Tables], heirs: NDArray[np.int64]) -> list[Tables]:
+def inherited_tables(rounds: list[Tables], heirs: NDArray[np.int64]) -> list[Tables]:
     """Return the tables of earlier versions that the present ones have not been given yet.
 
     `heirs` holds the present version of each version of a bot, or -1 if the bot has left.

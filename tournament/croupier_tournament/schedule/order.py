@@ -12,7 +12,7 @@ _MOST_ROUNDS = 1000
 _CROWD, _MOST_ROUNDS_OF_A_CROWD = 48, 8
 
 
-def arrange(rounds: list[Tables], bots: int) -> list[Tables]:
+def arrange_rounds(rounds: list[Tables], bots: int) -> list[Tables]:
     """Join small rounds, and order the tables of each so that neighbours share their bots."""
     rounds = [tables for tables in rounds if len(tables)]
     ordered = {id(tables): tables for tables in rounds}  # A long league repeats a few rounds.

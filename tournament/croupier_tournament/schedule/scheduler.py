@@ -14,7 +14,7 @@ _Counts = NDArray[np.int64]
 
 
 @dataclass(frozen=True)
-class Design:
+class Scheduler:
     """What is asked of one ruleset's schedule.
 
     With repeated deals, it speaks only of first plays. Their rotations are the caller's to add.

@@ -9,9 +9,9 @@ from croupier.text import printable
 Document: TypeAlias = Mapping[str, Any]
 
 
-LUCKLESS = "win_share_without_luck"
+WITHOUT_LUCK = "win_share_without_luck"
 
 
-def title(game: Document) -> str:
+def ruleset_title(game: Document) -> str:
     """Name the ruleset of one of a document's `games`."""
     return printable(describe_ruleset(game["game"], game["rules"], game["options"], game["seats"]))

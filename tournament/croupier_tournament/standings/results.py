@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from croupier_tournament.standings.ratings import Wins
 from croupier_tournament.store.queries import Store
-from croupier_tournament.store.rows import CAUSES, Columns
+from croupier_tournament.store.rows import CAUSES, MatchColumns
 
 
 class Totals:
@@ -27,7 +27,7 @@ class Totals:
         self.above = np.zeros((bots, bots))
         """How often one bot was placed above another, with a half for each tie."""
 
-    def add(self, columns: Columns, wins: Wins) -> None:
+    def add(self, columns: MatchColumns, wins: Wins) -> None:
         """Count matches whose bots are numbered as in these arrays."""
         bots, places, shares = columns.bots, columns.places, wins.shares
         has_score = (columns.causes == 0) & ~np.isnan(columns.scores)
@@ -68,7 +68,7 @@ def read_results(store: Store, ruleset: int, seats: int, field: Sequence[int]) -
         stored = stored._replace(bots=place_in_field.take(stored.bots, mode="clip"))
         entered, void = (stored.bots >= 0).all(axis=1), stored.places[:, 0] == 0
         totals.void += int((entered & void).sum())
-        columns = Columns._make(column[entered & ~void] for column in stored)
+        columns = MatchColumns._make(column[entered & ~void] for column in stored)
         parts.append(Wins(columns.bots.astype(np.uint16), columns.places == 1, deals(columns.ids)))
         totals.add(columns, parts[-1])
     wins = Wins._make(map(np.concatenate, zip(*parts, strict=True)))

@@ -30,7 +30,7 @@ def standings(store: Store) -> dict[str, Any]:
     entered = {id: bot for id, bot in by_name if bot.entered}
     games = []
     for id, (ruleset, _) in store.rulesets().items():
-        field = {i: bot.name for i, bot in entered.items() if bot.attendance.plays(ruleset.game)}
+        field = {i: bot.name for i, bot in entered.items() if bot.readiness.plays(ruleset.game)}
         results = read_results(store, id, ruleset.seats, list(field))
         games.append(GameStandings.of(ruleset, list(field.values()), results))
     thinking, staff = store.thinking(), [bot.name for bot in entered.values() if bot.staff]
@@ -52,9 +52,9 @@ def standings(store: Store) -> dict[str, Any]:
         },
         "changes": settings.get("changes", []),
         "absent": [
-            {"bot": bot.name, "reason": bot.attendance.absence}
+            {"bot": bot.name, "reason": bot.readiness.absence}
             for bot in entered.values()
-            if bot.attendance.absence
+            if bot.readiness.absence
         ],
         "incidents": [
             {"bot": entered[bot].name, "cause": cause, "detail": detail, "times": times}

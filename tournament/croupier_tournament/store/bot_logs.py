@@ -5,10 +5,10 @@ import re
 from pathlib import Path
 
 from croupier.console.logs import get_logger
-from croupier.runner.bot_output import MAX_LOG_BYTES, Tails
+from croupier.runner.bot_output import MAX_LOG_BYTES, OutputTails
 
 
-class BotLogs(Tails):
+class BotLogs(OutputTails):
     """A league's folder of logs."""
 
     def __init__(self, database: Path) -> None:
@@ -18,7 +18,7 @@ class BotLogs(Tails):
     def save(self) -> None:
         """Write what has been kept. A log is not worth stopping a league for."""
         for bot, output in self.take().items():
-            path = self.folder / file_name(bot)
+            path = self.folder / log_file_name(bot)
             try:
                 self.folder.mkdir(exist_ok=True)
                 earlier = path.read_bytes() if path.exists() else b""
@@ -29,7 +29,7 @@ class BotLogs(Tails):
                 get_logger().warning("log not saved", bot=bot, error=str(error))
 
 
-def file_name(bot: str) -> str:
+def log_file_name(bot: str) -> str:
     """Name a bot's log. Any name that a file system might misread or confuse gets a hash added."""
     safe = re.sub(r"[^a-z0-9_-]+", "_", bot.lower())[:60]
     if safe != bot:

@@ -12,7 +12,7 @@ from pathlib import Path
 import filelock
 
 from croupier.errors import InputError
-from croupier.files.reading import unreadable
+from croupier.files.reading import file_error
 from croupier.system import network_disk
 from croupier.text import printable
 from croupier_tournament.store import integrity
@@ -30,7 +30,7 @@ def is_sqlite(path: Path) -> bool:
         with path.open("rb") as file:
             return file.read(len(_SQLITE_MAGIC)) == _SQLITE_MAGIC
     except (OSError, ValueError) as error:
-        raise unreadable(path, error) from error
+        raise file_error(path, error) from error
 
 
 @contextmanager
@@ -124,7 +124,7 @@ def _check_header(path: Path) -> None:
     try:
         mode = path.stat().st_mode
     except (OSError, ValueError) as error:
-        raise unreadable(path, error) from error
+        raise file_error(path, error) from error
     if stat.S_ISDIR(mode):
         raise InputError(f"{path}: is a directory; check the path")
     if stat.S_ISREG(mode):
@@ -192,7 +192,7 @@ def _lock(path: Path) -> Iterator[None]:
     except filelock.Timeout:
         raise InputError(f"{path} is in use by another croupier; wait for it, or stop it") from None
     except OSError as error:
-        raise unreadable(path, error) from error
+        raise file_error(path, error) from error
     try:
         yield
     finally:

@@ -13,13 +13,13 @@ from typing import Any
 from google.protobuf.message import DecodeError
 
 from croupier.engine.dice import SECRET_BYTES
-from croupier.match.settings import Terms
+from croupier.match.settings import MatchSettings
 from croupier.rules.ruleset import RulesetInfo
 from croupier.v1 import game_pb2
 
 _SMALL_TABLES = ("settings", "rulesets", "bots", "rounds", "incidents", "thinking", "tokens")
 _REQUIRED = {"name": "", "repeat_deals": False, "anonymous": False}
-_EXAMPLES = asdict(Terms()) | _REQUIRED | {"plugins": {}, "changes": []}
+_EXAMPLES = asdict(MatchSettings()) | _REQUIRED | {"plugins": {}, "changes": []}
 _OF_A_CHANGE = {"what", "was", "now", "after_match"}
 
 

@@ -14,15 +14,15 @@ from google.protobuf.message import DecodeError
 
 from croupier.engine.dice import Secret
 from croupier.match.arena import Incident
-from croupier.match.thinking_time import Thinking
+from croupier.match.thinking_time import ThinkingTime
 from croupier.plugins.loader import Plugin
 from croupier.rules.ruleset import Ruleset, RulesetInfo
-from croupier.runner.prepare import Attendance
+from croupier.runner.prepare import Readiness
 from croupier.v1 import game_pb2
 from croupier_tournament.schedule.round import Round
 from croupier_tournament.schedule.tables import Tables
 from croupier_tournament.store import database
-from croupier_tournament.store.rows import Columns, Row, as_row
+from croupier_tournament.store.rows import MatchColumns, MatchRow, as_row
 
 _MATCHES_AT_ONCE = 50_000
 _ROWS_A_STATEMENT = 64
@@ -40,7 +40,7 @@ class StoredBot(NamedTuple):
 
     name: str
     fingerprint: str
-    attendance: Attendance
+    readiness: Readiness
     entered: bool
     """False once it has changed or left the league file. Then its matches do not count."""
     staff: bool = False
@@ -116,7 +116,7 @@ class Store:
     def bots(self) -> dict[int, StoredBot]:
         """Return every version of every bot, by id."""
         return {
-            id: StoredBot(name, hash, Attendance(tuple(json.loads(games)), why), *map(bool, flags))
+            id: StoredBot(name, hash, Readiness(tuple(json.loads(games)), why), *map(bool, flags))
             for id, name, hash, games, why, *flags in self._db.execute("SELECT * FROM bots")
         }
 
@@ -125,14 +125,14 @@ class Store:
         self._db.execute("UPDATE bots SET entered = 0")
 
     def enter_bot(
-        self, name: str, fingerprint: str, attendance: Attendance, *, staff: bool = False
+        self, name: str, fingerprint: str, readiness: Readiness, *, staff: bool = False
     ) -> int:
         """Put a version of a bot in the league, under its old id if it has one."""
         return self._one(
             "INSERT INTO bots VALUES (NULL, ?, ?, ?, ?, 1, ?) ON CONFLICT (name, fingerprint) DO"
             " UPDATE SET games = excluded.games, absence = excluded.absence, entered = 1"
             " RETURNING id",
-            *(name, fingerprint, json.dumps(attendance.games), attendance.absence, staff),
+            *(name, fingerprint, json.dumps(readiness.games), readiness.absence, staff),
         )
 
     def rounds(self, from_match: int = 1) -> Iterator[Round]:
@@ -176,14 +176,14 @@ class Store:
         """Return the highest stored match number, or 0."""
         return self._one("SELECT coalesce(max(id), 0) FROM matches")
 
-    def add_matches(self, rows: Iterable[Row]) -> None:
+    def add_matches(self, rows: Iterable[MatchRow]) -> None:
         """Store results with their replays.
 
         Many to a statement is far quicker than one, and Python is slow to bind None and bytes.
         """
         remaining = iter(rows)
         while some := list(islice(remaining, _ROWS_A_STATEMENT)):
-            columns = dict(zip(Row._fields, zip(*some, strict=True), strict=True))
+            columns = dict(zip(MatchRow._fields, zip(*some, strict=True), strict=True))
             used = {name: each for name, each in columns.items() if each.count(None) < len(some)}
             used["replay"] = tuple(map(bytearray, used["replay"]))
             marks = ", ".join([f"({', '.join('?' * len(used))})"] * len(some))
@@ -194,7 +194,7 @@ class Store:
         """Drop the matches that have no result, so that they are played again."""
         self._db.execute("DELETE FROM matches WHERE places IS NULL")
 
-    def matches(self, number: int | None = None) -> Iterator[Row]:
+    def matches(self, number: int | None = None) -> Iterator[MatchRow]:
         """Yield the stored matches in order, or just one."""
         first, last = (0, 2**62) if number is None else (min(number, 2**62),) * 2
         return self.between(first, last)
@@ -205,7 +205,7 @@ class Store:
         while first := self._one(query, last):
             yield first, (last := first + size - 1)
 
-    def between(self, first: int, last: int) -> Iterator[Row]:
+    def between(self, first: int, last: int) -> Iterator[MatchRow]:
         """Yield in order the stored matches from one number up to and including another."""
         query = "SELECT * FROM matches WHERE id BETWEEN ? AND ? ORDER BY id"
         return map(as_row, self._db.execute(query, (first, last)))
@@ -218,7 +218,7 @@ class Store:
         won: bool | None = None,
         faulted: bool = False,
         before: int = 2**62,
-    ) -> Iterator[Row]:
+    ) -> Iterator[MatchRow]:
         """Yield matches, latest first. `won` and `faulted` are said of `bot`, or else of anyone."""
         of_seat = ["TRUE"]
         if bot is not None:
@@ -236,7 +236,7 @@ class Store:
         values = {"ids": json.dumps(rulesets), "bot": bot, "won": won, "before": min(before, 2**62)}
         return map(as_row, self._db.execute(query, values))
 
-    def sample(self, ruleset: int, size: int) -> list[Row]:
+    def sample(self, ruleset: int, size: int) -> list[MatchRow]:
         """Return a ruleset's latest matches that are not void."""
         query = (
             "SELECT * FROM matches WHERE ruleset = ? AND places NOT NULL ORDER BY id DESC LIMIT ?"
@@ -252,17 +252,17 @@ class Store:
             causes = json.loads(faults) if faults else ()
             yield ruleset, json.loads(bots), [seat for seat, cause in enumerate(causes) if cause]
 
-    def columns(self, ruleset: int, seats: int) -> Iterator[Columns]:
+    def columns(self, ruleset: int, seats: int) -> Iterator[MatchColumns]:
         """Yield a ruleset's matches as arrays, a stretch at a time, without reading a replay."""
         span = "FROM matches WHERE id BETWEEN ?1 AND ?2 AND ruleset = ?3"
         for stretch in self.stretches(_MATCHES_AT_ONCE):
             values = (*stretch, ruleset)
-            [joined] = self._db.execute(f"SELECT {Columns.selection(seats)} {span}", values)
+            [joined] = self._db.execute(f"SELECT {MatchColumns.selection(seats)} {span}", values)
             faults = self._db.execute(
                 f"SELECT faults, json_group_array(id) {span} AND faults NOT NULL GROUP BY 1", values
             )
             if joined[0] is not None:
-                yield Columns.parse(joined, faults, seats)
+                yield MatchColumns.parse(joined, faults, seats)
 
     def incidents(self) -> list[Incident]:
         """Return the failures for which no match was blamed."""
@@ -272,11 +272,13 @@ class Store:
         """Record failures for which no match was blamed."""
         self._db.executemany("INSERT INTO incidents VALUES (?, ?, ?)", incidents)
 
-    def thinking(self) -> dict[int, Thinking]:
+    def thinking(self) -> dict[int, ThinkingTime]:
         """Return the time taken by each bot that has been on the clock."""
-        return {bot: Thinking(*rest) for bot, *rest in self._db.execute("SELECT * FROM thinking")}
+        return {
+            bot: ThinkingTime(*rest) for bot, *rest in self._db.execute("SELECT * FROM thinking")
+        }
 
-    def add_thinking(self, thinking: Mapping[int, Thinking]) -> None:
+    def add_thinking(self, thinking: Mapping[int, ThinkingTime]) -> None:
         """Add to bots' times."""
         self._db.executemany(
             "INSERT INTO thinking VALUES (?, ?, ?, ?) ON CONFLICT (bot) DO UPDATE SET"

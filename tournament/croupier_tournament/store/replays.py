@@ -10,10 +10,10 @@ from croupier.replays.transcript import write_transcript
 from croupier.replays.verify import check_deal
 from croupier_tournament.schedule.round import Round
 from croupier_tournament.store.queries import Store, StoredBot
-from croupier_tournament.store.rows import Row, by_seat, causes_by_seat
+from croupier_tournament.store.rows import MatchRow, by_seat, causes_by_seat
 
 
-class Archive:
+class ReplayReader:
     """Reads replays back, with the catalogues and names that were stored beside them."""
 
     def __init__(self, store: Store) -> None:
@@ -30,7 +30,7 @@ class Archive:
         """Return the number of the last match."""
         return self._store.last_match() or 1
 
-    def rows(self, number: int | None) -> Iterator[Row]:
+    def rows(self, number: int | None) -> Iterator[MatchRow]:
         """Yield every match, or the one with this number, which must exist."""
         if number is not None and not any(self._store.matches(number)):
             path = self._store.path
@@ -43,7 +43,7 @@ class Archive:
         bots = tuple(round.tables[number - round.first_match].tolist())
         return round.ruleset, round.deal_of(number)[0], bots
 
-    def seated(self, row: Row) -> list[StoredBot]:
+    def seated(self, row: MatchRow) -> list[StoredBot]:
         """Return each seat's bot, and make sure that the schedule put it there."""
         if (ruleset := self.rulesets.get(row.ruleset)) and not row.fits(ruleset.info.seats):
             raise DamagedReplayError("its bots or its stored result cannot be read")
@@ -56,7 +56,7 @@ class Archive:
             raise DamagedReplayError("its ruleset or one of its bots is missing")
         return [self.bots[id] for id in ids]
 
-    def replay(self, row: Row) -> Replay:
+    def replay(self, row: MatchRow) -> Replay:
         """Read a replay, and make sure that it says what the standings were told."""
         names = [bot.name for bot in self.seated(row)]
         replay = Replay.decode(row.replay, row.id, self.rulesets[row.ruleset].info, names)
@@ -68,7 +68,7 @@ class Archive:
             raise DamagedReplayError(flaw.reason)
         return replay
 
-    def transcript(self, replay: Replay, row: Row) -> str:
+    def transcript(self, replay: Replay, row: MatchRow) -> str:
         """Write a row's replay as a line of an export. It holds the secret once that is public."""
         secret, (_, rotation) = self.rulesets[row.ruleset].secret, self._deal_of(row)
         return write_transcript(
@@ -76,7 +76,7 @@ class Archive:
         )
 
     @contextmanager
-    def trusting(self, row: Row) -> Iterator[None]:
+    def reporting_damage(self, row: MatchRow) -> Iterator[None]:
         """Report damage as bad input, for commands that do not expect any."""
         try:
             yield
@@ -84,7 +84,7 @@ class Archive:
             place = f"{self._store.path}, match {row.id}"
             raise InputError(f"{place}: {error}; restore the file from a copy") from None
 
-    def _deal_of(self, row: Row) -> tuple[int, int | None]:
+    def _deal_of(self, row: MatchRow) -> tuple[int, int | None]:
         return (row.id, None) if self.league is None else self._round_of(row.id).deal_of(row.id)
 
     def _round_of(self, number: int) -> Round:

@@ -16,7 +16,7 @@ from croupier.match.loop import Match
 CAUSES = (None, *(cause.value for cause in Cause))
 
 
-class Row(NamedTuple):
+class MatchRow(NamedTuple):
     """The columns of `matches`. Those that go by seat are JSON arrays."""
 
     id: int
@@ -29,7 +29,7 @@ class Row(NamedTuple):
     replay: bytes
 
     @staticmethod
-    def of(match: Match, ruleset: int) -> "Row":
+    def of(match: Match, ruleset: int) -> "MatchRow":
         """Pack a finished match."""
         places = scores = faults = None
         if result := match.result:
@@ -49,7 +49,7 @@ class Row(NamedTuple):
         )
 
 
-as_row: Callable[[Iterable[Any]], Row] = partial(tuple.__new__, Row)
+as_row: Callable[[Iterable[Any]], MatchRow] = partial(tuple.__new__, MatchRow)
 """Several times faster than calling the class."""
 
 
@@ -66,7 +66,7 @@ def _is_by_seat(text: str, seats: int, kind: Any) -> bool:
     )
 
 
-class Columns(NamedTuple):
+class MatchColumns(NamedTuple):
     """Many rows without their replays, as arrays. Most have a column for each seat."""
 
     ids: NDArray[np.int64]

@@ -9,7 +9,7 @@ from croupier_tournament.schedule.tables import Tables
 from croupier_tournament.store.queries import Store
 
 
-class Fixtures(NamedTuple):
+class UnplayedTables(NamedTuple):
     """The tables of one round that are still to be played."""
 
     ruleset: int
@@ -18,7 +18,9 @@ class Fixtures(NamedTuple):
     tables: Tables
 
 
-def unplayed(store: Store, entered: Collection[int], from_match: int = 1) -> Iterator[Fixtures]:
+def unplayed(
+    store: Store, entered: Collection[int], from_match: int = 1
+) -> Iterator[UnplayedTables]:
     """Yield, in order, the scheduled tables of entered bots that have no stored match."""
     is_entered = np.zeros(2**16, bool)
     is_entered[list(entered)] = True
@@ -28,7 +30,7 @@ def unplayed(store: Store, entered: Collection[int], from_match: int = 1) -> Ite
             numbers = np.arange(round.numbers.start, round.numbers.stop)
             due = np.asarray(is_entered[round.tables].all(axis=1))
             due[np.array(played, int) - round.first_match] = False
-            yield Fixtures(round.ruleset, numbers[due], round.deals[due], round.tables[due])
+            yield UnplayedTables(round.ruleset, numbers[due], round.deals[due], round.tables[due])
 
 
 def count_unplayed(store: Store, entered: Collection[int]) -> int:
@@ -36,7 +38,7 @@ def count_unplayed(store: Store, entered: Collection[int]) -> int:
     return sum(len(each.numbers) for each in unplayed(store, entered))
 
 
-def part(fixtures: Fixtures, which: slice | np.ndarray) -> Fixtures:
+def select_tables(pending: UnplayedTables, which: slice | np.ndarray) -> UnplayedTables:
     """Return some of a round's tables."""
-    ruleset, *columns = fixtures
-    return Fixtures(ruleset, *(column[which] for column in columns))
+    ruleset, *columns = pending
+    return UnplayedTables(ruleset, *(column[which] for column in columns))

@@ -18,7 +18,7 @@ _HEADERS = {
 }
 
 
-class Guard:
+class OriginGuard:
     """Refuses a foreign Host, which is how DNS rebinding looks, and a foreign Origin."""
 
     def __init__(self, app: ASGIApp, names: Collection[str]) -> None:

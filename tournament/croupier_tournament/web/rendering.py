@@ -12,7 +12,7 @@ from importlib import resources
 import jinja2
 from markupsafe import Markup
 
-from croupier.text import counted, duration, printable
+from croupier.text import counted, format_duration, printable
 from croupier.v1 import game_pb2
 
 POLICY = (
@@ -100,7 +100,7 @@ def _templates() -> jinja2.Environment:
     templates.filters |= {
         "as_json": _as_json,
         "counted": counted,
-        "duration": duration,
+        "duration": format_duration,
         "gist": lambda text: text.partition("\n\n")[0],
         "grouped": "{:,}".format,
         "heat": _heat,

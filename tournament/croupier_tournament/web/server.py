@@ -15,9 +15,9 @@ from starlette.types import ASGIApp
 
 from croupier.errors import InputError
 from croupier.plugins.host import Host
-from croupier_tournament.web.league.routes import Live
-from croupier_tournament.web.origin_guard import Guard
-from croupier_tournament.web.play.routes import Play
+from croupier_tournament.web.league.routes import LeagueRoutes
+from croupier_tournament.web.origin_guard import OriginGuard
+from croupier_tournament.web.play.routes import PlayRoutes
 from croupier_tournament.web.rendering import Layout, static_files
 
 _TYPES = {".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
@@ -42,15 +42,19 @@ def application(host: Host, db: Path | None, names: Collection[str] = ()) -> ASG
 
     routes = [
         Route("/", RedirectResponse("index.html" if db else "play.html")),
-        *(Live(host, layout, db).routes if db else [Route("/index.html", RedirectResponse("/"))]),
-        *Play(host, layout).routes,
+        *(
+            LeagueRoutes(host, layout, db).routes
+            if db
+            else [Route("/index.html", RedirectResponse("/"))]
+        ),
+        *PlayRoutes(host, layout).routes,
         *(
             Route(f"/{name}", Response(content, media_type=_TYPES.get(Path(name).suffix)))
             for name, content in static_files().items()
         ),
     ]
     handlers = {HTTPException: explain, InputError: explain}
-    return Guard(Starlette(routes=routes, exception_handlers=handlers), names)
+    return OriginGuard(Starlette(routes=routes, exception_handlers=handlers), names)
 
 
 def serve(app: ASGIApp, address: str, port: int) -> None:

@@ -10,7 +10,7 @@ import pytest
 from filelock import FileLock
 
 from croupier import Host
-from croupier.bots.bot_toml import read_bot_file
+from croupier.bots.bot_toml import read_bot_toml
 from croupier.scaffold.bot_project import starter_files
 from croupier.scaffold.languages import LANGUAGES
 from croupier.scaffold.render import write_project
@@ -69,7 +69,7 @@ def built(host, root, data, require, tmp_path_factory):
         if shared:
             (shelf / "target").mkdir(exist_ok=True)
             (folder / "target").symlink_to(shelf / "target")
-        for command in read_bot_file(folder / "bot.toml").build:
+        for command in read_bot_toml(folder / "bot.toml").build:
             done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
             assert done.returncode == 0, done.stdout + done.stderr
             assert not re.search("(?m)^warning: ", done.stderr), done.stderr

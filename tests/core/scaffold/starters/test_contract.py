@@ -13,7 +13,7 @@ import grpc
 import pytest
 from grpc import StatusCode
 
-from croupier.bots.bot_toml import read_bot_file
+from croupier.bots.bot_toml import read_bot_toml
 from croupier.protocol.constants import METHOD, SERVICE
 from croupier.rules import views
 from croupier.v1.service_pb2 import PlayRequest, PlayResponse, Practice
@@ -79,7 +79,7 @@ def server(host):
 def start(built, client, server, tmp_path, dead_proxy):
     """Run a bot as a sandbox would: with an empty home, little memory and no build."""
     folder, started = built(client, "auction"), []
-    said = read_bot_file(folder / "bot.toml")
+    said = read_bot_toml(folder / "bot.toml")
     command = [sys.executable if word == "python" else word for word in said.run]
     relay = [sys.executable, "-m", "croupier.sdk.lines"] if said.speaks_lines else []
 

@@ -8,7 +8,7 @@ import pytest
 from starlette.datastructures import QueryParams
 
 from croupier_tournament.web.play import open_matches
-from croupier_tournament.web.play.setup import Offer
+from croupier_tournament.web.play.setup import GameChoices
 
 
 @pytest.fixture
@@ -31,7 +31,7 @@ def test_every_game_is_played_to_a_transcript_that_verifies(web, news, croupier,
     assert len(games) == 9
     for game in games:
         assert "Sit down" in server.page(f"play.html?game={game}").words
-        key = server.sit_down(game=game, bot=Offer(host, game).usual_bots)
+        key = server.sit_down(game=game, bot=GameChoices(host, game).usual_bots)
         played = []
         while buttons := (now := news(server, key))["buttons"]:
             played.append(rng.choice(buttons)["action"])
@@ -114,7 +114,7 @@ def test_a_name_that_two_plugins_claim_hides_no_game(web, write, pig_rule):
 
 def test_a_full_room_gives_up_only_idle_tables(host, monkeypatch):
     monkeypatch.setattr(open_matches, "MAX_TABLES", 2)
-    order = Offer(host, "pennies").order(QueryParams("bot=random"))
+    order = GameChoices(host, "pennies").order(QueryParams("bot=random"))
     room, (first, second, third) = (
         open_matches.Room(),
         [open_matches.Sitting(host, order) for _ in range(3)],

@@ -7,8 +7,8 @@ import pytest
 
 from croupier import Host, State
 from croupier.engine.steps import Chose, Rolled
-from croupier_tournament.web.viewer.drawing import Artist
-from croupier_tournament.web.viewer.frames import film
+from croupier_tournament.web.viewer.drawing import PositionRenderer
+from croupier_tournament.web.viewer.frames import replay_frames
 
 INSTALLED = Host()
 RULESETS = [
@@ -32,23 +32,23 @@ def kinds(frame):
 def test_every_step_of_every_ruleset_is_drawn_and_offers_each_action(host, play, game, rules):
     ruleset = host.ruleset(game, rules)
     for replay in play(ruleset, ["random"] * ruleset.seats, matches=2):
-        everything, by_seat, trouble = film(host, replay)
+        everything, by_seat, trouble = replay_frames(host, replay)
         assert (len(everything), trouble) == (len(replay.steps) + 1, "")
         assert len(by_seat) == (ruleset.seats if LOOKS.get(game) == "cup" else 0)
         for reel in (everything, *by_seat):
             assert all(LOOKS.get(game, "dice") in kinds(frame) for frame in reel)
-        state, artist = State(ruleset), Artist(host, game, replay.bots)
+        state, renderer = State(ruleset), PositionRenderer(host, game, replay.bots)
         for step, frame in zip(replay.steps, everything[1:], strict=True):
             assert frame["words"]
             if isinstance(step, Chose):
                 legal = list(state.waiting.legal)
                 assert (frame["legal"], frame["played"]) == (legal, step.action)
-                buttons = artist.buttons(state, step.seat, legal)
+                buttons = renderer.buttons(state, step.seat, legal)
                 assert [button["action"] for button in buttons] == legal
                 tabs = [button["under"] for button in buttons]
                 assert max(map(tabs.count, tabs)) <= 12
             state.apply(step)
-        assert artist.has_picture
+        assert renderer.has_picture
 
 
 def test_a_seats_frames_do_not_depend_on_the_others_dice(host, play):
@@ -56,7 +56,7 @@ def test_a_seats_frames_do_not_depend_on_the_others_dice(host, play):
     own, _, *bids, _ = replay.steps
 
     def with_opponents(faces):
-        return film(host, replace(replay, steps=[own, Rolled(1, faces), *bids]))
+        return replay_frames(host, replace(replay, steps=[own, Rolled(1, faces), *bids]))
 
     ones, sixes = with_opponents((1,) * 5), with_opponents((6,) * 5)
     assert ones.by_seat[0] == sixes.by_seat[0]
@@ -69,7 +69,7 @@ def test_a_fault_is_told_at_its_step_without_its_detail(host, play):
     [replay] = play("liars-dice", ["baseline", lambda turn: "PRIVATE"])
     [fault] = replay.faults
     assert "PRIVATE" in fault.detail
-    everything, by_seat, _ = film(host, replay)
+    everything, by_seat, _ = replay_frames(host, replay)
     for reel in (everything, *by_seat):
         told = {at: frame["faults"] for at, frame in enumerate(reel) if frame["faults"]}
         assert told == {fault.step: ["bot1 faulted (illegal); a stand-in took over"]}
@@ -78,7 +78,7 @@ def test_a_fault_is_told_at_its_step_without_its_detail(host, play):
 
 def test_a_game_with_no_picture_shows_its_text_and_its_dice(host, play):
     [replay] = play("high-card", ["random", "random"])
-    everything, (first, second), _ = film(host, replay)
+    everything, (first, second), _ = replay_frames(host, replay)
     [card] = replay.steps[0].faces
     state = State(host.ruleset("high-card"))
     state.roll([card])
@@ -98,7 +98,7 @@ def test_a_picture_that_fails_gives_way_to_the_text(host, play, write, body):
         def register_pictures(): return {{"pennies": lambda scene: {body}}}
     """
     [replay] = play("pennies", ["random", "random"])
-    plain = film(host, replay)
+    plain = replay_frames(host, replay)
     host.add_file(write("sketch.py", source))
     assert host.picture("pennies")
-    assert film(host, replay) == plain
+    assert replay_frames(host, replay) == plain

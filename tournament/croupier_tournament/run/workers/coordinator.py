@@ -7,11 +7,11 @@ from typing import Protocol
 
 import numpy as np
 
-from croupier_tournament.run.block_queue import BLOCK_MATCHES, Cutter
-from croupier_tournament.run.recorder import Keeper
-from croupier_tournament.run.workers.task import Done, Task
-from croupier_tournament.store.rows import Row, as_row
-from croupier_tournament.store.unplayed import Fixtures, part
+from croupier_tournament.run.block_queue import BLOCK_MATCHES, BlockQueue
+from croupier_tournament.run.recorder import Recorder
+from croupier_tournament.run.workers.task import Task, TaskResult
+from croupier_tournament.store.rows import MatchRow, as_row
+from croupier_tournament.store.unplayed import UnplayedTables, select_tables
 
 
 class Workers(Protocol):
@@ -20,10 +20,10 @@ class Workers(Protocol):
     @property
     def size(self) -> int: ...
 
-    def submit(self, task: Task) -> Callable[[], Done]: ...
+    def submit(self, task: Task) -> Callable[[], TaskResult]: ...
 
 
-class Pace:
+class BlockSizer:
     """Sizes blocks to take a given time: long enough to be worth it, and short enough to lose."""
 
     def __init__(self, seconds: float, size: int) -> None:
@@ -40,48 +40,48 @@ class Pace:
 class Coordinator:
     """Takes blocks back in the order of the schedule."""
 
-    def __init__(self, keeper: Keeper, workers: Workers, cores: int, processes: int) -> None:
+    def __init__(self, recorder: Recorder, workers: Workers, cores: int, processes: int) -> None:
         """`cores` and `processes` are what each worker may use."""
-        self._keeper = keeper
+        self._recorder = recorder
         self._workers = workers
         self._cores = cores
         self._processes = processes
 
-    def play(self, cutter: Cutter, pace: Pace) -> None:
+    def play(self, queue: BlockQueue, sizer: BlockSizer) -> None:
         """Play all that the cutter gives."""
-        out: deque[tuple[list[Fixtures], Callable[[], Done]]] = deque()
-        while out or cutter.has_more():
+        out: deque[tuple[list[UnplayedTables], Callable[[], TaskResult]]] = deque()
+        while out or queue.has_more():
             workers = self._workers.size
             # One block to play and one to follow, so that no worker waits for us.
-            while len(out) < 2 * workers and cutter.has_more():
-                share = math.ceil((self._keeper.total - self._keeper.played) / (2 * workers))
-                if block := list(cutter.block(min(pace.size, share), self._processes)):
+            while len(out) < 2 * workers and queue.has_more():
+                share = math.ceil((self._recorder.total - self._recorder.played) / (2 * workers))
+                if block := list(queue.block(min(sizer.size, share), self._processes)):
                     out.append((block, self._submit(block)))
             if out:
                 block, wait = out.popleft()
                 done = wait()
-                pace.note(len(done.rows), done.seconds)
+                sizer.note(len(done.rows), done.seconds)
                 self._keep(block, self._rows(done))
 
-    def _submit(self, block: list[Fixtures]) -> Callable[[], Done]:
-        suspended = frozenset(self._keeper.streaks.suspended)
+    def _submit(self, block: list[UnplayedTables]) -> Callable[[], TaskResult]:
+        suspended = frozenset(self._recorder.suspensions.suspended)
         return self._workers.submit(Task(block, suspended, self._cores))
 
-    def _rows(self, done: Done) -> list[Row]:
-        self._keeper.note(done.conduct)
+    def _rows(self, done: TaskResult) -> list[MatchRow]:
+        self._recorder.record_activity(done.activity)
         for bot, output in done.output.items():
-            self._keeper.logs.add(bot, output)
+            self._recorder.logs.add(bot, output)
         return list(map(as_row, done.rows))
 
-    def _keep(self, block: list[Fixtures], rows: list[Row]) -> None:
+    def _keep(self, block: list[UnplayedTables], rows: list[MatchRow]) -> None:
         """A worker could not know who had been suspended meanwhile, so play those tables again."""
-        streaks = self._keeper.streaks
+        suspensions = self._recorder.suspensions
         while rows:
-            sound = streaks.follow(rows)
-            self._keeper.keep(rows[:sound])
+            sound = suspensions.follow(rows)
+            self._recorder.record(rows[:sound])
             if rows := rows[sound:]:
-                stale = [row.id for row in rows if not streaks.agree_with(row)]
-                again = [part(each, np.isin(each.numbers, stale)) for each in block]
+                stale = [row.id for row in rows if not suspensions.agree_with(row)]
+                again = [select_tables(each, np.isin(each.numbers, stale)) for each in block]
                 done = self._submit([each for each in again if len(each.numbers)])()
                 forfeits = {row.id: row for row in self._rows(done)}
                 rows = [forfeits.get(row.id, row) for row in rows]

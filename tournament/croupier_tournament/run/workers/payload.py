@@ -8,28 +8,28 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
-from croupier.bots.entrant import Entrant, Launched, Trusted
+from croupier.bots.entrant import Entrant, InProcessBot, LaunchedBot
 from croupier.bots.lookup import find_entrant
-from croupier.bots.spec import Spec
+from croupier.bots.spec import BotSpec
 from croupier.engine.dice import Secret
 from croupier.errors import InputError
-from croupier.match.settings import Terms
+from croupier.match.settings import MatchSettings
 from croupier.plugins.host import Host
 from croupier_tournament.run.blocks import Lineup
 
-MAX_PARCEL_BYTES = 2**30
+MAX_PAYLOAD_BYTES = 2**30
 
 
-class _TrustedBot(NamedTuple):
+class _InProcessBotSpec(NamedTuple):
     """A bot whose code cannot be sent, and must be found again."""
 
     name: str
     fingerprint: str
-    spec: Spec
+    spec: BotSpec
 
 
 @dataclass(frozen=True)
-class Parcel:
+class Payload:
     """It holds the league's secret, so send it only to workers that you trust."""
 
     installed: dict[str, str]
@@ -37,9 +37,9 @@ class Parcel:
     plugin_files: dict[Path, str]
     """Each single-file plugin's hash."""
     recipes: dict[int, tuple[Any, ...]]
-    bots: dict[int, Launched | _TrustedBot]
+    bots: dict[int, LaunchedBot | _InProcessBotSpec]
     key: bytes
-    terms: Terms
+    settings: MatchSettings
     archives: dict[Path, bytes] = field(default_factory=dict)
     """The folders and files named above, for a worker that does not share our disk."""
     id: str = field(default_factory=secrets.token_hex)
@@ -57,7 +57,7 @@ class Parcel:
             },
             bots={id: _sendable(bot) for id, bot in lineup.bots.items()},
             key=lineup.secret.key,
-            terms=lineup.terms,
+            settings=lineup.settings,
         )
 
     def with_files(self) -> Self:
@@ -65,7 +65,7 @@ class Parcel:
         paths = [*self.plugin_files, *filter(None, map(_path_of, self.bots.values()))]
         archives: dict[Path, bytes] = {}
         for path in dict.fromkeys(paths):
-            archives[path] = _archive(path, MAX_PARCEL_BYTES - sum(map(len, archives.values())))
+            archives[path] = _archive(path, MAX_PAYLOAD_BYTES - sum(map(len, archives.values())))
         return replace(self, archives=archives)
 
     def open(self, folder: Path) -> Lineup:
@@ -86,7 +86,7 @@ class Parcel:
                 raise InputError(f"plugin {path.name} does not load there: {plugin.error}")
         rulesets = {id: host.ruleset(*recipe) for id, recipe in self.recipes.items()}
         bots = {id: _found(bot, host, places) for id, bot in self.bots.items()}
-        return Lineup(Secret(self.key), rulesets, bots, self.terms)
+        return Lineup(Secret(self.key), rulesets, bots, self.settings)
 
 
 def installed_versions() -> dict[str, str]:
@@ -106,16 +106,16 @@ def _installed(host: Host) -> dict[str, str]:
     return {p.name: p.version for p in host.plugins if p.source is None and not p.error}
 
 
-def _sendable(bot: Entrant) -> Launched | _TrustedBot:
-    if isinstance(bot, Launched):
+def _sendable(bot: Entrant) -> LaunchedBot | _InProcessBotSpec:
+    if isinstance(bot, LaunchedBot):
         return bot
-    assert isinstance(bot, Trusted)
+    assert isinstance(bot, InProcessBot)
     assert bot.spec is not None
-    return _TrustedBot(bot.name, bot.fingerprint, bot.spec)
+    return _InProcessBotSpec(bot.name, bot.fingerprint, bot.spec)
 
 
-def _path_of(bot: Launched | _TrustedBot) -> Path | None:
-    if isinstance(bot, Launched):
+def _path_of(bot: LaunchedBot | _InProcessBotSpec) -> Path | None:
+    if isinstance(bot, LaunchedBot):
         return bot.folder
     path = Path(bot.spec.target)
     return path if path.is_absolute() else None
@@ -128,8 +128,8 @@ def _archive(path: Path, room: int) -> bytes:
     def within_room(member: tarfile.TarInfo) -> tarfile.TarInfo:
         if packed.tell() + member.size > room:
             raise InputError(
-                f"{path}: the bots' files are over the {MAX_PARCEL_BYTES:,} bytes that can be sent;"
-                " use --workers instead"
+                f"{path}: the bots' files are over the {MAX_PAYLOAD_BYTES:,} bytes that can be"
+                " sent; use --workers instead"
             )
         return member
 
@@ -139,9 +139,11 @@ def _archive(path: Path, room: int) -> bytes:
     return packed.getvalue()
 
 
-def _found(bot: Launched | _TrustedBot, host: Host, places: Mapping[Path, Path]) -> Entrant:
+def _found(
+    bot: LaunchedBot | _InProcessBotSpec, host: Host, places: Mapping[Path, Path]
+) -> Entrant:
     place = places.get(_path_of(bot) or Path())
-    if isinstance(bot, Launched):
+    if isinstance(bot, LaunchedBot):
         return replace(bot, folder=place, digests={}) if place else bot
     spec = bot.spec._replace(target=str(place)) if place else bot.spec
     found = find_entrant(host, spec, trusted=True)

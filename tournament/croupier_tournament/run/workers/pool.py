@@ -8,9 +8,9 @@ from functools import partial
 
 from croupier.console import logs
 from croupier.errors import InputError
-from croupier_tournament.run.workers.payload import Parcel
+from croupier_tournament.run.workers.payload import Payload
 from croupier_tournament.run.workers.processes import Processes, open_processes
-from croupier_tournament.run.workers.task import Done, Task, perform
+from croupier_tournament.run.workers.task import Task, TaskResult, run_task
 
 _TRIES = 3
 
@@ -18,22 +18,22 @@ _TRIES = 3
 class Pool:
     """Each worker has an executor to itself, because an executor dies whole with any process."""
 
-    def __init__(self, parcel: Parcel, size: int, processes: Processes) -> None:
+    def __init__(self, payload: Payload, size: int, processes: Processes) -> None:
         self.size = size
-        self._parcel = parcel
+        self._payload = payload
         self._processes = processes
         self._executors = [processes.executor(1) for _ in range(size)]
-        self._handed: list[list[Future[Done]]] = [[] for _ in range(size)]
+        self._handed: list[list[Future[TaskResult]]] = [[] for _ in range(size)]
 
-    def submit(self, task: Task) -> Callable[[], Done]:
+    def submit(self, task: Task) -> Callable[[], TaskResult]:
         """Hand out a block, and return the function that waits for it."""
         self._handed = [[each for each in own if not each.done()] for own in self._handed]
         worker = min(range(self.size), key=lambda at: len(self._handed[at]))
         return partial(self._result, worker, task, self._hand(worker, task))
 
-    def _hand(self, worker: int, task: Task) -> Future[Done]:
+    def _hand(self, worker: int, task: Task) -> Future[TaskResult]:
         try:
-            future = self._executors[worker].submit(perform, self._parcel, task)
+            future = self._executors[worker].submit(run_task, self._payload, task)
         except BrokenProcessPool:
             self._executors[worker].shutdown()
             self._executors[worker] = self._processes.executor(1)
@@ -41,7 +41,7 @@ class Pool:
         self._handed[worker].append(future)
         return future
 
-    def _result(self, worker: int, task: Task, future: Future[Done]) -> Done:
+    def _result(self, worker: int, task: Task, future: Future[TaskResult]) -> TaskResult:
         first = int(task.block[0].numbers[0])
         for _ in range(_TRIES - 1):
             with suppress(BrokenProcessPool):
@@ -58,7 +58,7 @@ class Pool:
 
 
 @contextmanager
-def open_pool(parcel: Parcel, size: int) -> Iterator[Pool]:
+def open_pool(payload: Payload, size: int) -> Iterator[Pool]:
     """Make a pool whose workers last as long as the body."""
     with open_processes() as processes:
-        yield Pool(parcel, size, processes)
+        yield Pool(payload, size, processes)

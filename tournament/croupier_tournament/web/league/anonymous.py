@@ -30,6 +30,6 @@ class AnonymousStore(Store):
         return [incident._replace(detail=_WITHHELD) for incident in super().incidents()]
 
     def _disguised(self, bot: StoredBot) -> StoredBot:
-        absence = bot.attendance.absence and f"could not play ({_WITHHELD})"
-        attendance = bot.attendance._replace(absence=absence)
-        return bot._replace(name=self.aliases[bot.name], fingerprint="", attendance=attendance)
+        absence = bot.readiness.absence and f"could not play ({_WITHHELD})"
+        readiness = bot.readiness._replace(absence=absence)
+        return bot._replace(name=self.aliases[bot.name], fingerprint="", readiness=readiness)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from croupier.engine.faults import Cause
 from croupier_tournament.store.queries import Store
-from croupier_tournament.store.rows import Row
+from croupier_tournament.store.rows import MatchRow
 
 LATEST = 20_000
 """Wins and losses are chosen among this many of a game's latest matches."""
@@ -34,7 +34,7 @@ def highlights(
 
 
 def _faults(
-    rows: Iterable[Row], names: Mapping[int, str], wanted: int
+    rows: Iterable[MatchRow], names: Mapping[int, str], wanted: int
 ) -> dict[tuple[str, str], Highlight]:
     found: dict[tuple[str, str], Highlight] = {}
     for row in rows:
@@ -51,7 +51,7 @@ def _faults(
 
 
 def _upsets(
-    rows: Iterable[Row], names: Mapping[int, str], ranks: Mapping[str, int]
+    rows: Iterable[MatchRow], names: Mapping[int, str], ranks: Mapping[str, int]
 ) -> dict[tuple[str, str], Highlight]:
     """Find each bot's win over the highest in the table, and its loss to the lowest."""
     best: dict[tuple[str, str], tuple[int, Highlight]] = {}

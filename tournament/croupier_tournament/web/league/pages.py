@@ -8,8 +8,8 @@ from functools import cached_property, partial
 from typing import Any
 
 from croupier_tournament.store.queries import Store
-from croupier_tournament.store.replays import Archive
-from croupier_tournament.store.rows import Row
+from croupier_tournament.store.replays import ReplayReader
+from croupier_tournament.store.rows import MatchRow
 from croupier_tournament.web.league.highlights import REASONS
 from croupier_tournament.web.league.snapshot import Snapshot
 from croupier_tournament.web.rendering import Layout, bot_page, settings_of, title_of
@@ -19,7 +19,7 @@ _ROWS_A_BOT = 16
 
 
 @dataclass(frozen=True)
-class Site:
+class LeaguePages:
     """The standings, a page for each ruleset, and a page for each bot."""
 
     layout: Layout
@@ -55,10 +55,10 @@ class Site:
         )
 
 
-def listed(archive: Archive, row: Row, label: str, page: str) -> dict[str, Any]:
+def listed(reader: ReplayReader, row: MatchRow, label: str, page: str) -> dict[str, Any]:
     """Describe a match for a list of them."""
-    with archive.trusting(row):
-        bots = archive.seated(row)
+    with reader.reporting_damage(row):
+        bots = reader.seated(row)
     nothing = [None] * len(bots)
     columns = [
         json.loads(each or "null") or nothing for each in (row.places, row.scores, row.faults)

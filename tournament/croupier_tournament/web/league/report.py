@@ -9,11 +9,11 @@ from typing import Any, NamedTuple
 from croupier.errors import InputError
 from croupier.plugins.host import Host
 from croupier_tournament.store.queries import Store
-from croupier_tournament.store.replays import Archive
+from croupier_tournament.store.replays import ReplayReader
 from croupier_tournament.web.league.anonymous import AnonymousStore
 from croupier_tournament.web.league.highlights import REASONS
-from croupier_tournament.web.league.pages import Site, listed, titles_of
-from croupier_tournament.web.league.snapshot import Contest, Snapshot
+from croupier_tournament.web.league.pages import LeaguePages, listed, titles_of
+from croupier_tournament.web.league.snapshot import RulesetSection, Snapshot
 from croupier_tournament.web.rendering import Layout, static_files
 from croupier_tournament.web.viewer.page import viewer_page
 
@@ -25,7 +25,7 @@ MAX_REPLAYS, MAX_REPLAY_BYTES, MAX_DRAWINGS = 300, 8_000_000, 240_000
 _LAYOUT = Layout({"Standings": "index.html", "Replays": "matches.html"})
 
 
-class Report(NamedTuple):
+class StaticReport(NamedTuple):
     """A site that is ready to be written."""
 
     files: Mapping[str, bytes]
@@ -34,7 +34,7 @@ class Report(NamedTuple):
     """By name, if the report is anonymous. They are not in the files."""
 
 
-def make_report(host: Host, db: Path, *, anonymous: bool = False) -> Report:
+def make_report(host: Host, db: Path, *, anonymous: bool = False) -> StaticReport:
     """Read a league, and make every file of its report."""
     with (AnonymousStore if anonymous else Store).reading(db) as store:
         snapshot = Snapshot.of(host, store)
@@ -51,28 +51,28 @@ def make_report(host: Host, db: Path, *, anonymous: bool = False) -> Report:
         snapshot = replace(snapshot, secret=None)
     files |= static_files()
     pages = {match: entry["page"] for match, entry in entries.items()}
-    site = Site(_LAYOUT, snapshot, pages.get, len(snapshot.bots))
+    site = LeaguePages(_LAYOUT, snapshot, pages.get, len(snapshot.bots))
     room = MAX_BYTES - sum(map(len, files.values()))
     while (rest := _within(site, room)) is None:
         if not site.most_bots:
             raise InputError(f"{db} has too many games for a report; use `croupier web {db}`")
         site = replace(site, most_bots=site.most_bots // 2)
-    return Report(files | rest, len(entries), aliases)
+    return StaticReport(files | rest, len(entries), aliases)
 
 
 def _sample(
     host: Host, store: Store, snapshot: Snapshot, *, anonymous: bool
 ) -> tuple[dict[int, dict[str, Any]], dict[str, bytes]]:
     """Return the replays' entries by match, and their pages. The games take turns."""
-    archive = Archive(store)
+    reader = ReplayReader(store)
     queues = [_worth_watching(store, contest) for contest in snapshot.contests]
     entries: dict[int, dict[str, Any]] = {}
     files: dict[str, bytes] = {}
     drawings = size = 0
     for match in dict.fromkeys(filter(None, chain.from_iterable(zip_longest(*queues)))):
-        [row] = archive.rows(match)
-        with archive.trusting(row):
-            replay = archive.replay(row)
+        [row] = reader.rows(match)
+        with reader.reporting_damage(row):
+            replay = reader.replay(row)
         # Each step draws every seat, as a spectator sees it and perhaps as each seat does.
         needed = len(replay.steps) * replay.seats * (1 + replay.seats)
         if drawings + needed > MAX_DRAWINGS:
@@ -84,13 +84,13 @@ def _sample(
         drawings, size = drawings + needed, size + len(page)
         if size > MAX_REPLAY_BYTES:
             break
-        entries[match], files[name] = listed(archive, row, label, name), page
+        entries[match], files[name] = listed(reader, row, label, name), page
         if len(entries) == MAX_REPLAYS:
             break
     return entries if anonymous else dict(sorted(entries.items())), files
 
 
-def _worth_watching(store: Store, contest: Contest) -> Iterator[int]:
+def _worth_watching(store: Store, contest: RulesetSection) -> Iterator[int]:
     for reason in REASONS:
         chosen = (contest.highlights.get((bot, reason)) for bot in contest.order)
         yield from (highlight.match for highlight in chosen if highlight)
@@ -98,7 +98,7 @@ def _worth_watching(store: Store, contest: Contest) -> Iterator[int]:
         yield from (row.id for row in store.sample(contest.id, 5))
 
 
-def _within(site: Site, room: int) -> dict[str, bytes] | None:
+def _within(site: LeaguePages, room: int) -> dict[str, bytes] | None:
     """Make a site's pages, unless they take more than `room` bytes."""
     files = {}
     for name, make in site.pages():

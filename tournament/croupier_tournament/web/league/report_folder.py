@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from croupier.errors import InputError
-from croupier.files.reading import unreadable
+from croupier.files.reading import file_error
 
 _MANIFEST = ".croupier-report"
 
@@ -40,4 +40,4 @@ def _reporting(folder: Path) -> Iterator[None]:
     try:
         yield
     except (OSError, ValueError) as error:
-        raise unreadable(folder, error) from error
+        raise file_error(folder, error) from error

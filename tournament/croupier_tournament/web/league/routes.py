@@ -16,8 +16,8 @@ from starlette.routing import Route
 from croupier.errors import match_name
 from croupier.plugins.host import Host
 from croupier_tournament.store.queries import Store
-from croupier_tournament.store.replays import Archive
-from croupier_tournament.web.league.pages import Site, listed, titles_of
+from croupier_tournament.store.replays import ReplayReader
+from croupier_tournament.web.league.pages import LeaguePages, listed, titles_of
 from croupier_tournament.web.league.snapshot import Snapshot
 from croupier_tournament.web.rendering import Layout
 from croupier_tournament.web.requests import number, refusing
@@ -28,7 +28,7 @@ MATCHES_A_PAGE = 50
 _RESULTS = {"": None, "won": True, "lost": False}
 
 
-class Live:
+class LeagueRoutes:
     """The standings and every replay. Handlers are plain functions, and so run in threads."""
 
     def __init__(self, host: Host, layout: Layout, db: Path) -> None:
@@ -62,7 +62,7 @@ class Live:
             began, stamp = time.monotonic(), _stamp(self._db)
             if stamp != self._stamp and began >= self._fresh_until:
                 with Store.reading(self._db, checked=True) as store:
-                    is_league = Archive(store).league is not None
+                    is_league = ReplayReader(store).league is not None
                     self._pages = self._read(store) if is_league else {}
                 # However many are watching, the league keeps most of the processor.
                 self._stamp, self._fresh_until = stamp, began + 4 * (time.monotonic() - began)
@@ -70,14 +70,14 @@ class Live:
 
     def _read(self, store: Store) -> dict[str, Callable[[], bytes]]:
         snapshot = Snapshot.of(self._host, store)
-        site = Site(self._layout, snapshot, "match-{}.html".format, len(snapshot.bots))
+        site = LeaguePages(self._layout, snapshot, "match-{}.html".format, len(snapshot.bots))
         return dict(site.pages())
 
     def _matches(self, request: Request) -> Response:
         query = request.query_params
         with Store.reading(self._db, checked=True) as store:
-            archive = Archive(store)
-            names = {name: name for name in sorted(bot.name for bot in archive.bots.values())}
+            reader = ReplayReader(store)
+            names = {name: name for name in sorted(bot.name for bot in reader.bots.values())}
             with refusing(400):
                 bot = match_name("bot", query["bot"], names) if query.get("bot") else None
                 result = query.get("result") and match_name("result", query["result"], _RESULTS)
@@ -92,7 +92,7 @@ class Live:
             )
             rows = list(islice(found, MATCHES_A_PAGE + 1))
             rows, more = rows[:MATCHES_A_PAGE], rows[MATCHES_A_PAGE:]
-            entries = [listed(archive, r, f"Match {r.id}", f"match-{r.id}.html") for r in rows]
+            entries = [listed(reader, r, f"Match {r.id}", f"match-{r.id}.html") for r in rows]
         older = urlencode({**query, "before": rows[-1].id}) if more else None
         values = {"entries": entries, "titles": titles, "names": names, "older": older}
         return HTMLResponse(self._layout.render("matches", query=query, **values))
@@ -100,11 +100,11 @@ class Live:
     def _match(self, request: Request) -> Response:
         match = number(request.path_params, "match") or 0
         with Store.reading(self._db, checked=True) as store:
-            archive, row = Archive(store), next(store.matches(match), None)
+            reader, row = ReplayReader(store), next(store.matches(match), None)
             if row is None:
                 raise HTTPException(404, f"There is no match {match}.")
-            with archive.trusting(row):
-                replay = archive.replay(row)
+            with reader.reporting_damage(row):
+                replay = reader.replay(row)
             words = store.descriptions(row.ruleset)
         return HTMLResponse(viewer_page(self._host, self._layout, f"Match {match}", replay, words))
 

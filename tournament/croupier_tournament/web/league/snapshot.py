@@ -7,9 +7,9 @@ from itertools import islice
 from typing import Any, NamedTuple, Self
 
 from croupier.console.logs import get_logger
-from croupier.errors import describe
+from croupier.errors import describe_error
 from croupier.plugins.host import Host
-from croupier.plugins.loader import Claim
+from croupier.plugins.loader import RegisteredName
 from croupier.text import printable
 from croupier.v1 import game_pb2
 from croupier_tournament.standings.summary import standings
@@ -20,7 +20,7 @@ MAX_ROWS, MAX_COLUMNS, MAX_CELL = 200, 12, 100
 """How much of a plugin's table is shown."""
 
 
-class Contest(NamedTuple):
+class RulesetSection(NamedTuple):
     """The part of a league that was played under one ruleset."""
 
     id: int
@@ -42,7 +42,7 @@ class Snapshot:
 
     document: Mapping[str, Any]
     """The standings."""
-    contests: Sequence[Contest]
+    contests: Sequence[RulesetSection]
     secret: str | None
     """None until the league is closed."""
     tables: Mapping[str, Sequence[Sequence[str]]]
@@ -68,23 +68,25 @@ class Snapshot:
         return list(dict.fromkeys(ranked + [bot for each in self.contests for bot in each.order]))
 
 
-def _contest(store: Store, id: int, game: Mapping[str, Any]) -> Contest:
+def _contest(store: Store, id: int, game: Mapping[str, Any]) -> RulesetSection:
     rows = game["standings"]
     order = {row["bot"]: index for index, row in enumerate(rows)}
     chosen = highlights(store, id, order, faulty=sum(row["faults"] > 0 for row in rows))
-    return Contest(id, game, order, store.descriptions(id), chosen)
+    return RulesetSection(id, game, order, store.descriptions(id), chosen)
 
 
 def _added_tables(host: Host, document: Mapping[str, Any]) -> dict[str, list[list[str]]]:
     tables = {}
     for title in host.names("report"):
         try:
-            make: Callable[..., Iterable[Iterable[object]]] = host.claimed(Claim("report", title))
+            make: Callable[..., Iterable[Iterable[object]]] = host.registered(
+                RegisteredName("report", title)
+            )
             own_copy = json.loads(json.dumps(document))  # The plugin may sort or change it.
             tables[title] = [
                 [printable(str(cell), MAX_CELL) for cell in islice(row, MAX_COLUMNS)]
                 for row in islice(make(own_copy), 1 + MAX_ROWS)
             ]
         except (Exception, SystemExit) as error:
-            get_logger().warning("table left out", title=title, error=describe(error))
+            get_logger().warning("table left out", title=title, error=describe_error(error))
     return {title: rows for title, rows in tables.items() if rows}

@@ -7,19 +7,19 @@ from queue import Empty, SimpleQueue
 from typing import NamedTuple
 
 from croupier.engine.state import State
-from croupier.engine.steps import unpack
-from croupier.errors import GameError, InputError, describe
+from croupier.engine.steps import unpack_steps
+from croupier.errors import GameError, InputError, describe_error
 from croupier.match.loop import Match
-from croupier.match.player import LATER, Ask
+from croupier.match.player import LATER, Chooser
 from croupier.match.turn import Turn
 from croupier.plugins.host import Host
 from croupier.rules.ruleset import Ruleset
 from croupier.rules.waits import Choice
-from croupier_tournament.web.viewer.drawing import Artist, Drawn
-from croupier_tournament.web.viewer.frames import Frame, Witness
+from croupier_tournament.web.viewer.drawing import Drawn, PositionRenderer
+from croupier_tournament.web.viewer.frames import Frame, FrameBuilder
 
 
-class News(NamedTuple):
+class BrowserState(NamedTuple):
     """All that the browser may be told of a match in play."""
 
     frames: Sequence[Frame] = ()
@@ -29,19 +29,19 @@ class News(NamedTuple):
     """Empty unless the person has to choose."""
 
 
-class Visitor:
+class BrowserPlayer:
     """Sits in the match's thread, and waits there for the answers that the server's thread gets."""
 
     def __init__(
         self, host: Host, ruleset: Ruleset, names: Sequence[str], seat: int, until: float
     ) -> None:
         """At `until`, on the monotonic clock, the person is taken to have left."""
-        self.news = News()
+        self.news = BrowserState()
         """Replaced whole, so that the server's thread needs no lock to read it."""
         self._seat = seat
         self._until = until
-        self._artist = Artist(host, ruleset.game, names)
-        self._witness = Witness(names, seat)
+        self._renderer = PositionRenderer(host, ruleset.game, names)
+        self._witness = FrameBuilder(names, seat)
         self._state = State(ruleset)
         self._mark = 0
         self._framed = -1
@@ -61,17 +61,17 @@ class Visitor:
         """End the match at the person's next turn, or at once if they are being asked."""
         self._answers.put(None)
 
-    def sit(self, match: Match, seat: int) -> Ask:
+    def sit(self, match: Match, seat: int) -> Chooser:
         return partial(self._ask, match)
 
     def leave(self, match: Match, seat: int) -> None:
         if not match.void:
-            self.news = News(self._catch_up(match), self.news.turn)
+            self.news = BrowserState(self._catch_up(match), self.news.turn)
 
     def _ask(self, match: Match, turn: Turn) -> object:
         frames = self._catch_up(match)
-        buttons = self._artist.buttons(self._state, self._seat, turn.legal)
-        self.news = News(frames, self.news.turn + 1, buttons)
+        buttons = self._renderer.buttons(self._state, self._seat, turn.legal)
+        self.news = BrowserState(frames, self.news.turn + 1, buttons)
         try:
             action = self._answers.get(timeout=max(self._until - time.monotonic(), 0))
         except Empty:
@@ -85,11 +85,11 @@ class Visitor:
         fresh, self._mark = match.steps[self._mark :], len(match.steps)
         try:
             frames = [*self.news.frames, *self._frame(match)]
-            for step in unpack(fresh, match.ruleset.actions):
+            for step in unpack_steps(fresh, match.ruleset.actions):
                 self._state.apply(step)
                 frames += self._frame(match)
         except Exception as error:
-            raise GameError(describe(error)) from error
+            raise GameError(describe_error(error)) from error
         return frames
 
     def _frame(self, match: Match) -> list[Frame]:
@@ -101,5 +101,5 @@ class Visitor:
             return []
         faults = [fault for fault in match.faults.values() if self._framed < fault.step <= taken]
         self._framed = taken
-        parts = self._artist.draw(self._state, self._seat)
+        parts = self._renderer.draw(self._state, self._seat)
         return [self._witness.frame(self._state, parts, faults)]

@@ -9,19 +9,19 @@ from typing import Any
 from croupier.bots.entrant import Entrant
 from croupier.engine.dice import Secret
 from croupier.engine.roll_off import roll_off
-from croupier.errors import InputError, describe
+from croupier.errors import InputError, describe_error
 from croupier.match.arena import open_arena
 from croupier.match.loop import Match
 from croupier.match.player import Player
-from croupier.match.settings import Terms
+from croupier.match.settings import MatchSettings
 from croupier.match.table import Table
 from croupier.players.terminal import YOU
 from croupier.plugins.host import Host
-from croupier.replays.narration import distinct, opening
+from croupier.replays.narration import distinct_names, narrate_opening
 from croupier.replays.replay import Replay
-from croupier.runner.bot_output import discard
-from croupier_tournament.web.play.browser_player import Visitor
-from croupier_tournament.web.play.setup import Order
+from croupier.runner.bot_output import discard_output
+from croupier_tournament.web.play.browser_player import BrowserPlayer
+from croupier_tournament.web.play.setup import MatchRequest
 from croupier_tournament.web.viewer.page import outcome
 
 MAX_TABLES = 64
@@ -30,10 +30,10 @@ IDLE_SECONDS = 10 * 60
 """A table that nobody has touched for so long gives way, if its place is needed."""
 
 
-class Sitting:
+class OpenMatch:
     """One match. It is played in a thread of its own, so that a slow bot holds up nothing else."""
 
-    def __init__(self, host: Host, order: Order) -> None:
+    def __init__(self, host: Host, order: MatchRequest) -> None:
         self.order = order
         self.secret = Secret.new(None)
         self.touched = time.monotonic()
@@ -45,10 +45,12 @@ class Sitting:
         entered, seating = [None, *order.opponents], roll_off(order.ruleset, self.secret)
         self._bots = [entered[index] for index in seating.order]
         self._names = [YOU if bot is None else bot.name for bot in self._bots]
-        _, *self.opening = opening("", self._names, seating.heats)
+        _, *self.opening = narrate_opening("", self._names, seating.heats)
         """How the roll-off went, and who sits where."""
         self._seat = self._bots.index(None)
-        self.visitor = Visitor(host, order.ruleset, distinct(self._names), self._seat, self.until)
+        self.visitor = BrowserPlayer(
+            host, order.ruleset, distinct_names(self._names), self._seat, self.until
+        )
         self.thread = threading.Thread(target=self._run, name="table", daemon=True)
 
     def news(self, since: int) -> dict[str, Any]:
@@ -56,7 +58,7 @@ class Sitting:
         # The last frames come before the end, so reading the end first cannot miss them.
         ending = outcome(self.replay) if self.replay else {"ending": self._failure}
         frames, turn, buttons = self.visitor.news
-        table = {"names": distinct(self._names), "seat": self._seat}
+        table = {"names": distinct_names(self._names), "seat": self._seat}
         return ending | table | {"frames": frames[since:], "turn": turn, "buttons": buttons}
 
     def _run(self) -> None:
@@ -64,7 +66,7 @@ class Sitting:
             stored = asyncio.run(self._play()).packed()
             replay = Replay.decode(stored, 1, self.order.ruleset, self._names)
         except (Exception, SystemExit) as error:
-            self._failure = f"The match could not be played: {describe(error)}"
+            self._failure = f"The match could not be played: {describe_error(error)}"
             return
         if not replay.void:
             self._host.announce(replay)
@@ -75,55 +77,57 @@ class Sitting:
             id: bot or self.visitor for id, bot in enumerate(self._bots, 1)
         }
         table = Table(1, 1, self.order.ruleset, tuple(players))
-        async with open_arena(players, self.secret, Terms(), discard) as arena:
+        async with open_arena(players, self.secret, MatchSettings(), discard_output) as arena:
             [match] = [match async for match in arena.play([table])]
         return match
 
 
-class RoomFullError(InputError):
+class TooManyMatchesError(InputError):
     """No more tables can be opened for now."""
 
 
-class Room:
+class OpenMatches:
     """The open tables, each under a key that only its visitor knows. For one thread's use."""
 
     def __init__(self) -> None:
-        self._sittings: dict[str, Sitting] = {}
+        self._matches: dict[str, OpenMatch] = {}
         self._threads: list[threading.Thread] = []
 
-    def open(self, sitting: Sitting) -> str:
+    def open(self, open_match: OpenMatch) -> str:
         """Start a match, and return its key."""
         self._make_room()
         key = secrets.token_hex(16)
-        self._sittings[key] = sitting
-        self._threads.append(sitting.thread)
-        sitting.thread.start()
+        self._matches[key] = open_match
+        self._threads.append(open_match.thread)
+        open_match.thread.start()
         return key
 
-    def find(self, key: str) -> Sitting | None:
+    def find(self, key: str) -> OpenMatch | None:
         """Return a table, unless there never was one or its time is up."""
-        sitting = self._sittings.get(key)
-        if sitting is None or sitting.until <= time.monotonic():
+        open_match = self._matches.get(key)
+        if open_match is None or open_match.until <= time.monotonic():
             return None
-        sitting.touched = time.monotonic()
-        return sitting
+        open_match.touched = time.monotonic()
+        return open_match
 
     def close(self, key: str) -> None:
         """Forget a table, and call off its match."""
-        if sitting := self._sittings.pop(key, None):
-            sitting.visitor.walk_away()
+        if open_match := self._matches.pop(key, None):
+            open_match.visitor.walk_away()
 
     def _make_room(self) -> None:
         # A bot that is still thinking cannot be stopped, so closed tables count until they end.
         self._threads = [thread for thread in self._threads if thread.is_alive()]
-        if len(self._sittings) >= MAX_TABLES:
+        if len(self._matches) >= MAX_TABLES:
             idle_since = time.monotonic() - IDLE_SECONDS
             spare = {
-                key: sitting.touched
-                for key, sitting in self._sittings.items()
-                if sitting.touched <= idle_since or not sitting.thread.is_alive()
+                key: open_match.touched
+                for key, open_match in self._matches.items()
+                if open_match.touched <= idle_since or not open_match.thread.is_alive()
             }
             if spare:
                 self.close(min(spare, key=spare.__getitem__))
-        if len(self._sittings) >= MAX_TABLES or len(self._threads) >= 2 * MAX_TABLES:
-            raise RoomFullError(f"All {MAX_TABLES} tables are taken. Try again in a few minutes.")
+        if len(self._matches) >= MAX_TABLES or len(self._threads) >= 2 * MAX_TABLES:
+            raise TooManyMatchesError(
+                f"All {MAX_TABLES} tables are taken. Try again in a few minutes."
+            )

@@ -17,9 +17,9 @@ from croupier.errors import InputError
 from croupier.plugins.host import Host
 from croupier.replays.replay import Replay
 from croupier.replays.transcript import write_transcript
-from croupier.runner.prepare import prepare_bots
-from croupier_tournament.web.play.open_matches import Room, RoomFullError, Sitting
-from croupier_tournament.web.play.setup import Offer, offers
+from croupier.runner.prepare import run_prepare_hooks
+from croupier_tournament.web.play.open_matches import OpenMatch, OpenMatches, TooManyMatchesError
+from croupier_tournament.web.play.setup import GameChoices, playable_games
 from croupier_tournament.web.rendering import Layout
 from croupier_tournament.web.requests import number, read_form, refusing
 from croupier_tournament.web.viewer.page import viewer_page
@@ -27,13 +27,13 @@ from croupier_tournament.web.viewer.page import viewer_page
 _GONE = "There is no such table. Tables close after two hours, and when the server stops."
 
 
-class Play:
+class PlayRoutes:
     """The lobby and the tables. Handlers are coroutines, so that one thread has the Room."""
 
     def __init__(self, host: Host, layout: Layout) -> None:
         self._host = host
         self._layout = layout
-        self._room = Room()
+        self._open_matches = OpenMatches()
         self.routes = [
             Route("/play.html", self._lobby),
             Route("/play.html", self._sit_down, methods=["POST"]),
@@ -47,7 +47,7 @@ class Play:
 
     async def _lobby(self, request: Request) -> Response:
         if "game" not in request.query_params:
-            return HTMLResponse(self._layout.render("lobby", offers=offers(self._host)))
+            return HTMLResponse(self._layout.render("lobby", offers=playable_games(self._host)))
         return self._form(self._offer(request.query_params), request.query_params)
 
     async def _sit_down(self, request: Request) -> Response:
@@ -55,60 +55,64 @@ class Play:
         offer = self._offer(form)
         try:
             order = offer.order(form)
-            await run_in_threadpool(prepare_bots, order.opponents, order.ruleset)
-            sitting = Sitting(self._host, order)
-            return RedirectResponse(f"table-{self._room.open(sitting)}.html", 303)
+            await run_in_threadpool(run_prepare_hooks, order.opponents, order.ruleset)
+            open_match = OpenMatch(self._host, order)
+            return RedirectResponse(f"table-{self._open_matches.open(open_match)}.html", 303)
         except InputError as error:
-            status = 503 if isinstance(error, RoomFullError) else 400
+            status = 503 if isinstance(error, TooManyMatchesError) else 400
             return self._form(offer, form, str(error), status)
 
     async def _table(self, request: Request) -> Response:
-        sitting, key = self._sitting(request), request.path_params["key"]
-        words = sitting.order.ruleset.message().descriptions
-        values = {"order": sitting.order, "opening": sitting.opening, "descriptions": words}
+        open_match, key = self._open_match(request), request.path_params["key"]
+        words = open_match.order.ruleset.message().descriptions
+        values = {"order": open_match.order, "opening": open_match.opening, "descriptions": words}
         return HTMLResponse(self._layout.render("table", key=key, **values))
 
     async def _news(self, request: Request) -> Response:
-        return JSONResponse(self._sitting(request).news(number(request.query_params, "since") or 0))
+        return JSONResponse(
+            self._open_match(request).news(number(request.query_params, "since") or 0)
+        )
 
     async def _answer(self, request: Request) -> Response:
         form = await read_form(request)
         with refusing(409):
-            self._sitting(request).visitor.answer(number(form, "turn") or 0, form.get("action", ""))
+            self._open_match(request).visitor.answer(
+                number(form, "turn") or 0, form.get("action", "")
+            )
         return Response(status_code=204)
 
     async def _leave(self, request: Request) -> Response:
-        self._room.close(request.path_params["key"])
+        self._open_matches.close(request.path_params["key"])
         return RedirectResponse("play.html", 303)
 
     async def _replay(self, request: Request) -> Response:
-        sitting = self._sitting(request)
-        replay, words = _finished(sitting), sitting.order.ruleset.message().descriptions
+        open_match = self._open_match(request)
+        replay, words = _finished(open_match), open_match.order.ruleset.message().descriptions
         page = run_in_threadpool(viewer_page, self._host, self._layout, "Your match", replay, words)
         return HTMLResponse(await page)
 
     async def _transcript(self, request: Request) -> Response:
-        sitting = self._sitting(request)
-        line = write_transcript(_finished(sitting), sitting.secret, None, show_secret=True)
+        open_match = self._open_match(request)
+        line = write_transcript(_finished(open_match), open_match.secret, None, show_secret=True)
         return PlainTextResponse(f"{line}\n")
 
-    def _offer(self, form: QueryParams) -> Offer:
+    def _offer(self, form: QueryParams) -> GameChoices:
         with refusing(404):
-            return Offer(self._host, form.get("game", ""))
+            return GameChoices(self._host, form.get("game", ""))
 
     def _form(
-        self, offer: Offer, form: QueryParams, refusal: str = "", status: int = 200
+        self, offer: GameChoices, form: QueryParams, refusal: str = "", status: int = 200
     ) -> Response:
         page = self._layout.render("order", offer=offer, form=form, refusal=refusal)
         return HTMLResponse(page, status)
 
-    def _sitting(self, request: Request) -> Sitting:
-        if sitting := self._room.find(request.path_params["key"]):
-            return sitting
+    def _open_match(self, request: Request) -> OpenMatch:
+        if open_match := self._open_matches.find(request.path_params["key"]):
+            return open_match
         raise HTTPException(404, _GONE)
 
 
-def _finished(sitting: Sitting) -> Replay:
-    if sitting.replay is None:
+def _finished(open_match: OpenMatch) -> Replay:
+    if open_match.replay is None:
         raise HTTPException(409, "The replay shows everything, so it waits for the match to end.")
-    return sitting.replay
+    return open_match.replay

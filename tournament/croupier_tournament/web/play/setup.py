@@ -10,7 +10,7 @@ from starlette.datastructures import QueryParams
 
 from croupier.bots.entrant import Entrant
 from croupier.bots.lookup import find_entrant
-from croupier.bots.spec import Spec
+from croupier.bots.spec import BotSpec
 from croupier.console.logs import get_logger
 from croupier.errors import InputError, match_name
 from croupier.plugins.host import Host
@@ -23,7 +23,7 @@ T = TypeVar("T")
 _OPTION_FIELD = "set-"
 
 
-class Order(NamedTuple):
+class MatchRequest(NamedTuple):
     """A table that a visitor has asked for."""
 
     ruleset: Ruleset
@@ -32,7 +32,7 @@ class Order(NamedTuple):
     """The query that asks for the same again."""
 
 
-class Offer:
+class GameChoices:
     """One game, with the house rules, options and bots that a visitor may choose."""
 
     def __init__(self, host: Host, name: str) -> None:
@@ -55,7 +55,7 @@ class Offer:
         fewest = min((count for count in game.seat_counts if count > 1), default=1)
         self.usual_bots = ["baseline" if "baseline" in self.bots else "random"] * (fewest - 1)
 
-    def order(self, form: QueryParams) -> Order:
+    def order(self, form: QueryParams) -> MatchRequest:
         """Check what a visitor filled in."""
         options = {}
         for field, typed in form.items():
@@ -65,12 +65,14 @@ class Offer:
         bots = [match_name("bot", typed, self.bots) for typed in form.getlist("bot") if typed]
         game, rules = self.description.name, form.getlist("rule")
         ruleset = self._host.ruleset(game, rules, options, seats=1 + len(bots))
-        return Order(ruleset, [find_entrant(self._host, Spec(bot, {})) for bot in bots], str(form))
+        return MatchRequest(
+            ruleset, [find_entrant(self._host, BotSpec(bot, {})) for bot in bots], str(form)
+        )
 
 
-def offers(host: Host) -> list[Offer]:
+def playable_games(host: Host) -> list[GameChoices]:
     """List the games that can be played."""
-    return list(_usable(host.names("game"), partial(Offer, host)).values())
+    return list(_usable(host.names("game"), partial(GameChoices, host)).values())
 
 
 def _usable(names: Iterable[str], find: Callable[[str], T]) -> dict[str, T]:

@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 
 from croupier.console.logs import get_logger
 from croupier.engine.state import State
-from croupier.errors import describe
+from croupier.errors import describe_error
 from croupier.plugins.host import Host
 from croupier.rules import views
 from croupier.rules.action import Action
@@ -21,7 +21,7 @@ _KINDS = {kind: kind.__name__.lower() for kind in (Cup, Dice, Track, Tally, Butt
 _MOST_IN_A_ROW = 12
 
 
-class Artist:
+class PositionRenderer:
     """Draws the positions of one match: with the game's picture, or failing that as its text."""
 
     def __init__(self, host: Host, game: str, names: Sequence[str]) -> None:
@@ -70,7 +70,9 @@ class Artist:
         try:
             return [drawn(part) for part in self._picture(scene)]
         except (Exception, SystemExit) as error:
-            get_logger().warning("picture failed", game=state.ruleset.game, error=describe(error))
+            get_logger().warning(
+                "picture failed", game=state.ruleset.game, error=describe_error(error)
+            )
             self._picture = None
             return None
 

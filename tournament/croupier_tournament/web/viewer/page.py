@@ -7,13 +7,13 @@ from collections.abc import Sequence
 
 from croupier.analysis.chances import winning_chances
 from croupier.console.logs import get_logger
-from croupier.errors import describe
+from croupier.errors import describe_error
 from croupier.plugins.host import Host
-from croupier.replays.narration import distinct, ending
+from croupier.replays.narration import distinct_names, narrate_result
 from croupier.replays.replay import Replay
 from croupier.v1 import game_pb2
 from croupier_tournament.web.rendering import Layout, ordinal
-from croupier_tournament.web.viewer.frames import film
+from croupier_tournament.web.viewer.frames import replay_frames
 
 
 def viewer_page(
@@ -24,9 +24,9 @@ def viewer_page(
     descriptions: Sequence[game_pb2.Description],
 ) -> bytes:
     """Make a page that holds a whole match, from every point of view."""
-    everything, by_seat, trouble = film(host, replay)
+    everything, by_seat, trouble = replay_frames(host, replay)
     chances = None if trouble else _chances(host, replay)
-    names = distinct(replay.bots)
+    names = distinct_names(replay.bots)
     document = outcome(replay) | {
         "names": names,
         "everything": everything,
@@ -54,7 +54,7 @@ def outcome(replay: Replay) -> dict[str, object]:
     """Put a result in words: the `ending`, and each seat's place and score as `places`."""
     scores = [f" · {score}" for score in replay.scores or ()] or [""] * len(replay.places)
     return {
-        "ending": " ".join(line for line in ending(replay) if not line.startswith(" ")),
+        "ending": " ".join(line for line in narrate_result(replay) if not line.startswith(" ")),
         "places": [ordinal(p) + score for p, score in zip(replay.places, scores, strict=True)],
     }
 
@@ -64,5 +64,7 @@ def _chances(host: Host, replay: Replay) -> list[list[float]] | None:
         chances = None if replay.void else winning_chances(host, replay)
         return None if chances is None else [[round(c, 3) for c in each] for each in chances]
     except Exception as error:
-        get_logger().warning("winning chances failed", game=replay.game, error=describe(error))
+        get_logger().warning(
+            "winning chances failed", game=replay.game, error=describe_error(error)
+        )
         return None
