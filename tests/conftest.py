@@ -1,4 +1,3 @@
-import asyncio
 import json
 import os
 import re
@@ -13,15 +12,15 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-from croupier import Host, Replay
+from croupier import Host
 from croupier.bots.entrant import InProcessBot
 from croupier.bots.lookup import find_entrant
 from croupier.bots.spec import parse_specs
 from croupier.bots.strategy import Strategy
 from croupier.engine.dice import Secret
-from croupier.match.arena import open_arena
 from croupier.match.settings import MatchSettings
 from croupier.match.table import Table
+from croupier.runner.match_runner import MatchRunner
 
 pytest_plugins = ["serving"]
 
@@ -179,19 +178,13 @@ def play(host):
         played.output = bytearray()
         played.secret = secret or Secret.new("test")
 
-        async def run():
-            limits = MatchSettings(**{"move_seconds": 20} | settings)
-            keep = lambda _, output: played.output.extend(output)  # noqa: E731
-            async with open_arena(entrants, played.secret, limits, keep) as arena:
-                if None in bots:
-                    arena.suspend(bots.index(None), ruleset)
-                async for match in arena.play(tables):
-                    stored = match.packed()
-                    names = [f"bot{seat}" for seat in seats]
-                    played.append(Replay.decode(stored, match.number, ruleset, names))
-            played.incidents = arena.incidents
-
-        asyncio.run(run())
+        limits = MatchSettings(**{"move_seconds": 20} | settings)
+        runner = MatchRunner(entrants, played.secret, limits, lambda _, b: played.output.extend(b))
+        if None in bots:
+            runner.arena.suspend(bots.index(None), ruleset)
+        names = [f"bot{seat}" for seat in seats]
+        runner.play(tables, lambda match: played.append(match.replay(names)))
+        played.incidents = runner.arena.incidents
         return played
 
     return play

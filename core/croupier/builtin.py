@@ -1,13 +1,12 @@
 """What core brings, by the same hooks as any other plugin."""
 
-from collections.abc import Callable
-
 from croupier import Bot, hookimpl
 from croupier.analysis.search import SEARCH
 from croupier.cli.check import check_game, check_transcripts
 from croupier.cli.connect import connect
 from croupier.cli.games import games
 from croupier.cli.new import new_bot, new_game, new_rule
+from croupier.cli.output import Command, with_clean_stdout
 from croupier.cli.plugins import plugins
 from croupier.match.turn import choose_at_random
 
@@ -19,9 +18,9 @@ def register_bots() -> list[Bot]:
 
 
 @hookimpl
-def register_commands() -> dict[str, Callable[..., None]]:
+def register_commands() -> dict[str, Command]:
     """Bring the commands that need no league."""
-    return {
+    commands: dict[str, Command] = {
         "games": games,
         "new bot": new_bot,
         "new rule": new_rule,
@@ -31,3 +30,4 @@ def register_commands() -> dict[str, Callable[..., None]]:
         "check game": check_game,
         "check transcripts": check_transcripts,
     }
+    return with_clean_stdout(commands)

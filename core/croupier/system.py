@@ -16,7 +16,6 @@ from croupier.errors import InputError
 IS_LINUX = sys.platform == "linux"
 IS_POSIX = hasattr(os, "fork")
 
-_MOUNTS = Path("/proc/self/mounts")
 _NETWORK_DISKS = re.compile(
     r"nfs4?|cifs|smb3|afs|ceph|lustre|gpfs|beegfs|fuse\.(sshfs|glusterfs|rclone|gvfsd-fuse)"
 )
@@ -74,15 +73,15 @@ def network_disk(path: Path) -> str | None:
     path = path.resolve()
     if path.drive.startswith("\\\\"):
         return "a Windows share"
+    if not IS_LINUX:
+        return None
+    import psutil  # It is slow to import, and a bot's process imports this module too.
+
     try:
-        rows = [line.split(b" ") for line in _MOUNTS.read_bytes().splitlines()]
+        mounts = psutil.disk_partitions(all=True)
     except OSError:
         return None
     # Of two mounts in one place, the later hides the earlier.
-    kinds = {Path(_unescaped(place)): os.fsdecode(kind) for _, place, kind, *_ in rows}
+    kinds = {Path(mount.mountpoint): mount.fstype for mount in mounts}
     kind = next((kinds[each] for each in (path, *path.parents) if each in kinds), "")
     return kind if _NETWORK_DISKS.fullmatch(kind) else None
-
-
-def _unescaped(place: bytes) -> str:
-    return os.fsdecode(re.sub(rb"\\([0-7]{3})", lambda found: bytes([int(found[1], 8)]), place))

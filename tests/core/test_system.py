@@ -6,6 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import psutil
 import pytest
 
 from croupier import system
@@ -121,7 +122,8 @@ def test_a_network_disk_is_known_by_its_nearest_mount(write, monkeypatch):
         tmpfs /school/scratch tmpfs rw 0 0
         //files/staff /staff\040room cifs rw 0 0
     """
-    monkeypatch.setattr(system, "_MOUNTS", write("mounts", mounts.removeprefix("\n")))
+    write("proc/self/mounts", mounts.removeprefix("\n"))
+    monkeypatch.setattr(psutil, "PROCFS_PATH", "proc")
     Path("link").symlink_to("/school/ada")
     paths = ["/school/a.db", "link/a.db", "/staff room/a.db", "/school/scratch/a.db", "/schools"]
     kinds = [system.network_disk(Path(path)) for path in paths]

@@ -6,9 +6,10 @@ import sys
 from contextlib import closing
 from pathlib import Path
 
+import psutil
 import pytest
 
-from croupier import Host, InputError, system
+from croupier import Host, InputError
 from croupier.cli.main import application
 from croupier_tournament import read_replays, read_standings, run_league
 from croupier_tournament.store.queries import Store
@@ -144,9 +145,9 @@ def test_opening_a_league_again_keeps_this_processs_locks(sound):
 
 
 def test_a_network_disk_holds_only_leagues_at_rest(sound, write, monkeypatch, tmp_path):
-    mounts = write("mounts", f"files:/home {tmp_path} nfs4 rw 0 0\n")
+    proc = str(write("proc/self/mounts", f"files:/home {tmp_path} nfs4 rw 0 0\n").parents[1])
     with monkeypatch.context() as patch:
-        patch.setattr(system, "_MOUNTS", mounts)
+        patch.setattr(psutil, "PROCFS_PATH", proc)
         for db in (DB, "new.db"):
             with pytest.raises(InputError, match=r"on a network disk \(nfs4\).*--db"):
                 run_league("league.toml", db)
@@ -156,7 +157,7 @@ def test_a_network_disk_holds_only_leagues_at_rest(sound, write, monkeypatch, tm
         replays.close()
         assert DB.read_bytes() == sound
     leave_a_log()
-    monkeypatch.setattr(system, "_MOUNTS", mounts)
+    monkeypatch.setattr(psutil, "PROCFS_PATH", proc)
     with pytest.raises(InputError, match="once its run has ended"):
         read_standings(DB)
 

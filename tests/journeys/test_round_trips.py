@@ -7,14 +7,14 @@ from hypothesis import given, reject, settings
 from hypothesis import strategies as st
 
 from croupier import Host, InputError
-from croupier.engine.dice import Secret
 from croupier.match.settings import MatchSettings
 from croupier.replays.transcript import read_transcripts
 from croupier.replays.verifier import Verifier
 from croupier.rules.compose import options_of
-from croupier_tournament.lab.one_match import Single
+from croupier.runner.single_match import SingleMatch
 from croupier_tournament.store.queries import Store
 from croupier_tournament.store.replays import ReplayReader
+from croupier_tournament.store.single_matches import recording_singles
 
 HOST = Host()
 GAMES = HOST.names("game")
@@ -68,12 +68,14 @@ def test_any_match_survives_being_stored_exported_and_verified(game, data, seed,
         ruleset = HOST.ruleset(game, rules, chosen, seats)
     except InputError:
         reject()
-    secret = Secret.new(seed)
-    single = Single(HOST, ruleset, ["random"] * seats, MatchSettings(step_limit=step_limit))
+    settings = MatchSettings(step_limit=step_limit)
+    single = SingleMatch.prepare(HOST, ruleset, ["random"] * seats, seed, settings)
+    played = single.verified_replay(match := single.play(person=None))
+    bots = dict.fromkeys(match.table.bots, ("random", ""))
     with TemporaryDirectory() as folder:
         db, exported = Path(folder, "a.db"), Path(folder, "a.jsonl")
-        with Store.writing(db) as store:
-            played = single.play(secret, store)
+        with recording_singles(db, HOST.plugins, ruleset, single.secret, bots) as recording:
+            recording.add(match)
         with Store.reading(db) as store:
             reader, [row] = ReplayReader(store), store.matches()
             stored = reader.replay(row)

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from croupier.bots.lookup import BotArgument
+from croupier.console.stdout import divert_stdout
 from croupier.engine.dice import Secret
 from croupier.match.settings import MatchSettings, settings_with_clock
 from croupier.plugins.host import Host
@@ -16,6 +17,9 @@ from croupier_tournament.lab.duel import DuelOptions, open_duel
 from croupier_tournament.league.load import load_league
 from croupier_tournament.run import league_runner
 from croupier_tournament.standings.summary import read_standings as read_standings
+from croupier_tournament.store.paths import (
+    default_database,
+)
 from croupier_tournament.store.queries import Store
 from croupier_tournament.store.replays import ReplayReader
 
@@ -59,6 +63,7 @@ def run_balance(
 
 
 @notebook_safe
+@divert_stdout()
 def run_league(
     file: str | Path, db: str | Path | None = None, *, host: Host | None = None
 ) -> dict[str, Any]:
@@ -66,7 +71,7 @@ def run_league(
 
     The database defaults to the file's name with `.db`, in the current folder.
     """
-    host, path = host or Host(), Path(db or f"{Path(file).stem}.db")
+    host, path = host or Host(), Path(db or default_database(Path(file)))
     work = league_runner.run_league(load_league(Path(file), host), host, path)
     return read_standings(path) | work._asdict()
 

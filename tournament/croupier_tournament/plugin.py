@@ -1,15 +1,14 @@
 """The tournament's hook implementations."""
 
-from collections.abc import Callable
-
 from croupier import hookimpl
+from croupier.cli.output import Command, with_clean_stdout
 from croupier_tournament.cli import check, lab, league, play, replay, review, serve, web
 
 
 @hookimpl
-def register_commands() -> dict[str, Callable[..., None]]:
+def register_commands() -> dict[str, Command]:
     """Bring the commands that play matches or read them back."""
-    return {
+    commands: dict[str, Command] = {
         "play": play.play,
         "serve": serve.serve,
         "new league": league.new_league,
@@ -30,3 +29,4 @@ def register_commands() -> dict[str, Callable[..., None]]:
         "report": web.report,
         "web": web.web,
     }
+    return with_clean_stdout(commands)

@@ -5,7 +5,7 @@ import json
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 from croupier.bots.command import Command
 from croupier.bots.confinement import Confinement
@@ -89,3 +89,16 @@ def fingerprint_of(*parts: object) -> str:
 def digest_of(path: Path) -> str:
     """Hash a file."""
     return hashlib.sha256(read_bytes(path)).hexdigest()
+
+
+class Readiness(NamedTuple):
+    """What preparing a bot found out: which games it plays, or why it cannot play at all."""
+
+    games: tuple[str, ...] = ()
+    """The games that it plays. Empty means all."""
+    absence: str | None = None
+    """Why it did not start, if it did not."""
+
+    def plays(self, game: str) -> bool:
+        """Tell whether the bot can be seated at a game."""
+        return self.absence is None and (not self.games or game in self.games)

@@ -2,10 +2,8 @@
 
 import os
 import re
-import sys
 import unicodedata
 from collections.abc import Callable
-from contextlib import redirect_stdout
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -137,7 +135,7 @@ def _python(path: Path, spec: BotSpec, name: str | None, *, trusted: bool) -> En
         source = path.resolve()
         return LaunchedBot(name, fingerprint, command, folder, spec.params, digests, source=source)
     try:
-        with redirect_stdout(sys.stderr), isolated_imports(file.resolve().parent):
+        with isolated_imports(file.resolve().parent):
             strategy = Strategy.from_file(file, spec.params)
     except (Exception, SystemExit) as error:
         raise InputError(f"{file} does not load: {describe_error(error)}") from error
@@ -162,4 +160,6 @@ def find_bot(host: Host, given: BotArgument) -> Entrant:
     if callable(given):
         name, strategy = printable(getattr(given, "__name__", "bot")), Strategy(given, {})
         return InProcessBot(name, "", dict.fromkeys(strategy.games or [None], strategy))
+    if not isinstance(given, str | os.PathLike):
+        raise InputError(f"a bot must be a name, a path, a function or a class, not {given!r:.100}")
     return find_entrant(host, parse_spec(os.fspath(given)))

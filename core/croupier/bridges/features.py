@@ -89,7 +89,7 @@ def _survey(ruleset: Ruleset) -> Iterator[tuple[State, int]]:
 
 
 def _named_in(state: State, seat: int) -> Named:
-    extras = views.from_struct(views.to_struct(state.game.extras(seat)))
+    extras = views.normalised(state.game.extras(seat))
     return _named(seat, state.view(seat), extras)
 
 

@@ -31,9 +31,7 @@ class GameReport:
         """Sum up for a program."""
         last, defect = self.rulesets[-1], self.defect
         return {
-            "game": last.game,
-            "rules": last.rules,
-            "options": last.options,
+            **last.as_json(),
             "seats": [ruleset.seats for ruleset in self.rulesets],
             "checked": self.matches,
             "failed": int(defect is not None),

@@ -1,7 +1,5 @@
 """`croupier check game` and `croupier check transcripts`."""
 
-import sys
-from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Annotated
 
@@ -29,11 +27,8 @@ def check_game(
     """Play a game at random, looking for broken rules, hidden randomness and leaked secrets."""
     from croupier.check.game import check_rulesets, rulesets_by_seat_count
 
-    with redirect_stdout(sys.stderr):  # A game that is being debugged may print.
-        rulesets = rulesets_by_seat_count(
-            context.obj, game, rule or (), parse_options(setting), seats
-        )
-        inspection = check_rulesets(rulesets, matches, seed or "")
+    rulesets = rulesets_by_seat_count(context.obj, game, rule or (), parse_options(setting), seats)
+    inspection = check_rulesets(rulesets, matches, seed or "")
     conclude(inspection, failed=inspection.defect is not None, as_json=as_json)
 
 

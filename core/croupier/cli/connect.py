@@ -88,33 +88,33 @@ def _built(host: Host, text: str) -> "LaunchedBot":
     from croupier.bots.entrant import LaunchedBot
     from croupier.bots.lookup import find_entrant
     from croupier.bots.spec import parse_spec
-    from croupier.launch.build import build
+    from croupier.launch.build import build_in_place
 
     bot = find_entrant(host, parse_spec(text))
     if not isinstance(bot, LaunchedBot):
         raise InputError(f"`{bot.name}` is built in; give a Python file or a bot's folder")
-    if failure := build(bot, _show):
+    [(bot, failure)] = build_in_place([bot], _show)
+    if failure:
         raise InputError(f"bot `{bot.name}` {failure}")
     return bot
 
 
-def _show(output: bytes) -> None:
+def _show(_bot: str, output: bytes) -> None:
     sys.stderr.buffer.write(output)
     sys.stderr.buffer.flush()
 
 
 def _become(bot: "LaunchedBot", variables: dict[str, str]) -> NoReturn:
     """Replace this process with the bot, which then has the terminal, as a debugger needs."""
-    from croupier.bots.command import PYTHON
+    from croupier.launch.start import command_line
 
-    program = sys.executable if bot.command[0] == PYTHON else bot.command[0]
-    relay = [sys.executable, "-P", "-m", "croupier.sdk.lines"] if bot.speaks_lines else []
-    command = [*relay, program, *bot.command[1:]]
     environment = {**os.environ, **variables, constants.PARAMS_VARIABLE: json.dumps(bot.params)}
     for name in [name for name, value in variables.items() if not value]:
         del environment[name]
     try:
         os.chdir(bot.folder)
-        exec_command(command, environment)
+        exec_command(command_line(bot), environment)
     except OSError as error:
-        raise InputError(f"cannot run `{printable(program)}`: {error.strerror}") from error
+        raise InputError(
+            f"cannot run `{printable(bot.command[0])}`: {error.strerror or error}"
+        ) from error

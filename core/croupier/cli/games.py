@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from croupier.cli.options import Rules, SetOptions, parse_options
-from croupier.cli.output import AsJson, print_json, print_table
+from croupier.cli.output import AsJson, print_json, print_lines, print_table
 from croupier.console.logs import get_logger
 from croupier.errors import InputError
 from croupier.plugins.host import Host
@@ -14,7 +14,7 @@ from croupier.rules import views
 from croupier.rules.action import list_actions
 from croupier.rules.compose import describe_seats, docstring_summary, options_of, overridable_of
 from croupier.rules.ruleset import Ruleset, description_of
-from croupier.text import printable, printable_lines
+from croupier.text import printable
 
 
 def games(
@@ -116,8 +116,8 @@ def _bot_gist(host: Host, name: str, game: str) -> str:
 
 
 def _print_page(page: dict[str, Any], ruleset: Ruleset) -> None:
-    print(printable(f"{page['title']} ({page['id']}), seats: {describe_seats(page['seats'])}"))
-    print(f"\n{printable_lines(page['text'])}")
+    print_lines(f"{page['title']} ({page['id']}), seats: {describe_seats(page['seats'])}")
+    print_lines("", *page["text"].expandtabs().splitlines())
     help = page["help"]
     options = [[k, json.dumps(v), help["options"][k]] for k, v in page["options"].items()]
     extras = [[f"extras.{name}", ""] for name in page["extras"]]
@@ -130,5 +130,5 @@ def _print_page(page: dict[str, Any], ruleset: Ruleset) -> None:
         (["a house rule may override", "meaning"], list(help["overridable"].items())),
     ):
         if rows:
-            print()
+            print_lines("")
             print_table(headings, rows)

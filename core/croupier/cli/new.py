@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from croupier.cli.options import Rules, SetOptions, parse_options
+from croupier.cli.output import print_lines
 from croupier.errors import InputError, match_name
-from croupier.text import printable
 
 if TYPE_CHECKING:
     from croupier.scaffold.plugin_project import Project
@@ -44,14 +44,14 @@ def new_bot(
     write_project(folder, starter_files(folder, language, ruleset))
     bot = shlex.quote(str(folder) if folder.is_absolute() else f"./{folder}")
     others = " random" * (ruleset.seats - 1 if ruleset else 1)
-    print(printable(f"Edit {folder / LANGUAGES[language].strategy}. To build it and play:"))
+    print_lines(f"Edit {folder / LANGUAGES[language].strategy}. To build it and play:")
     flags = [
         *(f"--rule={name}" for name in rule or ()),
         *(f"--set={each}" for each in setting or ()),
         *(f"--plugin={each.origin}" for each in context.obj.files),
     ]
     words = f"{ruleset.game if ruleset else 'GAME'} {bot}{others} {shlex.join(flags)}"
-    print(printable(f"  croupier play {words.rstrip()}"))
+    print_lines(f"  croupier play {words.rstrip()}")
 
 
 _Folder = Annotated[
@@ -83,5 +83,5 @@ def _write(folder: Path, project: "Project") -> None:
     write_project(folder, project.files)
     source = str(folder / project.source)
     plugin = shlex.quote(f"./{source}" if source.startswith("-") else source)
-    print(printable(f"Edit {source}. To play `{project.name}`:"))
-    print(printable(f"  croupier play {project.play} --plugin {plugin}"))
+    print_lines(f"Edit {source}. To play `{project.name}`:")
+    print_lines(f"  croupier play {project.play} --plugin {plugin}")

@@ -1,51 +1,36 @@
 """Printing results. Whatever users wrote stays text."""
 
 import json
-import sys
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, redirect_stdout
-from typing import Annotated, Protocol, TextIO
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Annotated, Protocol, TypeAlias
 
 import typer
 
+from croupier.console.stdout import divert_stdout, real_stdout
 from croupier.text import printable
 
-_set_aside: list[TextIO] = []
+AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON document and nothing else.")]
+
+Command: TypeAlias = Callable[..., None]
 
 
-@contextmanager
-def _only_json() -> Iterator[None]:
-    _set_aside.append(sys.stdout)
-    try:
-        with redirect_stdout(sys.stderr):
-            yield
-    finally:
-        _set_aside.pop()
+def with_clean_stdout(commands: Mapping[str, Command]) -> dict[str, Command]:
+    """Wrap commands so that only this module's functions can write to standard output.
+
+    Whatever a game or an in-process bot prints goes to standard error. The commands of other
+    plugins are not wrapped, because they print their own results.
+    """
+    return {words: divert_stdout()(command) for words, command in commands.items()}
 
 
-def _keep_output_clean(context: typer.Context, as_json: bool) -> bool:
-    """Send to standard error whatever a plugin or a bot in this process prints."""
-    if as_json:
-        context.with_resource(_only_json())
-    return as_json
-
-
-AsJson = Annotated[
-    bool,
-    typer.Option(
-        "--json", help="Print one JSON document and nothing else.", callback=_keep_output_clean
-    ),
-]
-
-
-def json_output() -> TextIO:
-    """Return the real standard output, in a command that was given `--json`."""
-    return _set_aside[-1]
+def print_lines(*lines: str) -> None:
+    """Print each argument as one line, with any control characters in it escaped."""
+    real_stdout().writelines(f"{printable(line)}\n" for line in lines)
 
 
 def print_json(document: object) -> None:
     """Print one JSON document."""
-    print(json.dumps(document, indent=2, allow_nan=False), file=json_output(), flush=True)
+    print(json.dumps(document, indent=2, allow_nan=False), file=real_stdout(), flush=True)
 
 
 def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
@@ -60,11 +45,11 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> No
         table.add_column(heading.lstrip(">"), justify="right" if right else "left", overflow="fold")
     for row in rows:
         table.add_row(*(Text(printable(str(cell))) for cell in row))
-    console = Console(width=None if sys.stdout.isatty() else 10_000)
+    console = Console(file=real_stdout(), width=None if real_stdout().isatty() else 10_000)
     with console.capture() as capture:
         console.print(table)
     for line in capture.get().splitlines():
-        print(line.rstrip())
+        print(line.rstrip(), file=real_stdout())
 
 
 class Summary(Protocol):
@@ -80,6 +65,6 @@ def conclude(summary: Summary, *, failed: bool, as_json: bool) -> None:
     if as_json:
         print_json(summary.as_json())
     else:
-        print(summary.as_text())
+        print_lines(*summary.as_text().split("\n"))
     if failed:
         raise typer.Exit(1)

@@ -2,10 +2,10 @@
 
 import typer
 
-from croupier.cli.output import AsJson, print_json, print_table
+from croupier.cli.output import AsJson, print_json, print_lines, print_table
 from croupier.plugins.host import Host
 from croupier.plugins.loader import Plugin
-from croupier.text import counted, printable
+from croupier.text import counted
 
 
 def plugins(context: typer.Context, as_json: AsJson = False) -> None:
@@ -33,7 +33,7 @@ def plugins(context: typer.Context, as_json: AsJson = False) -> None:
     )
     failures = [f"{each.name} did not load: {each.error}" for each in host.plugins if each.error]
     for trouble in [*failures, *clashes.values()]:
-        print(f"\n{printable(trouble)}")
+        print_lines("", trouble)
 
 
 def _brings(plugin: Plugin) -> str:

@@ -1,9 +1,15 @@
 """How a bot can lose its seat."""
 
+from collections.abc import Hashable
 from enum import StrEnum
-from typing import NamedTuple, Self
+from typing import Generic, NamedTuple, Self, TypeVar
 
 from croupier.v1 import game_pb2
+
+FAULTS_IN_A_ROW = 10
+"""This many consecutive faults suspend a bot in a league, and end its duel or its practice."""
+
+Key = TypeVar("Key", bound=Hashable)
 
 
 class Cause(StrEnum):
@@ -35,3 +41,18 @@ class Fault(NamedTuple):
         """Read the protobuf form."""
         cause = Cause(game_pb2.Cause.Name(message.cause).removeprefix("CAUSE_").lower())
         return cls(message.seat, message.step, cause, message.detail)
+
+
+class FaultStreaks(Generic[Key]):
+    """Counts each bot's consecutive matches with a fault. The caller chooses the key for a bot."""
+
+    def __init__(self) -> None:
+        self.lengths: dict[Key, int] = {}
+        """The current streaks. While there are none, a match without a fault need not be noted."""
+
+    def note(self, bot: Key, *, faulted: bool) -> bool:
+        """Count a bot's next match. Return True, and end the streak, at `FAULTS_IN_A_ROW`."""
+        length = self.lengths.pop(bot, 0) + 1
+        if faulted and length < FAULTS_IN_A_ROW:
+            self.lengths[bot] = length
+        return faulted and length == FAULTS_IN_A_ROW

@@ -29,12 +29,14 @@ class Position(NamedTuple):
     def start(cls, ruleset: Ruleset) -> Self:
         """Begin a match."""
         game = ruleset.new_game()
-        return cls(ruleset, game, _past_forced(ruleset, game.start()))
+        return cls(ruleset, game, skip_forced_choices(ruleset, game.start()))
 
     def after(self, step: Faces | str) -> "Position":
         """Take a step and any forced choices. The game is changed, so `copy` first to keep it."""
         ruleset, game, wait = self
-        return Position(ruleset, game, _past_forced(ruleset, apply_step(ruleset, wait, step)))
+        return Position(
+            ruleset, game, skip_forced_choices(ruleset, apply_step(ruleset, wait, step))
+        )
 
     def copy(self) -> "Position":
         """Return a position that can be played on without touching this one."""
@@ -82,11 +84,20 @@ def catalogue_action(ruleset: Ruleset, label: str) -> Action:
     return ruleset.actions[ruleset.ids[label]]
 
 
-def _past_forced(ruleset: Ruleset, wait: Wait) -> Wait:
+def skip_forced_choices(
+    ruleset: Ruleset, wait: Wait, on_forced: Callable[[Choice, Action], None] | None = None
+) -> Wait:
+    """Make every choice that has only one legal action, and return the first wait that is not one.
+
+    `on_forced` is called before each such action is taken.
+    """
     for _ in range(MAX_FORCED):
         if not isinstance(wait, Choice) or len(wait.legal) > 1:
             return wait
-        wait = wait.then(catalogue_action(ruleset, only_action(wait)))
+        action = catalogue_action(ruleset, only_action(wait))
+        if on_forced is not None:
+            on_forced(wait, action)
+        wait = wait.then(action)
     raise GameError("the game makes forced choices without end")
 
 

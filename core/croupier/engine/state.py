@@ -3,10 +3,14 @@
 from collections.abc import Collection, Hashable, Iterable, Sequence
 from typing import Any, NamedTuple, Self, TypeAlias
 
-from croupier.engine.position import MAX_FORCED, Position, catalogue_action, only_action
+from croupier.engine.position import (
+    Position,
+    catalogue_action,
+    skip_forced_choices,
+)
 from croupier.engine.steps import Chose, Rolled, Step
-from croupier.errors import GameError
 from croupier.rules import views
+from croupier.rules.action import Action
 from croupier.rules.result import checked_result
 from croupier.rules.ruleset import Ruleset
 from croupier.rules.waits import Choice, Roll, Wait, faces_of
@@ -60,6 +64,14 @@ class State:
         self.waiting = self._next_open(self.game.start())
         """A Roll, a Choice among several actions, or the Result."""
 
+    @classmethod
+    def after(cls, ruleset: Ruleset, steps: Iterable[Rolled | Chose]) -> Self:
+        """Return the state that recorded steps lead to."""
+        state = cls(ruleset)
+        for step in steps:
+            state.apply(step)
+        return state
+
     def roll(self, faces: Iterable[int]) -> None:
         """Supply the faces of the roll that is awaited, in any order."""
         wait, faces = self.waiting, tuple(sorted(faces, reverse=True))
@@ -80,7 +92,9 @@ class State:
         if label not in wait.legal:
             raise IllegalStepError(f"`{label}` is not legal here")
         self.steps_taken += 1
-        self.waiting = self._next_open(self._act(wait, label, self.steps_taken))
+        action = catalogue_action(self.ruleset, label)
+        self._note_choice(wait, action, self.steps_taken)
+        self.waiting = self._next_open(wait.then(action))
 
     def apply(self, step: Rolled | Chose) -> None:
         """Take a recorded step, which must agree with the rules in every detail."""
@@ -162,21 +176,14 @@ class State:
             self._tagged[wait.tag] = len(self.events)
         self.events.append(Taken(step, number, _frozen(wait.seen_by)))
 
-    def _act(self, wait: Choice, label: str, number: int | None) -> Wait:
-        action = catalogue_action(self.ruleset, label)
+    def _note_choice(self, wait: Choice, action: Action, number: int | None = None) -> None:
         self._note(Step(wait.seat, action=action), wait, number)
-        return wait.then(action)
 
     def _next_open(self, wait: Wait) -> Wait:
-        for _ in range(MAX_FORCED):
-            if isinstance(wait, Roll):
-                return wait
-            if not isinstance(wait, Choice):
-                return checked_result(wait, self.ruleset.seats)
-            if len(wait.legal) > 1:
-                return wait
-            wait = self._act(wait, only_action(wait), None)
-        raise GameError("the game makes forced choices without end")
+        wait = skip_forced_choices(self.ruleset, wait, self._note_choice)
+        return (
+            wait if isinstance(wait, (Roll, Choice)) else checked_result(wait, self.ruleset.seats)
+        )
 
 
 def _frozen(seats: Collection[int] | None) -> frozenset[int] | None:

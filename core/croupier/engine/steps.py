@@ -1,6 +1,6 @@
 """The steps of a match, and the flat list of numbers in which they are kept."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from croupier.rules.action import Action
@@ -31,6 +31,17 @@ class Step(NamedTuple):
     sides: int = 0
     faces: Faces | None = None
     action: Action | None = None
+
+
+def pack_steps(steps: Iterable[Rolled | Chose], ids: Mapping[str, int]) -> list[int]:
+    """Write steps in the form that `Replay.steps` describes in game.proto."""
+    packed: list[int] = []
+    for step in steps:
+        if isinstance(step, Rolled):
+            packed += (2 * step.seat, len(step.faces), *step.faces)
+        else:
+            packed += (2 * step.seat + 1, ids[step.action], step.choices)
+    return packed
 
 
 def unpack_steps(packed: Sequence[int], actions: Sequence[Action]) -> list[Rolled | Chose]:

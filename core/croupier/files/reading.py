@@ -1,6 +1,5 @@
 """Reading the files that users name."""
 
-import codecs
 import os
 import re
 from pathlib import Path
@@ -38,8 +37,3 @@ def file_error(path: Path, error: Exception) -> InputError:
     """Make the error for a file that would not open."""
     reason = getattr(error, "strerror", None) or str(error)
     return InputError(f"{path}: {reason.lower()}; check the path")
-
-
-def encoding_of(start: bytes) -> str:
-    """Tell from a text file's first bytes how it was saved: UTF-8, or Notepad's UTF-16."""
-    return "utf-16" if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig"

@@ -1,5 +1,6 @@
 """A TOML file that a person typed: reading it kindly, and saying where in it a mistake is."""
 
+import json
 import re
 import tomllib
 from contextlib import AbstractContextManager
@@ -9,7 +10,7 @@ from typing import Annotated, Any, Generic, TypeVar, get_args
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, model_validator
 
 from croupier.errors import InputError, errors_at
-from croupier.files.reading import encoding_of, read_bytes, resolve_typed_path
+from croupier.files.reading import read_bytes, resolve_typed_path
 from croupier.files.validation import Location, explain_first_error
 
 MAX_FILE_BYTES = 1_000_000
@@ -53,17 +54,15 @@ class TomlFile(Generic[S]):
         self._shape = shape
         self._sections = _sections_of(shape)
         content = read_bytes(path, MAX_FILE_BYTES)
-        if b"\0" in content and encoding_of(content) != "utf-16":
-            raise InputError(f"{self._shown} is not text; give a TOML file")
         try:
-            self._text = _as_meant(content.decode(encoding_of(content)))
+            self._text = _as_meant(content.decode(json.detect_encoding(content)))
             self.parsed = shape.model_validate(tomllib.loads(self._text))
         except ValidationError as error:
             raise self._wrong_shape(error) from None
         except UnicodeError as error:
             line = content.count(b"\n", 0, getattr(error, "start", 0)) + 1
             place = f"{self._shown}, line {line}"
-            raise InputError(f"{place}: not UTF-8 text; save it as UTF-8") from None
+            raise InputError(f"{place}: not UTF-8 text; give a TOML file, saved as UTF-8") from None
         except (ValueError, RecursionError) as error:
             raise self._not_toml(error) from None
 
@@ -111,6 +110,8 @@ class TomlFile(Generic[S]):
         number = int(parts[2] or len(self._text.rstrip().split("\n")))
         line = lines[number - 1]
         headers = " or ".join(f"[[{name}]]" for name in self._sections)
+        if "\0" in self._text:
+            return InputError(f"{self._shown} is not text; give a TOML file")
         if re.search("[\u201c\u201d\u2018\u2019]", line):
             remedy = 'use straight quotes, like "this"'
         elif line.lstrip().startswith("```"):

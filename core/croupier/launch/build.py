@@ -3,21 +3,51 @@
 import re
 import shlex
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
 
+from croupier.bots.command import Command
 from croupier.bots.confinement import Confinement
-from croupier.bots.entrant import LaunchedBot
+from croupier.bots.entrant import LaunchedBot, OutputSink
+from croupier.console.logs import get_logger
 from croupier.launch.start import launch_build
 from croupier.text import printable
 
+_ZIPPED = "is a zip file, which only a league unpacks; name the unpacked folder"
 _OWN_BOT_SECONDS = 3600.0
 _NO_NETWORK = re.compile(
     r"(?i)resolve host|name resolution|EAI_AGAIN|ENOTFOUND|dial tcp|unknown host|unreachable"
 )
 
 
+class Built(NamedTuple):
+    """A launched bot after its build."""
+
+    bot: LaunchedBot
+    """The bot as it is to be launched, with no build commands left to run."""
+    failure: str | None = None
+    """Why it cannot be launched, if it cannot."""
+
+
+def build_in_place(bots: Sequence[LaunchedBot], output: OutputSink) -> list[Built]:
+    """Build bots in their own folders. Bots that share a folder and a build are built once."""
+    failures: dict[tuple[Path, tuple[Command, ...]], str | None] = {}
+    built = []
+    for bot in bots:
+        key = bot.folder, bot.build
+        if key not in failures:
+            failures[key] = build(bot, partial(output, bot.name)) if bot.command else _ZIPPED
+        built.append(Built(replace(bot, build=()), failures[key]))
+    return built
+
+
 def build(bot: LaunchedBot, output: Callable[[bytes], None]) -> str | None:
     """Build a bot in its folder. Return why that failed, if it did."""
+    if bot.build:
+        get_logger().info("building", bot=bot.name)
     limits = bot.confinement or Confinement(sandbox=False, build_seconds=_OWN_BOT_SECONDS)
     deadline = time.monotonic() + limits.build_seconds
     for command in bot.build:

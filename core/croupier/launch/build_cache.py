@@ -10,9 +10,8 @@ from pathlib import Path
 
 from croupier.bots.entrant import LaunchedBot, fingerprint_of
 from croupier.bots.lookup import read_entrant
-from croupier.console.logs import get_logger
 from croupier.errors import InputError
-from croupier.launch.build import build
+from croupier.launch.build import Built, build
 from croupier.launch.supervisor import remove_tree
 from croupier.launch.unpack import LeaveOut, copy_folder, copy_submission
 
@@ -34,7 +33,7 @@ class BuildCache:
         output: Callable[[bytes], None],
         leave_out: LeaveOut,
         counts: Callable[[str], bool],
-    ) -> tuple[LaunchedBot, str | None]:
+    ) -> Built:
         """Return the bot as it runs from its built copy, and why it cannot, if so.
 
         A change to a file makes it another bot only if `counts` is true of the file's path.
@@ -48,7 +47,8 @@ class BuildCache:
                 else:
                     digests, found = copy_folder(bot.folder, copy, leave_out), bot
             except (InputError, OSError) as error:
-                return replace(bot, fingerprint="unread"), f"could not be read: {_reason(error)}"
+                failure = f"could not be read: {_reason(error)}"
+                return Built(replace(bot, fingerprint="unread"), failure)
             way = (found.command, found.build, found.speaks_lines)
             setting = (bot.confinement.sandbox, bot.confinement.python)
             key = fingerprint_of(digests, found.build, setting)[:20]
@@ -57,7 +57,7 @@ class BuildCache:
             found = replace(found, fingerprint=fingerprint, folder=self._folder / key, digests={})
             if not self._is_built(key) and key not in self._failures:
                 self._build(found, copy, output)
-        return replace(found, build=()), self._failures.get(key)
+        return Built(replace(found, build=()), self._failures.get(key))
 
     def _is_built(self, key: str) -> bool:
         return (self._folder / key).is_dir() and (self._folder / f"{key}.built").exists()
@@ -68,8 +68,6 @@ class BuildCache:
         mark.unlink(missing_ok=True)
         remove_tree(str(bot.folder))
         copy.rename(bot.folder)
-        if bot.build:
-            get_logger().info("building", bot=bot.name)
         if failure := build(bot, output):
             self._failures[bot.folder.name] = failure
             remove_tree(str(bot.folder))

@@ -43,8 +43,6 @@ def launch(
         assert connection.socket is not None
         address = f"unix:{sandbox.SOCKET}"
         wrapper = sandbox.for_playing(bot.confinement, bot.folder, connection.socket)
-    if bot.speaks_lines:
-        wrapper += [_python(bot), "-P", "-m", "croupier.sdk.lines"]
     variables = {
         constants.ADDRESS_VARIABLE: address,
         constants.TOKEN_VARIABLE: connection.token,
@@ -55,8 +53,14 @@ def launch(
         "PYTHONHASHSEED": "0",  # So that a bot that loops over a set repeats itself.
     }
     with _scratch() as scratch:
-        command = [*wrapper, *_found(bot, bot.command)]
+        command = [*wrapper, *command_line(bot)]
         return SupervisedProcess(_job(bot, command, scratch, variables, building=False), output)
+
+
+def command_line(bot: LaunchedBot) -> list[str]:
+    """Return the command that runs a bot from its folder. OSError if its program is missing."""
+    relay = [_python(bot), "-P", "-m", "croupier.sdk.lines"] if bot.speaks_lines else []
+    return [*relay, *_found(bot, bot.command)]
 
 
 def launch_build(
@@ -107,7 +111,7 @@ def _python(bot: LaunchedBot) -> str:
 
 def _found(bot: LaunchedBot, command: Command) -> Command:
     program = _python(bot) if command[0] == PYTHON else command[0]
-    if not shutil.which(bot.folder / program if "/" in program else program):
+    if not shutil.which(str(bot.folder / program) if "/" in program else program):
         raise FileNotFoundError(f"there is no program `{program}` to run")
     return (program, *command[1:])
 

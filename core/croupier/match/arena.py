@@ -3,27 +3,22 @@
 import asyncio
 import time
 from collections import OrderedDict, deque
-from collections.abc import AsyncGenerator, AsyncIterator, Iterable, Mapping
-from contextlib import AsyncExitStack, asynccontextmanager, suppress
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import AsyncGenerator, Iterable, Mapping
+from contextlib import suppress
+from typing import NamedTuple
 
-from croupier.bots.entrant import Entrant, InProcessBot, LaunchedBot, OutputSink, RemoteBot
 from croupier.engine.dice import Secret, deal_for
 from croupier.engine.faults import Cause
 from croupier.match.loop import Match
-from croupier.match.player import Player
+from croupier.match.player import Player, TimedPlayer
 from croupier.match.settings import MatchSettings
 from croupier.match.table import Table
 from croupier.match.thinking_time import ThinkingTime
-from croupier.players.in_process import InProcessPlayer
 from croupier.rules.ruleset import Ruleset
-
-if TYPE_CHECKING:
-    from croupier.server.grpc_player import GrpcPlayer
 
 # Matches that share a bot slow each other down, and one that is interrupted is played again. So
 # the number in play grows only while they finish briskly.
-_FEWEST_IN_PLAY, _MOST_IN_PLAY, _BRISK_SECONDS = 4, 1024, 2.0
+_FEWEST_IN_PLAY, MOST_IN_PLAY, _BRISK_SECONDS = 4, 1024, 2.0
 _BREATH_SECONDS, _IDLE_SECONDS = 0.02, 0.1
 
 
@@ -39,9 +34,13 @@ class Arena:
     """Plays tables with one set of players."""
 
     def __init__(
-        self, players: Mapping[int, Player], secret: Secret, settings: MatchSettings
+        self,
+        players: Mapping[int, Player],
+        secret: Secret,
+        settings: MatchSettings,
+        most_in_play: int,
     ) -> None:
-        self.timed_players: dict[int, GrpcPlayer] = {}
+        self.timed_players = {id: p for id, p in players.items() if isinstance(p, TimedPlayer)}
         """The players whose incidents and thinking time are reported."""
         self._players = players
         self._secret = secret
@@ -49,7 +48,8 @@ class Arena:
         self._suspended: set[tuple[Ruleset, int]] = set()
         self._unyielded: OrderedDict[int, Match] = OrderedDict()
         self._in_play: dict[Match, float] = {}
-        self._room = _FEWEST_IN_PLAY
+        self._most_in_play = most_in_play
+        self._room = min(_FEWEST_IN_PLAY, most_in_play)
         self._answered: deque[Match] = deque()
         self._has_answers = asyncio.Event()
 
@@ -57,9 +57,9 @@ class Arena:
     def incidents(self) -> list[Incident]:
         """The failures so far for which no match was blamed."""
         return [
-            Incident(id, lost.cause, lost.detail)
+            Incident(id, *failure)
             for id, player in self.timed_players.items()
-            for lost in player.unblamed
+            for failure in player.incidents
         ]
 
     @property
@@ -94,7 +94,7 @@ class Arena:
                 await self._hear_answers()
             yield unyielded.popitem(last=False)[1]
 
-    async def play_freely(
+    async def play_as_ready(
         self, tables: Iterable[Table | None]
     ) -> AsyncGenerator[Match | None, None]:
         """Yield matches as they finish, so that one that waits holds up no other.
@@ -163,32 +163,4 @@ class Arena:
             if match.over:
                 brisk = time.monotonic() - self._in_play.pop(match) < _BRISK_SECONDS
                 room = self._room + (1 if brisk else -1)
-                self._room = min(max(room, _FEWEST_IN_PLAY), _MOST_IN_PLAY)
-
-
-@asynccontextmanager
-async def open_arena(
-    bots: Mapping[int, Entrant | Player],
-    secret: Secret,
-    settings: MatchSettings,
-    output: OutputSink,
-    cores: int | None = None,
-) -> AsyncIterator[Arena]:
-    """Give each bot its player, unless it is one already. By default it may use every core."""
-    launched = {id: bot for id, bot in bots.items() if isinstance(bot, LaunchedBot)}
-    players: dict[int, Player] = {
-        id: InProcessPlayer(bot) if isinstance(bot, InProcessBot) else bot
-        for id, bot in bots.items()
-        if not isinstance(bot, LaunchedBot | RemoteBot)
-    }
-    async with AsyncExitStack() as stack:
-        remote = {}
-        if launched:
-            from croupier.server.launched_bots import launched_players  # gRPC is slow to import.
-
-            remote = await stack.enter_async_context(
-                launched_players(launched, settings, output, cores)
-            )
-        arena = Arena({**players, **remote}, secret, settings)
-        arena.timed_players = remote
-        yield arena
+                self._room = min(max(room, _FEWEST_IN_PLAY), self._most_in_play)

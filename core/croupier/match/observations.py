@@ -1,68 +1,110 @@
-"""What each seat could see at any moment of a match, worked out only when someone asks."""
+"""What each seat could see at any moment of a match, computed only when a player asks for it."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any
+
+from google.protobuf.message import Message
 
 from croupier.engine.state import State
 from croupier.engine.steps import Step, unpack_steps
 from croupier.errors import GameError, describe_error
+from croupier.match.table import Table
+from croupier.match.turn import Turn
 from croupier.rules import views
 from croupier.rules.game import Game
 from croupier.rules.ruleset import Ruleset
 
 
 class Observations:
-    """The side of a match that turns read from. A moment's `mark` is the length of `steps` then.
+    """Builds the views, extras and histories of one match. Its turns read from this object.
 
-    Any failure here is the game's, so it is raised as a GameError and never taken for the bot's.
+    A moment is identified by its `mark`, which is the length of the packed steps at that moment.
+    The current view comes straight from the game. For a history or an earlier view, the steps are
+    replayed through a State, so that the match loop never has to record who saw what.
+
+    A failure here is the game's, so it is raised as a GameError and no bot is blamed for it.
     """
 
-    ruleset: Ruleset
-    steps: list[int]
-    """In the form that `Replay.steps` describes in game.proto."""
+    game: Game
+    """The game that the match loop is playing. The loop sets this before the first turn."""
 
-    _game: Game
-    _follower: State | None = None
-    _followed = 0
+    _replayed: State | None = None
+    _replayed_to = 0
 
-    def view_at(self, seat: int, mark: int, as_message: bool = False) -> Any:
-        """Build a seat's view as a Python bot gets it, or else as it travels."""
+    def __init__(self, table: Table, steps: Sequence[int], anonymous: bool) -> None:
+        self._table = table
+        self._steps = steps
+        self._anonymous = anonymous
+
+    @property
+    def number(self) -> int:
+        return self._table.number
+
+    @property
+    def ruleset(self) -> Ruleset:
+        return self._table.ruleset
+
+    @property
+    def aliases(self) -> Sequence[str]:
+        """The name by which the other bots know each seat's bot. Empty in an anonymous league."""
+        return () if self._anonymous else _aliases(self._table.bots)
+
+    def view_at(self, seat: int, mark: int) -> Any:
+        """Build a seat's view in the form that a Python bot gets."""
         try:
-            game = self._game if mark == len(self.steps) else self.state_at(mark).game
-            if type(view := game.view(seat)) is self.ruleset.typed_view:
+            game = self.game if mark == len(self._steps) else self.state_at(mark).game
+            if type(view := game.view(seat)) is self._table.ruleset.typed_view:
                 return view
-            message = views.as_message(view)
-            return message if as_message else views.for_python(message)
+            return views.for_python(views.as_message(view))
         except Exception as error:
             raise GameError(describe_error(error)) from error
 
     def extras_at(self, seat: int, mark: int) -> dict[str, Any]:
+        """Build what house rules add to a seat's view."""
         try:
-            game = self._game if mark == len(self.steps) else self.state_at(mark).game
-            extras = game.extras(seat)
-            return views.from_struct(views.to_struct(extras)) if extras else {}
+            game = self.game if mark == len(self._steps) else self.state_at(mark).game
+            return views.normalised(extras) if (extras := game.extras(seat)) else {}
         except Exception as error:
             raise GameError(describe_error(error)) from error
 
     def history_at(self, seat: int, mark: int) -> list[Step]:
+        """List the steps so far, as a seat knows them."""
         return self.state_at(mark).history(seat)
 
+    def for_protocol(self, seat: int, turn: Turn | None) -> tuple[Message, dict[str, Any]]:
+        """Build the view as a protobuf message, and the extras, at a turn or else at the end."""
+        now = len(self._steps)
+        try:
+            game = (
+                self.game if turn is None or turn._mark == now else self.state_at(turn._mark).game
+            )
+            extras = game.extras(seat)
+            return views.as_message(game.view(seat)), views.normalised(extras) if extras else {}
+        except Exception as error:
+            raise GameError(describe_error(error)) from error
+
     def text_at(self, seat: int, mark: int, names: Sequence[str]) -> str:
-        """Describe the position to a person."""
+        """Describe the position to the person in a seat."""
         try:
             return self.state_at(mark).text(seat, names)
         except Exception as error:
             raise GameError(describe_error(error)) from error
 
     def state_at(self, mark: int) -> State:
-        """Play the steps again up to `mark`, noting who saw what. The loop is spared that work."""
+        """Replay the steps up to `mark`, carrying on from the last call where that is possible."""
         try:
-            if self._follower is None or self._followed > mark:
-                self._follower, self._followed = State(self.ruleset), 0
-            for step in unpack_steps(self.steps[self._followed : mark], self.ruleset.actions):
-                self._follower.apply(step)
+            if self._replayed is None or self._replayed_to > mark:
+                self._replayed, self._replayed_to = State(self.ruleset), 0
+            for step in unpack_steps(self._steps[self._replayed_to : mark], self.ruleset.actions):
+                self._replayed.apply(step)
         except Exception as error:
-            self._follower = None
+            self._replayed = None
             raise GameError(f"the steps do not play again: {describe_error(error)}") from error
-        self._followed = mark
-        return self._follower
+        self._replayed_to = mark
+        return self._replayed
+
+
+@lru_cache(maxsize=4096)
+def _aliases(bots: tuple[int, ...]) -> tuple[str, ...]:
+    return tuple(f"bot-{id}" for id in bots)

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Protocol, TypeAlias
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, Protocol, TypeAlias, runtime_checkable
 
+from croupier.match.answers import Failure
+from croupier.match.thinking_time import ThinkingTime
 from croupier.match.turn import Turn
 
 if TYPE_CHECKING:
@@ -23,4 +25,21 @@ class Player(Protocol):
         """Return the function that takes this seat's turns."""
 
     def leave(self, match: Match, seat: int) -> None:
-        """Hear that the match is over."""
+        """Take note that the match is over."""
+
+
+@runtime_checkable
+class TimedPlayer(Player, Protocol):
+    """A player whose bot runs in another process, and so has a time limit and can be lost."""
+
+    @property
+    def thinking(self) -> ThinkingTime:
+        """How long the bot has taken so far."""
+
+    @property
+    def backlog(self) -> int:
+        """How many matches are waiting for the bot."""
+
+    @property
+    def incidents(self) -> Iterable[Failure]:
+        """The bot's failures for which no match has been blamed."""

@@ -6,8 +6,6 @@ from dataclasses import dataclass
 from croupier.errors import InputError
 
 MIN_SECONDS, MAX_SECONDS = 0.01, 86_400
-FAULTS_IN_A_ROW = 10
-"""So many suspend a bot."""
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from random import Random
-from typing import Any, Protocol, Self
+from typing import Any, Protocol
 
 from croupier.engine.faults import Fault
 from croupier.engine.steps import Step
@@ -120,29 +120,29 @@ class Outcome:
     history: list[Step]
     """Empty unless the bot sets `WANTS_HISTORY = True`."""
 
-    @classmethod
-    def _of(
-        cls,
-        source: TurnSource,
-        mark: int,
-        seat: int,
-        result: Result,
-        fault: Fault | None,
-        *,
-        with_history: bool,
-    ) -> Self:
-        return cls(
-            match=source.number,
-            ruleset=source.ruleset,
-            seat=seat,
-            aliases=tuple(source.aliases),
-            places=tuple(result.places),
-            scores=None if result.scores is None else tuple(result.scores),
-            fault=fault,
-            view=source.view_at(seat, mark),
-            extras=source.extras_at(seat, mark),
-            history=source.history_at(seat, mark) if with_history else [],
-        )
+
+def new_outcome(
+    source: TurnSource,
+    mark: int,
+    seat: int,
+    result: Result,
+    fault: Fault | None,
+    *,
+    with_history: bool,
+) -> Outcome:
+    """Make the outcome of a match for one seat."""
+    return Outcome(
+        match=source.number,
+        ruleset=source.ruleset,
+        seat=seat,
+        aliases=tuple(source.aliases),
+        places=tuple(result.places),
+        scores=None if result.scores is None else tuple(result.scores),
+        fault=fault,
+        view=source.view_at(seat, mark),
+        extras=source.extras_at(seat, mark),
+        history=source.history_at(seat, mark) if with_history else [],
+    )
 
 
 def choose_at_random(turn: Turn) -> Action:

@@ -5,7 +5,7 @@ from croupier.console.logs import get_logger
 from croupier.errors import describe_error
 from croupier.match.loop import Match
 from croupier.match.player import Chooser
-from croupier.match.turn import Outcome
+from croupier.match.turn import new_outcome
 
 
 class InProcessPlayer:
@@ -29,9 +29,15 @@ class InProcessPlayer:
             return
         strategy = self._bot.strategy(match.ruleset.game)
         if strategy.has_finish and match.result is not None:
-            ending = (match, len(match.steps), seat, match.result, match.faults.get(seat))
+            ending = (
+                match.observations,
+                len(match.steps),
+                seat,
+                match.result,
+                match.faults.get(seat),
+            )
             try:
-                strategy.finish(Outcome._of(*ending, with_history=strategy.wants_history))
+                strategy.finish(new_outcome(*ending, with_history=strategy.wants_history))
             except (Exception, SystemExit) as error:
                 log = get_logger().bind(bot=self._bot.name, match=match.number)
                 log.warning("finish failed", error=describe_error(error))

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
+from typing import TextIO
 
 from croupier.engine.faults import Cause
 from croupier.errors import GameError, InputError, describe_error
@@ -20,8 +21,9 @@ MAX_TYPED = 200
 class TerminalPlayer:
     """Tells a person what their seat has seen, and asks until they name a legal action."""
 
-    def __init__(self, names: Sequence[str]) -> None:
+    def __init__(self, names: Sequence[str], screen: TextIO) -> None:
         self._names = names
+        self._print = partial(print, file=screen, flush=True)
         self._narrators: dict[int, Narrator] = {}
 
     def sit(self, match: Match, seat: int) -> Chooser:
@@ -34,28 +36,33 @@ class TerminalPlayer:
                 self._catch_up(match, seat)
 
     def _catch_up(self, match: Match, seat: int) -> None:
-        events = match.state_at(len(match.steps)).events
+        events = match.observations.state_at(len(match.steps)).events
         for line in self._narrators[seat].new_lines(events, match.faults.values()):
-            print(line)
+            self._print(line)
 
     def _ask(self, match: Match, turn: Turn) -> object:
         self._catch_up(match, turn.seat)
-        print(printable_lines(match.text_at(turn.seat, len(match.steps), self._names)))
+        self._print(
+            printable_lines(match.observations.text_at(turn.seat, len(match.steps), self._names))
+        )
         prompt = printable(f"{self._names[turn.seat]} [{list_actions(turn.legal)}]> ")
         while True:
             try:
-                typed = input(prompt)
+                self._print(prompt, end="")
+                typed = input()
             except EOFError:
-                print()
+                self._print()
                 match.fail(Cause.DISCONNECTION, "the input ended")
                 return LATER
             if typed.strip() == "?":
-                print(printable(", ".join(turn.legal)))
+                self._print(printable(", ".join(turn.legal)))
                 continue
             try:
-                return read_action(typed, turn.legal, match.state_at(len(match.steps)).game)
+                return read_action(
+                    typed, turn.legal, match.observations.state_at(len(match.steps)).game
+                )
             except InputError as error:
-                print(f"{error} Type ? for a list, or Ctrl-C to stop.")
+                self._print(f"{error} Type ? for a list, or Ctrl-C to stop.")
 
 
 def read_action(typed: str, legal: Sequence[Action], game: Game) -> Action:
@@ -90,6 +97,3 @@ def matching_actions(typed: str, legal: Sequence[Action]) -> list[Action]:
     whole = [action for action in begun if spelt[action][1:] == words[1:]]
     bare = [action for action in legal if spelt[action][1:] == words]
     return whole + bare or [a for a in begun if spelt[a][1 : len(words)] == words[1:]]
-
-
-YOU = "you"

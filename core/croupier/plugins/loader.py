@@ -3,9 +3,7 @@
 import hashlib
 import os
 import re
-import sys
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
-from contextlib import redirect_stdout
 from dataclasses import dataclass, field
 from importlib import metadata
 from pathlib import Path
@@ -13,6 +11,7 @@ from typing import Any, NamedTuple
 
 import pluggy
 
+from croupier.console.stdout import divert_stdout
 from croupier.errors import InputError, describe_error, unknown_name
 from croupier.files.python_modules import run_python
 from croupier.plugins import hooks
@@ -71,7 +70,7 @@ class PluginLoader:
     def _load(self, plugin: Plugin, load: Callable[[], object]) -> Plugin:
         key = f"{plugin.name} from {plugin.origin}"
         try:
-            with redirect_stdout(sys.stderr):
+            with divert_stdout():
                 module = load()
                 self.manager.register(module, key)
                 self._check_hooks(module)

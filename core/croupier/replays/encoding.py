@@ -1,6 +1,6 @@
 """A finished match in the form that is stored: a `Replay` of game.proto, written quickly."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 
 from croupier.engine.faults import Fault
@@ -14,7 +14,7 @@ _DEAL, _STEPS = game_pb2.Replay.DEAL_FIELD_NUMBER, game_pb2.Replay.STEPS_FIELD_N
 
 def encode_replay(
     deal: int,
-    steps: list[int],
+    steps: Sequence[int],
     result: Result | None,
     faults: Mapping[int, Fault],
     stopped_at: int,
@@ -30,7 +30,7 @@ def encode_replay(
     return packed if result is None else packed + _result(result.places, result.scores)
 
 
-def _play(deal: int, steps: list[int]) -> bytes:
+def _play(deal: int, steps: Sequence[int]) -> bytes:
     """A number below 128 is its own encoding, and most games have no other."""
     try:
         if deal and steps and (plain := bytearray(steps)).isascii():

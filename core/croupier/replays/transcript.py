@@ -11,7 +11,7 @@ from croupier.engine.dice import SECRET_BYTES, Secret
 from croupier.engine.faults import Cause, Fault
 from croupier.engine.steps import Chose, Rolled
 from croupier.errors import InputError
-from croupier.files.reading import encoding_of, file_error
+from croupier.files.reading import file_error
 from croupier.files.validation import explain_first_error
 from croupier.replays.replay import Replay
 from croupier.rules.views import tidy_number
@@ -94,7 +94,7 @@ def read_transcripts(path: Path) -> Iterator[Transcript]:
 def _lines(path: Path) -> Iterator[str]:
     try:
         with path.open(newline="\n") as raw:
-            raw.reconfigure(encoding=encoding_of(raw.buffer.peek(2)))  # type: ignore[attr-defined]
+            raw.reconfigure(encoding=json.detect_encoding(raw.buffer.peek(4)))  # type: ignore[attr-defined]
             while text := raw.readline(MAX_LINE_LENGTH):
                 if len(text) == MAX_LINE_LENGTH:
                     raise InputError(f"{path} has a line over {MAX_LINE_LENGTH:,} characters")

@@ -41,10 +41,15 @@ class RulesetInfo:
     def __str__(self) -> str:
         return describe_ruleset(self.game, self.rules, self.options, self.seats)
 
+    def as_json(self) -> dict[str, Any]:
+        """Return the keys that name a ruleset in every JSON document."""
+        rules, options = list(self.rules), dict(self.options)
+        return {"game": self.game, "rules": rules, "options": options, "seats": self.seats}
+
     @property
     def recipe(self) -> str:
         """What tells this ruleset from any other, whether it was just made or read from a file."""
-        options = views.from_struct(views.to_struct(self.options))
+        options = views.normalised(self.options)
         return json.dumps([self.game, self.rules, options, self.seats])
 
     @staticmethod

@@ -33,6 +33,11 @@ def from_struct(struct: Struct) -> dict[str, Any]:
     return {key: _plain(struct[key]) for key in sorted(struct.keys())}
 
 
+def normalised(values: Mapping[str, Any]) -> dict[str, Any]:
+    """Copy plain values through a Struct, so that they are the same in process and over gRPC."""
+    return from_struct(to_struct(values))
+
+
 def _plain(value: Any) -> Any:
     if isinstance(value, Struct):
         return from_struct(value)

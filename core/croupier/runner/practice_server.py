@@ -2,27 +2,32 @@
 
 import asyncio
 import hmac
+import os
 from collections import Counter
-from collections.abc import Iterator
-from contextlib import ExitStack, aclosing, closing
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing
 
 from croupier.bots.entrant import InProcessBot
 from croupier.bots.lookup import find_entrant
 from croupier.bots.spec import parse_spec
 from croupier.console.logs import get_logger
 from croupier.engine.dice import Secret
+from croupier.engine.faults import FAULTS_IN_A_ROW, FaultStreaks
 from croupier.errors import InputError, match_name
-from croupier.match.arena import Arena
 from croupier.match.loop import Match
 from croupier.match.player import Player
-from croupier.match.settings import FAULTS_IN_A_ROW, MatchSettings
-from croupier.match.table import Table
+from croupier.match.settings import MatchSettings
+from croupier.match.table import Table, rotate_seats
 from croupier.players.threaded import ThreadedPlayer
 from croupier.plugins.host import Host
+from croupier.protocol.constants import TOKEN_VARIABLE
 from croupier.rules.result import win_shares
 from croupier.rules.ruleset import Ruleset
+from croupier.runner.match_runner import MatchRunner
 from croupier.runner.prepare import run_prepare_hooks
+from croupier.server.endpoint import Endpoint, serving
 from croupier.server.grpc_player import GrpcPlayer, running_players
+from croupier.server.remote_bots import new_token
 from croupier.server.session import Session
 from croupier.server.stream import Status, Stream
 from croupier.text import counted
@@ -30,6 +35,19 @@ from croupier.v1.service_pb2 import Hello
 
 DEFAULT_MATCHES, MAX_MATCHES = 100, 100_000
 _MAX_REQUEST_BYTES = 10_000
+
+
+async def serve_practice(
+    host: Host,
+    endpoint: Endpoint,
+    settings: MatchSettings,
+    announce: Callable[[str, dict[str, str]], None],
+) -> None:
+    """Run a practice server until it is cancelled. `announce` gets its address and any token."""
+    token = os.environ.get(TOKEN_VARIABLE) or (None if endpoint.is_loopback else new_token())
+    async with serving(endpoint, PracticeServer(host, settings, token).admit, settings) as address:
+        announce(address, {"everyone": token} if token else {})
+        await asyncio.Event().wait()
 
 
 class PracticeServer:
@@ -103,15 +121,17 @@ class PracticeServer:
 
         visitor = GrpcPlayer(stream.hello.name, connect, self._settings, cores=None)
         players: list[Player] = [visitor, *opponents]
-        arena = Arena(dict(enumerate(players)), Secret.new(), self._settings)
-        tables = _tables(ruleset, stream.hello.practice.matches or DEFAULT_MATCHES)
+        runner = MatchRunner(dict(enumerate(players)), Secret.new(), self._settings)
         score = _Score()
-        async with running_players([visitor]), aclosing(arena.play(tables)) as matches:
-            async for match in matches:
-                score.add(match)
-                if score.streak == FAULTS_IN_A_ROW:
-                    visitor.tell(f"Stopped after {FAULTS_IN_A_ROW} faults in a row.")
-                    break
+
+        def count(match: Match) -> None:
+            if score.add(match):
+                visitor.tell(f"Stopped after {FAULTS_IN_A_ROW} faults in a row.")
+                runner.stop()
+
+        async with running_players([visitor]):
+            matches = stream.hello.practice.matches or DEFAULT_MATCHES
+            await runner.play_async(_tables(ruleset, matches), count)
             against = ", ".join(dict.fromkeys(each.name for each in opponents))
             summary = f"{ruleset} against {against}: {score}"
             get_logger().info("practice", bot=stream.hello.name or stream.peer, result=summary)
@@ -122,27 +142,27 @@ class PracticeServer:
 def _tables(ruleset: Ruleset, matches: int) -> Iterator[Table]:
     """Seat the visitor, who is bot 0, in each seat in turn."""
     for number in range(1, matches + 1):
-        bots = tuple((seat - number + 1) % ruleset.seats for seat in range(ruleset.seats))
-        yield Table(number, number, ruleset, bots)
+        yield Table(number, number, ruleset, rotate_seats(tuple(range(ruleset.seats)), number - 1))
 
 
 class _Score:
     def __init__(self) -> None:
-        self.streak = 0
+        self._streaks: FaultStreaks[int] = FaultStreaks()
         self._matches = 0
         self._wins = 0.0
         self._mishaps: Counter[str] = Counter()
 
-    def add(self, match: Match) -> None:
+    def add(self, match: Match) -> bool:
+        """Count a match, and return True if the bot has now faulted too many times in a row."""
         if match.result is None:
             self._mishaps["void"] += 1
-            return
+            return False
         seat = match.table.bots.index(0)
         self._matches += 1
         self._wins += win_shares(match.result)[seat]
-        self.streak = self.streak + 1 if seat in match.faults else 0
         if seat in match.faults:
             self._mishaps[match.faults[seat].cause] += 1
+        return self._streaks.note(0, faulted=seat in match.faults)
 
     def __str__(self) -> str:
         won = f"won {self._wins:g} of {counted(self._matches, 'match', 'matches')}"

@@ -6,7 +6,7 @@ from typing import Any
 
 from croupier.engine.faults import Fault
 from croupier.engine.steps import Step
-from croupier.match.turn import Outcome, Turn, new_turn
+from croupier.match.turn import Outcome, Turn, new_outcome, new_turn
 from croupier.rules import views
 from croupier.rules.result import read_result
 from croupier.rules.ruleset import RulesetInfo
@@ -30,7 +30,7 @@ class Decoder:
         """Read the outcome of a match that was not void."""
         source, seat, result = _Received(self, message), message.seat, read_result(message.result)
         fault = Fault.from_message(message.fault) if message.HasField("fault") else None
-        return Outcome._of(source, 0, seat, result, fault, with_history=self.has_history)
+        return new_outcome(source, 0, seat, result, fault, with_history=self.has_history)
 
 
 class _Received:

@@ -6,7 +6,10 @@ import struct
 from collections.abc import Hashable, Iterable, Mapping
 from typing import Any
 
+from google.protobuf.message import Message
+
 from croupier.engine.position import catalogue_action
+from croupier.engine.steps import Step
 from croupier.errors import GameError
 from croupier.match.loop import Match
 from croupier.match.turn import Turn
@@ -52,15 +55,17 @@ class Encoder:
 
     def add_turn(self, match: Match, turn: Turn, *, recalled: bool = False) -> int:
         """Add a turn and return its id. If the game's code fails, add nothing."""
-        ruleset, seat, mark, encoded = match.ruleset, turn.seat, turn._mark, self._encoded
-        extras = match.extras_at(seat, mark)
+        ruleset, seat, encoded = match.ruleset, turn.seat, self._encoded
+        view, extras = match.observations.for_protocol(seat, turn)
         if extras or recalled or self._json_views or self._history:
             message = game_pb2.Turn(recalled=recalled)
-            self._show(message, match, seat, mark, extras)
+            self._show(message, view, extras)
+            if self._history:
+                _add_history(message, turn.history, ruleset)
             sight = message.SerializeToString(deterministic=True)
         else:
-            view = match.view_at(seat, mark, as_message=True).SerializeToString(deterministic=True)
-            sight = header(_VIEW, len(view)) + view
+            sight = view.SerializeToString(deterministic=True)
+            sight = header(_VIEW, len(sight)) + sight
         if len(sight) > _MAX_SIGHT_BYTES:
             raise _too_large(len(sight))
         try:
@@ -82,14 +87,16 @@ class Encoder:
             match=match.number,
             ruleset=self._id_of(match.ruleset),
             seat=seat,
-            aliases=match.aliases,
+            aliases=match.observations.aliases,
         )
         if match.result is not None:
             write_result(message.result, match.result)
             if seat in match.faults:
                 message.fault.CopyFrom(match.faults[seat].message())
-            mark = len(match.steps)
-            self._show(message, match, seat, mark, match.extras_at(seat, mark))
+            self._show(message, *match.observations.for_protocol(seat, None))
+            if self._history:
+                history = match.observations.history_at(seat, len(match.steps))
+                _add_history(message, history, match.ruleset)
         if (size := message.ByteSize()) > _MAX_SIGHT_BYTES:
             raise _too_large(size)
         self.room -= size
@@ -111,7 +118,9 @@ class Encoder:
         return self._remember((ruleset, legal), game_pb2.Turn(legal=ids))
 
     def _encode_place(self, match: Match, seat: int) -> bytes:
-        part = game_pb2.Turn(ruleset=self._id_of(match.ruleset), seat=seat, aliases=match.aliases)
+        part = game_pb2.Turn(
+            ruleset=self._id_of(match.ruleset), seat=seat, aliases=match.observations.aliases
+        )
         return self._remember((match.ruleset, match.table.bots, seat), part)
 
     def _remember(self, key: Hashable, part: game_pb2.Turn) -> bytes:
@@ -129,30 +138,24 @@ class Encoder:
         return self._ruleset_ids[ruleset]
 
     def _show(
-        self,
-        message: game_pb2.Turn | game_pb2.Outcome,
-        match: Match,
-        seat: int,
-        mark: int,
-        extras: Mapping[str, Any],
+        self, message: game_pb2.Turn | game_pb2.Outcome, view: Message, extras: Mapping[str, Any]
     ) -> None:
-        view = match.view_at(seat, mark, as_message=True)
         if self._json_views:
             message.view_json = json.dumps(views.for_json(view), separators=(",", ":"))
         else:
             message.view = view.SerializeToString(deterministic=True)
         if extras:
             message.extras.update(extras)
-        if self._history:
-            for step in match.history_at(seat, mark):
-                action = None if step.action is None else match.ruleset.ids[step.action]
-                message.history.add(
-                    seat=step.seat,
-                    dice=step.dice,
-                    sides=step.sides,
-                    faces=step.faces,
-                    action=action,
-                )
+
+
+def _add_history(
+    message: game_pb2.Turn | game_pb2.Outcome, history: Iterable[Step], ruleset: Ruleset
+) -> None:
+    for step in history:
+        action = None if step.action is None else ruleset.ids[step.action]
+        message.history.add(
+            seat=step.seat, dice=step.dice, sides=step.sides, faces=step.faces, action=action
+        )
 
 
 def _too_large(size: int) -> GameError:

@@ -10,11 +10,13 @@ from contextlib import asynccontextmanager, nullcontext
 from croupier.console.logs import get_logger
 from croupier.engine.faults import Cause
 from croupier.errors import GameError, describe_error
+from croupier.match.answers import Failure
 from croupier.match.loop import Match
 from croupier.match.player import LATER, Chooser
 from croupier.match.settings import MatchSettings
 from croupier.match.thinking_time import ThinkingTime
 from croupier.match.turn import Turn
+from croupier.server.blame import BlameLedger
 from croupier.server.session import Session, SessionLostError
 from croupier.server.turn_queue import PendingTurn, TurnQueue
 from croupier.text import printable
@@ -40,7 +42,7 @@ class GrpcPlayer:
         cores: asyncio.Semaphore | None,
     ) -> None:
         """`cores` are those that launched bots share. A bot that dials in has its own."""
-        self.unblamed: dict[SessionLostError, set[int]] = {}
+        self.incidents = BlameLedger()
         """Failures that have cost no match, each with the matches that may have caused it."""
         self.thinking = ThinkingTime()
         self._log = get_logger().bind(bot=name)
@@ -127,7 +129,7 @@ class GrpcPlayer:
             try:
                 await session.exchange({}, _ignore)
             except SessionLostError as lost:
-                self._excuse(lost, set())
+                self._excuse(lost)
 
     async def _tell_outcomes(self) -> None:
         """Send outcomes apart from turns, so that trouble with one costs no other match."""
@@ -144,9 +146,7 @@ class GrpcPlayer:
             try:
                 await session.exchange(outstanding, self._hear_after)
             except SessionLostError as lost:
-                self._excuse(
-                    SessionLostError(lost.cause, f"{lost.detail} on hearing an outcome"), set()
-                )
+                self._excuse(SessionLostError(lost.cause, f"{lost.detail} on hearing an outcome"))
                 if not self._dials_in or lost.cause is Cause.TIMEOUT:
                     self._send_no_outcomes()  # They are never faults, so nothing else ends this.
 
@@ -155,7 +155,7 @@ class GrpcPlayer:
         if answer.error and not self._erred_at_an_outcome:
             self._erred_at_an_outcome = True
             detail = f"{printable(answer.error, 300)} on hearing an outcome"
-            self.unblamed[SessionLostError(Cause.CRASH, detail)] = set()
+            self.incidents.excuse(Failure(Cause.CRASH, detail))
 
     def _send_no_outcomes(self) -> None:
         self._takes_outcomes = False
@@ -180,7 +180,7 @@ class GrpcPlayer:
 
     async def _live_session(self) -> Session | None:
         if self._session is not None and not self._session.is_alive:
-            self._excuse(await self._session.loss(), set())
+            self._excuse(await self._session.loss())
         return self._session
 
     async def _new_session(self) -> Session:
@@ -239,26 +239,21 @@ class GrpcPlayer:
 
     def _blame(self, lost: SessionLostError, questions: list[PendingTurn]) -> None:
         self._timed_out = lost if lost.cause is Cause.TIMEOUT else None
-        suspects = [match for match, _ in questions]
-        if len(suspects) != 1 or self._is_first_drop(lost, suspects[0].number):
-            self._excuse(lost, {match.number for match in suspects})
-            for question in questions:
-                self._waiting.add(*question)
-            return
+        # A remote bot's network may fail through no fault of its own.
+        dropped = self._dials_in and self._session is not None and lost.cause is Cause.DISCONNECTION
+        failure, suspects = Failure(lost.cause, lost.detail), {m.number for m, _ in questions}
         self.drop(lost.detail)
-        [culprit] = suspects
-        culprit.fail(lost.cause, lost.detail)
-        self.unblamed = {
-            old: any_of for old, any_of in self.unblamed.items() if culprit.number not in any_of
-        }
-
-    def _is_first_drop(self, lost: SessionLostError, match: int) -> bool:
-        dropped = self._dials_in and self._session and lost.cause is Cause.DISCONNECTION
-        return bool(dropped) and not any(match in any_of for any_of in self.unblamed.values())
-
-    def _excuse(self, lost: SessionLostError, suspects: set[int]) -> None:
+        if self.incidents.blame(failure, suspects, excuse_first=dropped):
+            [(culprit, _)] = questions
+            culprit.fail(*failure)
+            return
         self._log.info("lost the bot", cause=lost.cause.value, detail=lost.detail)
-        self.unblamed[lost] = suspects
+        for question in questions:
+            self._waiting.add(*question)
+
+    def _excuse(self, lost: SessionLostError) -> None:
+        self._log.info("lost the bot", cause=lost.cause.value, detail=lost.detail)
+        self.incidents.excuse(Failure(lost.cause, lost.detail))
         self.drop(lost.detail)
 
 

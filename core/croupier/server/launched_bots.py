@@ -23,18 +23,28 @@ from croupier.system import sandbox_socket, usable_cores
 _EXIT_SECONDS = 1.0
 
 
-@asynccontextmanager
-async def launched_players(
-    bots: Mapping[int, LaunchedBot], settings: MatchSettings, output: OutputSink, cores: int | None
-) -> AsyncIterator[dict[int, GrpcPlayer]]:
-    """Give each bot a player, which launches it at its first turn. No process outlives the body."""
-    launcher, free_cores = _Launcher(settings, output), asyncio.Semaphore(cores or usable_cores())
-    players = {
-        id: GrpcPlayer(bot.name, partial(launcher.start, bot), settings, free_cores)
-        for id, bot in bots.items()
-    }
-    async with launcher.listening(), running_players(players.values()):
-        yield players
+class LaunchedBots:
+    """A player for each launched bot. A player starts its bot's process at its first turn."""
+
+    def __init__(
+        self,
+        bots: Mapping[int, LaunchedBot],
+        settings: MatchSettings,
+        output: OutputSink,
+        cores: int | None,
+    ) -> None:
+        self._launcher = _Launcher(settings, output)
+        free_cores = asyncio.Semaphore(cores or usable_cores())
+        self.players = {
+            id: GrpcPlayer(bot.name, partial(self._launcher.start, bot), settings, free_cores)
+            for id, bot in bots.items()
+        }
+
+    @asynccontextmanager
+    async def running(self) -> AsyncIterator[None]:
+        """Have the players ask their turns while the body runs. No process outlives it."""
+        async with self._launcher.listening(), running_players(self.players.values()):
+            yield
 
 
 async def try_starting(

@@ -53,7 +53,7 @@ class RemoteBots:
         return [door.name for door in self._doors.values() if not door.is_open]
 
     @asynccontextmanager
-    async def playing(self) -> AsyncIterator[None]:
+    async def running(self) -> AsyncIterator[None]:
         """Have the players ask their turns while the body runs, and then send everyone home."""
         async with running_players(self.players.values()):
             yield

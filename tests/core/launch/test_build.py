@@ -6,24 +6,25 @@ import pytest
 
 from croupier import InputError
 from croupier.bots.command import split_command
+from croupier.bots.entrant import Readiness
 from croupier.bots.lookup import find_entrant
 from croupier.bots.spec import BotSpec
 from croupier.match.settings import MatchSettings
-from croupier.runner.prepare import Readiness, call_roll
+from croupier.runner.prepare import prepare_bots
 
 RUN = 'run = "python -m croupier.sdk built.py"\n'
 
 
-def roll(host, *folders):
+def prepare(host, *folders):
     bots = [find_entrant(host, BotSpec(folder, {})) for folder in folders]
-    return call_roll(bots, MatchSettings(), lambda *_: None)
+    return [readiness for _, readiness in prepare_bots(bots, [], MatchSettings())]
 
 
 def test_a_folder_is_built_once_in_place_and_then_plays(host, write, play):
     write("ada/source", "def choose(turn): return turn.legal[-1]")
     build = """build = ["cp source built.py", "sh -c 'echo >> builds'"]\n"""
     write("ada/bot.toml", f'{RUN}{build}games = "Pig"')
-    assert roll(host, "ada", "ada") == [Readiness(("pig",))] * 2
+    assert prepare(host, "ada", "ada") == [Readiness(("pig",))] * 2
     assert Path("ada/builds").read_text() == "\n"
     assert not play("pig", ["ada", "baseline"])[0].faults
 
@@ -39,9 +40,9 @@ def test_a_folder_is_built_once_in_place_and_then_plays(host, write, play):
 def test_a_failed_build_is_an_absence_with_its_cause(host, write, build, absence):
     write("ada/fail", "printf 'Compiling\\na.c:1: error: no ;\\n int x\\n ^\\nBye\\n'; exit 3")
     write("ada/bot.toml", f'{RUN}build = "{build}"')
-    [heard] = roll(host, "ada")
-    assert heard.absence.startswith("did not build: ")
-    assert heard.absence.endswith(absence)
+    [readiness] = prepare(host, "ada")
+    assert readiness.absence.startswith("did not build: ")
+    assert readiness.absence.endswith(absence)
 
 
 @pytest.mark.parametrize(
@@ -59,7 +60,7 @@ def test_a_failed_build_is_an_absence_with_its_cause(host, write, build, absence
 def test_a_mistake_in_a_bot_file_is_named(host, write, text, message):
     write("ada/bot.toml", text)
     with pytest.raises(InputError) as refusal:
-        roll(host, "ada")
+        prepare(host, "ada")
     assert message in str(refusal.value)
 
 

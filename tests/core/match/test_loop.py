@@ -1,8 +1,12 @@
 import pytest
 
 from croupier import Action, Choice, Result, Roll
+from croupier.engine.dice import Secret
 from croupier.engine.faults import Cause, Fault
 from croupier.engine.steps import Chose, Rolled
+from croupier.match.loop import Match
+from croupier.match.settings import MatchSettings
+from croupier.match.table import Table
 from croupier.replays.verify import verify
 from croupier.rules.compose import compose
 from croupier_dice.pig import Pig
@@ -115,3 +119,13 @@ def test_a_game_without_decisions_plays_at_any_size(play):
     assert all(isinstance(step, Rolled) for step in replay.steps)
     assert len(set(replay.scores)) == 5
     assert sorted(replay.places) == [1, 2, 3, 4, 5]
+
+
+def test_a_match_can_be_neither_subclassed_nor_given_another_result(host):
+    with pytest.raises(TypeError, match="write a Player"):
+        type("Paused", (Match,), {})
+    table = Table(1, 1, host.ruleset("pig"), (1, 2))
+    match = Match(table, [None, None], Secret.new("test"), MatchSettings(), Match.advance)
+    for name in ("over", "result", "void", "stopped_at", "decisions"):
+        with pytest.raises(AttributeError):
+            setattr(match, name, getattr(match, name))

@@ -11,9 +11,9 @@ import pytest
 from croupier.bots.lookup import find_entrant
 from croupier.bots.spec import BotSpec
 from croupier.engine.dice import Secret
-from croupier.match.arena import open_arena
 from croupier.match.settings import MatchSettings
 from croupier.match.table import Table
+from croupier.runner.match_runner import MatchRunner
 from croupier.server.clock import time_limit
 
 
@@ -85,14 +85,9 @@ def test_more_thinkers_than_cores_costs_no_bot(host, write, one_core):
     bots = {id: find_entrant(host, spec) for id, spec in enumerate(specs)}
     ruleset = host.ruleset("pennies", options={"rounds": 2})
     tables = [Table(id, id, ruleset, (id, 0)) for id in (1, 2, 3, 4)]
-
-    async def faults():
-        async with open_arena(
-            bots, Secret.new("test"), MatchSettings(move_seconds=2.2), print
-        ) as arena:
-            return [match.faults async for match in arena.play(tables)]
-
-    assert asyncio.run(faults()) == [{}] * 4
+    runner, faults = MatchRunner(bots, Secret.new("test"), MatchSettings(move_seconds=2.2)), []
+    runner.play(tables, lambda match: faults.append(match.faults))
+    assert faults == [{}] * 4
 
 
 def test_the_clock_slows_while_the_host_computes_but_still_runs_out(monkeypatch):

@@ -7,9 +7,9 @@ from croupier.bots.entrant import LaunchedBot
 from croupier.bots.lookup import find_entrant
 from croupier.bots.spec import parse_spec
 from croupier.engine.dice import Secret
-from croupier.match.arena import open_arena
 from croupier.match.settings import MatchSettings
 from croupier.match.table import Table
+from croupier.runner.match_runner import MatchRunner
 from croupier.server.launched_bots import try_starting
 
 
@@ -23,7 +23,9 @@ def test_500_launches_beside_a_live_stream_do_not_hang(host, write):
     ruleset, settings = host.ruleset("liars-dice"), MatchSettings(move_seconds=60)
 
     async def run():
-        async with open_arena(bots, Secret.new("test"), settings, print) as arena:
+        runner = MatchRunner(bots, Secret.new("test"), settings, print)
+        arena = runner.arena
+        async with runner.running():
             for number in range(1, 51):
                 launches = asyncio.create_task(try_starting([brief] * 10, settings, print))
                 [match] = [m async for m in arena.play([Table(number, number, ruleset, (0, 1))])]

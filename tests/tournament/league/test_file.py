@@ -113,7 +113,10 @@ def test_a_mistake_is_named_with_its_line(host, old, new, message):
     ("content", "message"),
     [
         (CLEAN.replace("liars-dice", "chess").encode(), "l.toml, line 5: unknown game `chess`"),
-        (CLEAN.encode("cp1252"), "l.toml, line 1: not UTF-8 text; save it as UTF-8"),
+        (
+            CLEAN.encode("cp1252"),
+            "l.toml, line 1: not UTF-8 text; give a TOML file, saved as UTF-8",
+        ),
         (
             CLEAN.replace("baseline", "hold-at").encode(),
             "`b` plays only pig, and the league has liars-dice",

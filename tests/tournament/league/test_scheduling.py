@@ -10,10 +10,10 @@ from statistics import mean, stdev
 import pytest
 
 from croupier import Host
+from croupier.bots.entrant import Readiness
 from croupier.errors import InputError
 from croupier.replays.replay import DamagedReplayError
 from croupier.replays.verifier import Verifier
-from croupier.runner.prepare import Readiness
 from croupier_tournament.league import scheduling
 from croupier_tournament.league.load import load_league
 from croupier_tournament.league.resume import start_or_resume

@@ -1,26 +1,25 @@
 """Putting a recorded decision to a bot."""
 
 import asyncio
-from collections import deque
-from collections.abc import AsyncIterator, Sequence
-from contextlib import asynccontextmanager
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from croupier.bots.entrant import Entrant, InProcessBot, LaunchedBot, OutputSink
+from croupier.bots.entrant import Entrant, OutputSink
 from croupier.engine.faults import Cause
-from croupier.engine.steps import Chose, Rolled
+from croupier.engine.steps import Chose, pack_steps
 from croupier.errors import GameError, InputError, describe_error
+from croupier.match.answers import Failure, fault_for
 from croupier.match.loop import Match
-from croupier.match.player import LATER, Chooser, Player
+from croupier.match.player import LATER, Chooser
 from croupier.match.settings import MatchSettings
 from croupier.match.table import Table
-from croupier.match.turn import Turn, as_label
-from croupier.players.in_process import InProcessPlayer
+from croupier.match.turn import Turn
+from croupier.players.recorded import RecordedPlayer
 from croupier.plugins.host import Host
 from croupier.replays.replay import Replay
 from croupier.replays.verify import verify
-from croupier.server.launched_bots import launched_players
+from croupier.runner.match_runner import MatchRunner
 from croupier.text import counted, printable
 from croupier_tournament.check.decision import Decision, labelled
 from croupier_tournament.store.match_record import MatchRecord
@@ -88,14 +87,22 @@ class RecordedDecision:
         table = Table(replay.match or 0, replay.deal or 0, self.ruleset, bots)
         self._step = step
         self._settings = replace(settings, step_limit=step)
+        self._secret = secret
         self._chose = _choice_at(replay, step)
         self._by = _played_by(replay, self._chose.seat, step)
-        script = _Script(replay.steps[:step])
-        self._match = _Paused(
-            table, [script] * replay.seats, secret, self._settings, lambda _: None
+        self._answered = asyncio.Event()
+        # The match pauses at the step and is never advanced again, whatever the bot answers.
+        player = RecordedPlayer(pack_steps(replay.steps[: step - 1], self.ruleset.ids))
+        self._match = Match(
+            table, [player] * replay.seats, secret, self._settings, lambda _: self._answered.set()
         )
         self._match.advance()
-        self._turns = [asked for asked in script.asked if asked[0].seat == self._chose.seat]
+        played = [each.action for each in replay.steps[:step] if isinstance(each, Chose)]
+        self._turns = [
+            (turn, action)
+            for turn, action in zip(player.turns, played, strict=True)
+            if turn.seat == self._chose.seat
+        ]
 
     def put_to(self, bot: Entrant, output: OutputSink, *, alone: bool) -> AskResult:
         """Ask the bot. Unless `alone`, give it the seat's earlier turns first, for its state."""
@@ -109,70 +116,28 @@ class RecordedDecision:
         return AskResult(decision, bot.name, recorded[-1], self._by, reply, len(earlier), differed)
 
     async def _ask(self, bot: Entrant, turns: Sequence[Turn], output: OutputSink) -> list[Reply]:
-        async with _player(bot, self._settings, output) as player:
-            ask = player.sit(self._match, self._chose.seat)
-            return [await self._match.reply(ask, turn) for turn in turns]
+        runner = MatchRunner({0: bot}, self._secret, self._settings, output)
+        async with runner.running():
+            choose = runner.players[0].sit(self._match, self._chose.seat)
+            return [await self._reply(choose, turn) for turn in turns]
 
-
-class _Script:
-    """Makes the recorded choices for every seat, and leaves the last one open."""
-
-    def __init__(self, steps: Sequence[Rolled | Chose]) -> None:
-        self.asked: list[tuple[Turn, str]] = []
-        self._actions = deque(step.action for step in steps if isinstance(step, Chose))
-
-    def sit(self, match: Match, seat: int) -> Chooser:
-        return self._choose
-
-    def leave(self, match: Match, seat: int) -> None:
-        pass
-
-    def _choose(self, turn: Turn) -> object:
-        self.asked.append((turn, action := self._actions.popleft()))
-        return action if self._actions else LATER
-
-
-class _Paused(Match):
-    """A match that hears answers, and that none of them moves on."""
-
-    _heard: asyncio.Future[object]
-
-    async def reply(self, ask: Chooser, turn: Turn) -> Reply:
-        self._heard = asyncio.get_running_loop().create_future()
+    async def _reply(self, choose: Chooser, turn: Turn) -> Reply:
         try:
-            answer = ask(turn)
+            answer = choose(turn)
         except GameError:
             raise
         except (Exception, SystemExit) as error:
-            return Reply(None, Cause.CRASH, describe_error(error))
+            answer = Failure(Cause.CRASH, describe_error(error))
         if answer is LATER:
-            answer = await self._heard
-        if isinstance(answer, Reply):
-            return answer
+            await self._answered.wait()
+            self._answered.clear()
+            if self._match.void:
+                raise GameError(self._match.void)
+            answer = self._match.late_answer
         if isinstance(answer, str) and answer in turn.legal:
             return Reply(str(answer))
-        return Reply(None, Cause.ILLEGAL, f"answered `{as_label(answer)}`, which is not legal")
-
-    def answer(self, label: object) -> None:
-        self._heard.set_result(label)
-
-    def fail(self, cause: Cause, detail: str) -> None:
-        self.answer(Reply(None, cause, printable(detail, 300)))
-
-    def abandon(self, reason: str) -> None:
-        self._heard.set_exception(GameError(reason))
-
-
-@asynccontextmanager
-async def _player(
-    bot: Entrant, settings: MatchSettings, output: OutputSink
-) -> AsyncIterator[Player]:
-    if isinstance(bot, InProcessBot):
-        yield InProcessPlayer(bot)
-        return
-    assert isinstance(bot, LaunchedBot)
-    async with launched_players({0: bot}, settings, output, None) as players:
-        yield players[0]
+        fault = fault_for(turn, self._step, answer)
+        return Reply(None, fault.cause, fault.detail)
 
 
 def _choice_at(replay: Replay, step: int) -> Chose:

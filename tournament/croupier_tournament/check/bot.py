@@ -1,5 +1,6 @@
 """Checking a bot: which rulesets it is given, and under what terms."""
 
+import time
 from collections.abc import Sequence
 
 from croupier.bots.entrant import LaunchedBot
@@ -10,10 +11,14 @@ from croupier.errors import InputError
 from croupier.match.settings import MatchSettings
 from croupier.plugins.host import Host
 from croupier.rules.ruleset import Ruleset
-from croupier.runner.bot_output import LastLines
-from croupier.runner.prepare import run_prepare_hooks
+from croupier.runner.bot_output import LastLines, discard_output
+from croupier.runner.prepare import (
+    PreparedBot,
+    probe_bots,
+    run_prepare_hooks,
+)
 from croupier.text import printable
-from croupier_tournament.check.candidate import Candidate, candidate
+from croupier_tournament.check.candidate import candidate
 from croupier_tournament.check.matches import BotTester, Problem
 from croupier_tournament.check.report import BotReport
 from croupier_tournament.league.load import League
@@ -43,7 +48,8 @@ def check_bot(
             report.absence = Problem("absence", absence, log.lines())
             return report
         report.given_every_game = not (league or game or readiness.games)
-        report.start_seconds = entered.time_to_start(settings)
+        if isinstance(bot, LaunchedBot):
+            report.start_seconds = _time_to_start(bot, settings)
         trial = BotTester(host, bot, settings, Secret.new(f"check {seed}"), rounds)
         for rulesets in games:
             get_logger().debug("checking", bot=bot.name, game=rulesets[0].game)
@@ -51,8 +57,15 @@ def check_bot(
     return report
 
 
+def _time_to_start(bot: LaunchedBot, settings: MatchSettings) -> float:
+    """Probe a bot once more, now that it is built, and time that."""
+    began = time.perf_counter()
+    probe_bots([bot], settings, discard_output)
+    return time.perf_counter() - began
+
+
 def _games(
-    host: Host, entered: Candidate, league: League | None, game: Sequence[Ruleset]
+    host: Host, entered: PreparedBot, league: League | None, game: Sequence[Ruleset]
 ) -> list[Sequence[Ruleset]]:
     plays = entered.readiness.plays
     if league:

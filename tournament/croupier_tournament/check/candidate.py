@@ -1,38 +1,23 @@
 """A bot that is built and started once, by itself or as a league would."""
 
 import os
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
-from croupier.bots.entrant import Entrant, LaunchedBot, OutputSink, RemoteBot
+from croupier.bots.entrant import Entrant, OutputSink, RemoteBot
 from croupier.bots.lookup import find_entrant, path_of, submitted_entrant
 from croupier.bots.spec import parse_spec
 from croupier.errors import InputError
 from croupier.match.settings import MatchSettings
 from croupier.plugins.host import Host
-from croupier.runner.bot_output import discard_output
-from croupier.runner.prepare import Readiness, call_roll
+from croupier.runner.prepare import (
+    PreparedBot,
+    prepare_bots,
+)
 from croupier_tournament.league.admission import admit_bots
 from croupier_tournament.league.load import League, load_league
-
-
-@dataclass(frozen=True)
-class Candidate:
-    """A bot, and its answer to the roll call."""
-
-    bot: Entrant
-    readiness: Readiness
-
-    def time_to_start(self, settings: MatchSettings) -> float | None:
-        """Start a launched bot once more, now that it is built, and time that."""
-        if not isinstance(self.bot, LaunchedBot):
-            return None
-        began = time.perf_counter()
-        call_roll([replace(self.bot, build=())], settings, discard_output)
-        return time.perf_counter() - began
 
 
 def read_league(path: Path, host: Host) -> League:
@@ -46,15 +31,14 @@ def read_league(path: Path, host: Host) -> League:
 @contextmanager
 def candidate(
     host: Host, typed: str, league: League | None, settings: MatchSettings, output: OutputSink
-) -> Iterator[Candidate]:
+) -> Iterator[PreparedBot]:
     """Find, build and start a bot. A league's copy of it lasts as long as the body runs."""
     if league is None:
-        bot = find_entrant(host, parse_spec(typed))
-        yield Candidate(bot, *call_roll([bot], settings, output))
+        yield prepare_bots([find_entrant(host, parse_spec(typed))], [], settings, output)[0]
         return
     entered = _as_entered(host, typed, league)
-    with admit_bots(replace(league, settings=settings), [entered], output) as ([bot], [readiness]):
-        yield Candidate(bot, readiness)
+    with admit_bots(replace(league, settings=settings), [entered], output) as [prepared]:
+        yield prepared
 
 
 def _as_entered(host: Host, typed: str, league: League) -> Entrant:

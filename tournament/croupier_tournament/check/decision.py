@@ -27,13 +27,13 @@ class Decision(NamedTuple):
     @classmethod
     def at(cls, match: Match, step: int) -> Self:
         """Look at a match just before a step that is a choice."""
-        state = State(match.ruleset)
-        for earlier in unpack_steps(match.steps, match.ruleset.actions)[: step - 1]:
-            state.apply(earlier)
+        state = State.after(
+            match.ruleset, unpack_steps(match.steps, match.ruleset.actions)[: step - 1]
+        )
         assert isinstance(state.waiting, Choice)
         seat, legal = state.waiting.seat, tuple(state.waiting.legal)
         view = views.for_json(views.as_message(state.game.view(seat)))
-        extras = views.from_struct(views.to_struct(state.game.extras(seat)))
+        extras = views.normalised(state.game.extras(seat))
         return cls(str(match.ruleset), match.number, step, seat, view, extras, legal)
 
     def lines(self) -> list[str]:

@@ -1,6 +1,5 @@
 """Playing a bot through every seat, until its first problem in each game."""
 
-import asyncio
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -13,14 +12,14 @@ from croupier.bots.spec import BotSpec
 from croupier.engine.dice import Secret
 from croupier.engine.steps import Chose, unpack_steps
 from croupier.errors import InputError
-from croupier.match.arena import Arena, open_arena
 from croupier.match.loop import Match
 from croupier.match.settings import MatchSettings
-from croupier.match.table import Table
+from croupier.match.table import Table, one_against
 from croupier.match.thinking_time import ThinkingTime
 from croupier.plugins.host import Host
 from croupier.rules.ruleset import Ruleset
 from croupier.runner.bot_output import LastLines
+from croupier.runner.match_runner import MatchRunner
 from croupier_tournament.check.decision import Decision
 
 # A round has one match in each seat. Unless told how many, play rounds until one of these is met.
@@ -67,21 +66,29 @@ class BotTester:
     def of(self, rulesets: Sequence[Ruleset]) -> GameCheck:
         """Try the bot at one game."""
         finding = GameCheck(rulesets)
-        asyncio.run(self._play(finding, batched=False))
+        self._play(finding, batched=False)
         if finding.decisions and not finding.problem and isinstance(self._bot, LaunchedBot):
-            asyncio.run(self._play(finding, batched=True))
+            self._play(finding, batched=True)
         return finding
 
-    async def _play(self, finding: GameCheck, *, batched: bool) -> None:
+    def _play(self, finding: GameCheck, *, batched: bool) -> None:
         bots = dict(enumerate([self._bot, *self._opponents(finding.rulesets[0].game)]))
         tables, log = _tables(finding.rulesets, len(bots) - 1), LastLines()
+        most_in_play = _AT_ONCE if batched else 1
+        runner = MatchRunner(bots, self._secret, self._settings, log.add, most_in_play=most_in_play)
+        arena, faulty = runner.arena, None
+
+        def on_match(match: Match) -> None:
+            nonlocal faulty
+            if faulty is None and _count_match(match, finding):
+                faulty = match
+            if not batched and (faulty or arena.incidents):
+                runner.stop()
+
         if batched:
-            lots = iter([list(islice(tables, finding.matches, finding.matches + _AT_ONCE))])
+            runner.play(islice(tables, finding.matches, finding.matches + _AT_ONCE), on_match)
         else:
-            lots = self._one_by_one(tables, finding)
-        async with open_arena(bots, self._secret, self._settings, log.add) as arena:
-            faulty = await _until_a_fault(arena, lots, finding)
-        if not batched:
+            runner.play(self._one_by_one(tables, finding), on_match)
             finding.thinking = arena.thinking.get(_CANDIDATE, ThinkingTime())
         # Only now that the bot has ended is its log complete.
         if faulty:
@@ -98,11 +105,11 @@ class BotTester:
         names = sorted({"random", "baseline"}.intersection(self._host.names("bot", game)))
         return [find_entrant(self._host, BotSpec(name, {})) for name in names]
 
-    def _one_by_one(self, tables: Iterator[Table], finding: GameCheck) -> Iterator[list[Table]]:
+    def _one_by_one(self, tables: Iterator[Table], finding: GameCheck) -> Iterator[Table]:
         seats = sum(ruleset.seats for ruleset in finding.rulesets)
         deadline = time.monotonic() + _ENOUGH_SECONDS
         for _ in range(self._rounds or _ENOUGH_ROUNDS):
-            yield from ([table] for table in islice(tables, seats))
+            yield from islice(tables, seats)
             if self._rounds is None and (
                 not 0 < finding.decisions < _ENOUGH_DECISIONS or time.monotonic() > deadline
             ):
@@ -114,31 +121,18 @@ def _tables(rulesets: Sequence[Ruleset], opponents: int) -> Iterator[Table]:
     for round in count():
         for ruleset in rulesets:
             for seat in range(ruleset.seats):
-                bots = [1 + (round + seat) % opponents] * ruleset.seats
-                bots[seat] = _CANDIDATE
+                bots = one_against(_CANDIDATE, 1 + (round + seat) % opponents, ruleset.seats, seat)
                 number = next(numbers)
-                yield Table(number, number, ruleset, tuple(bots))
+                yield Table(number, number, ruleset, bots)
 
 
-async def _until_a_fault(
-    arena: Arena, lots: Iterator[list[Table]], finding: GameCheck
-) -> Match | None:
-    for lot in lots:
-        matches = [match async for match in arena.play(lot)]
-        for match in matches:
-            if match.void:
-                raise InputError(
-                    f"{match.ruleset} failed, through no fault of the bot's: {match.void}"
-                )
-            seat = match.table.bots.index(_CANDIDATE)
-            fault = match.faults.get(seat)
-            steps = unpack_steps(match.steps, match.ruleset.actions)[
-                : fault.step if fault else None
-            ]
-            finding.matches += 1
-            finding.decisions += sum(isinstance(s, Chose) and s.seat == seat for s in steps)
-            if fault:
-                return match
-        if arena.incidents:
-            break
-    return None
+def _count_match(match: Match, finding: GameCheck) -> bool:
+    """Add a match to the bot's totals, and return True if the bot faulted in it."""
+    if match.void:
+        raise InputError(f"{match.ruleset} failed, through no fault of the bot's: {match.void}")
+    seat = match.table.bots.index(_CANDIDATE)
+    fault = match.faults.get(seat)
+    steps = unpack_steps(match.steps, match.ruleset.actions)[: fault.step if fault else None]
+    finding.matches += 1
+    finding.decisions += sum(isinstance(step, Chose) and step.seat == seat for step in steps)
+    return fault is not None

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import sys
-from contextlib import redirect_stdout
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
@@ -55,20 +53,19 @@ def check(
         raise InputError("--league sets the games, the seats and the clock; drop it or the others")
     if narrowed and game is None:
         raise InputError("--rule, --set and --seats need a game; add `--game GAME`")
-    with redirect_stdout(sys.stderr):  # A bot in this process may print.
-        league = read_league(league_file, host) if league_file else None
-        rulesets = []
-        if game is not None:
-            rulesets = rulesets_by_seat_count(host, game, rule or (), parse_options(setting), seats)
-        report = check_bot(
-            host,
-            bot,
-            league=league,
-            game=rulesets,
-            settings=league.settings if league else settings,
-            rounds=matches,
-            seed=seed or "",
-        )
+    league = read_league(league_file, host) if league_file else None
+    rulesets = []
+    if game is not None:
+        rulesets = rulesets_by_seat_count(host, game, rule or (), parse_options(setting), seats)
+    report = check_bot(
+        host,
+        bot,
+        league=league,
+        game=rulesets,
+        settings=league.settings if league else settings,
+        rounds=matches,
+        seed=seed or "",
+    )
     conclude(report, failed=bool(report.problems), as_json=as_json)
 
 
@@ -90,13 +87,13 @@ def ask(
 ) -> None:
     """Put one recorded decision to a bot, to see what it plays now."""
     from croupier.runner.bot_output import OutputEcho, discard_output
-    from croupier.runner.prepare import run_prepare_hooks
+    from croupier.runner.prepare import require_ready, run_prepare_hooks
     from croupier_tournament.check.ask import RecordedDecision
     from croupier_tournament.check.candidate import candidate, read_league
     from croupier_tournament.store.match_record import read_match
 
     host, clock = context.obj, settings_with_clock(move_seconds, no_clock=no_clock)
-    with redirect_stdout(sys.stderr), OutputEcho() as echo:
+    with OutputEcho() as echo:
         league = read_league(league_file, host) if league_file else None
         record = read_match(db, match)
         settings = league.settings if league else record.settings
@@ -107,9 +104,7 @@ def ask(
             question = RecordedDecision(host, record, step, settings)
         ruleset = question.ruleset
         with candidate(host, bot, league, settings, discard_output) as entered:
-            if not entered.readiness.plays(ruleset.game):
-                why = entered.readiness.absence or f"does not play `{ruleset.game}`"
-                raise InputError(f"bot `{entered.bot.name}` {why}")
+            require_ready([entered], host, ruleset.game)
             run_prepare_hooks([entered.bot], ruleset)
             answered = question.put_to(entered.bot, echo.add, alone=alone)
     conclude(answered, failed=answered.reply.cause is not None, as_json=as_json)

@@ -1,17 +1,14 @@
 """`croupier duel` and `croupier balance`."""
 
-import sys
-from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from croupier.cli.options import MoveSeconds, Rules, Seed, SetOptions, parse_options
-from croupier.cli.output import AsJson, print_json, print_table
+from croupier.cli.output import AsJson, print_json, print_lines, print_table
 from croupier.match.settings import settings_with_clock
 from croupier.plugins.host import Host
-from croupier.text import printable
 from croupier_tournament.cli import lab_text
 from croupier_tournament.lab import limits
 
@@ -69,7 +66,7 @@ def duel(
         move_seconds=settings_with_clock(move_seconds).move_seconds,
     )
     code = 0
-    with redirect_stdout(sys.stderr), open_duel(host, ruleset, first, second, plan) as opened:
+    with open_duel(host, ruleset, first, second, plan) as opened:
         try:
             opened.play()
         except KeyboardInterrupt:
@@ -77,7 +74,7 @@ def duel(
     if as_json:
         print_json(opened.report())
     else:
-        print(*map(printable, lab_text.duel_lines(opened.report())), sep="\n")
+        print_lines(*lab_text.duel_lines(opened.report()))
     raise typer.Exit(code)
 
 
@@ -103,11 +100,10 @@ def balance(
 
     host: Host = context.obj
     ruleset = host.ruleset(game, rule or (), parse_options(setting), seats)
-    with redirect_stdout(sys.stderr):
-        measured = Balance(host, ruleset, Secret.new(seed), settings_with_clock(move_seconds))
-        report = measured.report(bot, matches)
+    measured = Balance(host, ruleset, Secret.new(seed), settings_with_clock(move_seconds))
+    report = measured.report(bot, matches)
     if as_json:
         print_json(report)
         return
     print_table(*lab_text.balance_table(report))
-    print("", *map(printable, lab_text.balance_notes(report)), sep="\n")
+    print_lines("", *lab_text.balance_notes(report))

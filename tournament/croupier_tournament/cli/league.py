@@ -4,22 +4,24 @@ from __future__ import annotations
 
 import math
 import shlex
-import sys
-from contextlib import redirect_stdout
 from importlib import resources
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from croupier.cli.output import AsJson, print_json
+from croupier.cli.output import AsJson, print_json, print_lines
+from croupier.console.stdout import real_stdout
 from croupier.errors import InputError, errors_at
 from croupier.files.reading import file_error
-from croupier.text import counted, printable
-from croupier_tournament.cli.options import Database, DatabaseOption, Workers, database_for
+from croupier.text import counted
+from croupier_tournament.cli.options import Database, DatabaseOption, Workers
 from croupier_tournament.cli.plan_text import print_plan
 from croupier_tournament.cli.standings_text import print_standings
 from croupier_tournament.standings.document import WITHOUT_LUCK
+from croupier_tournament.store.paths import (
+    default_database,
+)
 
 if TYPE_CHECKING:
     from croupier.plugins.host import Host
@@ -49,7 +51,7 @@ def run(
     if workers is not None and dask is not None:
         raise InputError("--workers and --dask conflict; drop one")
     deadline = math.inf if until is None else parse_deadline(until).timestamp()
-    league, path = load_league(file, context.obj), database_for(file, db)
+    league, path = load_league(file, context.obj), db or default_database(file)
     work = run_league(league, context.obj, path, workers, dask, deadline)
     print_outcome(path, work, as_json=as_json)
 
@@ -64,7 +66,7 @@ def print_outcome(path: Path, work: RunSummary, *, as_json: bool) -> None:
         return
     print_standings(document)
     played = counted(work.played, "match", "matches")
-    print(printable(f"Played {played} in {work.seconds:.1f} s. The replays are in {path}."))
+    print_lines(f"Played {played} in {work.seconds:.1f} s. The replays are in {path}.")
 
 
 def close(db: Database, as_json: AsJson = False) -> None:
@@ -79,8 +81,8 @@ def close(db: Database, as_json: AsJson = False) -> None:
     if as_json:
         print_json({"secret": secret.key.hex(), "secret_hash": secret.hash})
         return
-    print(printable(f"{document['name']} is closed, with {document['unplayed']:,} left unplayed."))
-    print(f"Secret:  {secret.key.hex()}\nSHA-256: {secret.hash}")
+    print_lines(f"{document['name']} is closed, with {document['unplayed']:,} left unplayed.")
+    print_lines(f"Secret:  {secret.key.hex()}", f"SHA-256: {secret.hash}")
 
 
 def new_league(
@@ -96,9 +98,9 @@ def new_league(
         raise InputError(f"{error.filename} is already there; name a new file") from None
     except (OSError, ValueError) as error:
         raise file_error(file, error) from error
-    print(printable(f"Edit {file}. To see what it will take, and to play it:"))
+    print_lines(f"Edit {file}. To see what it will take, and to play it:")
     for verb in ("plan", "run"):
-        print(printable(f"  croupier league {verb} {shlex.quote(str(file))}"))
+        print_lines(f"  croupier league {verb} {shlex.quote(str(file))}")
 
 
 def plan(
@@ -111,7 +113,9 @@ def plan(
     from croupier_tournament.league.load import load_league
     from croupier_tournament.plan.estimate import plan_league
 
-    document = plan_league(load_league(file, context.obj), context.obj, database_for(file, db))
+    document = plan_league(
+        load_league(file, context.obj), context.obj, db or default_database(file)
+    )
     if as_json:
         print_json(document)
     else:
@@ -147,7 +151,7 @@ def standings(
     if as_json:
         print_json(document)
     elif as_csv:
-        sys.stdout.buffer.write(standings_csv(document))
+        real_stdout().buffer.write(standings_csv(document))
     else:
         print_standings(document, every_pair=every_pair)
 
@@ -166,10 +170,10 @@ def handback(
     if as_json:
         print_json({"folders": {bot: str(out / name) for bot, name in folders.items()}})
         return
-    print(printable(f"Wrote a folder for each of {counted(len(folders), 'bot')} in {out}."))
+    print_lines(f"Wrote a folder for each of {counted(len(folders), 'bot')} in {out}.")
     for bot, name in folders.items():
         if name != bot:
-            print(printable(f"`{bot}` is in {out / name}"))
+            print_lines(f"`{bot}` is in {out / name}")
 
 
 def _take_out_luck(league: dict[str, Any], host: Host, store: Store) -> None:
@@ -177,7 +181,7 @@ def _take_out_luck(league: dict[str, Any], host: Host, store: Store) -> None:
     from croupier_tournament.store.replays import ReplayReader
 
     reader = ReplayReader(store)
-    with redirect_stdout(sys.stderr), errors_at("--without-luck"):
+    with errors_at("--without-luck"):
         shares = shares_without_luck(host, reader)
     for id, game in zip(reader.rulesets, league["games"], strict=True):
         for row in game["standings"] if id in shares else ():

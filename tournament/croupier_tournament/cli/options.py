@@ -24,8 +24,3 @@ DatabaseOption = Annotated[
     Path | None,
     typer.Option(metavar="FILE", help="The database. By default, LEAGUE.db in this folder."),
 ]
-
-
-def database_for(file: Path, db: Path | None) -> Path:
-    """Return the database that a user named, or else the one that goes with a league's file."""
-    return db or Path(f"{file.stem}.db")

@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
-from croupier.cli.output import print_table
-from croupier.text import counted, format_duration, printable
+from croupier.cli.output import print_lines, print_table
+from croupier.text import counted, format_duration
 from croupier_tournament.cli.standings_text import NO_DECISIONS, print_absent
 from croupier_tournament.standings.document import ruleset_title
 
@@ -13,21 +13,21 @@ _SLOWEST_SHOWN = 5
 
 def print_plan(plan: Mapping[str, Any]) -> None:
     """Print the document that `plan_league` returns."""
-    print(printable(f"{plan['name']}: {counted(plan['matches'], 'match', 'matches')}"))
+    print_lines(f"{plan['name']}: {counted(plan['matches'], 'match', 'matches')}")
     for game in plan["games"]:
         _print_game(game)
     print_absent(plan["absent"])
-    print()
+    print_lines("")
     if plan["slowest"] is not None:
-        print(printable(f"Slowest bot: {plan['slowest']}."))
-        print(f"Time: roughly {format_duration(plan['seconds'])}{_on_all_cores(plan)}.")
+        print_lines(f"Slowest bot: {plan['slowest']}.")
+        print_lines(f"Time: roughly {format_duration(plan['seconds'])}{_on_all_cores(plan)}.")
     if plan["remote"]:
-        print(f"Not timed: {counted(len(plan['remote']), 'remote bot')}.")
-    print(f"Disk: about {_size(plan['bytes'])}, and up to 1 MB of log for each launched bot.")
+        print_lines(f"Not timed: {counted(len(plan['remote']), 'remote bot')}.")
+    print_lines(f"Disk: about {_size(plan['bytes'])}, and up to 1 MB of log for each launched bot.")
 
 
 def _print_game(game: Mapping[str, Any]) -> None:
-    print(f"\n{ruleset_title(game)}: {counted(game['matches'], 'match', 'matches')}")
+    print_lines("", f"{ruleset_title(game)}: {counted(game['matches'], 'match', 'matches')}")
     rows = [
         [
             row["bot"],
@@ -41,13 +41,13 @@ def _print_game(game: Mapping[str, Any]) -> None:
     for row in game["bots"]:
         if row["faults"]:
             often = f"{row['faults']:,} of {counted(row['trials'], 'trial')}"
-            print(printable(f"{row['bot']} had a fault in {often} ({row['first_fault']})."))
+            print_lines(f"{row['bot']} had a fault in {often} ({row['first_fault']}).")
     if not game["has_decisions"]:
-        print(NO_DECISIONS)
+        print_lines(NO_DECISIONS)
     elif game["gap"] == 1:
-        print("That is too few matches to tell bots apart; raise `meetings`.")
+        print_lines("That is too few matches to tell bots apart; raise `meetings`.")
     elif game["gap"] is not None:
-        print(
+        print_lines(
             f"It can resolve a gap of {100 * game['gap']:.1f} points of win share."
             " To halve that, multiply `meetings` by 4."
         )

@@ -1,13 +1,14 @@
 """`croupier play`."""
 
-from contextlib import ExitStack
+import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from croupier.cli.options import MoveSeconds, NoClock, Rules, Seed, SetOptions, parse_options
-from croupier.cli.output import AsJson, json_output
+from croupier.cli.output import AsJson, print_lines
+from croupier.console.stdout import real_stdout
 from croupier.match.settings import settings_with_clock
 from croupier.plugins.host import Host
 
@@ -31,36 +32,33 @@ def play(
     as_json: AsJson = False,
 ) -> None:
     """Play one match, and tell it move by move."""
-    from croupier.engine.dice import Secret
-    from croupier.engine.roll_off import roll_off
+    from croupier.players.terminal import TerminalPlayer
     from croupier.replays import narration
     from croupier.replays.transcript import write_transcript
-    from croupier.runner.prepare import warn_of_seed
-    from croupier_tournament.lab.one_match import Single
-    from croupier_tournament.store.queries import Store
-    from croupier_tournament.store.single_matches import check_holds_singles
+    from croupier.runner.single_match import SingleMatch
+    from croupier_tournament.store.single_matches import recording_singles
 
     settings = settings_with_clock(move_seconds, no_clock=no_clock)
     host: Host = context.obj
     ruleset = host.ruleset(game, rule or (), parse_options(setting), seats=len(bots))
-    single = Single(host, ruleset, bots, settings)
-    warn_of_seed(seed, single.bots)
-    secret, has_person = Secret.new(seed), None in single.bots
-    order, heats = (range(len(bots)), []) if in_order else roll_off(ruleset, secret)
-    single.reseat(order)
-    with ExitStack() as stack:
-        store = stack.enter_context(Store.writing(db)) if db else None
-        if store:
-            check_holds_singles(store)
+    single = SingleMatch.prepare(host, ruleset, bots, seed, settings)
+    heats = [] if in_order else single.roll_for_seats()
+    screen = sys.stderr if as_json else real_stdout()
+    person = TerminalPlayer(narration.distinct_names(single.names), screen)
+    fingerprints = [bot.fingerprint if bot else "" for bot in single.bots]
+    identities = dict(enumerate(zip(single.names, fingerprints, strict=True), 1))
+    with recording_singles(db, host.plugins, ruleset, single.secret, identities) as recording:
         if not as_json:
-            print(*narration.narrate_opening(ruleset, single.names, heats), sep="\n")
-        replay = single.play(secret, store)
+            print_lines(*narration.narrate_opening(ruleset, single.names, heats))
+        match = single.play(person, recording.last_match + 1)
+        replay = single.verified_replay(match)
+        recording.add(match)
+    host.announce(replay)
     if as_json:
-        print(write_transcript(replay, secret, None, show_secret=True), file=json_output())
+        print_lines(write_transcript(replay, single.secret, None, show_secret=True))
+    elif None in single.bots:  # The person has seen the steps already.
+        print_lines(*narration.narrate_result(replay))
     else:
-        told = (
-            narration.narrate_result(replay) if has_person else narration.narrate(replay, ruleset)
-        )
-        print(*told, sep="\n")
+        print_lines(*narration.narrate(replay, ruleset))
     if replay.void:
         raise typer.Exit(1)

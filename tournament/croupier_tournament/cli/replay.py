@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from croupier.cli.output import AsJson, conclude
+from croupier.cli.output import AsJson, conclude, print_lines
 from croupier.console.logs import get_logger
 from croupier.errors import InputError, describe_error
 from croupier_tournament.cli.options import Database, DatabaseOrExport, MatchNumber, Workers
@@ -72,7 +72,7 @@ def show(
     if as_json:
         print_json({"match": replay.match, "seat": seat, "lines": lines})
     else:
-        print(*lines, sep="\n")
+        print_lines(*lines)
 
 
 def verify(
@@ -95,7 +95,7 @@ def export(db: Database, match: MatchNumber = None) -> None:
         for row in reader.rows(match):
             with reader.reporting_damage(row):
                 replay = reader.replay(row)
-            print(reader.transcript(replay, row))
+            print_lines(reader.transcript(replay, row))
 
 
 @contextmanager

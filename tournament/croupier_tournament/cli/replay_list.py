@@ -4,9 +4,9 @@ import json
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from croupier.cli.output import json_output
+from croupier.cli.output import print_lines
+from croupier.console.stdout import real_stdout
 from croupier.errors import match_name
-from croupier.text import printable
 from croupier_tournament.store.replays import ReplayReader
 from croupier_tournament.store.rows import MatchRow
 
@@ -40,7 +40,7 @@ def _entry(reader: ReplayReader, row: MatchRow) -> dict[str, Any]:
 
 def print_as_json(entries: Iterable[dict[str, Any]]) -> None:
     """Print one JSON array."""
-    out = json_output()
+    out = real_stdout()
     print("[", end="", file=out)
     for index, entry in enumerate(entries):
         print(",\n" if index else "\n", json.dumps(entry), end="", file=out)
@@ -54,7 +54,7 @@ def print_as_text(entries: Iterable[dict[str, Any]]) -> None:
         seats = ", ".join(_seat(entry, seat) for seat in range(len(entry["bots"])))
         void = "" if entry["places"] else "  [void]"
         superseded = "  [superseded]" if entry["superseded"] else ""
-        print(printable(f"{entry['match']:>6}  {game}  {seats}{void}{superseded}"))
+        print_lines(f"{entry['match']:>6}  {game}  {seats}{void}{superseded}")
 
 
 def _seat(entry: dict[str, Any], seat: int) -> str:

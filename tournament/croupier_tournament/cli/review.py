@@ -1,14 +1,12 @@
 """`croupier review`."""
 
-import sys
-from contextlib import redirect_stdout
 from typing import Annotated, Any
 
 import typer
 
-from croupier.cli.output import AsJson, print_json
+from croupier.cli.output import AsJson, print_json, print_lines
 from croupier.errors import errors_at
-from croupier.text import counted, printable
+from croupier.text import counted
 from croupier_tournament.cli.options import Database
 from croupier_tournament.standings.document import ruleset_title
 
@@ -29,14 +27,14 @@ def review(
     from croupier_tournament.review.mistakes import Review
     from croupier_tournament.store.queries import Store
 
-    with redirect_stdout(sys.stderr), Store.reading(db) as store, errors_at(db):
+    with Store.reading(db) as store, errors_at(db):
         document = Review(context.obj, store, bot).document(matches, top)
     if as_json:
         print_json(document)
         return
     parts = [_lines(document["bot"], game) for game in document["games"]]
     parts += [[f"Left out: {reason}"] for reason in document["left_out"]]
-    print("\n\n".join("\n".join(map(printable, lines)) for lines in parts))
+    print_lines(*[line for lines in parts for line in ["", *lines]][1:])
 
 
 def _lines(bot: str, game: dict[str, Any]) -> list[str]:

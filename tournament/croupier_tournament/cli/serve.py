@@ -3,25 +3,25 @@
 from __future__ import annotations
 
 import math
-import os
-import sys
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, TextIO
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from croupier.cli.options import MoveSeconds, NoClock
-from croupier.cli.output import AsJson, print_json, print_table
+from croupier.cli.output import AsJson, print_json, print_lines, print_table
+from croupier.console.stdout import real_stdout
 from croupier.errors import InputError
 from croupier.match.settings import settings_with_clock
 from croupier_tournament.cli.options import DatabaseOption
+from croupier_tournament.store.paths import (
+    default_database,
+)
 
 if TYPE_CHECKING:
-    from croupier.match.settings import MatchSettings
-    from croupier.plugins.host import Host
-    from croupier.server.endpoint import Endpoint
+    pass
 
 
 def serve(
@@ -48,26 +48,26 @@ def serve(
     """Run a league for bots that dial in, or without a file, a practice server."""
     import asyncio
 
+    from croupier.runner.practice_server import serve_practice
     from croupier.server.endpoint import Endpoint
 
     endpoint = Endpoint.of(host, port, tls_cert, tls_key)
-    announce = partial(_announce, as_json=as_json, out=sys.stdout)
+    announce = partial(_announce, as_json=as_json)
     if file is None:
         if db or new_token:
             raise InputError("--db and --new-token are for a league; name its file too")
         settings = settings_with_clock(move_seconds, no_clock=no_clock)
-        return asyncio.run(_practise(context.obj, endpoint, settings, announce))
+        return asyncio.run(serve_practice(context.obj, endpoint, settings, announce))
     if move_seconds is not None:
         raise InputError(f"a league takes `move_seconds` from its file; set it in {file}")
 
     from croupier.console.logs import get_logger
     from croupier_tournament.cli.league import print_outcome
-    from croupier_tournament.cli.options import database_for
     from croupier_tournament.league.load import load_league
     from croupier_tournament.run.recorder import open_league
     from croupier_tournament.run.served_league import check_servable, serve_league
 
-    league, path = load_league(file, context.obj), database_for(file, db)
+    league, path = load_league(file, context.obj), db or default_database(file)
     check_servable(league)
     settings = replace(league.settings, move_seconds=math.inf) if no_clock else league.settings
     with open_league(league, context.obj, path) as recorder:
@@ -79,33 +79,13 @@ def serve(
     return None
 
 
-async def _practise(
-    host: Host, endpoint: Endpoint, settings: MatchSettings, announce: partial[None]
-) -> None:
-    import asyncio
-
-    from croupier.protocol.constants import TOKEN_VARIABLE
-    from croupier.runner.practice_server import PracticeServer
-    from croupier.server.endpoint import serving
-    from croupier.server.remote_bots import new_token
-
-    token = None if endpoint.is_loopback else new_token()
-    token = os.environ.get(TOKEN_VARIABLE) or token
-    async with serving(endpoint, PracticeServer(host, settings, token).admit, settings) as address:
-        announce(address, {"everyone": token} if token else {})
-        await asyncio.Event().wait()
-
-
-def _announce(address: str, tokens: dict[str, str], *, as_json: bool, out: TextIO) -> None:
-    from contextlib import redirect_stdout
-
-    with redirect_stdout(out):
-        if as_json:
-            print_json({"address": address, "tokens": tokens})
-        else:
-            print(f"Listening on {address}. Ctrl-C stops the server.")
-            if tokens:
-                print("\nThese tokens are shown only now:\n")
-                print_table(["bot", "token"], tokens.items())
-                print()
-    out.flush()
+def _announce(address: str, tokens: dict[str, str], *, as_json: bool) -> None:
+    if as_json:
+        print_json({"address": address, "tokens": tokens})
+        return
+    print_lines(f"Listening on {address}. Ctrl-C stops the server.")
+    if tokens:
+        print_lines("", "These tokens are shown only now:", "")
+        print_table(["bot", "token"], tokens.items())
+        print_lines("")
+    real_stdout().flush()

@@ -3,7 +3,7 @@
 import textwrap
 from collections.abc import Iterator, Sequence
 
-from croupier.cli.output import print_table
+from croupier.cli.output import print_lines, print_table
 from croupier.text import counted, format_duration, printable
 from croupier_tournament.standings.document import WITHOUT_LUCK, Document, ruleset_title
 
@@ -16,34 +16,34 @@ _WITHOUT_RIVALS = (">#", "bot", ">matches", ">score", ">faults")
 def print_standings(league: Document, *, every_pair: bool = False) -> None:
     """Print the document that `standings.standings` returns."""
     to_come = f", {league['unplayed']:,} unplayed" if league["unplayed"] else ""
-    print(printable(f"{league['name']}: {counted(league['matches'], 'match', 'matches')}{to_come}"))
+    print_lines(f"{league['name']}: {counted(league['matches'], 'match', 'matches')}{to_come}")
     if league["against"]:
-        print(printable(f"A gauntlet against {', '.join(league['against'])}."))
+        print_lines(f"A gauntlet against {', '.join(league['against'])}.")
     present = league["thinking"].keys() - {each["bot"] for each in league["absent"]}
     for game in league["games"]:
-        print(f"\n{ruleset_title(game)}")
+        print_lines("", ruleset_title(game))
         rows = [_row(bot) for bot in game["standings"]]
         if game["seats"] == 1:
             rows = [[cell for cell in row if cell[0] in _WITHOUT_RIVALS] for row in rows]
         _print_rows(rows)
         for note in _notes(game):
-            print(printable(note))
+            print_lines(note)
         if others := sorted(present - {row["bot"] for row in game["standings"]}):
-            print(printable(f"Not playing this game: {', '.join(others)}."))
+            print_lines(f"Not playing this game: {', '.join(others)}.")
         _print_head_to_head(game, every_pair)
     if league["overall"]:
         _print_overall(league["overall"])
     _print_thinking(league["thinking"])
     print_absent(league["absent"])
-    print()
+    print_lines("")
     for remark in _remarks(league):
-        print(printable(remark))
+        print_lines(remark)
 
 
 def print_absent(absent: Sequence[Document]) -> None:
     """Print the table of bots that failed to build or start, if there are any."""
     if absent:
-        print(f"\nLeft out: {counted(len(absent), 'bot')}")
+        print_lines("", f"Left out: {counted(len(absent), 'bot')}")
         print_table(["bot", "reason"], [[each["bot"], each["reason"]] for each in absent])
 
 
@@ -108,9 +108,9 @@ def _print_head_to_head(game: Document, every_pair: bool) -> None:
     if game["seats"] == 1 or not game["matches"]:
         return
     if len(bots) > _RIVALS_A_LINE and not every_pair:
-        print("For each pair's results, add --head-to-head to `croupier league standings`.")
+        print_lines("For each pair's results, add --head-to-head to `croupier league standings`.")
         return
-    print("\nHead to head: how often the row's bot was placed above the column's")
+    print_lines("", "Head to head: how often the row's bot was placed above the column's")
     for first in range(0, len(bots), _RIVALS_A_LINE):
         rivals = range(len(bots))[first : first + _RIVALS_A_LINE]
         rows = [
@@ -121,12 +121,12 @@ def _print_head_to_head(game: Document, every_pair: bool) -> None:
 
 
 def _print_overall(overall: Document) -> None:
-    print("\nOverall")
+    print_lines("", "Overall")
     rows = overall["standings"]
     _print_rows([[*_standing(bot), *_estimate(bot, "points", "points", ".1%")] for bot in rows])
     for note in _too_close(rows):
-        print(printable(note))
-    print(textwrap.fill(overall["method"], 100))
+        print_lines(note)
+    print_lines(*textwrap.wrap(overall["method"], 100))
 
 
 def _print_thinking(thinking: Document) -> None:
@@ -143,7 +143,7 @@ def _print_thinking(thinking: Document) -> None:
         for bot, each in sorted(timed.items(), key=lambda item: -item[1]["seconds"])
     ]
     if rows:
-        print("\nThinking time")
+        print_lines("", "Thinking time")
         print_table(["bot", ">decisions", ">mean", ">longest wait", ">in all"], rows)
 
 

@@ -1,14 +1,13 @@
 """`croupier report` and `croupier web`."""
 
-import sys
-from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from croupier.cli.output import AsJson, print_json, print_table
-from croupier.text import counted, printable
+from croupier.cli.output import AsJson, print_json, print_lines, print_table
+from croupier.console.stdout import real_stdout
+from croupier.text import counted
 
 
 def report(
@@ -27,8 +26,7 @@ def report(
     from croupier_tournament.web.league.report_folder import check_free, write_site
 
     check_free(out)
-    with redirect_stdout(sys.stderr):  # A plugin may print.
-        files, replays, aliases = make_report(context.obj, db, anonymous=anonymous)
+    files, replays, aliases = make_report(context.obj, db, anonymous=anonymous)
     write_site(out, files)
     index, size = out / "index.html", sum(map(len, files.values()))
     if as_json:
@@ -36,7 +34,7 @@ def report(
         return
     if aliases:
         print_table(["alias", "bot"], sorted((alias, name) for name, alias in aliases.items()))
-    print(printable(f"Wrote {index}, with {counted(replays, 'replay')}, in {size / 1e6:.1f} MB."))
+    print_lines(f"Wrote {index}, with {counted(replays, 'replay')}, in {size / 1e6:.1f} MB.")
 
 
 def web(
@@ -58,4 +56,9 @@ def web(
     """Serve live standings, every replay, and a table to play at."""
     from croupier_tournament.web.server import application, serve
 
-    serve(application(context.obj, db, [address, *(allow_host or ())]), address, port)
+    serve(application(context.obj, db, [address, *(allow_host or ())]), address, port, _announce)
+
+
+def _announce(url: str) -> None:
+    print_lines(f"Serving {url} until Ctrl-C.")
+    real_stdout().flush()

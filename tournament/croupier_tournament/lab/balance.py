@@ -10,11 +10,15 @@ from croupier.engine.dice import Secret
 from croupier.errors import InputError
 from croupier.match.loop import Match
 from croupier.match.settings import MatchSettings
+from croupier.match.table import one_against
 from croupier.plugins.host import Host
 from croupier.replays.replay import Replay
 from croupier.rules.action import Action
 from croupier.rules.ruleset import Ruleset
-from croupier.runner.prepare import make_ready
+from croupier.runner.prepare import (
+    prepare_bots,
+    require_ready,
+)
 from croupier_tournament.lab import limits
 from croupier_tournament.lab.faults import FaultyBotError
 from croupier_tournament.lab.measures import Measures, share
@@ -109,7 +113,9 @@ class Balance:
     @contextmanager
     def _series(self, bot: BotArgument, ruleset: Ruleset) -> Iterator[Series]:
         bots = [find_bot(self._host, each) for each in (bot, "random")]
-        make_ready(self._host, bots, ruleset, self._settings)
+        bots = require_ready(
+            prepare_bots(bots, [ruleset], self._settings), self._host, ruleset.game
+        )
         try:
             yield Series(self._host, ruleset, bots, self._secret, self._settings)
         except FaultyBotError as error:
@@ -118,10 +124,9 @@ class Balance:
 
 def _measure(series: Series, matches: int, new: Collection[Action]) -> dict[str, Any]:
     ruleset, measures, skill = series.ruleset, Measures(new), Measures(())
-    seats = range(ruleset.seats)
     has_skill = series.bots[BOT].name != "random" and ruleset.seats > 1
     # The bot takes each seat in turn, against `random` in the others.
-    skill_tables = [tuple(BOT if seat == own else RANDOM for seat in seats) for own in seats]
+    skill_tables = [one_against(BOT, RANDOM, ruleset.seats, seat) for seat in range(ruleset.seats)]
     skill_tables *= -(-matches // ruleset.seats) if has_skill else 0
     with progress(matches + len(skill_tables)) as show:
 
@@ -132,10 +137,7 @@ def _measure(series: Series, matches: int, new: Collection[Action]) -> dict[str,
         series.play(enumerate([(BOT,) * ruleset.seats] * matches + skill_tables, 1), hear)
     wins = [each[table.index(BOT)] for each, table in zip(skill.wins, skill_tables, strict=True)]
     return {
-        "game": ruleset.game,
-        "rules": list(ruleset.rules),
-        "options": dict(ruleset.options),
-        "seats": ruleset.seats,
+        **ruleset.as_json(),
         **measures.report(),
         **(share("skill", wins) if wins else {"skill": None, "skill_interval": None}),
         "faults": series.faults.listed(),

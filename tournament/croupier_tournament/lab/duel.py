@@ -14,22 +14,29 @@ from croupier.console.logs import get_logger
 from croupier.console.progress import progress
 from croupier.engine.dice import Secret
 from croupier.errors import InputError
+from croupier.launch.build import build_in_place
 from croupier.match.loop import Match
 from croupier.match.settings import MatchSettings, settings_with_clock
+from croupier.match.table import one_against, rotate_seats
 from croupier.plugins.host import Host
 from croupier.replays.narration import distinct_names
 from croupier.replays.replay import Replay
 from croupier.rules.result import win_shares
 from croupier.rules.ruleset import Ruleset
 from croupier.rules.waits import Result
-from croupier.runner.prepare import make_ready, warn_of_seed
+from croupier.runner.prepare import (
+    build_then_sandbox,
+    prepare_bots,
+    require_ready,
+    warn_of_seed,
+)
 from croupier_tournament.lab import limits
 from croupier_tournament.lab.duel_scores import DuelScores
 from croupier_tournament.lab.faults import FaultyBotError
 from croupier_tournament.lab.intervals import ERROR, ScoreSample
 from croupier_tournament.lab.series import Series
 from croupier_tournament.lab.stopping_rule import FIRST_BATCH, LeadEstimate
-from croupier_tournament.store.single_matches import keeping
+from croupier_tournament.store.single_matches import recording_singles
 
 FIRST, SECOND, FIELD = range(3)
 _QUIET_SECONDS = 5.0
@@ -97,10 +104,9 @@ class Duel:
             size = finding.next_batch()
 
     def _seating(self, deal: int, play: int) -> tuple[int, ...]:
-        if not self._has_field:
-            return (SECOND, FIRST) if play else (FIRST, SECOND)
-        seats = self._series.ruleset.seats
-        return tuple(play if seat == (deal - 1) % seats else FIELD for seat in range(seats))
+        if self._has_field:
+            return one_against(play, FIELD, self._series.ruleset.seats, rotation=deal - 1)
+        return rotate_seats((FIRST, SECOND), play)
 
     def _hear(self, play: int, show: Callable[[int], None], match: Match, replay: Replay) -> None:
         wins = win_shares(Result(replay.places))
@@ -127,10 +133,7 @@ class Duel:
         names = [bot.name for bot in self._series.bots]
         share_interval = ScoreSample(tally.shares(FIRST)).interval(planned=self._went_to_plan)
         return {
-            "game": ruleset.game,
-            "rules": list(ruleset.rules),
-            "options": dict(ruleset.options),
-            "seats": ruleset.seats,
+            **ruleset.as_json(),
             "first": names[FIRST],
             "second": names[SECOND],
             "field": names[FIELD] if self._has_field else None,
@@ -180,8 +183,14 @@ def open_duel(
     )
     for index, name in enumerate(distinct_names([bot.name for bot in bots[:FIELD]])):
         bots[index] = replace(bots[index], name=name)
-    bots = make_ready(host, bots, ruleset, settings, sandbox=plan.sandbox)
+    builder = build_then_sandbox if plan.sandbox else build_in_place
+    bots = require_ready(
+        prepare_bots(bots, [ruleset], settings, builder=builder), host, ruleset.game
+    )
     warn_of_seed(plan.seed, bots)
     series = Series(host, ruleset, bots, Secret.new(plan.seed), settings)
-    with keeping(None if plan.db is None else Path(plan.db), series) as keep:
-        yield Duel(series, plan, keep)
+    path = None if plan.db is None else Path(plan.db)
+    identities = {index: (bot.name, bot.fingerprint) for index, bot in enumerate(bots)}
+    with recording_singles(path, host.plugins, ruleset, series.secret, identities) as recording:
+        series.last_match = recording.last_match
+        yield Duel(series, plan, recording.add)

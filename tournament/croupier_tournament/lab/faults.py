@@ -4,8 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
-from croupier.engine.faults import Cause, Fault
-from croupier.match.settings import FAULTS_IN_A_ROW
+from croupier.engine.faults import FAULTS_IN_A_ROW, Cause, Fault, FaultStreaks
 
 MOST_TIMEOUTS = 30
 
@@ -24,23 +23,20 @@ class FaultLog:
     def __init__(self, names: Sequence[str]) -> None:
         self.counts: Counter[int] = Counter()
         self._names = names
-        self._in_a_row: Counter[int] = Counter()
+        self._streaks: FaultStreaks[int] = FaultStreaks()
         self._timeouts: Counter[int] = Counter()
         self._latest: dict[int, str] = {}
 
     def note(self, match: int, bots: Sequence[int], faults: Sequence[Fault]) -> None:
         """Note a match, and raise FaultyBotError if that was one fault too many."""
         faulted = {bots[fault.seat]: fault for fault in faults}
-        for bot in bots:
-            if bot not in faulted:
-                self._in_a_row[bot] = 0
+        at_limit = [bot for bot in set(bots) if self._streaks.note(bot, faulted=bot in faulted)]
         for bot, fault in faulted.items():
             self.counts[bot] += 1
-            self._in_a_row[bot] += 1
             self._timeouts[bot] += fault.cause is Cause.TIMEOUT
             self._latest[bot] = f"{fault.cause} in match {match}: {fault.detail}"
         for bot in faulted:
-            if self._in_a_row[bot] == FAULTS_IN_A_ROW:
+            if bot in at_limit:
                 raise self._error(bot, f"faulted in {FAULTS_IN_A_ROW} matches in a row")
             if self._timeouts[bot] == MOST_TIMEOUTS:
                 raise self._error(bot, f"ran out of time in {MOST_TIMEOUTS} matches")

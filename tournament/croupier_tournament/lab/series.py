@@ -1,14 +1,11 @@
 """Playing runs of deals for an experiment, each run with the bots freshly launched."""
 
-import asyncio
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import aclosing
 from typing import TypeAlias
 
 from croupier.bots.entrant import Entrant
 from croupier.engine.dice import Secret
 from croupier.errors import InputError
-from croupier.match.arena import open_arena
 from croupier.match.loop import Match
 from croupier.match.settings import MatchSettings
 from croupier.match.table import Table
@@ -16,7 +13,7 @@ from croupier.plugins.host import Host
 from croupier.replays.replay import Replay
 from croupier.replays.verify import NOT_DETERMINISTIC, verify
 from croupier.rules.ruleset import Ruleset
-from croupier.runner.bot_output import discard_output
+from croupier.runner.match_runner import MatchRunner
 from croupier_tournament.lab.faults import FaultLog
 
 Seating: TypeAlias = tuple[int, tuple[int, ...]]
@@ -53,27 +50,20 @@ class Series:
             Table(number, deal, self.ruleset, bots)
             for number, (deal, bots) in enumerate(seatings, self.last_match + 1)
         )
-        asyncio.run(self._play(tables, hear))
 
-    async def _play(self, tables: Iterable[Table], hear: Callable[[Match, Replay], None]) -> None:
-        async with (
-            open_arena(
-                dict(enumerate(self.bots)), self.secret, self._settings, discard_output
-            ) as arena,
-            aclosing(arena.play(tables)) as matches,
-        ):
-            async for match in matches:
-                replay = self._checked_replay(match)
-                self.last_match = match.number
-                hear(match, replay)
-                self.faults.note(match.number, match.table.bots, replay.faults)
+        def finish(match: Match) -> None:
+            replay = self._checked_replay(match)
+            self.last_match = match.number
+            hear(match, replay)
+            self.faults.note(match.number, match.table.bots, replay.faults)
+
+        MatchRunner(dict(enumerate(self.bots)), self.secret, self._settings).play(tables, finish)
 
     def _checked_replay(self, match: Match) -> Replay:
         # Leaving a void match out could bias the result, as the bots' play may be what voids it.
         if match.void:
             raise FailedGameError(f"{self.ruleset} failed in a match: {match.void}; fix its plugin")
-        names = [self.bots[bot].name for bot in match.table.bots]
-        replay = Replay.decode(match.packed(), match.number, self.ruleset, names)
+        replay = match.replay([self.bots[bot].name for bot in match.table.bots])
         if not self._is_verified and verify(replay, self.ruleset, self.secret):
             raise FailedGameError(f"{self.ruleset} {NOT_DETERMINISTIC}")
         self._is_verified = True

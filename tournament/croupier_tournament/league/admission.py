@@ -1,16 +1,19 @@
 """Finding out which of a league's bots can be seated."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
-from croupier.bots.entrant import Entrant, LaunchedBot, OutputSink
-from croupier.errors import InputError, errors_at, match_name
-from croupier.runner.prepare import Readiness, call_roll, run_prepare_hooks
+from croupier.bots.entrant import Entrant, OutputSink, Readiness
+from croupier.errors import InputError, errors_at
+from croupier.runner.prepare import (
+    PreparedBot,
+    prepare_bots,
+)
 from croupier.text import counted, printable
 from croupier_tournament.league import scheduling
-from croupier_tournament.league.isolation import in_custody
+from croupier_tournament.league.isolation import league_builder
 from croupier_tournament.league.load import League
 
 
@@ -25,32 +28,24 @@ def admit_league(
     with errors_at(league.path):  # Before the builds, which may take long.
         for ruleset in league.rulesets:
             scheduling.scheduler_for(league, ruleset, [bot.name for bot in league.bots])
-    with admit_bots(league, league.bots, output, database) as (bots, readinesses):
+    with admit_bots(league, league.bots, output, database) as prepared:
+        readinesses = [readiness for _, readiness in prepared]
         _check_enough(league, readinesses)
-        yield replace(league, bots=bots), readinesses
+        yield replace(league, bots=[bot for bot, _ in prepared]), readinesses
 
 
 @contextmanager
 def admit_bots(
     league: League, bots: Sequence[Entrant], output: OutputSink, database: Path | None = None
-) -> Iterator[tuple[list[Entrant], list[Readiness]]]:
-    """Copy, build and start each bot once, as this league does.
+) -> Iterator[list[PreparedBot]]:
+    """Prepare bots as this league does: from copies, and in its sandbox.
 
     The copies are kept beside the database or, without one, for as long as the body runs.
     """
-    with errors_at(league.path):
-        for ruleset in league.rulesets:
-            run_prepare_hooks(bots, ruleset)
-    with in_custody(league, bots, output, database) as held:
-        admitted = [_with_games_spelt_out(bot, league) for bot, _ in held]
-        ready = [bot for bot, (_, failure) in zip(admitted, held, strict=True) if not failure]
+    with league_builder(league, database) as builder:
         with errors_at(league.path):
-            heard = iter(call_roll(ready, league.settings, output))
-        readinesses = [
-            Readiness(absence=failure) if failure else _with_a_game(next(heard), league)
-            for _, failure in held
-        ]
-        yield admitted, readinesses
+            prepared = prepare_bots(bots, league.rulesets, league.settings, output, builder)
+        yield [PreparedBot(bot, _with_a_game(readiness, league)) for bot, readiness in prepared]
 
 
 def _check_enough(league: League, readinesses: list[Readiness]) -> None:
@@ -63,17 +58,6 @@ def _check_enough(league: League, readinesses: list[Readiness]) -> None:
                 remedy = f"fix the others: {absent[0]}" if absent else "add bots"
                 raise InputError(f"{ruleset} has only {counted(bots, 'bot')} to seat; {remedy}")
         scheduling.check_schedule(league, readinesses)
-
-
-def _with_games_spelt_out(bot: Entrant, league: League) -> Entrant:
-    """Read `Liar's Dice` in a bot.toml as the league's `liars-dice`."""
-    if not isinstance(bot, LaunchedBot):
-        return bot
-    games = list(bot.games)
-    for index, typed in enumerate(games):
-        with suppress(InputError):
-            games[index] = match_name("game", typed, {each.game for each in league.rulesets})
-    return replace(bot, games=tuple(games))
 
 
 def _with_a_game(readiness: Readiness, league: League) -> Readiness:

@@ -3,14 +3,14 @@
 from dataclasses import asdict, replace
 from typing import NamedTuple
 
-from croupier.bots.entrant import Entrant
+from croupier.bots.entrant import Entrant, Readiness
 from croupier.console.logs import get_logger
 from croupier.engine.dice import Secret
 from croupier.errors import InputError
 from croupier.plugins.host import Host
 from croupier.replays.verify import verify
 from croupier.rules.ruleset import Ruleset
-from croupier.runner.prepare import Readiness, warn_of_seed
+from croupier.runner.prepare import warn_of_seed
 from croupier_tournament.league import scheduling
 from croupier_tournament.league.load import League
 from croupier_tournament.store.queries import Store

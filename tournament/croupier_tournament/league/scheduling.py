@@ -5,11 +5,10 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from croupier.bots.entrant import RemoteBot
+from croupier.bots.entrant import Readiness, RemoteBot
 from croupier.console.logs import get_logger
 from croupier.errors import InputError
 from croupier.rules.ruleset import RulesetInfo
-from croupier.runner.prepare import Readiness
 from croupier.text import counted
 from croupier_tournament.league.load import League
 from croupier_tournament.schedule.bot_versions import inherited_tables

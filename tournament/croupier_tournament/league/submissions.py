@@ -13,8 +13,9 @@ from croupier.errors import InputError
 from croupier.files.reading import resolve_typed_path
 from croupier.launch.unpack import is_clutter
 from croupier.text import printable
-
-_RESULTS = ("*.db", "*.db-*", "*.db.lock", "*.logs", "*.bots")
+from croupier_tournament.store.paths import (
+    RESULT_PATTERNS,
+)
 
 
 def find_submissions(
@@ -56,7 +57,7 @@ def own_path(bot: Entrant) -> Path | None:
 
 def is_result(path: Path) -> bool:
     """Tell whether a path is named like a league's database, logs or copies."""
-    return any(map(path.match, _RESULTS))
+    return any(map(path.match, RESULT_PATTERNS))
 
 
 def _files_in(command: Sequence[str]) -> Sequence[str]:

@@ -1,22 +1,21 @@
 """What a league will cost and what it can show, as the document that `--json` prints."""
 
 import math
-import sys
 from collections import Counter
 from collections.abc import Sequence
-from contextlib import redirect_stdout, suppress
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from croupier.bots.entrant import Entrant, LaunchedBot, OutputSink, RemoteBot
+from croupier.bots.entrant import Entrant, LaunchedBot, OutputSink, Readiness, RemoteBot
 from croupier.bots.lookup import find_entrant
 from croupier.bots.spec import BotSpec
 from croupier.console.logs import get_logger
+from croupier.engine.faults import FAULTS_IN_A_ROW
 from croupier.errors import InputError
-from croupier.match.settings import FAULTS_IN_A_ROW
 from croupier.plugins.host import Host
 from croupier.rules.ruleset import Ruleset
-from croupier.runner.prepare import Readiness, run_prepare_hooks
+from croupier.runner.prepare import run_prepare_hooks
 from croupier.system import usable_cores
 from croupier_tournament.league.admission import admit_league
 from croupier_tournament.league.load import League
@@ -33,7 +32,7 @@ def plan_league(league: League, host: Host, path: Path) -> dict[str, Any]:
     database.check_writable(path)
     logs = BotLogs(path)
     try:
-        with redirect_stdout(sys.stderr), admit_league(league, logs.add, path) as (league, heard):
+        with admit_league(league, logs.add, path) as (league, heard):
             games = [_game(league, heard, each, host, logs.add) for each in league.rulesets]
     finally:
         logs.save()
@@ -78,10 +77,7 @@ def _game(
                 sizes.append(trial.bytes / trial.matches)
     sizes = sizes or [usual.bytes / usual.matches]
     return {
-        "game": ruleset.game,
-        "rules": ruleset.rules,
-        "options": ruleset.options,
-        "seats": ruleset.seats,
+        **ruleset.as_json(),
         "matches": scheduler.size(),
         "bytes": round(scheduler.size() * sum(sizes) / len(sizes)),
         "has_decisions": usual.decisions > 0,

@@ -4,16 +4,16 @@ import asyncio
 import itertools
 import time
 from collections.abc import Iterator
-from contextlib import aclosing
 from typing import NamedTuple
 
 from croupier.bots.entrant import Entrant, OutputSink
 from croupier.engine.dice import Secret
 from croupier.engine.faults import Fault
-from croupier.match.arena import Arena, open_arena
+from croupier.match.loop import Match
 from croupier.match.settings import MatchSettings
-from croupier.match.table import Table
+from croupier.match.table import Table, one_against
 from croupier.rules.ruleset import Ruleset
+from croupier.runner.match_runner import MatchRunner
 from croupier_tournament.store.rows import MatchRow
 
 _BOT, _RIVAL = range(2)
@@ -42,43 +42,49 @@ def time_bot(
     bot: Entrant, rival: Entrant, ruleset: Ruleset, settings: MatchSettings, output: OutputSink
 ) -> Timing:
     """Play a bot against copies of a rival, with dice that no league will use."""
-
-    async def play() -> Timing:
-        async with open_arena(
-            {_BOT: bot, _RIVAL: rival}, Secret.new(None), settings, output
-        ) as arena:
-            return await _Stopwatch(arena, ruleset).run()
-
-    return asyncio.run(play())
+    runner = MatchRunner({_BOT: bot, _RIVAL: rival}, Secret.new(None), settings, output)
+    return _Stopwatch(runner, ruleset).run()
 
 
 class _Stopwatch:
-    def __init__(self, arena: Arena, ruleset: Ruleset) -> None:
-        self._arena = arena
+    def __init__(self, runner: MatchRunner, ruleset: Ruleset) -> None:
+        self._runner = runner
+        self._arena = runner.arena
         self._ruleset = ruleset
-        self._matches = 0
-        self._launched = self._started = time.perf_counter()
-        self._is_heard = not arena.timed_players
+        self._matches = self._decisions = self._bytes = self._cut_off_after = 0
+        self._faults: list[Fault] = []
+        self._launched = self._started = 0.0
+        self._is_heard = not runner.arena.timed_players
+        self._elapsed = 0.0
 
-    async def run(self) -> Timing:
-        decisions = size = cut_off_after = 0
-        faults: list[Fault] = []
-        async with aclosing(self._arena.play_freely(self._tables())) as matches:
-            async for match in matches:
-                if match is not None:
-                    self._matches += 1
-                    decisions += match.decisions
-                    size += _bytes_of(MatchRow.of(match, 0))
-                    fault = match.faults.get(match.table.bots.index(_BOT))
-                    faults += [fault] if fault else []
-                answers = sum(each.decisions for each in self._arena.thinking.values())
-                if not self._is_heard and (answers or faults):
-                    self._is_heard, self._started = True, time.perf_counter()
-                if self._seconds() > _LONGEST_SECONDS and self._arena.in_play:
-                    cut_off_after = answers
-                    break
-        start = self._started - self._launched
-        return Timing(self._matches, decisions, size, faults, start, self._seconds(), cut_off_after)
+    def run(self) -> Timing:
+        asyncio.run(self._runner.play_as_ready(self._tables(), self._count))
+        return Timing(
+            matches=self._matches,
+            decisions=self._decisions,
+            bytes=self._bytes,
+            faults=self._faults,
+            start_seconds=self._started - self._launched,
+            seconds=self._elapsed,
+            cut_off_after=self._cut_off_after,
+        )
+
+    def _count(self, match: Match | None) -> None:
+        if match is not None:
+            self._matches += 1
+            self._decisions += match.decisions
+            self._bytes += _bytes_of(MatchRow.of(match, 0))
+            if fault := match.faults.get(match.table.bots.index(_BOT)):
+                self._faults.append(fault)
+        answers = sum(each.decisions for each in self._arena.thinking.values())
+        if not self._is_heard and (answers or self._faults):
+            self._is_heard, self._started = True, time.perf_counter()
+        self._elapsed = (
+            self._seconds()
+        )  # Read here, to leave out the time that the bot takes to exit.
+        if self._elapsed > _LONGEST_SECONDS and self._arena.in_play:
+            self._cut_off_after = answers
+            self._runner.stop()
 
     def _seconds(self) -> float:
         """Leave out a bot's start. It is launched at its first turn, which may never come."""
@@ -88,14 +94,14 @@ class _Stopwatch:
     def _tables(self) -> Iterator[Table | None]:
         """Put more matches in play as more finish, so that a quick bot gets batches of turns."""
         seats = self._ruleset.seats
+        self._launched = self._started = time.perf_counter()  # The server is now listening.
         for number in itertools.count(1):
             while self._arena.in_play > min(self._matches, _MOST_IN_PLAY):
                 yield None
             enough = _SHORTEST_SECONDS if number > _FEWEST_MATCHES else _LONGEST_SECONDS
             if self._seconds() > enough:
                 return
-            bots = tuple(_BOT if seat == number % seats else _RIVAL for seat in range(seats))
-            yield Table(number, number, self._ruleset, bots)
+            yield Table(number, number, self._ruleset, one_against(_BOT, _RIVAL, seats, number))
 
 
 def _bytes_of(row: MatchRow) -> int:

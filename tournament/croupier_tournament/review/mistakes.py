@@ -81,10 +81,7 @@ class Review:
             worst = heapq.nlargest(top, worst + mistakes, key=lambda each: each.decision.loss)
         ruleset = values.ruleset
         return {
-            "game": ruleset.game,
-            "rules": ruleset.rules,
-            "options": ruleset.options,
-            "seats": ruleset.seats,
+            **ruleset.as_json(),
             **counts,
             "loss_per_match": loss / counts["matches"],
             "costliest": [self._describe(values, *mistake) for mistake in worst],
@@ -94,9 +91,7 @@ class Review:
         self, values: Values, decision: JudgedDecision, replay: Replay, seat: int
     ) -> dict[str, Any]:
         with reporting_value_errors(values.ruleset):
-            state = State(values.ruleset)
-            for step in replay.steps[: decision.step - 1]:
-                state.apply(step)
+            state = State.after(values.ruleset, replay.steps[: decision.step - 1])
             position = state.text(seat, distinct_names(replay.bots))
         words = ["croupier", "replay", "show", str(self._store.path), str(replay.match)]
         words += ["--step", str(decision.step)]

@@ -1,8 +1,8 @@
 """Playing one stretch of the schedule. This knows no database."""
 
 import time
-from collections.abc import AsyncIterable, Callable, Iterable, Iterator, Mapping
-from contextlib import aclosing
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
 from itertools import repeat
@@ -10,12 +10,13 @@ from typing import NamedTuple, TypeAlias
 
 from croupier.bots.entrant import Entrant, OutputSink
 from croupier.engine.dice import Secret
-from croupier.match.arena import Arena, Incident, open_arena
+from croupier.match.arena import Arena, Incident
 from croupier.match.loop import Match
 from croupier.match.settings import MatchSettings
 from croupier.match.table import Table
 from croupier.match.thinking_time import ThinkingTime
 from croupier.rules.ruleset import Ruleset
+from croupier.runner.match_runner import MatchRunner
 from croupier_tournament.run.suspension import Suspensions
 from croupier_tournament.store.rows import MatchRow
 from croupier_tournament.store.unplayed import UnplayedTables
@@ -52,7 +53,7 @@ class BotActivity(NamedTuple):
     thinking: dict[int, ThinkingTime]
 
 
-async def play_block(
+def play_block(
     lineup: Lineup,
     tables: Iterable[Table],
     suspensions: Suspensions,
@@ -61,38 +62,40 @@ async def play_block(
     cores: int | None = None,
 ) -> BotActivity:
     """Play tables with one launch of each bot, and deliver their rows in order."""
-    async with (
-        open_arena(lineup.bots, lineup.secret, lineup.settings, output, cores) as arena,
-        aclosing(arena.play(tables)) as matches,
-    ):
-        await score(lineup, arena, matches, suspensions, deliver)
-    return BotActivity(arena.incidents, arena.thinking)
+    runner = MatchRunner(lineup.bots, lineup.secret, lineup.settings, output, cores=cores)
+    with closing(ResultCollector(lineup, runner.arena, suspensions, deliver)) as collector:
+        runner.play(tables, collector.add)
+    return BotActivity(runner.arena.incidents, runner.arena.thinking)
 
 
-async def score(
-    lineup: Lineup,
-    arena: Arena,
-    matches: AsyncIterable[Match | None],
-    suspensions: Suspensions,
-    deliver: Deliver,
-) -> None:
-    """Deliver finished matches a few times a second, and suspend bots as they earn it."""
-    ids = {ruleset: id for id, ruleset in lineup.rulesets.items()}
-    rows: list[MatchRow] = []
-    deliver_at = 0.0
-    for id, bot in suspensions.suspended:
-        arena.suspend(bot, lineup.rulesets[id])
-    try:
-        async for match in matches:
-            if match is not None:
-                id = ids[match.ruleset]
-                rows.append(MatchRow.of(match, id))
-                if (match.faults or suspensions.running) and not match.void:
-                    for bot in suspensions.note(id, match.table.bots, match.faults):
-                        arena.suspend(bot, match.ruleset)
-            if rows and time.monotonic() > deliver_at:
-                due, rows = rows, []
-                deliver(due)
-                deliver_at = time.monotonic() + _DELIVERY_SECONDS
-    finally:
-        deliver(rows)
+class ResultCollector:
+    """Turns finished matches into rows, delivers them in batches, and applies suspensions."""
+
+    def __init__(
+        self, lineup: Lineup, arena: Arena, suspensions: Suspensions, deliver: Deliver
+    ) -> None:
+        self._ruleset_ids = {ruleset: id for id, ruleset in lineup.rulesets.items()}
+        self._arena = arena
+        self._suspensions = suspensions
+        self._deliver = deliver
+        self._rows: list[MatchRow] = []
+        self._deliver_at = 0.0
+        for id, bot in suspensions.suspended:
+            arena.suspend(bot, lineup.rulesets[id])
+
+    def add(self, match: Match | None) -> None:
+        """Take a finished match, if there is one, and deliver the rows if they are due."""
+        if match is not None:
+            id = self._ruleset_ids[match.ruleset]
+            self._rows.append(MatchRow.of(match, id))
+            if (match.faults or self._suspensions.streaks.lengths) and not match.void:
+                for bot in self._suspensions.note(id, match.table.bots, match.faults):
+                    self._arena.suspend(bot, match.ruleset)
+        if time.monotonic() > self._deliver_at and self._rows:
+            due, self._rows = self._rows, []
+            self._deliver(due)
+            self._deliver_at = time.monotonic() + _DELIVERY_SECONDS
+
+    def close(self) -> None:
+        """Deliver the remaining rows."""
+        self._deliver(self._rows)

@@ -1,6 +1,5 @@
 """Running a league: open it, and then play whatever is missing, here or on workers."""
 
-import asyncio
 import math
 import time
 from itertools import takewhile
@@ -112,7 +111,7 @@ class _Run:
         tables = recorder.lineup.tables(queue.block(size, self._processes))
         if math.isfinite(queue.deadline):
             tables = takewhile(lambda _: queue.may_go_on(), tables)
-        block = play_block(
+        activity = play_block(
             recorder.lineup, tables, recorder.suspensions, recorder.record, recorder.logs.add
         )
-        recorder.record_activity(asyncio.run(block))
+        recorder.record_activity(activity)

@@ -1,10 +1,9 @@
 """A league that is open for play: where its results go, and who hears of them."""
 
-import sys
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, redirect_stdout
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
@@ -149,8 +148,7 @@ class Recorder:
 def open_league(league: League, host: Host, path: Path) -> Iterator[Recorder]:
     """Start a league in the database at `path`, or bring that up to date with the league's file."""
     logs = BotLogs(path)
-    # What an in-process bot or a plugin prints must not end up among the results.
-    with bound_contextvars(league=league.name), redirect_stdout(sys.stderr):
+    with bound_contextvars(league=league.name):
         database.check_writable(path)
         try:
             with (

@@ -2,21 +2,22 @@
 
 import time
 from collections.abc import Callable, Iterator
-from contextlib import aclosing
+from contextlib import closing
 
 import numpy as np
 
 from croupier.bots.entrant import Entrant, LaunchedBot, RemoteBot
 from croupier.console.logs import get_logger
 from croupier.errors import InputError, match_name
-from croupier.match.arena import Arena, open_arena
+from croupier.match.arena import Arena
 from croupier.match.player import Player
 from croupier.match.settings import MatchSettings
 from croupier.match.table import Table
+from croupier.runner.match_runner import MatchRunner
 from croupier.server.endpoint import Endpoint, serving
 from croupier.server.remote_bots import RemoteBots, new_token, token_hash
 from croupier_tournament.league.load import League
-from croupier_tournament.run.blocks import BotActivity, score
+from croupier_tournament.run.blocks import BotActivity, ResultCollector
 from croupier_tournament.run.recorder import Recorder
 from croupier_tournament.store.unplayed import select_tables
 
@@ -65,21 +66,21 @@ async def serve_league(
         names, hashes, {each.game for each in lineup.rulesets.values()}, settings
     )
     bots: dict[int, Entrant | Player] = {**lineup.bots, **remote_bots.players}
-    async with (
-        serving(endpoint, remote_bots.admit, settings) as address,
-        open_arena(bots, lineup.secret, settings, recorder.logs.add) as arena,
-    ):
+    runner = MatchRunner(bots, lineup.secret, settings, recorder.logs.add)
+    arena = runner.arena
+    async with serving(endpoint, remote_bots.admit, settings) as address:
         # Only now, so that a port that is taken does not cost tokens that nobody has seen.
         with store.transaction():
             for id, token in issued.items():
                 store.set_token(id, token_hash(token))
         announce(address, {names[id]: token for id, token in issued.items()})
-        arena.timed_players = arena.timed_players | remote_bots.players
         tables = _TablePicker(recorder, remote_bots, arena).tables()
+        collector = ResultCollector(lineup, arena, recorder.suspensions, recorder.record)
         try:
             with recorder.playing():
-                async with remote_bots.playing(), aclosing(arena.play_freely(tables)) as matches:
-                    await score(lineup, arena, matches, recorder.suspensions, recorder.record)
+                async with remote_bots.running():
+                    with closing(collector):
+                        await runner.play_as_ready(tables, collector.add)
         finally:
             recorder.record_activity(BotActivity(arena.incidents, arena.thinking))
 

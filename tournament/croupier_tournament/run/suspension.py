@@ -3,8 +3,7 @@
 import json
 from collections.abc import Collection, Iterable, Sequence
 
-from croupier.engine.faults import Cause
-from croupier.match.settings import FAULTS_IN_A_ROW
+from croupier.engine.faults import Cause, FaultStreaks
 from croupier.v1 import game_pb2
 from croupier_tournament.store.rows import MatchRow
 
@@ -18,8 +17,7 @@ class Suspensions:
     def __init__(self, matches: Iterable[tuple[int, Sequence[int], Collection[int]]]) -> None:
         self.suspended: set[tuple[int, int]] = set()
         """Pairs of a ruleset's id and a bot's."""
-        self.running: dict[tuple[int, int], int] = {}
-        """For such pairs, the faults since the last match without one."""
+        self.streaks: FaultStreaks[tuple[int, int]] = FaultStreaks()
         for match in matches:
             self.note(*match)
 
@@ -27,20 +25,16 @@ class Suspensions:
         """Note a match's bots and its faulted seats. Return the bots that it suspends."""
         newly = []
         for seat, bot in enumerate(bots):
-            streak = self.running.pop((ruleset, bot), 0) + 1
-            if seat not in faulted or (ruleset, bot) in self.suspended:
-                continue
-            if streak < FAULTS_IN_A_ROW:
-                self.running[ruleset, bot] = streak
-            else:
-                self.suspended.add((ruleset, bot))
+            key = ruleset, bot
+            if key not in self.suspended and self.streaks.note(key, faulted=seat in faulted):
+                self.suspended.add(key)
                 newly.append(bot)
         return newly
 
     def follow(self, rows: Sequence[MatchRow]) -> int:
         """Note rows that were played elsewhere, for as long as they agree. Return how many did."""
         for count, row in enumerate(rows):
-            if row.faults or self.running or self.suspended:
+            if row.faults or self.streaks.lengths or self.suspended:
                 if not self.agree_with(row):
                     return count
                 if row.places:

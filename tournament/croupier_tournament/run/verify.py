@@ -11,10 +11,9 @@ from google.protobuf.message import DecodeError
 from croupier.console.progress import progress
 from croupier.errors import InputError, errors_at
 from croupier.match.loop import Match
-from croupier.match.player import Chooser
 from croupier.match.settings import MatchSettings
 from croupier.match.table import Table
-from croupier.match.turn import Turn
+from croupier.players.recorded import RecordedPlayer
 from croupier.plugins.host import Host
 from croupier.replays.replay import DamagedReplayError
 from croupier.replays.verification_report import VerificationReport
@@ -122,22 +121,11 @@ class _Rerun:
         try:
             id, deal, bots = self._reader.scheduled(row.id)
             ruleset, secret = self._rulesets[id]
-            self._steps = game_pb2.Replay.FromString(row.replay).steps
+            player = RecordedPlayer(game_pb2.Replay.FromString(row.replay).steps)
         except (DamagedReplayError, DecodeError, KeyError, TypeError):
             return False
-        self._actions = ruleset.actions
-        table, players = Table(row.id, deal, ruleset, bots), [self] * len(bots)
-        match = Match(table, players, secret, self._SETTINGS, Match.advance)
+        table = Table(row.id, deal, ruleset, bots)
+        match = Match(table, [player] * len(bots), secret, self._SETTINGS, Match.advance)
         match.advance()
-        return (
-            not match.stopped_at and self._bots.issuperset(bots) and MatchRow.of(match, id) == row
-        )
-
-    def sit(self, match: Match, seat: int) -> Chooser:
-        return self._recorded
-
-    def leave(self, match: Match, seat: int) -> None:
-        pass
-
-    def _recorded(self, turn: Turn) -> str:
-        return self._actions[self._steps[turn._mark + 1]]
+        is_same = not match.stopped_at and MatchRow.of(match, id) == row
+        return is_same and self._bots.issuperset(bots)

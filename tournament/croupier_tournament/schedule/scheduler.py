@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from croupier_tournament.schedule.block_design import cycles
-from croupier_tournament.schedule.tables import Tables, count_meetings
+from croupier_tournament.schedule.gauntlet import gauntlet_rounds
+from croupier_tournament.schedule.tables import Tables, count_meetings, with_rotations
 
 _Counts = NDArray[np.int64]
 
@@ -98,30 +99,12 @@ class Scheduler:
             return self._gauntlet(met, late, seated, wanted)
         count = self._cycles_for(wanted * self.plays / self.seats)
         whole = itertools.islice(cycles(self.bots, self.seats), count)
-        return [self._turned(tables[is_late[tables].any(axis=1)]) for tables in whole]
+        return [with_rotations(tables[is_late[tables].any(axis=1)], self.plays) for tables in whole]
 
     def _gauntlet(
         self, met: _Counts, challengers: list[int], staff: list[int], wanted: float
     ) -> list[Tables]:
-        """Seat each challenger with the same cycles of the staff, as far as it lacks them."""
-        rounds, gain = [], (self.seats - 1) * self.seats // self.plays
-        between = met[np.ix_(challengers, staff)]
-        challenger_ids, staff_ids = np.array(challengers), np.array(staff)
-        for done, cycle in enumerate(cycles(len(staff), self.seats - 1)):
-            if between.min() >= wanted:
-                break
-            lacking = between < min((done + 1) * gain, wanted)
-            who, where = np.nonzero(lacking[:, cycle].any(axis=2))
-            np.add.at(between, (who[:, None], cycle[where]), self.seats // self.plays)
-            tables = np.column_stack([challenger_ids[who], staff_ids[cycle[where]]])
-            turns = done + np.arange(len(tables))[:, None] + np.arange(self.seats)
-            rounds.append(self._turned(np.take_along_axis(tables, turns % self.seats, axis=1)))
-        return [tables for tables in rounds if len(tables)]
-
-    def _turned(self, tables: Tables) -> Tables:
-        """Turn each table through all its seats, unless repeating its deal is going to."""
-        turns = range(self.seats // self.plays)
-        return np.concatenate([np.roll(tables, turn, axis=1) for turn in turns])
+        return gauntlet_rounds(met, challengers, staff, wanted, self.seats, self.plays)
 
 
 def _layers(missing: _Counts) -> list[Tables]:

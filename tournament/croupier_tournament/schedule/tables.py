@@ -28,3 +28,9 @@ def number_alike(tables: Tables) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
     numbers = np.empty_like(order)
     numbers[order] = is_new.cumsum() - 1
     return numbers, order[is_new]
+
+
+def with_rotations(tables: Tables, plays: int) -> Tables:
+    """Add every rotation of each table's seats, unless the `plays` of its deal will rotate them."""
+    rotations = range(tables.shape[1] // plays)
+    return np.concatenate([np.roll(tables, rotation, axis=1) for rotation in rotations])

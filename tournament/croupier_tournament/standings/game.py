@@ -47,10 +47,7 @@ class GameStandings:
             for bot, keys in ranks.items()
         ]
         document = {
-            "game": ruleset.game,
-            "rules": ruleset.rules,
-            "options": ruleset.options,
-            "seats": ruleset.seats,
+            **ruleset.as_json(),
             "matches": matches,
             "decisions": totals.decisions,
             "has_decisions": totals.decisions > 0 if matches else len(ruleset.actions) > 1,

@@ -6,6 +6,9 @@ from pathlib import Path
 
 from croupier.console.logs import get_logger
 from croupier.runner.bot_output import MAX_LOG_BYTES, OutputTails
+from croupier_tournament.store.paths import (
+    logs_folder,
+)
 
 
 class BotLogs(OutputTails):
@@ -13,7 +16,7 @@ class BotLogs(OutputTails):
 
     def __init__(self, database: Path) -> None:
         super().__init__()
-        self.folder = database.parent / f"{database.stem}.logs"
+        self.folder = logs_folder(database)
 
     def save(self) -> None:
         """Write what has been kept. A log is not worth stopping a league for."""

@@ -16,6 +16,9 @@ from croupier.files.reading import file_error
 from croupier.system import network_disk
 from croupier.text import printable
 from croupier_tournament.store import integrity
+from croupier_tournament.store.paths import (
+    side_file,
+)
 
 FORMAT = 1
 APPLICATION_ID = b"CRUP"
@@ -43,7 +46,7 @@ def reading(path: Path, *, checked: bool = False) -> Iterator[sqlite3.Connection
     if has_log := _has_log(path):
         _check_local(path, "read it once its run has ended, or copy it and its -wal file here")
     # SQLite needs to make side files even to read in WAL mode, unless nothing can change.
-    frozen = not os.access(path.resolve().parent, os.W_OK) and not _side_file(path, "-wal").exists()
+    frozen = not os.access(path.resolve().parent, os.W_OK) and not side_file(path, "-wal").exists()
     mode = "immutable=1" if frozen or network_disk(path) else "mode=rw"
     if not checked:
         # The last to close writes the log into the file, which a damaged one must be spared.
@@ -98,7 +101,7 @@ def _check_local(path: Path, remedy: str) -> None:
 
 def _has_log(path: Path) -> bool:
     try:
-        return _side_file(path, "-wal").stat().st_size > 0
+        return side_file(path, "-wal").stat().st_size > 0
     except OSError:
         return False
 
@@ -186,7 +189,7 @@ def _reporting(path: Path) -> Iterator[None]:
 
 @contextmanager
 def _lock(path: Path) -> Iterator[None]:
-    lock = filelock.FileLock(_side_file(path, ".lock"))
+    lock = filelock.FileLock(side_file(path, ".lock"))
     try:
         lock.acquire(blocking=False)
     except filelock.Timeout:
@@ -197,7 +200,3 @@ def _lock(path: Path) -> Iterator[None]:
         yield
     finally:
         lock.release()
-
-
-def _side_file(path: Path, suffix: str) -> Path:
-    return Path(f"{path.resolve()}{suffix}")

@@ -12,15 +12,14 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from google.protobuf.message import DecodeError
 
+from croupier.bots.entrant import Readiness
 from croupier.engine.dice import Secret
 from croupier.match.arena import Incident
 from croupier.match.thinking_time import ThinkingTime
 from croupier.plugins.loader import Plugin
 from croupier.rules.ruleset import Ruleset, RulesetInfo
-from croupier.runner.prepare import Readiness
 from croupier.v1 import game_pb2
 from croupier_tournament.schedule.round import Round
-from croupier_tournament.schedule.tables import Tables
 from croupier_tournament.store import database
 from croupier_tournament.store.rows import MatchColumns, MatchRow, as_row
 
@@ -149,11 +148,6 @@ class Store:
                 raise sqlite3.DatabaseError("the schedule cannot be read")
             tables = np.frombuffer(packed, "<u2").reshape(-1, seats)
             yield Round(first_match, ruleset, tables, *repeats)
-
-    def add_rounds(self, rounds: Iterable[tuple[int, Tables]]) -> None:
-        """Put rounds of fresh deals, each with its ruleset's id, at the end of the schedule."""
-        for ruleset, tables in rounds:
-            self.add_round(Round(0, ruleset, tables))
 
     def add_round(self, round: Round) -> Round:
         """Put a round at the end of the schedule, and return it with its match numbers."""

@@ -36,7 +36,7 @@ class MatchRow(NamedTuple):
             places, scores = by_seat(result.places), by_seat(result.scores)
             if match.faults:
                 faults = causes_by_seat(match.faults, match.ruleset.seats)
-        number, bots, replay = match.number, by_seat(match.table.bots), match.packed()
+        number, bots, replay = match.number, by_seat(match.table.bots), match.encode()
         return as_row((number, ruleset, bots, places, scores, faults, match.decisions, replay))
 
     def fits(self, seats: int) -> bool:

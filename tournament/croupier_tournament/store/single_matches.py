@@ -1,51 +1,64 @@
-"""Keeping a duel's replays in a file of single matches."""
+"""Storing the matches of `croupier play` and `croupier duel`, which belong to no league."""
 
-from collections.abc import Callable, Iterator
+import json
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
+from typing import NamedTuple
 
+from croupier.bots.entrant import Readiness
+from croupier.engine.dice import Secret
 from croupier.errors import InputError
 from croupier.match.loop import Match
-from croupier.runner.prepare import Readiness
-from croupier_tournament.lab.series import Series
+from croupier.plugins.loader import Plugin
+from croupier.rules.ruleset import Ruleset
 from croupier_tournament.store.queries import Store
-from croupier_tournament.store.rows import MatchRow
+from croupier_tournament.store.rows import MatchRow, by_seat
+
+
+class Recording(NamedTuple):
+    """Where finished matches go."""
+
+    last_match: int
+    """The highest match number in the file. New matches must be numbered after it."""
+    add: Callable[[Match], None]
 
 
 @contextmanager
-def keeping(path: Path | None, series: Series) -> Iterator[Callable[[Match], None]]:
-    """Give a function that takes each match. The bench's numbers follow those in the file.
+def recording_singles(
+    path: Path | None,
+    plugins: Iterable[Plugin],
+    ruleset: Ruleset,
+    secret: Secret,
+    bots: Mapping[int, tuple[str, str]],
+) -> Iterator[Recording]:
+    """Store the matches that the body adds. Without a `path`, they are discarded.
 
-    The dice and the secret are written only when play has ended, however it ends. Until then a bot
-    that read them could foresee the second play of a deal.
+    `bots` gives the name and the fingerprint of each bot, by the id that it has at the tables.
+
+    Nothing is written until the body ends, however it ends. Otherwise a bot could read the secret
+    from the file, and foresee the second play of a deal.
     """
     if path is None:
-        yield lambda match: None
+        yield Recording(0, lambda match: None)
         return
     with Store.writing(path) as store:
-        check_holds_singles(store)
-        series.last_match = store.last_match()
-        with store.transaction():
-            store.update_settings({"kind": "single", "closed": True})
-            store.add_plugins(series.host.plugins)
-            ids = [store.enter_bot(bot.name, bot.fingerprint, Readiness()) for bot in series.bots]
+        if store.settings().get("kind", "single") != "single":
+            raise InputError(f"{store.path} holds a league; give --db another file")
         rows: list[MatchRow] = []
-
-        def keep(match: Match) -> None:
-            table = match.table
-            match.table = table._replace(bots=tuple(ids[bot] for bot in table.bots))
-            rows.append(MatchRow.of(match, ruleset=0))
-            match.table = table
-
         try:
-            yield keep
+            yield Recording(store.last_match(), lambda match: rows.append(MatchRow.of(match, 0)))
         finally:
-            with store.transaction():
-                ruleset = store.add_ruleset(series.ruleset, series.secret)
-                store.add_matches(row._replace(ruleset=ruleset) for row in rows)
+            if rows:
+                with store.transaction():
+                    store.update_settings({"kind": "single", "closed": True})
+                    store.add_plugins(plugins)
+                    ids = {key: store.enter_bot(*bot, Readiness()) for key, bot in bots.items()}
+                    ruleset_id = store.add_ruleset(ruleset, secret)
+                    store.add_matches(_with_ids(row, ruleset_id, ids) for row in rows)
 
 
-def check_holds_singles(store: Store) -> None:
-    """Keep single matches out of a league's database."""
-    if store.settings().get("kind", "single") != "single":
-        raise InputError(f"{store.path} holds a league; give --db another file")
+def _with_ids(row: MatchRow, ruleset: int, bots: Mapping[int, int]) -> MatchRow:
+    """Give a row the ids that its ruleset and its bots have in the database."""
+    seated = tuple(bots[bot] for bot in json.loads(row.bots))
+    return row._replace(ruleset=ruleset, bots=by_seat(seated) or "")

@@ -1,7 +1,7 @@
 """The live site."""
 
 import socket
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from http import HTTPStatus
 from pathlib import Path
 
@@ -57,8 +57,8 @@ def application(host: Host, db: Path | None, names: Collection[str] = ()) -> ASG
     return OriginGuard(Starlette(routes=routes, exception_handlers=handlers), names)
 
 
-def serve(app: ASGIApp, address: str, port: int) -> None:
-    """Say where the site is, and serve it until interrupted."""
+def serve(app: ASGIApp, address: str, port: int, announce: Callable[[str], None]) -> None:
+    """Pass the site's URL to `announce`, and serve it until interrupted."""
     is_v6 = ":" in address
     try:
         listener = socket.create_server(
@@ -72,7 +72,7 @@ def serve(app: ASGIApp, address: str, port: int) -> None:
     with listener:
         name = f"[{address}]" if is_v6 else address
         name = "localhost" if address in ("", "0.0.0.0", "::") else name
-        print(f"Serving http://{name}:{listener.getsockname()[1]}/ until Ctrl-C.", flush=True)
+        announce(f"http://{name}:{listener.getsockname()[1]}/")
         settings = uvicorn.Config(
             app, log_level="warning", lifespan="off", ws="none", timeout_graceful_shutdown=2
         )

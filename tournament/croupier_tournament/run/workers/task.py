@@ -1,6 +1,5 @@
 """What a worker does with a block."""
 
-import asyncio
 import tempfile
 import threading
 import time
@@ -47,9 +46,7 @@ def run_task(payload: Payload, task: Task) -> TaskResult:
     tails, suspensions, began = OutputTails(), Suspensions(()), time.perf_counter()
     suspensions.suspended.update(task.suspended)
     tables = lineup.tables(task.block)
-    activity = asyncio.run(
-        play_block(lineup, tables, suspensions, rows.extend, tails.add, task.cores)
-    )
+    activity = play_block(lineup, tables, suspensions, rows.extend, tails.add, task.cores)
     return TaskResult(list(map(tuple, rows)), activity, tails.take(), time.perf_counter() - began)
 
 

@@ -15,6 +15,9 @@ from starlette.routing import Route
 
 from croupier.errors import match_name
 from croupier.plugins.host import Host
+from croupier_tournament.store.paths import (
+    side_file,
+)
 from croupier_tournament.store.queries import Store
 from croupier_tournament.store.replays import ReplayReader
 from croupier_tournament.web.league.pages import LeaguePages, listed, titles_of
@@ -112,7 +115,7 @@ class LeagueRoutes:
 def _stamp(db: Path) -> list[tuple[int, int]]:
     """Return something that changes with the database. Readers make an empty log, which is none."""
     stats = []
-    for path in (db, Path(f"{db.resolve()}-wal")):
+    for path in (db, side_file(db, "-wal")):
         with suppress(OSError):
             stats.append(path.stat())
     return [(stat.st_mtime_ns, stat.st_size) for stat in stats if stat.st_size]

@@ -1,25 +1,17 @@
 """A visitor's match against bots, and the room that holds all such matches."""
 
-import asyncio
 import secrets
 import threading
 import time
 from typing import Any
 
-from croupier.bots.entrant import Entrant
 from croupier.engine.dice import Secret
-from croupier.engine.roll_off import roll_off
 from croupier.errors import InputError, describe_error
-from croupier.match.arena import open_arena
-from croupier.match.loop import Match
-from croupier.match.player import Player
 from croupier.match.settings import MatchSettings
-from croupier.match.table import Table
-from croupier.players.terminal import YOU
 from croupier.plugins.host import Host
 from croupier.replays.narration import distinct_names, narrate_opening
 from croupier.replays.replay import Replay
-from croupier.runner.bot_output import discard_output
+from croupier.runner.single_match import SingleMatch
 from croupier_tournament.web.play.browser_player import BrowserPlayer
 from croupier_tournament.web.play.setup import MatchRequest
 from croupier_tournament.web.viewer.page import outcome
@@ -42,15 +34,16 @@ class OpenMatch:
         """None until the match is over."""
         self._failure = ""
         self._host = host
-        entered, seating = [None, *order.opponents], roll_off(order.ruleset, self.secret)
-        self._bots = [entered[index] for index in seating.order]
-        self._names = [YOU if bot is None else bot.name for bot in self._bots]
-        _, *self.opening = narrate_opening("", self._names, seating.heats)
-        """How the roll-off went, and who sits where."""
-        self._seat = self._bots.index(None)
-        self.visitor = BrowserPlayer(
-            host, order.ruleset, distinct_names(self._names), self._seat, self.until
+        self._single = SingleMatch(
+            order.ruleset, [None, *order.opponents], self.secret, MatchSettings()
         )
+        heats = self._single.roll_for_seats()
+        self._names = self._single.names
+        _, *self.opening = narrate_opening("", self._names, heats)
+        """How the roll-off went, and who sits where."""
+        self._seat = self._single.bots.index(None)
+        names = distinct_names(self._names)
+        self.visitor = BrowserPlayer(host, order.ruleset, names, self._seat, self.until)
         self.thread = threading.Thread(target=self._run, name="table", daemon=True)
 
     def news(self, since: int) -> dict[str, Any]:
@@ -63,23 +56,13 @@ class OpenMatch:
 
     def _run(self) -> None:
         try:
-            stored = asyncio.run(self._play()).packed()
-            replay = Replay.decode(stored, 1, self.order.ruleset, self._names)
+            replay = self._single.play(self.visitor).replay(self._names)
         except (Exception, SystemExit) as error:
             self._failure = f"The match could not be played: {describe_error(error)}"
             return
         if not replay.void:
             self._host.announce(replay)
         self.replay = replay
-
-    async def _play(self) -> Match:
-        players: dict[int, Entrant | Player] = {
-            id: bot or self.visitor for id, bot in enumerate(self._bots, 1)
-        }
-        table = Table(1, 1, self.order.ruleset, tuple(players))
-        async with open_arena(players, self.secret, MatchSettings(), discard_output) as arena:
-            [match] = [match async for match in arena.play([table])]
-        return match
 
 
 class TooManyMatchesError(InputError):

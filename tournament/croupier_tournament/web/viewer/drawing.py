@@ -65,7 +65,7 @@ class PositionRenderer:
     def _parts(self, state: State, seat: int | None, legal: Sequence[Action]) -> list[Drawn] | None:
         if self._picture is None:
             return None
-        extras = views.from_struct(views.to_struct(state.game.extras(seat)))
+        extras = views.normalised(state.game.extras(seat))
         scene = Scene(state.view(seat), extras, state.ruleset, seat, self._names, legal)
         try:
             return [drawn(part) for part in self._picture(scene)]

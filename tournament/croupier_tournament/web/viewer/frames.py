@@ -92,9 +92,7 @@ def _with_rules(host: Host, ruleset: Ruleset, replay: Replay) -> ReplayFrames:
 
 
 def _has_secrets(ruleset: Ruleset, steps: Sequence[Rolled | Chose]) -> bool:
-    state = State(ruleset)
-    for step in steps:
-        state.apply(step)
+    state = State.after(ruleset, steps)
     return any(isinstance(event, Taken) and event.seen_by is not None for event in state.events)
 
 

@@ -1,0 +1,99 @@
+"""The one way to play matches. Leagues, duels, checks, servers and pages all play through it."""
+
+import asyncio
+from collections.abc import AsyncGenerator, Callable, Iterable, Mapping
+from contextlib import AbstractAsyncContextManager, aclosing, nullcontext
+from typing import TypeVar
+
+from croupier.bots.entrant import Entrant, InProcessBot, LaunchedBot, OutputSink, RemoteBot
+from croupier.engine.dice import Secret
+from croupier.match.arena import MOST_IN_PLAY, Arena
+from croupier.match.loop import Match
+from croupier.match.player import Player
+from croupier.match.settings import MatchSettings
+from croupier.match.table import Table
+from croupier.players.in_process import InProcessPlayer
+from croupier.runner.bot_output import discard_output
+
+T = TypeVar("T")
+
+
+class MatchRunner:
+    """Gives each bot a player, and plays tables with them in an Arena.
+
+    A runner plays once. It launches bots as they are needed, and no process outlives the call::
+
+        runner = MatchRunner({0: ada, 1: bob}, Secret.new(), MatchSettings())
+        runner.play([Table(n, n, ruleset, (0, 1)) for n in range(1, 101)], finished.append)
+    """
+
+    def __init__(
+        self,
+        bots: Mapping[int, Entrant | Player],
+        secret: Secret,
+        settings: MatchSettings,
+        output: OutputSink = discard_output,
+        *,
+        cores: int | None = None,
+        most_in_play: int = MOST_IN_PLAY,
+    ) -> None:
+        """`bots` is by the ids that tables use. For a person or a remote bot, it holds a Player.
+
+        `output` receives what launched bots print. At most `cores` of them think at once, and by
+        default that is every core.
+        """
+        self.players: dict[int, Player] = {
+            id: InProcessPlayer(bot) if isinstance(bot, InProcessBot) else bot
+            for id, bot in bots.items()
+            if not isinstance(bot, LaunchedBot | RemoteBot)
+        }
+        self._running: Callable[[], AbstractAsyncContextManager[None]] = nullcontext
+        if launched := {id: bot for id, bot in bots.items() if isinstance(bot, LaunchedBot)}:
+            from croupier.server.launched_bots import LaunchedBots  # gRPC is slow to import.
+
+            launched_bots = LaunchedBots(launched, settings, output, cores)
+            self.players.update(launched_bots.players)
+            self._running = launched_bots.running
+        self.arena = Arena(self.players, secret, settings, most_in_play)
+        self._is_stopped = False
+
+    def play(self, tables: Iterable[Table], on_match: Callable[[Match], None]) -> None:
+        """Play the tables, and pass each finished match to `on_match` in the tables' order."""
+        asyncio.run(self.play_async(tables, on_match))
+
+    def play_one(self, table: Table) -> Match:
+        """Play one table, and return its finished match."""
+        finished: list[Match] = []
+        self.play([table], finished.append)
+        return finished[0]
+
+    async def play_async(self, tables: Iterable[Table], on_match: Callable[[Match], None]) -> None:
+        """Do what `play` does, for a caller that is already in an event loop."""
+        await self._drive(self.arena.play(tables), on_match)
+
+    async def play_as_ready(
+        self, tables: Iterable[Table | None], on_progress: Callable[[Match | None], None]
+    ) -> None:
+        """Pass on matches in the order in which they finish, so that a slow one delays no other.
+
+        Among `tables`, None means that no table can begin just now. `on_progress` is also called
+        with None several times a second, whether or not a match has finished.
+        """
+        await self._drive(self.arena.play_as_ready(tables), on_progress)
+
+    def stop(self) -> None:
+        """End play once the callback that calls this returns. Unfinished matches are dropped."""
+        self._is_stopped = True
+
+    def running(self) -> AbstractAsyncContextManager[None]:
+        """Keep the players working while the body runs, for a caller that asks them itself."""
+        return self._running()
+
+    async def _drive(
+        self, finished: AsyncGenerator[T, None], callback: Callable[[T], None]
+    ) -> None:
+        async with self.running(), aclosing(finished):
+            async for match in finished:
+                callback(match)
+                if self._is_stopped:
+                    break
