@@ -30,7 +30,7 @@ def test_every_form_of_a_bot_plays_the_match_that_the_command_plays(croupier, wr
 
 
 def test_the_seed_decides_the_dice():
-    ruleset = Host().ruleset("liars-dice", seats=4)
+    ruleset = Host().ruleset("pig", seats=4)
     steps = [api.play(ruleset, ["random"] * 4, seed).steps for seed in (0, "0", 1, None, None)]
     assert steps[0] == steps[1]
     assert len(set(map(tuple, steps))) == 4
