@@ -13,7 +13,7 @@ from croupier.bridges import openspiel_game
 
 
 class OneDie:
-    """Makes the game. OpenSpiel aborts at exit if what it was given for that is not a class."""
+    """A factory for the game. It is a class because OpenSpiel otherwise aborts at exit."""
 
     def __new__(cls, params: object = None) -> pyspiel.Game:
         return openspiel_game(Host().ruleset("liars-dice", options={"dice": 1, "opening": 1}))

@@ -1,4 +1,4 @@
-"""Running `croupier` as a user would, and seeing what it cost."""
+"""Runs `croupier` in a subprocess, as a user would, and measures its time and memory."""
 
 import json
 import os
@@ -14,17 +14,17 @@ READING_BOT = f"use = {json.dumps(str(HERE / 'reading_bot.py'))}"
 LIARS_DICE, PIG = 'id = "liars-dice"', 'id = "pig"\nrules = ["one-die"]'
 
 
-class Ran(NamedTuple):
-    """What a process printed, and what it took."""
+class Measurement(NamedTuple):
+    """A finished process's standard output, elapsed time and memory use."""
 
     output: str
     seconds: float
     megabytes: float
-    """The peak of the largest process."""
+    """The peak resident memory of the largest process."""
 
 
-def run(*command: object, cwd: Path | None = None) -> Ran:
-    """Run a command to its end, or exit with its errors."""
+def run(*command: object, cwd: Path | None = None) -> Measurement:
+    """Run and measure a command. If it fails, exit with its standard error."""
     with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as errors:
         began = time.perf_counter()
         process = subprocess.Popen(list(map(str, command)), cwd=cwd, stdout=output, stderr=errors)
@@ -33,18 +33,21 @@ def run(*command: object, cwd: Path | None = None) -> Ran:
         output.seek(0), errors.seek(0)
         if process.returncode:
             sys.exit(errors.read())
-        return Ran(output.read(), seconds, usage.ru_maxrss / 1024)
+        return Measurement(output.read(), seconds, usage.ru_maxrss / 1024)
 
 
-def croupier(*arguments: object, cwd: Path | None = None) -> Ran:
-    """Run one of its commands."""
+def croupier(*arguments: object, cwd: Path | None = None) -> Measurement:
+    """Run and measure a `croupier` command."""
     return run(sys.executable, "-m", "croupier", *arguments, cwd=cwd)
 
 
 def play_league(
     folder: Path, game: str, bots: list[str], meetings: int, settings: str = "", workers: int = 1
-) -> tuple[dict[str, Any], Ran]:
-    """Leave league.db in a folder, and return the standings. No bot may fault."""
+) -> tuple[dict[str, Any], Measurement]:
+    """Run a league in `folder`, and return its JSON output and the measurements.
+
+    The database stays there as league.db. Exits if any bot faults.
+    """
     entries = "".join(f'[[bot]]\nname = "{name}"\n{bot}\n' for name, bot in enumerate(bots))
     text = f'seed = "bench"\nmeetings = {meetings}\n{settings}\n[[game]]\n{game}\n{entries}'
     (folder / "league.toml").write_text(text)

@@ -1,6 +1,7 @@
-"""Random play in other game runners, which store nothing. This runs in their own environment.
+"""Times random play in other game runners (the peers), which store nothing.
 
-`python peers.py CASE SECONDS` prints decisions a second.
+Run it in the peers' own virtual environment: `python peers.py CASE SECONDS` prints the decisions a
+second.
 """
 
 import random
@@ -11,13 +12,15 @@ from contextlib import redirect_stdout
 from typing import Any
 
 Play = Callable[[], int]
-"""Plays one match, and returns its decisions."""
+"""A function that plays one match and returns the number of decisions in it."""
 
 
 def open_spiel(name: str, *, short_cut: bool = False) -> Play:
-    """Each player is shown its information string, or its observation if the game has none.
+    """Return a function that plays one random match of an OpenSpiel game.
 
-    Dice come from `chance_outcomes`. The short cut takes a roll for a choice, as fair dice allow.
+    Each player is shown its information string, or its observation if the game has none. Dice come
+    from `chance_outcomes`. With `short_cut` they come from `legal_actions`, like any choice, which
+    is valid because the dice are fair.
     """
     import pyspiel
 
@@ -38,7 +41,7 @@ def open_spiel(name: str, *, short_cut: bool = False) -> Play:
                 decisions += 1
         return decisions
 
-    def hurry() -> int:
+    def play_with_short_cut() -> int:
         state, decisions = game.new_initial_state(), 0
         while not state.is_terminal():
             if (player := state.current_player()) >= 0:
@@ -47,11 +50,14 @@ def open_spiel(name: str, *, short_cut: bool = False) -> Play:
             state.apply_action(random.choice(state.legal_actions()))
         return decisions
 
-    return hurry if short_cut else play
+    return play_with_short_cut if short_cut else play
 
 
 def text_arena(name: str, legal: Callable[[dict[str, Any]], list[str]]) -> Play:
-    """Each match has an environment of its own, with the default wrappers."""
+    """Return a function that plays one random match of a TextArena game.
+
+    Each match has a new environment, with the default wrappers.
+    """
     import textarena
 
     def play() -> int:
@@ -83,12 +89,12 @@ RAISES = {
 
 
 def raises(state: dict[str, Any]) -> list[str]:
-    """TextArena lists no legal actions, so look them up."""
+    """Look up the legal actions of Liar's Dice, because TextArena does not list them."""
     return RAISES[state["current_bid"]["quantity"], state["current_bid"]["face_value"]]
 
 
 def kaggle(name: str) -> Play:
-    """Its agents run in process."""
+    """Return a function that plays one match between Kaggle's in-process random agents."""
     from kaggle_environments import make
 
     env = make(name)
@@ -109,7 +115,7 @@ CASES: dict[str, Callable[[], Play]] = {
 
 
 def rate(play: Play, seconds: float) -> float:
-    """Play for a while, after one match to warm up."""
+    """Play for `seconds`, after one match to warm up, and return the decisions a second."""
     play()
     decisions, began = 0, time.perf_counter()
     while (taken := time.perf_counter() - began) < seconds:

@@ -1,4 +1,4 @@
-"""The yardstick for gRPC: one small message each way on a stream, with none of Croupier's code."""
+"""Measures bare gRPC, as a reference: one small message each way on a stream, without Croupier."""
 
 import asyncio
 import os
@@ -34,7 +34,7 @@ async def serve(round_trips: int) -> float:
 
 
 def answer(address: str) -> None:
-    """Send back whatever comes."""
+    """Connect to the server, and echo every message."""
     replies: queue.SimpleQueue[bytes] = queue.SimpleQueue()
     with grpc.insecure_channel(address, [("grpc.enable_http_proxy", 0)]) as channel:
         for message in channel.stream_stream("/Bench/Ping")(iter(replies.get, None)):

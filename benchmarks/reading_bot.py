@@ -2,6 +2,6 @@
 
 
 def choose(turn):
-    """Look, and then ignore what was seen."""
+    """Read the view, which forces it to be built, and then pick a random action."""
     _ = turn.view
     return turn.legal[turn.seed % len(turn.legal)]

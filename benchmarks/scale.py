@@ -1,4 +1,4 @@
-"""What a large league costs to play, store and read, and how long things take to start."""
+"""Measures the cost of playing, storing and reading a large league, and start-up times."""
 
 import argparse
 import asyncio
@@ -31,7 +31,7 @@ Figures = Iterator[tuple[str, str]]
 
 
 def large_league(folder: Path, matches: int) -> Figures:
-    """Play a tenth of the league, and then all of it on one worker and on two."""
+    """Time a tenth of a league, all of it on one worker and on two, and then reading it."""
     for size, workers in [(matches // 10, 1), (matches, 1), (matches, 2)]:
         (home := folder / f"{size}-{workers}").mkdir()
         league, ran = play_league(home, LIARS_DICE, BOTS, round(size / PAIRS), workers=workers)
@@ -54,27 +54,28 @@ def large_league(folder: Path, matches: int) -> Figures:
 
 
 def intake(file: Path) -> Figures:
-    """Time only the coordinator's part: cutting blocks, and unpacking and storing their results."""
+    """Time only the coordinator's work: making blocks, and unpacking and storing their results."""
     host, seconds = Host(), 0.0
-    with open_league(load_league(file, host), host, file.with_name("intake.db")) as keeper:
-        parcel, cutter = (
-            Payload.of(keeper.lineup, host),
-            BlockQueue(keeper.unplayed(), (), lambda: 0),
-        )
-        while cutter.has_more():
+    with open_league(load_league(file, host), host, file.with_name("intake.db")) as recorder:
+        payload = Payload.of(recorder.lineup, host)
+        blocks = BlockQueue(recorder.unplayed(), (), lambda: 0)
+        while blocks.has_more():
             seconds -= time.perf_counter()
-            task = pickle.dumps(Task(list(cutter.block(BLOCK_MATCHES, 0)), frozenset(), 1))
+            task = pickle.dumps(Task(list(blocks.block(BLOCK_MATCHES, 0)), frozenset(), 1))
             seconds += time.perf_counter()
-            done = pickle.dumps(run_task(parcel, pickle.loads(task)))
+            done = pickle.dumps(run_task(payload, pickle.loads(task)))
             seconds -= time.perf_counter()
             rows = list(map(as_row, pickle.loads(done).rows))
-            keeper.keep(rows[: keeper.streaks.follow(rows)])
+            recorder.keep(rows[: recorder.streaks.follow(rows)])
             seconds += time.perf_counter()
-    yield "the coordinator's intake", f"{round(keeper.played / seconds, -3):,.0f} matches a second"
+    yield (
+        "the coordinator's intake",
+        f"{round(recorder.played / seconds, -3):,.0f} matches a second",
+    )
 
 
-def starts() -> Figures:
-    """Give the median of nine."""
+def start_up_times() -> Figures:
+    """Time the start-up of the command and of a Python bot, as the median of nine runs each."""
     seconds = statistics.median(croupier("--help").seconds for _ in range(9))
     yield "`croupier --help`", f"{seconds:.2f} s"
     bot, launches = find_bot(Host(), HERE / "reading_bot.py"), []
@@ -83,7 +84,7 @@ def starts() -> Figures:
         [games] = asyncio.run(try_starting([bot], MatchSettings(), discard_output))
         launches.append(time.perf_counter() - began)
         assert games == (), games
-    yield "a Python bot, from launch to hello and gone", f"{statistics.median(launches):.2f} s"
+    yield "a Python bot, from launch to hello and exit", f"{statistics.median(launches):.2f} s"
 
 
 def main() -> None:
@@ -95,7 +96,7 @@ def main() -> None:
     print("| work | cost |\n| --- | --- |")
     with tempfile.TemporaryDirectory() as folder:
         tenth = Path(folder, f"{matches // 10}-1", "league.toml")
-        for figures in (starts(), large_league(Path(folder), matches), intake(tenth)):
+        for figures in (start_up_times(), large_league(Path(folder), matches), intake(tenth)):
             for work, cost in figures:
                 print(f"| {work} | {cost} |", flush=True)
 

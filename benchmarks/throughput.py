@@ -1,6 +1,6 @@
-"""Decisions a second in whole leagues, with every replay stored, beside other game runners.
+"""Compares Croupier's decisions a second, with every replay stored, against other game runners.
 
-The cases take turns, because a machine's speed drifts. Trust the ratios more than the rates.
+The cases are interleaved, because a machine's speed drifts. Trust the ratios more than the rates.
 """
 
 import argparse
@@ -21,8 +21,8 @@ GAMES = {"Liar's Dice": (LIARS_DICE, 4), "Pig": (PIG, 50)}
 PING_PONG = "bare gRPC ping-pong"
 
 
-class Way(NamedTuple):
-    """A way to run a league, and the cases to compare it with."""
+class Setup(NamedTuple):
+    """One way to run a league, and the names of the cases to compare it with."""
 
     bot: str
     decisions: int
@@ -31,25 +31,29 @@ class Way(NamedTuple):
     workers: int = 1
 
 
-WAYS = {
-    "in process": Way('use = "random"', 1_000_000, ["OpenSpiel, {}", "OpenSpiel's short cut, {}"]),
-    "reading the view": Way(
+SETUPS = {
+    "in process": Setup(
+        'use = "random"', 1_000_000, ["OpenSpiel, {}", "OpenSpiel's short cut, {}"]
+    ),
+    "reading the view": Setup(
         f"{READING_BOT}\ntrusted = true", 600_000, ["TextArena, {}", "OpenSpiel, {}"]
     ),
-    "a long league": Way('use = "random"', 4_000_000, []),
-    "the same on two workers": Way('use = "random"', 4_000_000, ["{}, a long league"], workers=2),
-    "gRPC, batched": Way(READING_BOT, 300_000, [PING_PONG]),
-    "gRPC, one turn at a time": Way(READING_BOT, 15_000, [PING_PONG], "turns_at_once = 1"),
+    "a long league": Setup('use = "random"', 4_000_000, []),
+    "the same on two workers": Setup('use = "random"', 4_000_000, ["{}, a long league"], workers=2),
+    "gRPC, batched": Setup(READING_BOT, 300_000, [PING_PONG]),
+    "gRPC, one turn at a time": Setup(READING_BOT, 15_000, [PING_PONG], "turns_at_once = 1"),
 }
 
 
-def league_rate(game: tuple[str, int], way: Way, scale: float) -> float:
+def league_rate(game: tuple[str, int], setup: Setup, scale: float) -> float:
     """Run a league between two copies of a bot, and return its decisions a second."""
     section, per_match = game
-    meetings = max(round(scale * way.decisions / per_match), 2)
+    meetings = max(round(scale * setup.decisions / per_match), 2)
     with tempfile.TemporaryDirectory() as folder:
-        bots = [way.bot, way.bot]
-        league, _ = play_league(Path(folder), section, bots, meetings, way.settings, way.workers)
+        bots = [setup.bot, setup.bot]
+        league, _ = play_league(
+            Path(folder), section, bots, meetings, setup.settings, setup.workers
+        )
     return league["decisions"] / league["seconds"]
 
 
@@ -59,25 +63,25 @@ def ping_pong_rate(scale: float) -> float:
 
 
 def peer_rate(folder: Path, case: str, scale: float) -> float:
-    """Time one of the peers."""
+    """Return the decisions a second of one case in peers.py."""
     return float(run(install_peers(folder), HERE / "peers.py", case, 2 * scale).output)
 
 
 def install_peers(folder: Path) -> Path:
-    """Make the peers' environment, unless it is there, and return its Python."""
+    """Create the peers' virtual environment if it is missing, and return its Python."""
     python, finished = folder / "bin" / "python", folder / "finished"
     if not finished.exists():
         print(f"Installing the peers in {folder}.", file=sys.stderr)
         run(sys.executable, "-m", "venv", folder)
         run(python, "-m", "pip", "install", "open_spiel==2.0.2", "textarena==0.7.4", "jsonschema")
-        # Its other games need a hundred more packages.
+        # Skip Kaggle's dependencies: only its other games need those hundred packages.
         run(python, "-m", "pip", "install", "--no-deps", "kaggle-environments==1.33.2")
         finished.touch()
     return python
 
 
 def ratio(ours: list[float], theirs: list[float]) -> str:
-    """Give the median of the rounds' ratios, and the lowest and the highest."""
+    """Format the median of the paired ratios, with the lowest and the highest in brackets."""
     ratios = sorted(our / their for our, their in zip(ours, theirs, strict=True))
     return f"{statistics.median(ratios):.2f} ({ratios[0]:.2f} to {ratios[-1]:.2f})"
 
@@ -85,27 +89,31 @@ def ratio(ours: list[float], theirs: list[float]) -> str:
 def main() -> None:
     """Time every case several times, and print the medians."""
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rounds", type=int, default=5, help="how often to time each case")
-    parser.add_argument("--scale", type=float, default=1.0, help="how long to make each timing")
-    parser.add_argument("--only", default="", help="the cases with this in their name")
-    parser.add_argument("--peers", type=Path, default=HERE / ".peers", help="their environment")
+    parser.add_argument("--rounds", type=int, default=5, help="how many times to time each case")
+    parser.add_argument(
+        "--scale", type=float, default=1.0, help="a multiplier for each timing's length"
+    )
+    parser.add_argument("--only", default="", help="run only cases with this in their name")
+    parser.add_argument(
+        "--peers", type=Path, default=HERE / ".peers", help="the other runners' virtual environment"
+    )
     options = parser.parse_args()
 
     cases: dict[str, Callable[[float], float]] = {PING_PONG: ping_pong_rate}
     cases |= {case: partial(peer_rate, options.peers, case) for case in peers.CASES}
     order: dict[str, list[str]] = {}
     for game in GAMES:
-        for title, way in WAYS.items():
-            cases[name := f"{game}, {title}"] = partial(league_rate, GAMES[game], way)
+        for title, setup in SETUPS.items():
+            cases[name := f"{game}, {title}"] = partial(league_rate, GAMES[game], setup)
             if options.only in name:
-                against = [other.format(game) for other in way.against]
+                against = [other.format(game) for other in setup.against]
                 order |= {other: [] for other in against if other not in order} | {name: against}
     # TextArena's Liar's Dice is played in rounds, as ours is with this house rule.
     name, section = (
         "Liar's Dice in rounds, reading the view",
         f'{LIARS_DICE}\nrules = ["lose-a-die"]',
     )
-    cases[name] = partial(league_rate, (section, 30), WAYS["reading the view"])
+    cases[name] = partial(league_rate, (section, 30), SETUPS["reading the view"])
     if options.only in name:
         order |= {"TextArena, Liar's Dice": [], name: ["TextArena, Liar's Dice"]}
     order |= {name: [] for name in cases if options.only in name and name not in order}

@@ -1,4 +1,4 @@
-"""Fuzz what Croupier parses. Nothing but a clear error may come out.
+"""Fuzz Croupier's parsers with Atheris. Bad input must give a clear error, never a crash.
 
     python scripts/fuzz.py [--seconds N] [TARGET ...]
 
@@ -59,7 +59,11 @@ _LEAVES_THE_FOLDER = re.compile(r"^\s*[/\\~]|\.\.")
 
 
 class Targets:
-    """Each public method takes any bytes. They work in the current folder, which must be empty."""
+    """The fuzz targets: each public method takes arbitrary bytes.
+
+    They work in the current folder, which must be empty. Where a target needs a ruleset or a
+    database column, the first byte selects it.
+    """
 
     def __init__(self) -> None:
         self._host = Host()
@@ -109,14 +113,14 @@ class Targets:
         }
 
     def spec(self, data: bytes) -> None:
-        """A bot as it is typed in a command."""
+        """Fuzz a bot spec, as it is typed on the command line."""
         if not _LEAVES_THE_FOLDER.search(text := os.fsdecode(data)):
             with suppress(InputError):
                 for spec in parse_specs(text)[:3]:
                     find_entrant(self._host, spec).name.encode()
 
     def move(self, data: bytes) -> None:
-        """A move as a person types it, and as a replay labels it."""
+        """Fuzz an action, both as a person types it and as a replay labels it."""
         n, text = _choose(data, self._replays), os.fsdecode(data[1:])
         state = State(self._rulesets[n])
         for step in self._replays[n].steps:
@@ -131,7 +135,7 @@ class Targets:
             assert text in legal
 
     def league(self, data: bytes) -> None:
-        """A league file, unless it would run code or look outside this folder."""
+        """Fuzz a league file. One that would run code or leave this folder is only parsed."""
         (path := Path("fuzzed.toml")).write_bytes(data)
         with suppress(InputError):
             keys = LeagueFile(path, LeagueKeys).parsed
@@ -141,20 +145,20 @@ class Targets:
                 load_league(path, self._host)
 
     def bot_file(self, data: bytes) -> None:
-        """A bot.toml."""
+        """Fuzz a bot.toml."""
         (path := Path("fuzzed.toml")).write_bytes(data)
         with suppress(InputError):
             assert read_bot_toml(path).run
 
     def transcript(self, data: bytes) -> None:
-        """A file of exported matches."""
+        """Fuzz a file of exported matches."""
         (path := Path("fuzzed.jsonl")).write_bytes(data)
         with suppress(InputError):
             (verifier := Verifier(self._host)).check_file(path)
             verifier.report.as_text().encode()
 
     def replay(self, data: bytes) -> None:
-        """A replay as it is stored."""
+        """Fuzz a replay in its stored binary form."""
         ruleset = self._rulesets[_choose(data, self._rulesets)]
         with suppress(DamagedReplayError):
             replay = Replay.decode(data[1:], 1, ruleset, ["a", "b"])
@@ -162,7 +166,7 @@ class Targets:
             list(narrate(replay, None if verify(replay, ruleset, self._secret) else ruleset))
 
     def database(self, data: bytes) -> None:
-        """Any one column of a league's first rows. SQLite cannot tell that such a file is bad."""
+        """Fuzz one cell in the first row of a league's SQL table: damage that SQLite misses."""
         table, column, _ = self._cells[_choose(data, self._cells)]
         (path := Path("fuzzed.db")).write_bytes(Path("league.db").read_bytes())
         with closing(sqlite3.connect(path)) as db, suppress(sqlite3.IntegrityError), db:
@@ -184,7 +188,7 @@ class Targets:
 
 
 def _cells(path: Path) -> list[tuple[str, str, bytes]]:
-    """List each table's columns, with what its first row holds."""
+    """List the SQL table, the column and the value of each cell in the tables' first rows."""
     with closing(sqlite3.connect(path)) as db:
         return [
             (table, column, value or b"")
@@ -202,10 +206,10 @@ NAMES = [name for name in vars(Targets) if not name.startswith("_")]
 
 
 def main() -> None:
-    """Give each target a process, because libFuzzer never returns."""
+    """Run each target in a process of its own, because libFuzzer never returns."""
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("targets", nargs="*", metavar="TARGET", help=", ".join(NAMES))
-    parser.add_argument("--seconds", type=int, default=45, help="for each target")
+    parser.add_argument("--seconds", type=int, default=45, help="how long to fuzz each target")
     parser.add_argument("--again", type=Path, metavar="FILE", help="run one saved input")
     parser.add_argument("--inside", type=Path, help=argparse.SUPPRESS)
     given = parser.parse_args()

@@ -23,7 +23,7 @@ FIELD = re.compile(r"((?:  //.*\n)+)  (repeated |optional )?(\w+) (\w+) =")
 
 
 def is_ours(cls: type) -> bool:
-    """Tell our games and house rules from any others that are installed."""
+    """Return whether a game or a house rule ships with Croupier."""
     return cls.__module__.startswith("croupier_dice.")
 
 
@@ -34,7 +34,7 @@ def table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
 
 
 def code(names: Iterable[str]) -> str:
-    """Write names as code, with commas between."""
+    """Format names as Markdown code, separated by commas."""
     return ", ".join(f"`{name}`" for name in names)
 
 
@@ -47,7 +47,7 @@ class Page:
         self.rules: list[type[HouseRule]] = [rule for rule in found if is_ours(rule)]
 
     def blocks(self) -> dict[str, str]:
-        """Return each part that has anything in it, by the name of its place."""
+        """Return the text of each non-empty generated part, by the name of its marker."""
         blocks = {
             "facts": table(["id", "seats", "roll-off", "`baseline`"], [self.facts()]),
             "options": table(["option", "default", "range", "meaning"], self.options()),
@@ -83,7 +83,7 @@ class Page:
             change = " ".join(rule.__doc__.split()).replace("Ruling:", "**Ruling:**")
             seats = vars(rule).get("seat_counts")
             limits = [
-                rule.needs and f"Brings in {code(rule.needs)}.",
+                rule.needs and f"Includes {code(rule.needs)}.",
                 rule.conflicts and f"Not with {code(rule.conflicts)}.",
                 seats and f"Seats {describe_seats(seats)}.",
             ]
@@ -133,7 +133,7 @@ def filled(path: Path, blocks: dict[str, str]) -> str:
     """Return a page with its generated parts up to date."""
     text = path.read_text()
     if sorted(BLOCK.findall(text)) != sorted(blocks):
-        sys.exit(f"{path.name} must have one place for each of: {', '.join(blocks)}.")
+        sys.exit(f"{path.name} must have one marker for each of: {', '.join(blocks)}.")
     return BLOCK.sub(lambda place: f"<!-- {place[1]} -->\n{blocks[place[1]]}\n<!-- end -->", text)
 
 

@@ -36,7 +36,7 @@ def committed() -> dict[Path, str]:
 
 
 def descriptors(files: dict[Path, str]) -> dict[Path, str]:
-    """Keep only the compiled .proto in each file, which is the same for every generator."""
+    """Reduce each file to its serialised descriptor, which every generator version agrees on."""
     return {path: "".join(re.findall("AddSerializedFile.*", text)) for path, text in files.items()}
 
 

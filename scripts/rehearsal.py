@@ -2,7 +2,8 @@
 
     python scripts/rehearsal.py FOLDER [--meetings N]
 
-It needs bubblewrap, Java and Maven. It exits with 1 unless every bot is blamed correctly.
+It needs bubblewrap, Java and Maven. It exits with status 1 unless each bad bot gets the expected
+fault and the healthy bots get none.
 """
 
 import argparse
@@ -30,7 +31,7 @@ id = "pig"
 options = {{ goal = 50 }}
 """
 HOLD_AT = "def choose(turn):\n    return 'hold' if turn.view.turn_total >= {} else 'roll'\n"
-WEIGHED = """\
+NUMPY_BOT = """\
 import numpy as np
 
 WEIGHTS = np.load("weights.npy")
@@ -41,7 +42,7 @@ def choose(turn):
 
 
 class Bad(NamedTuple):
-    """What a bad bot does in place of choosing, and how it must be blamed."""
+    """The code that a bad bot runs instead of choosing, and the fault that it must get."""
 
     code: str
     cause: str
@@ -74,7 +75,7 @@ def hand_in(folder: Path) -> None:
 
     inbox = folder / "submissions"
     croupier(folder, "new", "bot", "submissions/java", "--lang", "java", "--game", "pig")
-    write("numpy/bot.py", WEIGHED)
+    write("numpy/bot.py", NUMPY_BOT)
     np.save(inbox / "numpy/weights.npy", [1.0, -19.5])
     write("unbuilt/bot.py", "def choose(turn)\n")
     write("unbuilt/bot.toml", 'build = "python -m py_compile bot.py"\nrun = "python bot.py"\n')
@@ -93,7 +94,7 @@ def hand_in(folder: Path) -> None:
 
 
 def complaints(folder: Path, league: dict[str, Any], sheet: str, meetings: int) -> Iterator[str]:
-    """Yield whatever is not as it should be."""
+    """Yield a message for each result that differs from what is expected."""
     rows = {row["bot"]: row for row in csv.DictReader(sheet.splitlines())}
     if len(rows) != BOTS or league["unplayed"]:
         yield f"{len(rows)} bots have a row, and {league['unplayed']} matches are unplayed"
@@ -108,18 +109,23 @@ def complaints(folder: Path, league: dict[str, Any], sheet: str, meetings: int) 
         if (own / "log.txt").exists() and (own / "log.txt").stat().st_size > 1_000_000:
             yield f"{name}'s log was not capped"
         if bad := BAD.get(name):
-            is_due = all(f["cause"] == bad.cause and bad.detail in f["detail"] for f in faults)
-            if not (faults and is_due and int(row["suspension"])):
+            is_expected = all(f["cause"] == bad.cause and bad.detail in f["detail"] for f in faults)
+            if not (faults and is_expected and int(row["suspension"])):
                 yield f"{name} should be suspended for `{bad.detail}`, and has {faults}"
         elif faults or int(row["faults"]):
             yield f"{name} is healthy, and has {row['faults']} faults: {faults}"
 
 
 def main() -> None:
-    """Collect, plan, run, close, hand back and verify."""
+    """Write the submissions, and then plan, run, close, hand back and verify the league."""
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", type=Path, help="a new folder, which is kept")
-    parser.add_argument("--meetings", type=int, default=20, help="an even number")
+    parser.add_argument("folder", type=Path, help="a folder to create, which is kept afterwards")
+    parser.add_argument(
+        "--meetings",
+        type=int,
+        default=20,
+        help="how many times each pair of bots meets (an even number)",
+    )
     options = parser.parse_args()
     folder = options.folder.resolve()
     if folder.exists():

@@ -1,4 +1,4 @@
-"""Make the pictures in docs/images again. It needs Playwright and Chromium.
+"""Regenerate the screenshots in docs/images. It needs Playwright and Chromium.
 
 The pages use the Inter and Charis SIL fonts if they are installed.
 """
@@ -30,7 +30,7 @@ bot = [
 
 
 def main() -> None:
-    """Play a league, write its report, and photograph two pages."""
+    """Play a league, write its report, and take screenshots of two pages."""
     with TemporaryDirectory() as folder, sync_playwright() as playwright:
         Path(folder, "autumn.toml").write_text(LEAGUE)
         for command in ("league run autumn.toml", "report autumn.db --out site"):

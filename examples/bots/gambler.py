@@ -17,7 +17,7 @@ def liars_dice(turn, bluff):
     unseen = sum(view.dice_counts) - len(view.dice)
 
     def surplus(quantity, face):
-        """How many more dice than the bid needs should show its face."""
+        """Return the expected number of dice that count toward a bid, minus its quantity."""
         counting = {face, *view.wild_faces}
         return sum(die in counting for die in view.dice) + unseen * len(counting) / 6 - quantity
 

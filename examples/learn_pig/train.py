@@ -1,4 +1,7 @@
-"""Learn Pig by self-play through the PettingZoo bridge, and save the policy beside bot.py."""
+"""Learn Pig by self-play through the PettingZoo bridge, and save the policy beside bot.py.
+
+The policy is logistic in the view's features, and is trained by natural policy gradient.
+"""
 
 import argparse
 from pathlib import Path
@@ -13,30 +16,30 @@ MATCHES_A_ROUND = 100
 
 
 def play(env, weights, rng):
-    """Play a match. Yield each seat's reward, and the slope of the log chance of its choices."""
+    """Play a match. Yield each seat's reward, and the gradient of its actions' log-probability."""
     roll, hold = env.ruleset.ids["roll"], env.ruleset.ids["hold"]
-    slopes = {agent: np.zeros_like(weights) for agent in env.possible_agents}
+    gradients = {agent: np.zeros_like(weights) for agent in env.possible_agents}
     env.reset(seed=rng.integers(2**32))
     for agent in env.agent_iter():
         seen, reward, terminated, truncated, _ = env.last()
         if terminated or truncated:
-            yield reward, slopes[agent]
+            yield reward, gradients[agent]
             env.step(None)
             continue
         chance = (1 + np.tanh(weights @ seen["observation"] / 2)) / 2
         holds = rng.random() < chance
-        slopes[agent] += (holds - chance) * seen["observation"]
+        gradients[agent] += (holds - chance) * seen["observation"]
         env.step(hold if holds else roll)
 
 
 def train(env, rounds, rng):
-    """Follow the natural policy gradient, which is the regression of the rewards on the slopes."""
+    """Follow the natural policy gradient: the ridge regression of rewards on the gradients."""
     weights = np.zeros(len(env.features.names))
     for _ in range(rounds):
         seats = [seat for _ in range(MATCHES_A_ROUND) for seat in play(env, weights, rng)]
-        rewards, slopes = map(np.array, zip(*seats, strict=True))
+        rewards, gradients = map(np.array, zip(*seats, strict=True))
         ridge = np.eye(len(weights))
-        weights += 3 * np.linalg.solve(slopes.T @ slopes + ridge, slopes.T @ rewards)
+        weights += 3 * np.linalg.solve(gradients.T @ gradients + ridge, gradients.T @ rewards)
     return weights
 
 

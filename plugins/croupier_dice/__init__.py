@@ -1,1 +1,4 @@
-"""The dice games that ship with Croupier. Each folder is a plugin like anyone else's."""
+"""The dice games that ship with Croupier.
+
+Each subpackage is an ordinary plugin, with the same entry point and API as a third party's.
+"""

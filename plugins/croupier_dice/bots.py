@@ -1,8 +1,8 @@
-"""The bot for games that have no decisions."""
+"""The `baseline` bot for games that have no decisions."""
 
 from croupier import Turn
 
 
 def baseline(turn: Turn) -> str:
-    """Has nothing to decide. If a house rule adds a choice, it takes the first action."""
+    """Takes the first legal action. The game has no choices unless a house rule adds one."""
     return turn.legal[0]

@@ -46,7 +46,7 @@ def hand_of(dice: Faces) -> Faces:
 
 @cache
 def category_of(dice: Faces) -> Category:
-    """Tell what kind of hand some dice make."""
+    """Return the category of hand that the dice make. There may be fewer than five."""
     groups = sorted((size for size in map(dice.count, _FACES) if size > 1), reverse=True)
     if not groups and len(dice) == 5 and max(dice) - min(dice) == 4:
         return Category.STRAIGHT
@@ -62,13 +62,13 @@ def all_hands() -> tuple[Faces, ...]:
 
 @cache
 def rank_of(dice: Faces) -> int:
-    """Return where five dice, in any order, stand in `all_hands`."""
+    """Return the index of five dice in `all_hands()`. The dice may be in any order."""
     return all_hands().index(hand_of(dice))
 
 
 @cache
 def all_keeps() -> dict[Faces, Action]:
-    """Return the action that keeps each set of one to four dice."""
+    """Map each set of one to four dice, from high to low, to the action that keeps it."""
     sets = (kept for size in range(1, 5) for kept in combinations_with_replacement(_FACES, size))
     return {kept: Action("keep", *kept) for kept in sets}
 
@@ -82,7 +82,13 @@ def keeps_from(dice: Faces) -> tuple[Action, ...]:
 
 
 def read_keep(typed: str) -> str | None:
-    """Return the label for `keep 2 6 6` or `k 266`, whose faces may be in any order."""
+    """Return the label for typed text such as `keep 2 6 6`, or None if it is not a `keep`.
+
+    The word may be shortened, and the faces may be in any order.
+
+    >>> read_keep("k 266")
+    'keep 6 6 2'
+    """
     kind, _, rest = in_digits(typed).partition(" ")
     faces = sorted(rest.replace(" ", ""), reverse=True)
     is_keep = kind and "keep".startswith(kind) and faces and set(faces) <= set("123456")
@@ -90,18 +96,18 @@ def read_keep(typed: str) -> str | None:
 
 
 def keep_buttons(legal: Iterable[Action]) -> Iterator[Button]:
-    """Offer each `keep` as its dice, under a tab for how many they are."""
+    """Yield a button for each legal `keep`, in tabs by the number of dice that it keeps."""
     for action in legal:
         if action.kind == "keep":
             yield Button("Keep", action, faces=action.args, under=[f"Keep {len(action.args)}"])
 
 
 def joined(*sets: Iterable[int]) -> Faces:
-    """Put dice together, from high to low."""
+    """Merge sets of dice into one, from high to low."""
     return tuple(sorted([face for dice in sets for face in dice], reverse=True))
 
 
 @cache
 def odds_keeping(kept: Faces) -> dict[Faces, float]:
-    """Return the chance of each set of five dice, when those not kept are rolled."""
+    """Return the probability of each set of five dice, after rolling those that are not kept."""
     return {joined(kept, roll): chance for roll, chance in odds(5 - len(kept)).items()}

@@ -1,4 +1,8 @@
-"""Solved games, kept on disk. The cache is only ever a short cut: any trouble with it is a miss."""
+"""A disk cache of solved games.
+
+The cache only saves time, so a file that cannot be read counts as a miss, and a failure to write
+one is ignored.
+"""
 
 import hashlib
 import os
@@ -14,8 +18,8 @@ from platformdirs import user_cache_path
 Floats: TypeAlias = NDArray[np.float64]
 
 
-def recall(model: object, shape: tuple[int, ...]) -> Floats | None:
-    """Return the chances that were kept for a model, which its `repr` identifies."""
+def load(model: object, shape: tuple[int, ...]) -> Floats | None:
+    """Return the cached probabilities for a model, or None. The model's `repr` is the key."""
     try:
         chances = np.frombuffer(_path(model).read_bytes(), "<f8").reshape(shape)
     except (OSError, ValueError):
@@ -23,8 +27,8 @@ def recall(model: object, shape: tuple[int, ...]) -> Floats | None:
     return chances if np.all((chances >= 0) & (chances <= 1)) else None
 
 
-def keep(model: object, chances: Floats) -> None:
-    """Store chances. Other processes see the whole file or none."""
+def save(model: object, chances: Floats) -> None:
+    """Cache a model's probabilities. The write is atomic, so no process sees part of a file."""
     path = _path(model)
     with suppress(OSError):
         path.parent.mkdir(parents=True, exist_ok=True)

@@ -1,4 +1,4 @@
-"""Writing dice and scores for people, and reading the numbers that they type."""
+"""Formatting dice and scores for people, and parsing the numbers that they type."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -13,12 +13,12 @@ _DIGITS |= {"sixes": "6s", "ace": "1", "aces": "1s"}
 
 
 def spaced(items: Iterable[object]) -> str:
-    """Write dice with spaces between."""
+    """Join items, such as dice, with spaces."""
     return " ".join(map(str, items))
 
 
 def by_name(names: Sequence[str], values: Iterable[object]) -> str:
-    """Write a value for each seat: `ada 12, lin 7`."""
+    """Write each seat's name and value, as in `ada 12, lin 7`."""
     return ", ".join(f"{name} {value}" for name, value in zip(names, values, strict=True))
 
 

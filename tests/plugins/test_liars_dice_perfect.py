@@ -59,14 +59,14 @@ def test_a_rule_that_the_solver_cannot_follow_is_refused(write, line):
         def register_house_rules(): return [Rule]
     """
     ruleset = Host([write("mine.py", source)]).ruleset("liars-dice", ["mine"], {"dice": 1})
-    with pytest.raises(InputError, match=r"the solver follows only .*; try `reader`"):
+    with pytest.raises(InputError, match=r"the solver supports only .*; try `reader`"):
         PERFECT.prepare(ruleset)
 
 
 def test_each_names_what_plays_a_game_that_is_too_large(host):
     with pytest.raises(InputError, match="`dice=1`; try `reader`"):
         PERFECT.prepare(host.ruleset("liars-dice"))
-    with pytest.raises(InputError, match="8 at most; try `baseline`"):
+    with pytest.raises(InputError, match="must be at most 8; try `baseline`"):
         READER.prepare(host.ruleset("liars-dice", [], {"dice": 9}))
 
 

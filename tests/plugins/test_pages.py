@@ -18,7 +18,7 @@ def test_the_tables_are_what_the_code_says(script):
 def test_a_page_cannot_leave_a_table_out(script, write):
     page = write("pig.md", "<!-- view -->\nstale\n<!-- end -->\n")
     assert script["filled"](page, {"view": "new"}) == "<!-- view -->\nnew\n<!-- end -->\n"
-    with pytest.raises(SystemExit, match="one place for each of: view, options"):
+    with pytest.raises(SystemExit, match="one marker for each of: view, options"):
         script["filled"](page, {"view": "new", "options": "new"})
 
 

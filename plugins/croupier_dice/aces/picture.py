@@ -1,4 +1,4 @@
-"""How Aces is drawn."""
+"""The picture of Aces that the browser shows."""
 
 from collections.abc import Iterator
 

@@ -22,7 +22,7 @@ class Aces(Game):
     title = "Aces"
     seat_counts = range(3, 11)
     overridable = ("dice", "goes_to")
-    dice = 10  # How many dice there are.
+    dice = 10  # How many dice are in the game.
 
     def actions(self) -> Sequence[Action]:
         return ()
@@ -51,7 +51,7 @@ class Aces(Game):
         return Roll(self.roller, self.dice_counts[self.roller], self.rolled)
 
     def goes_to(self, face: int) -> int | None:
-        """Return the seat that gets one of the roller's dice, or None for the middle."""
+        """Return the seat that receives a die showing `face`, or None for the middle."""
         match face:
             case 1:
                 return None

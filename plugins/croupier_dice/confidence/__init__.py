@@ -11,23 +11,23 @@ __all__ = ["Confidence"]
 
 @hookimpl
 def register_games() -> list[type[Game]]:
-    """Bring the game."""
+    """Register the game."""
     return [Confidence]
 
 
 @hookimpl
 def register_house_rules() -> list[type[HouseRule]]:
-    """Bring its house rules."""
+    """Register the game's house rules."""
     return [Lives]
 
 
 @hookimpl
 def register_bots() -> list[Bot]:
-    """Bring its bots."""
+    """Register the game's bots."""
     return [Bot("baseline", baseline, Confidence.id)]
 
 
 @hookimpl
 def register_pictures() -> dict[str, Picture]:
-    """Bring its picture."""
+    """Register the game's picture."""
     return {Confidence.id: picture}

@@ -1,4 +1,4 @@
-"""The claims of Confidence, and who has seen the dice behind each."""
+"""The claims of Confidence, and the record of which seats have seen the dice under the cup."""
 
 from dataclasses import dataclass
 from functools import cache
@@ -17,12 +17,16 @@ def all_claims() -> tuple[Action, ...]:
 
 @dataclass
 class Cup:
-    """The dice of one shake, and who has looked at them. None is the spectators."""
+    """The dice under the cup after one shake, and the seats that have seen them.
+
+    None in `seen_by` stands for the spectators.
+    """
 
     dice: Faces
     seen_by: set[int | None]
 
     def known_to(self, seat: int | None) -> Faces:
+        """Return the dice if `seat` has seen them, and otherwise an empty tuple."""
         return self.dice if seat in self.seen_by else ()
 
 
@@ -36,6 +40,7 @@ class Claim(NamedTuple):
     cup: Cup
 
     def view(self, seat: int | None) -> view_pb2.Claim:
+        """Return the claim as `seat` knows it, with the cup only if that seat has seen it."""
         return view_pb2.Claim(
             seat=self.seat,
             hand=self.hand,

@@ -23,5 +23,5 @@ class Lives(HouseRule, Confidence):
             super().lost(loser)
 
     def extras(self, seat: int | None) -> dict[str, Any]:
-        """`lives`: how many each seat has left."""
+        """`lives`: how many lives each seat has left."""
         return super().extras(seat) | {"lives": list(self.lives_left)}

@@ -1,4 +1,4 @@
-"""How Confidence is drawn."""
+"""The picture of Confidence that the browser shows."""
 
 from collections.abc import Iterator
 
@@ -6,8 +6,8 @@ from croupier import Action, Button, Cup, Dice, Part, Scene, Tally
 from croupier_dice.hands import Category, category_of, hand_of, keep_buttons
 
 _PLURALS = dict(enumerate(("ones", "twos", "threes", "fours", "fives", "sixes"), 1))
-_FEW = (Category.HIGH_DIE, Category.STRAIGHT, Category.FIVE_OF_A_KIND)
-"""The categories whose hands all fit under one tab."""
+_SMALL_CATEGORIES = (Category.HIGH_DIE, Category.STRAIGHT, Category.FIVE_OF_A_KIND)
+"""The categories with so few hands that their buttons need no further tabs for the faces."""
 
 
 def picture(scene: Scene) -> Iterator[Part]:
@@ -21,9 +21,9 @@ def picture(scene: Scene) -> Iterator[Part]:
     for seat, lives in enumerate(scene.extras.get("lives", ())):
         yield Tally("Lives", lives, out_of=scene.ruleset.options["lives"], seat=seat)
     for claim in {claim.seat: claim for claim in view.claims}.values():
-        stands = claim.rank == view.claims[-1].rank
-        label = f"{'Claims' if stands else 'Claimed'} {claim.category}"
-        yield Dice(label, claim.hand, marked=claim.hand if stands else (), seat=claim.seat)
+        is_current = claim.rank == view.claims[-1].rank
+        label = f"{'Claims' if is_current else 'Claimed'} {claim.category}"
+        yield Dice(label, claim.hand, marked=claim.hand if is_current else (), seat=claim.seat)
     for seat in view.out:
         yield Part("Out", seat=seat)
     yield from keep_buttons(scene.legal)
@@ -33,7 +33,7 @@ def picture(scene: Scene) -> Iterator[Part]:
 def _claim_button(action: Action) -> Button:
     category = category_of(action.args)
     under = [str(category).capitalize()]
-    if category not in _FEW:
+    if category not in _SMALL_CATEGORIES:
         under.append(_PLURALS[action.args[0]])
     if category == Category.TWO_PAIRS:
         under.append(f"and {_PLURALS[action.args[2]]}")

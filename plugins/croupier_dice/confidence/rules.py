@@ -16,9 +16,9 @@ class Confidence(Game):
 
     The starter rolls, looks, and makes a `claim`, true or not. The next player may `challenge`: if
     the dice equal or beat the claim the challenger is out, and otherwise the claimer is. The winner
-    starts afresh. Or they `believe`, look, and then `pass` the dice as they are, `keep` one to four
-    face up and shake the rest, or `shake` all five. They look again, and must claim a higher hand.
-    The last player in wins.
+    starts a new round. The next player may instead `believe`, look, and then `pass` the dice as
+    they are, `keep` one to four face up and shake the rest, or `shake` all five. That player looks
+    again, and must claim a higher hand. The last player in wins.
 
     Hands from low to high: high die, pair, two pairs, three of a kind, straight, full house, four
     of a kind, five of a kind.
@@ -48,6 +48,7 @@ class Confidence(Game):
         return self.shake(())
 
     def shake(self, table: Faces) -> Wait:
+        """Leave the dice in `table` face up, and roll the others under the cup."""
         self.table, self.cup, self.awaiting = table, Cup((), set()), "roll"
         return Roll(self.player, 5 - len(table), self.shaken, seen_by=(self.player,), tag="cup")
 
@@ -71,7 +72,7 @@ class Confidence(Game):
         return Choice(self.player, self.answers(), self.answered)
 
     def answers(self) -> Sequence[Action]:
-        """List what the player may say to a claim."""
+        """List the player's legal answers to the last claim."""
         return (CHALLENGE, BELIEVE) if self.raises() else (CHALLENGE,)
 
     def answered(self, action: Action) -> Wait:
@@ -93,6 +94,7 @@ class Confidence(Game):
         return self.ask_for_claim() if action == PASS else self.shake(action.args)
 
     def lift_cup(self) -> Wait:
+        """Settle a challenge, and then start the next round or end the match."""
         self.reveal("cup")
         self.cup.seen_by |= {None, *range(self.seats)}
         claim = self.challenged = self.claims[-1]
@@ -106,11 +108,11 @@ class Confidence(Game):
         return Result(rank([[*self.out, winner].index(seat) for seat in range(self.seats)]))
 
     def holds(self, hand: Faces, dice: Faces) -> bool:
-        """Tell whether the five dice make good a claim of `hand`."""
+        """Return whether the five dice equal or beat the claimed `hand`."""
         return rank_of(dice) >= rank_of(hand)
 
     def lost(self, loser: int) -> None:
-        """Put the loser of a challenge out."""
+        """Put the loser of a challenge out of the match."""
         self.out.append(loser)
         self.say(loser, "went out")
 

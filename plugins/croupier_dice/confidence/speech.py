@@ -1,4 +1,4 @@
-"""Confidence in the words that people use at the table."""
+"""Describing a match of Confidence in words, and parsing the claims that people type."""
 
 import re
 from collections import Counter
@@ -22,7 +22,7 @@ def name_of(dice: Faces) -> str:
 
 
 def describe(view: ConfidenceView, names: Sequence[str]) -> str:
-    """Put a view into words."""
+    """Describe a view for a person to read."""
     still_in = ", ".join(name for seat, name in enumerate(names) if seat not in view.out)
     lines = [f"Still in: {still_in}."]
     for claim in view.claims[-1:]:
@@ -37,7 +37,11 @@ def describe(view: ConfidenceView, names: Sequence[str]) -> str:
 
 
 def read_claim(typed: str) -> str | None:
-    """Return the label of the lowest hand that words such as `pair of 3s with a 6` describe."""
+    """Return the label of the lowest claim that fits the typed words, or None if none does.
+
+    >>> read_claim("pair of 3s with a 6")
+    'claim 3 3 6 2 1'
+    """
     named = _read_hand(in_digits(typed))
     if named is None:
         return None
@@ -49,12 +53,12 @@ def read_claim(typed: str) -> str | None:
 
 
 def _read_hand(said: str) -> tuple[Category, Faces] | None:
-    """Return the category that is named, and those of its dice that are."""
-    # In `a pair with a 6`, the die is an odd one, and no group has a face.
+    """Parse words into a category and the dice that they name, or None if they are unclear."""
+    # In `a pair with a 6`, the 6 is a side die, so the face of the pair itself is not given.
     if re.search(r"(pairs?|kind) with an? ", said):
         return None
     words = " ".join(_FILLER.sub("", said).split())
-    groups = [size for match in _GROUPS.finditer(words) for size in _sizes(match)]
+    groups = [size for match in _GROUPS.finditer(words) for size in _group_sizes(match)]
     rest = re.sub(r"(?<!\d )high straight", "straight 6", _GROUPS.sub("", words))
     rest, straight = re.subn(r"(low )?straight", "", rest)
     rest, high = re.subn(r"high( die)?", "", rest)
@@ -74,7 +78,8 @@ def _read_hand(said: str) -> tuple[Category, Faces] | None:
     return (category_of(dice), dice) if is_clear else None
 
 
-def _sizes(match: re.Match[str]) -> tuple[int, ...]:
+def _group_sizes(match: re.Match[str]) -> tuple[int, ...]:
+    """Return the sizes of the groups that a phrase names, such as (3, 2) for `full house`."""
     if size := match[1] or match[2]:
         return (int(size),)
     return {"pair": (2,), "full house": (3, 2)}.get(match[0], (2, 2))

@@ -11,23 +11,23 @@ __all__ = ["DiceTraders"]
 
 @hookimpl
 def register_games() -> list[type[Game]]:
-    """Bring the game."""
+    """Register the game."""
     return [DiceTraders]
 
 
 @hookimpl
 def register_house_rules() -> list[type[HouseRule]]:
-    """Bring its house rules."""
+    """Register the game's house rules."""
     return [SpiceOfLife]
 
 
 @hookimpl
 def register_bots() -> list[Bot]:
-    """Bring its bots."""
+    """Register the game's bots."""
     return [Bot("baseline", baseline, DiceTraders.id)]
 
 
 @hookimpl
 def register_pictures() -> dict[str, Picture]:
-    """Bring its picture."""
+    """Register the game's picture."""
     return {DiceTraders.id: picture}

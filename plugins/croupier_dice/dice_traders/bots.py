@@ -4,12 +4,12 @@ from croupier import Action, Turn
 
 
 def baseline(turn: Turn) -> str:
-    """Gathers goods that its rivals lack, and calls the trade that gains most on them."""
-    return max(turn.legal, key=_Appraisal(turn).of)
+    """Gathers goods that its rivals lack, and calls the trade that gains the most over them."""
+    return max(turn.legal, key=_Heuristic(turn).value)
 
 
-class _Appraisal:
-    """Roughly how many points each action is worth to the seat whose turn it is."""
+class _Heuristic:
+    """A greedy heuristic: roughly how many points each action is worth to the acting seat."""
 
     def __init__(self, turn: Turn) -> None:
         self.view = view = turn.view
@@ -20,20 +20,21 @@ class _Appraisal:
         self.theirs = {good: [r.stock[i] for r in rivals] for i, good in enumerate(view.goods)}
         self.ability = turn.extras.get("abilities", [""] * len(view.merchants))[turn.seat]
 
-    def of(self, action: Action) -> float:
+    def value(self, action: Action) -> float:
         match action.kind, *action.args:
             case "take", face:
-                return self.die(int(face))
+                return self.die_value(int(face))
             case "convert", good:
-                return self.gain(good)
+                return self.unit_value(good)
             case "trade", good:
-                return self.call(good)
+                return self.call_value(good)
             case "raid", good:
                 # Driving a rival out of one of our goods raises its multiplier.
                 freed = self.theirs[good].count(1)
                 return freed * self.mine[good] + self.price(good) * any(self.theirs[good]) / 4
             case "swap", give, get:
-                return min(2, self.free[get]) * self.gain(get) - self.gain(give, free=True)
+                cost = self.unit_value(give, ignore_boxes=True)
+                return min(2, self.free[get]) * self.unit_value(get) - cost
             case ("double",):
                 gained = self.mine[self.view.called] * (2 - self.view.multiplier)
                 return 1 if gained > 1 or self.view.round == 3 else -1
@@ -45,21 +46,27 @@ class _Appraisal:
         """Return the multiplier that a good would trade at now."""
         return self.theirs[good].count(0)
 
-    def gain(self, good: str, *, free: bool = False) -> float:
-        """Value one more of a good. One call sells a whole pile, so a pile is worth adding to."""
-        if not (free or self.free[good]):
+    def unit_value(self, good: str, *, ignore_boxes: bool = False) -> float:
+        """Estimate the value of one more unit of a good.
+
+        One call sells a merchant's whole stock of a good, so a unit is worth more in a large stock.
+        A good with no free box is worth nothing, unless `ignore_boxes` is set.
+        """
+        if not (ignore_boxes or self.free[good]):
             return 0
         return (0.5 + self.price(good)) * (1 + self.mine[good] / 2)
 
-    def die(self, face: int) -> float:
+    def die_value(self, face: int) -> float:
+        """Estimate the value of taking a die that shows `face`."""
         if face < self.view.wild_face:
-            return self.gain(self.me.faces[face - 1])
-        best = max(map(self.gain, self.mine))
+            return self.unit_value(self.me.faces[face - 1])
+        best = max(map(self.unit_value, self.mine))
         if face == self.view.wild_face:
             return best if self.ability == "broker" else best / 2
         eights = {"patron": 2 * len(self.view.merchants), "artisan": best, "speculator": 3}
         return float(eights.get(self.ability, 1))
 
-    def call(self, good: str) -> float:
+    def call_value(self, good: str) -> float:
+        """Estimate how much more than the average rival this seat gains by calling a good."""
         lead = self.mine[good] - sum(self.theirs[good]) / len(self.theirs[good])
         return lead * (self.price(good) - (1 if self.ability else 0))

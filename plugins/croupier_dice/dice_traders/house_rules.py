@@ -24,7 +24,7 @@ ABILITIES = {
 class SpiceOfLife(HouseRule, DiceTraders):
     """Three to six play with eight-sided dice, a sixth good, and an ability on each sheet.
 
-    Faces 1 to 6 are goods, 7 is the wild mark, and 8 feeds your ability. Three players draft twice
+    Faces 1 to 6 are goods, 7 is the wild mark, and 8 powers your ability. Three players draft twice
     as often. At the end, every good that you still hold scores 1.
 
     Ruling: sheets 0 to 5 are the raider, broker, artisan, patron, speculator and hoarder. Eights
@@ -49,10 +49,11 @@ class SpiceOfLife(HouseRule, DiceTraders):
 
     def start(self) -> Wait:
         self.eights = [0] * self.seats
-        self.declined_in: dict[str, int] = {}  # The round in which the hoarder last declined each.
+        self.declined_in: dict[str, int] = {}  # By good, the last round that the hoarder declined.
         return super().start()
 
     def ability(self, seat: int) -> str:
+        """Return the name of a seat's ability, or "" before its sheet is dealt."""
         sheet = self.merchants[seat].sheet
         return "" if sheet is None else list(ABILITIES)[sheet]
 
@@ -103,6 +104,7 @@ class SpiceOfLife(HouseRule, DiceTraders):
         return 1 if self.ability(seat) == "broker" else super().marks_per_good(seat)
 
     def declined(self) -> list[str]:
+        """List the goods that the hoarder has declined to trade in this round."""
         return [good for good in self.goods if self.declined_in.get(good) == self.round]
 
     def calls(self, seat: int) -> Sequence[str]:
@@ -118,6 +120,7 @@ class SpiceOfLife(HouseRule, DiceTraders):
         return super().trade(held)
 
     def weighed(self, action: Action) -> Wait:
+        """Carry out the speculator's or the hoarder's choice in a trade."""
         held = self.merchants[self.player].stock[self.called]
         if action == DOUBLE:
             self.eights[self.player] -= 1
@@ -133,8 +136,8 @@ class SpiceOfLife(HouseRule, DiceTraders):
         return super().bonus(seat) + goods + per_eight * self.eights[seat]
 
     def extras(self, seat: int | None) -> dict[str, Any]:
-        """`abilities`: each seat's, or "" before it has a sheet. `eights`: how many each seat has
-        kept. `declined`: the goods that the hoarder may not call in this round.
+        """`abilities`: each seat's ability, or "" before it has a sheet. `eights`: how many eights
+        each seat has kept. `declined`: the goods that the hoarder may not call in this round.
         """
         return super().extras(seat) | {
             "abilities": [self.ability(each) for each in range(self.seats)],

@@ -1,4 +1,4 @@
-"""How Dice Traders is drawn."""
+"""The picture of Dice Traders that the browser shows."""
 
 from collections.abc import Iterator
 

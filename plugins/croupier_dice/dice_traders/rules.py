@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from croupier import Action, Choice, Faces, Game, Result, Roll, Wait, option, rank
-from croupier_dice.dice_traders.sheets import Merchant, flaw_in
+from croupier_dice.dice_traders.sheets import Merchant, problem_with_sheets
 from croupier_dice.dice_traders.text import describe
 from croupier_dice.dice_traders.v1.view_pb2 import DiceTradersView
 
@@ -24,17 +24,17 @@ class DiceTraders(Game):
     Faces 1 to 5 stand for goods, differently on each merchant's sheet, and a 6 is a wild mark. You
     have four boxes for each good for the whole game, and a good gained with no box left is lost.
 
-    There are three rounds, started by seats 0, 1 and 2. First comes a draft for each merchant: one
-    die for each is rolled, and everyone in turn must `take` one. Then everyone in turn must
-    `convert` each two wild marks into a good. Then everyone in turn calls a good that they hold to
-    `trade`, or scores 1 if they hold none. Every holder gives up all of it, and scores for each
-    one the number of merchants who held none.
+    There are three rounds, started by seats 0, 1 and 2. A round opens with as many drafts as there
+    are merchants: one die is rolled for each merchant, and everyone in turn must `take` one. Then
+    everyone in turn must `convert` each two wild marks into a good. Then everyone in turn calls a
+    good that they hold to `trade`, or scores 1 if they hold none. Every holder sells all of that
+    good, and each unit scores the number of merchants who held none.
 
     The highest score wins. Ties go to the larger stock left, in which a wild mark counts a half.
 
-    Ruling: the sheets are ours, and are dealt face up by a roll. Wild marks are not limited. The
-    round's starter picks first, and the first pick moves left with each draft. Taking and
-    converting are compulsory; an odd mark stays, as do marks with no box to go to.
+    Ruling: the sheets are our own design, and are dealt face up by a roll. Wild marks are not
+    limited. The round's starter picks first, and the first pick moves left with each draft. Taking
+    and converting are compulsory; an odd mark stays, as do marks with no box to go to.
     """
 
     id = "dice-traders"
@@ -43,11 +43,11 @@ class DiceTraders(Game):
     overridable = ("goods", "sides", "drafts", "acquire", "marks_per_good", "calls", "trade",
                    "sell", "bonus")  # fmt: skip
     sheets = option(SHEETS, "For each sheet, the goods that its faces stand for.")
-    goods: Sequence[str] = GOODS  # Each has a face, and the next face is the wild mark.
-    sides = 6  # The sides of the dice. Any face above the wild mark gives nothing.
+    goods: Sequence[str] = GOODS  # The goods, one to a face. The next face is the wild mark.
+    sides = 6  # How many sides each die has. Any face above the wild mark gives nothing.
 
     def objection(self) -> str | None:
-        return flaw_in(self.sheets, self.goods, self.seats)
+        return problem_with_sheets(self.sheets, self.goods, self.seats)
 
     def actions(self) -> Sequence[Action]:
         takes = [Action("take", face) for face in range(1, self.sides + 1)]
@@ -65,6 +65,7 @@ class DiceTraders(Game):
         return self.deal()
 
     def deal(self) -> Wait:
+        """Deal the player a sheet, by rolling a die with one side for each sheet left."""
         if len(self.pile) == 1:
             return self.dealt((1,))
         return Roll(self.player, 1, self.dealt, sides=len(self.pile))
@@ -148,11 +149,14 @@ class DiceTraders(Game):
         return self.trade(self.merchants[self.player].stock[self.called])
 
     def trade(self, held: int) -> Wait:
-        """Settle the player's part in a trade. Each holder has a turn, from the caller on."""
+        """Settle the trade for the player, who has `held` units of the called good.
+
+        It is called once for each holder, starting with the caller.
+        """
         return self.sell(held, self.multiplier)
 
     def sell(self, quantity: int, multiplier: int) -> Wait:
-        """Have the player sell that much of the good that was called, and go on with the trade."""
+        """Sell `quantity` units of the player's called good, and go on to the next holder."""
         merchant, points = self.merchants[self.player], quantity * multiplier
         merchant.stock[self.called] -= quantity
         merchant.score += points
@@ -174,7 +178,7 @@ class DiceTraders(Game):
         return self.begin_draft(1)
 
     def bonus(self, seat: int) -> int:
-        """Return what a merchant scores at the end."""
+        """Return the extra points that a merchant scores at the end of the match."""
         return 0
 
     def finish(self) -> Wait:

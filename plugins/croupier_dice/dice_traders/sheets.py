@@ -1,4 +1,4 @@
-"""The merchants' sheets: what is printed on them, and what is marked."""
+"""The merchants' score sheets, and validation of the option `sheets`."""
 
 import json
 from collections.abc import Sequence
@@ -11,7 +11,7 @@ MOST_SHEETS = 20
 
 @dataclass
 class Merchant:
-    """One seat's sheet."""
+    """One seat's sheet: the good that each face stands for, the stock and the score."""
 
     stock: dict[str, int]
     free_boxes: dict[str, int]
@@ -21,7 +21,7 @@ class Merchant:
     score: int = 0
 
     def gain(self, good: str) -> None:
-        """Mark one of a good. It is lost if there is no box left for it."""
+        """Add one unit of a good to the stock. The unit is lost if no box is free."""
         if self.free_boxes[good]:
             self.free_boxes[good] -= 1
             self.stock[good] += 1
@@ -37,12 +37,12 @@ class Merchant:
         )
 
 
-def flaw_in(sheets: Sequence[object], goods: Sequence[str], seats: int) -> str | None:
-    """Say what is wrong with the sheets that a user gave, if anything is."""
+def problem_with_sheets(sheets: Sequence[object], goods: Sequence[str], seats: int) -> str | None:
+    """Return an error message if the option `sheets` is invalid, and otherwise None."""
     remedy = f"list each good once, in the order of the faces, like {json.dumps(goods)}"
     for number, sheet in enumerate(sheets[:MOST_SHEETS]):
-        if flaw := _flaw_in_sheet(sheet, goods):
-            return f"option `sheets`: sheet {number} (counting from 0) {flaw}; {remedy}"
+        if problem := _problem_with_sheet(sheet, goods):
+            return f"option `sheets`: sheet {number} (counting from 0) {problem}; {remedy}"
     if not seats <= len(sheets) <= MOST_SHEETS:
         return (
             f"option `sheets` must list {seats} to {MOST_SHEETS} sheets for {seats} seats,"
@@ -51,7 +51,7 @@ def flaw_in(sheets: Sequence[object], goods: Sequence[str], seats: int) -> str |
     return None
 
 
-def _flaw_in_sheet(sheet: object, goods: Sequence[str]) -> str | None:
+def _problem_with_sheet(sheet: object, goods: Sequence[str]) -> str | None:
     if not isinstance(sheet, list):
         return "is not a list"
     for good in sheet:

@@ -1,4 +1,4 @@
-"""Dice Traders for a person to read."""
+"""Describing a match of Dice Traders in words."""
 
 from collections.abc import Sequence
 
@@ -6,7 +6,7 @@ from croupier_dice.dice_traders.v1.view_pb2 import DiceTradersView
 
 
 def describe(view: DiceTradersView, seat: int | None, names: Sequence[str]) -> str:
-    """Put a view into words, with a table of everyone's sheets."""
+    """Describe a view for a person to read, with a table of everyone's sheets."""
     rows = [["", *view.goods, "wild", "score"]]
     for name, merchant in zip(names, view.merchants, strict=True):
         boxes = zip(merchant.stock, merchant.free_boxes, strict=True)

@@ -10,17 +10,17 @@ __all__ = ["DropDead"]
 
 @hookimpl
 def register_games() -> list[type[Game]]:
-    """Bring the game."""
+    """Register the game."""
     return [DropDead]
 
 
 @hookimpl
 def register_bots() -> list[Bot]:
-    """Bring its bots."""
+    """Register the game's bots."""
     return [Bot("baseline", baseline, DropDead.id)]
 
 
 @hookimpl
 def register_pictures() -> dict[str, Picture]:
-    """Bring its picture."""
+    """Register the game's picture."""
     return {DropDead.id: picture}

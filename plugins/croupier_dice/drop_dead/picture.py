@@ -1,4 +1,4 @@
-"""How Drop Dead is drawn."""
+"""The picture of Drop Dead that the browser shows."""
 
 from collections.abc import Iterator
 

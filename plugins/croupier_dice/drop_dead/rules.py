@@ -54,7 +54,7 @@ class DropDead(Game):
         return self.begin_turn(self.left(self.roller))
 
     def dead_faces(self) -> Faces:
-        """List the faces that spoil a roll and are set aside."""
+        """List the faces that make a roll score nothing. Dice that show them are set aside."""
         return (2, 5)
 
     def points(self, faces: Faces) -> int:

@@ -11,23 +11,23 @@ __all__ = ["Horses"]
 
 @hookimpl
 def register_games() -> list[type[Game]]:
-    """Bring the game."""
+    """Register the game."""
     return [Horses]
 
 
 @hookimpl
 def register_house_rules() -> list[type[HouseRule]]:
-    """Bring its house rules."""
+    """Register the game's house rules."""
     return [AcesWild]
 
 
 @hookimpl
 def register_bots() -> list[Bot]:
-    """Bring its bots."""
+    """Register the game's bots."""
     return [Bot("baseline", baseline, Horses.id)]
 
 
 @hookimpl
 def register_pictures() -> dict[str, Picture]:
-    """Bring its picture."""
+    """Register the game's picture."""
     return {Horses.id: picture}

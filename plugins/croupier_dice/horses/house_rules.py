@@ -5,7 +5,10 @@ from croupier_dice.horses.rules import Horses
 
 
 def with_aces_wild(dice: Faces) -> Faces:
-    """Add the ones to the best group, which is their best use when straights do not count."""
+    """Turn the ones into the most common other face, taking the highest face in a tie.
+
+    That is always their best use, because straights do not count in Horses.
+    """
     best = max(range(2, 7), key=lambda face: (dice.count(face), face))
     return tuple(best if face == 1 else face for face in dice)
 

@@ -1,4 +1,4 @@
-"""How Horses is drawn."""
+"""The picture of Horses that the browser shows."""
 
 from collections.abc import Iterator
 

@@ -33,7 +33,7 @@ class Horses(Game):
     seat_counts = range(2, 11)
     overridable = ("most_rolls", "legal", "decided", "counts_as")
     horses = option(2, "The horses needed to win.", minimum=1, maximum=100)
-    most_rolls = 3  # The leader's limit.
+    most_rolls = 3  # The most rolls that the leader may make.
 
     def actions(self) -> Sequence[Action]:
         return (STAND, SHAKE, *all_keeps().values())
@@ -64,7 +64,7 @@ class Horses(Game):
         return self.end_turn()
 
     def legal(self) -> Sequence[Action]:
-        """List what the roller may do with rolls left."""
+        """List the roller's legal actions while rolls are left."""
         return (STAND, SHAKE, *keeps_from(self.dice))
 
     def decided(self, action: Action) -> Wait:
@@ -93,7 +93,7 @@ class Horses(Game):
         return self.begin_round(self.left(self.leader))
 
     def counts_as(self, dice: Faces) -> Faces:
-        """Return the five faces that a hand counts as."""
+        """Return the faces that five dice count as when hands are compared."""
         return dice
 
     def name_of(self, dice: Faces) -> str:

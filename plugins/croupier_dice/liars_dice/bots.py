@@ -7,7 +7,7 @@ from croupier import Turn
 
 
 def baseline(turn: Turn) -> str:
-    """Makes the bid most likely to hold, or calls the last one if that is the better bet."""
+    """Makes the bid most likely to be true, or challenges if that is more likely to succeed."""
     view = turn.view
     mine, wild = list(view.dice), set(view.wild_faces)
     unseen = sum(view.dice_counts) - len(mine)
@@ -32,7 +32,7 @@ def baseline(turn: Turn) -> str:
 
 @cache
 def _at_least(hits: int, dice: int, each: float) -> float:
-    """Return the chance that at least `hits` of the dice hit, when one does with chance `each`."""
+    """Return the binomial probability of `hits` or more successes, with chance `each` a die."""
     if hits <= 0:
         return 1.0
     return sum(comb(dice, k) * each**k * (1 - each) ** (dice - k) for k in range(hits, dice + 1))

@@ -20,8 +20,8 @@ class WildOnes(HouseRule, LiarsDice):
 
 
 class SpotOn(HouseRule, LiarsDice):
-    """Wherever you may challenge, you may call `exact`. If the count equals the bid, the bidder
-    loses; otherwise you do.
+    """Whenever you may challenge, you may instead call `exact`. If the count equals the bid, the
+    bidder loses; otherwise you do.
     """
 
     name = "spot-on"
@@ -41,8 +41,8 @@ class SpotOn(HouseRule, LiarsDice):
 
 
 class LoseADie(HouseRule, LiarsDice):
-    """Two to six play in rounds. The loser of a round gives up a die and opens the next, or the
-    next player does if that was their last. The last one with dice wins.
+    """Two to six play in rounds. The loser of a round gives up a die and opens the next round, or
+    the next player opens if that was the loser's last die. The last player with dice wins.
 
     Ruling: once fewer dice are left than `opening`, a round opens with a bid on all of them.
     """
@@ -74,7 +74,7 @@ class LoseADie(HouseRule, LiarsDice):
 
 class Perudo(HouseRule, LiarsDice):
     """Ones are wild, and a lost round costs a die. Nobody opens on ones. A bid on ones needs half
-    the quantity, rounded up, and another face after ones needs double plus one.
+    the last quantity, rounded up, and another face after ones needs double plus one.
 
     When a player drops to one die and more than two are still in, the next round is palifico:
     nothing is wild, it may open on any face, and the face never changes.

@@ -1,4 +1,4 @@
-"""How Liar's Dice is drawn."""
+"""The picture of Liar's Dice that the browser shows."""
 
 from collections.abc import Iterator
 
@@ -26,6 +26,7 @@ def picture(scene: Scene) -> Iterator[Part]:
 
 
 def _cups(scene: Scene, counting: list[int]) -> Iterator[Part]:
+    """Draw each seat's cup and last bid. `counting` lists the faces to highlight."""
     view = scene.view
     shown = [cup.dice for cup in view.shown]
     is_over = _is_over(scene)
@@ -44,7 +45,10 @@ def _cups(scene: Scene, counting: list[int]) -> Iterator[Part]:
 
 
 def _is_over(scene: Scene) -> bool:
-    """Tell whether the dice that were shown are still in play, and not an earlier round's."""
+    """Return whether the match has ended, so that `view.shown` is the current round's dice.
+
+    The view has no flag for this, and under `lose-a-die` it also shows the previous round's dice.
+    """
     view = scene.view
     if not (view.shown and view.bids):
         return False

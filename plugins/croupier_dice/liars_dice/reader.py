@@ -1,4 +1,7 @@
-"""A strong bot for Liar's Dice, which reads the others' hands from their bids."""
+"""The `reader` bot for Liar's Dice, which infers its rivals' hands from their bids.
+
+The opponent model and the Bayesian inference are in `reading`.
+"""
 
 from croupier import Bot, InputError, Ruleset, Turn
 from croupier_dice.liars_dice.rules import LiarsDice
@@ -7,17 +10,20 @@ MAX_DICE = 8
 
 
 def reader(turn: Turn) -> str:
-    """Works out the others' likely dice from their bids, and looks ahead to their replies."""
-    from croupier_dice.liars_dice.reading import worths  # NumPy is slow to import.
+    """Infers its rivals' likely dice from their bids, and looks ahead to their replies."""
+    from croupier_dice.liars_dice.reading import action_values  # NumPy is slow to import.
 
-    worth = worths(turn.view, turn.seat, turn.legal)
-    # A little noise keeps the bot's own bids from being read as easily.
-    return max(turn.legal, key=lambda action: worth.get(action, -1) + turn.rng.gauss(0, 0.01))
+    values = action_values(turn.view, turn.seat, turn.legal)
+    # A little Gaussian noise makes it harder for rivals to infer this bot's dice from its bids.
+    return max(turn.legal, key=lambda action: values.get(action, -1) + turn.rng.gauss(0, 0.01))
 
 
-def _prepare(ruleset: Ruleset) -> None:
+def _check_dice_limit(ruleset: Ruleset) -> None:
     if ruleset.options["dice"] > MAX_DICE:
-        raise InputError(f"it weighs every hand, so `dice` is {MAX_DICE} at most; try `baseline`")
+        raise InputError(
+            f"it considers every possible hand, so `dice` must be at most {MAX_DICE};"
+            " try `baseline`"
+        )
 
 
-READER = Bot("reader", reader, LiarsDice.id, prepare=_prepare)
+READER = Bot("reader", reader, LiarsDice.id, prepare=_check_dice_limit)

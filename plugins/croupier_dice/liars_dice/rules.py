@@ -11,9 +11,9 @@ from croupier_dice.liars_dice.view import view_of
 class LiarsDice(Game):
     """Bid on everyone's dice while seeing only your own.
 
-    Each seat rolls in secret. `bid Q F` says that at least Q of all the dice show F. The next
-    player must bid higher or `challenge`, which lifts the cups. If the bid holds, the bidder wins;
-    otherwise the challenger does. Nothing is wild.
+    Each seat rolls under a cup. `bid Q F` says that at least Q of all the dice show F. The next
+    player must bid higher or `challenge`, which lifts the cups. If the bid is true, the bidder
+    wins; otherwise the challenger does. Nothing is wild.
 
     Ruling: a higher bid has a larger Q, or the same Q and a larger face. Q is at most the number
     of dice in play.
@@ -23,7 +23,7 @@ class LiarsDice(Game):
     title = "Liar's Dice"
     overridable = ("begin_round", "legal", "raises", "spoke", "lift_cups", "wild_faces", "lost")
     dice = option(5, "The dice that each seat starts with.", minimum=1, maximum=50)
-    opening = option(2, "The least quantity of the first bid.", minimum=1)
+    opening = option(2, "The lowest quantity that the first bid may have.", minimum=1)
 
     def objection(self) -> str | None:
         if self.opening > (total := self.dice * self.seats):
@@ -46,7 +46,7 @@ class LiarsDice(Game):
         return self.shake()
 
     def shake(self, *rolled: Faces) -> Wait:
-        """Put any roll under its cup. Then the next seat rolls, or the bidding begins."""
+        """Put the last roll, if any, under its cup. Then roll the next cup or start bidding."""
         self.cups += rolled
         if (seat := len(self.cups)) == self.seats:
             return Choice(self.speaker, self.legal(), self.spoke)
@@ -54,7 +54,7 @@ class LiarsDice(Game):
         return Roll(seat, dice, self.shake, seen_by=(seat,), tag=seat) if dice else self.shake(())
 
     def legal(self) -> Sequence[Action]:
-        """List what the speaker may say."""
+        """List the speaker's legal actions."""
         return (*self.raises(), CHALLENGE) if self.bids else self.raises()
 
     def raises(self) -> Sequence[Action]:
@@ -63,7 +63,7 @@ class LiarsDice(Game):
         return bids_above(quantity, face, sum(self.dice_counts))
 
     def spoke(self, action: Action) -> Wait:
-        """Carry out what the speaker said."""
+        """Carry out the speaker's bid or challenge."""
         if action == CHALLENGE:
             bidder, quantity, face = self.bids[-1]
             return self.lost(self.speaker if self.lift_cups(face) >= quantity else bidder)
@@ -73,7 +73,7 @@ class LiarsDice(Game):
         return Choice(self.speaker, self.legal(), self.spoke)
 
     def lift_cups(self, face: int) -> int:
-        """Show all the dice, and count those that stand for `face`."""
+        """Reveal all the dice, and return how many show `face` or a wild face."""
         self.shown, dice = self.cups, sum(self.cups, ())
         count = sum(map(dice.count, {face, *self.wild_faces()}))
         for seat in range(self.seats):
@@ -86,7 +86,7 @@ class LiarsDice(Game):
         return ()
 
     def lost(self, loser: int) -> Wait:
-        """Settle a lost challenge."""
+        """Settle a challenge that `loser` lost. By default, this ends the match."""
         places = [1] * self.seats
         places[loser] = self.seats
         return Result(places)

@@ -1,6 +1,7 @@
-"""Views of Liar's Dice, put together from pieces that were encoded before.
+"""Builds views of Liar's Dice quickly, from cached pieces of serialised protobuf.
 
-Protobuf reads messages end to end as one, and does so far faster than Python can fill in fields.
+Protobuf parses concatenated messages as one merged message, and does so far faster than Python can
+set the fields one by one.
 """
 
 from collections.abc import Iterable, Sequence
@@ -9,8 +10,8 @@ from functools import lru_cache
 from croupier import Faces
 from croupier_dice.liars_dice.v1.view_pb2 import Bid, Cup, LiarsDiceView
 
-_remembered = lru_cache(maxsize=16_384)
-_read = LiarsDiceView.FromString
+_cached = lru_cache(maxsize=16_384)
+_parse = LiarsDiceView.FromString
 
 
 def view_of(
@@ -22,30 +23,33 @@ def view_of(
     shown: Iterable[Faces],
 ) -> LiarsDiceView:
     """Return a new view with these fields. A bid is its seat, quantity and face."""
-    pieces = [_own(*dice), _table(speaker, tuple(wild_faces), *dice_counts)]
+    pieces = [
+        _encode_own_dice(*dice),
+        _encode_public_fields(speaker, tuple(wild_faces), *dice_counts),
+    ]
     for bid in bids:
-        pieces.append(_bid(*bid))
+        pieces.append(_encode_bid(*bid))
     for cup in shown:
-        pieces.append(_cup(*cup))
-    return _read(b"".join(pieces))
+        pieces.append(_encode_cup(*cup))
+    return _parse(b"".join(pieces))
 
 
-@_remembered
-def _own(*dice: int) -> bytes:
+@_cached
+def _encode_own_dice(*dice: int) -> bytes:
     return LiarsDiceView(dice=dice).SerializeToString()
 
 
-@_remembered
-def _table(speaker: int, wild_faces: Faces, *dice_counts: int) -> bytes:
+@_cached
+def _encode_public_fields(speaker: int, wild_faces: Faces, *dice_counts: int) -> bytes:
     view = LiarsDiceView(dice_counts=dice_counts, wild_faces=wild_faces, speaker=speaker)
     return view.SerializeToString()
 
 
-@_remembered
-def _bid(seat: int, quantity: int, face: int) -> bytes:
+@_cached
+def _encode_bid(seat: int, quantity: int, face: int) -> bytes:
     return LiarsDiceView(bids=[Bid(seat=seat, quantity=quantity, face=face)]).SerializeToString()
 
 
-@_remembered
-def _cup(*dice: int) -> bytes:
+@_cached
+def _encode_cup(*dice: int) -> bytes:
     return LiarsDiceView(shown=[Cup(dice=dice)]).SerializeToString()

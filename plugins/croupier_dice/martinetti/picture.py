@@ -1,4 +1,4 @@
-"""How Martinetti is drawn."""
+"""The picture of Martinetti that the browser shows."""
 
 from collections.abc import Iterator
 

@@ -51,7 +51,7 @@ class Martinetti(Game):
         return Roll(self.roller, self.dice, self.rolled)
 
     def makes(self, faces: Faces) -> set[int]:
-        """Return the numbers that a roll makes."""
+        """Return the numbers that a roll makes: the sums of one or more of its dice."""
         sums: set[int] = set()
         for face in faces:
             sums |= {face, *(face + other for other in sums)}

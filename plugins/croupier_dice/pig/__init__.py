@@ -12,29 +12,29 @@ __all__ = ["Pig"]
 
 @hookimpl
 def register_games() -> list[type[Game]]:
-    """Bring the game."""
+    """Register the game."""
     return [Pig]
 
 
 @hookimpl
 def register_house_rules() -> list[type[HouseRule]]:
-    """Bring its house rules."""
+    """Register the game's house rules."""
     return [OneDie, BigPig]
 
 
 @hookimpl
 def register_bots() -> list[Bot]:
-    """Bring its bots."""
+    """Register the game's bots."""
     return [Bot("baseline", baseline, Pig.id), Bot("hold-at", hold_at, Pig.id), PERFECT]
 
 
 @hookimpl
 def register_values() -> dict[str, type[Values]]:
-    """Bring its winning chances."""
+    """Register the game's winning chances."""
     return {Pig.id: PigValues}
 
 
 @hookimpl
 def register_pictures() -> dict[str, Picture]:
-    """Bring its picture."""
+    """Register the game's picture."""
     return {Pig.id: picture}

@@ -1,4 +1,8 @@
-"""What a ruleset of Pig comes down to, read from its own methods and checked against its play."""
+"""Reduces a ruleset of Pig to the few numbers that the solver needs.
+
+The model is read from the game's own methods, so that it follows house rules. It is then checked
+against simulated play, because a house rule may change something that it cannot express.
+"""
 
 from collections import defaultdict
 from collections.abc import Mapping
@@ -10,27 +14,29 @@ from croupier_dice.pig.rules import HOLD, ROLL, Pig
 
 MAX_GOAL = 200
 _STEPS_CHECKED = 40_000
-_UNLIKE_PIG = (
-    "the solver follows house rules only as far as the dice and what each roll is worth,"
-    " and these change more"
+_UNSUPPORTED = (
+    "the solver supports only house rules that change nothing but the dice"
+    " and what each roll is worth"
 )
 
 Effect: TypeAlias = int | Literal["bust", "wipe"]
-"""The points that a roll adds, or that it loses the turn's total, or the bank as well."""
+"""What a roll does: add points, lose the turn's total ("bust"), or lose the bank too ("wipe")."""
 
 
 class Model(NamedTuple):
-    """Two-seat Pig as the solver sees it. Rulesets with equal models have one solution."""
+    """The parameters of two-seat Pig. Rulesets with equal models share a solution."""
 
     goal: int
     gains: tuple[tuple[int, float], ...]
     """Each number of points that a roll can add, with its chance."""
     bust: float
+    """The chance that a roll loses only the turn's total."""
     wipe: float
+    """The chance that a roll loses the bank as well."""
 
 
 def model_of(ruleset: Ruleset) -> tuple[Model, Mapping[Faces, Effect]]:
-    """Return the model and what each roll does. InputError if the ruleset has no such model."""
+    """Return the model and each roll's effect. Raises InputError if no model fits the ruleset."""
     game, started = ruleset.new_game(), ruleset.new_game()
     assert isinstance(game, Pig)
     if ruleset.seats != 2:
@@ -39,12 +45,12 @@ def model_of(ruleset: Ruleset) -> tuple[Model, Mapping[Faces, Effect]]:
         raise InputError(f"Pig is solved only up to a goal of {MAX_GOAL}")
     roll = started.start()
     if not isinstance(roll, Roll):
-        raise InputError(_UNLIKE_PIG)
+        raise InputError(_UNSUPPORTED)
     try:
-        # `game` has not started, so a rule that looks at the position finds none.
+        # `game` has not started, so a house rule that reads the position raises AttributeError.
         effects = {faces: _effect(game, faces) for faces in odds(roll.dice, roll.sides)}
     except AttributeError:
-        raise InputError(_UNLIKE_PIG) from None
+        raise InputError(_UNSUPPORTED) from None
 
     chances: dict[Effect, float] = defaultdict(float)
     for faces, chance in odds(roll.dice, roll.sides).items():
@@ -52,9 +58,11 @@ def model_of(ruleset: Ruleset) -> tuple[Model, Mapping[Faces, Effect]]:
     bust, wipe = chances.pop("bust", 0.0), chances.pop("wipe", 0.0)
     gains = sorted((points, chance) for points, chance in chances.items() if type(points) is int)
     if len(gains) < len(chances) or not gains or gains[0][0] < 0 or gains[-1][0] == 0:
-        raise InputError("the solver needs rolls that score whole points, and none that score less")
+        raise InputError(
+            "the solver needs rolls to score whole numbers, none negative and at least one positive"
+        )
     if not _plays_as_modelled(ruleset, roll, effects):
-        raise InputError(_UNLIKE_PIG)
+        raise InputError(_UNSUPPORTED)
     return Model(game.goal, tuple(gains), bust, wipe), effects
 
 
@@ -65,7 +73,11 @@ def _effect(game: Pig, faces: Faces) -> Effect:
 
 
 def _plays_as_modelled(ruleset: Ruleset, roll: Roll, effects: Mapping[Faces, Effect]) -> bool:
-    """Play the real game beside the model, timidly and boldly, with rare rolls as often as any."""
+    """Play random matches, and return whether the real game always agrees with the model.
+
+    Each match has its own probability of rolling again, and all rolls are equally likely, so that
+    rare positions are reached too.
+    """
     rng, rolls, steps = Random(0), list(effects), 0
     while steps < _STEPS_CHECKED:
         game = ruleset.new_game()
@@ -74,17 +86,17 @@ def _plays_as_modelled(ruleset: Ruleset, roll: Roll, effects: Mapping[Faces, Eff
         banks, seat, total, choosing = list(game.banks), game.roller, 0, False
         if not all(0 <= bank < game.goal for bank in banks):
             return False
-        daring = rng.uniform(0.4, 0.95)
+        roll_chance = rng.uniform(0.4, 0.95)
         while banks[seat] + total < game.goal and (steps := steps + 1) < _STEPS_CHECKED:
             if (game.banks, game.roller, game.turn_total) != (banks, seat, total):
                 return False
-            if choosing and _is_choice(wait, game) and isinstance(wait, Choice):
-                action = ROLL if rng.random() < daring else HOLD
+            if choosing and _is_expected_choice(wait, game) and isinstance(wait, Choice):
+                action = ROLL if rng.random() < roll_chance else HOLD
                 wait, choosing = wait.then(action), False
                 if action == HOLD:
                     banks[seat] += total
                     seat, total = 1 - seat, 0
-            elif not choosing and _is_roll(wait, seat, roll) and isinstance(wait, Roll):
+            elif not choosing and _is_expected_roll(wait, seat, roll) and isinstance(wait, Roll):
                 faces = rng.choice(rolls)
                 wait, effect = wait.then(faces), effects[faces]
                 if isinstance(effect, int):
@@ -99,14 +111,14 @@ def _plays_as_modelled(ruleset: Ruleset, roll: Roll, effects: Mapping[Faces, Eff
     return True
 
 
-def _is_choice(wait: Wait, game: Pig) -> bool:
+def _is_expected_choice(wait: Wait, game: Pig) -> bool:
     if not isinstance(wait, Choice) or wait.seat != game.roller or set(wait.legal) != {ROLL, HOLD}:
         return False
     view = game.view(wait.seat)
     return (list(view.banks), view.turn_total) == (game.banks, game.turn_total)
 
 
-def _is_roll(wait: Wait, seat: int, first: Roll) -> bool:
+def _is_expected_roll(wait: Wait, seat: int, first: Roll) -> bool:
     return (
         isinstance(wait, Roll)
         and (wait.seat, wait.dice, wait.sides) == (seat, first.dice, first.sides)

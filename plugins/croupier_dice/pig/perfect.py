@@ -1,4 +1,7 @@
-"""Perfect play at two-seat Pig, and the winning chances that go with it."""
+"""The `perfect` bot for two-seat Pig, and the winning chances that analysis uses.
+
+Both look up the solution that `solver` computes by value iteration.
+"""
 
 from __future__ import annotations
 
@@ -11,7 +14,7 @@ from croupier_dice.pig.rules import HOLD, ROLL, Pig
 
 
 class PigValues(Values):
-    """The chances when both seats play perfectly from here on."""
+    """Each seat's chance of winning, if both play optimally from the current position."""
 
     def __init__(self, ruleset: Ruleset) -> None:
         super().__init__(ruleset)
@@ -45,7 +48,7 @@ class PigValues(Values):
 
 
 def perfect(turn: Turn) -> str:
-    """Plays two-seat Pig for the greatest chance of winning against the best rival."""
+    """Plays two-seat Pig optimally, for the greatest chance of beating an optimal rival."""
     banks, solution = turn.view.banks, _solved(turn.ruleset).solution
     position = banks[turn.seat], banks[1 - turn.seat], turn.view.turn_total
     return ROLL if solution.roll(*position) > solution.hold(*position) else HOLD

@@ -1,4 +1,4 @@
-"""How Pig is drawn."""
+"""The picture of Pig that the browser shows."""
 
 from collections.abc import Iterator
 

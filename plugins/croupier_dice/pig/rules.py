@@ -12,9 +12,9 @@ ROLL, HOLD = Action("roll"), Action("hold")
 class Pig(Game):
     """Roll two dice for as long as you dare.
 
-    Your turn begins with a roll. If no one shows, the pips join the turn's total, and you may
-    `roll` again or `hold`, which banks the total. A single one loses the turn's total, and double
-    ones lose your bank as well. Either ends your turn.
+    Your turn begins with a roll. If neither die shows a one, their sum is added to the turn's
+    total, and you may `roll` again or `hold`, which banks the total. A single one loses the turn's
+    total, and double ones lose your bank as well. Either ends your turn.
 
     Ruling: you win as soon as your bank and the turn's total reach the goal, and that sum is your
     score. The others are placed by their banks.
@@ -28,7 +28,7 @@ class Pig(Game):
                    "decided")  # fmt: skip
     goal = option(100, "The points needed to win.", minimum=1, maximum=1_000_000)
     dice = 2  # How many dice are rolled.
-    sides = 6  # How many sides each has.
+    sides = 6  # How many sides each die has.
 
     def actions(self) -> Sequence[Action]:
         return (ROLL, HOLD)
@@ -39,7 +39,7 @@ class Pig(Game):
         return self.begin_turn(0)
 
     def begin_turn(self, seat: int) -> Wait:
-        """Hand the dice to `seat`."""
+        """Start the turn of `seat`, and return its first roll."""
         self.roller, self.turn_total = seat, 0
         return Roll(seat, self.dice, self.rolled, self.sides)
 
@@ -72,11 +72,11 @@ class Pig(Game):
         self.turn_total = 0
 
     def busts(self, faces: Faces) -> bool:
-        """Tell whether a roll ends the turn and loses its total."""
+        """Return whether a roll ends the turn and loses its total."""
         return 1 in faces
 
     def loses_bank(self, faces: Faces) -> bool:
-        """Tell whether a roll that busts loses the bank as well."""
+        """Return whether a roll that busts loses the bank as well."""
         return faces == (1, 1)
 
     def points(self, faces: Faces) -> int:

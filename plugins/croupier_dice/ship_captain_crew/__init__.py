@@ -13,29 +13,29 @@ __all__ = ["ShipCaptainCrew"]
 
 @hookimpl
 def register_games() -> list[type[Game]]:
-    """Bring the game."""
+    """Register the game."""
     return [ShipCaptainCrew]
 
 
 @hookimpl
 def register_house_rules() -> list[type[HouseRule]]:
-    """Bring its house rules."""
+    """Register the game's house rules."""
     return [SplitCrew]
 
 
 @hookimpl
 def register_bots() -> list[Bot]:
-    """Bring its bots."""
+    """Register the game's bots."""
     return [Bot("baseline", baseline, ShipCaptainCrew.id), BEST_MEAN, PERFECT]
 
 
 @hookimpl
 def register_values() -> dict[str, type[Values]]:
-    """Bring its winning chances."""
+    """Register the game's winning chances."""
     return {ShipCaptainCrew.id: ShipValues}
 
 
 @hookimpl
 def register_pictures() -> dict[str, Picture]:
-    """Bring its picture."""
+    """Register the game's picture."""
     return {ShipCaptainCrew.id: picture}

@@ -1,4 +1,4 @@
-"""The play that scores the most on average."""
+"""The `best-mean` bot, which maximises each turn's expected score by backward induction."""
 
 from collections.abc import Mapping
 from functools import lru_cache
@@ -14,7 +14,7 @@ def best_mean(turn: Turn) -> str:
 
 
 def means_of(model: Model) -> dict[Next, float]:
-    """Return the mean score of a turn from each stage on, when it is played for the best mean."""
+    """Return a turn's expected score from each stage, under the play that maximises it."""
     means: dict[Next, float] = {}
     for stage, steps in model.steps.items():
         means |= {points: points for points in steps.values() if isinstance(points, int)}
@@ -27,6 +27,7 @@ def means_of(model: Model) -> dict[Next, float]:
 
 @lru_cache(maxsize=32)
 def _plan(ruleset: Ruleset) -> Mapping[Stage, str]:
+    """Map each stage that has a choice to the action with the highest expected score."""
     try:
         model = model_of(ruleset)
     except InputError as error:

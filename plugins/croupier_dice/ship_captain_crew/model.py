@@ -1,4 +1,8 @@
-"""One turn as a graph, read from the game itself and checked against whole matches."""
+"""One turn of Ship, Captain, Mate and Crew as a directed acyclic graph, for the solvers.
+
+The graph is built by playing the real game, so that it follows house rules. It is then checked
+against complete random matches.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
@@ -10,11 +14,13 @@ from croupier import Choice, Faces, InputError, Result, Roll, Ruleset, State, od
 
 _MAX_STAGES = 500
 _STEPS_CHECKED = 10_000
-_UNLIKE = "the solver follows only house rules under which every turn is alike and in the open"
+_UNSUPPORTED = (
+    "the solver supports only house rules under which every turn is alike and nothing is hidden"
+)
 
 
 class Stage(NamedTuple):
-    """A moment of a turn."""
+    """A position within a turn: one node of the graph."""
 
     rolls_left: int
     aside: Faces
@@ -22,9 +28,9 @@ class Stage(NamedTuple):
     choosing: bool
 
     @classmethod
-    def of(cls, shown: Any, *, choosing: bool) -> "Stage":
-        """Read the game, or a view of it."""
-        return cls(shown.rolls_left, tuple(shown.aside), tuple(shown.crew), choosing)
+    def of(cls, position: Any, *, choosing: bool) -> "Stage":
+        """Return the current stage of a game or of a view. Both have the same fields."""
+        return cls(position.rolls_left, tuple(position.aside), tuple(position.crew), choosing)
 
 
 Next: TypeAlias = Stage | int
@@ -32,27 +38,36 @@ Next: TypeAlias = Stage | int
 
 
 class Model(NamedTuple):
-    """Each stage comes after all that it leads to, so the last is the start of the turn."""
+    """The graph of one turn.
+
+    The stages are in reverse topological order: each comes after all those that it leads to, so the
+    last is the start of the turn.
+    """
 
     steps: Mapping[Stage, Mapping[Faces | str, Next]]
+    """For each stage, where each possible roll or action leads."""
     chances: Mapping[Stage, Mapping[Next, float]]
-    """For each stage that waits for a roll, the chance of each place that it leads to."""
+    """For each stage that waits for a roll, the probability of each successor."""
 
 
 @lru_cache(maxsize=16)
 def model_of(ruleset: Ruleset) -> Model:
-    """Walk the first turn. InputError if the other turns are not like it."""
+    """Build the graph by depth-first search of the first turn.
+
+    Raises InputError if the graph is too large or has a cycle, if a step is hidden, or if later
+    turns differ from the first.
+    """
     steps: dict[Stage, dict[Faces | str, Next]] = {}
     chances: dict[Stage, dict[Next, float]] = {}
     entered: set[Stage] = set()
 
     def walk(state: State, stage: Stage) -> None:
         if stage in entered or len(entered) == _MAX_STAGES:
-            raise InputError(_UNLIKE)
+            raise InputError(_UNSUPPORTED)
         entered.add(stage)
         leads = {}
-        for step in _options(state):
-            leads[step] = following = _take(after := state.copy(), step)
+        for step in _possible_steps(state):
+            leads[step] = following = _apply_step(after := state.copy(), step)
             if isinstance(following, Stage) and following not in steps:
                 walk(after, following)
         steps[stage] = leads
@@ -63,8 +78,8 @@ def model_of(ruleset: Ruleset) -> Model:
 
     start = State(ruleset)
     walk(start, _stage(start))
-    if not all(_agreements(ruleset, steps)):
-        raise InputError(_UNLIKE)
+    if not all(_checks_against_game(ruleset, steps)):
+        raise InputError(_UNSUPPORTED)
     return Model(steps, chances)
 
 
@@ -72,14 +87,15 @@ def _stage(state: State) -> Stage:
     return Stage.of(state.game, choosing=isinstance(state.waiting, Choice))
 
 
-def _options(state: State) -> list[Faces | str]:
+def _possible_steps(state: State) -> list[Faces | str]:
     wait = state.waiting
     if isinstance(wait, Result) or wait.seen_by is not None:
-        raise InputError(_UNLIKE)
+        raise InputError(_UNSUPPORTED)
     return list(wait.legal if isinstance(wait, Choice) else odds(wait.dice, wait.sides))
 
 
-def _take(state: State, step: Faces | str) -> Next:
+def _apply_step(state: State, step: Faces | str) -> Next:
+    """Apply a step to the state, and return the next stage, or the points if the turn ends."""
     game: Any = state.game
     seat, before = game.roller, game.totals[game.roller]
     if isinstance(step, str):
@@ -92,10 +108,10 @@ def _take(state: State, step: Faces | str) -> Next:
     return points
 
 
-def _agreements(
+def _checks_against_game(
     ruleset: Ruleset, steps: Mapping[Stage, Mapping[Faces | str, Next]]
 ) -> Iterator[bool]:
-    """Play the real game at random, and say at each point whether it is as the model has it."""
+    """Play random matches, and yield whether each check of the game against the graph passes."""
     rng, taken = Random(0), 0
     while taken < _STEPS_CHECKED:
         state = State(ruleset)
@@ -104,12 +120,12 @@ def _agreements(
         for seat in list(range(ruleset.seats)) * game.rounds:
             at: Next = next(reversed(list(steps)))
             while isinstance(at, Stage):
-                options = _options(state)
+                options = _possible_steps(state)
                 yield (game.roller, game.totals, _stage(state)) == (seat, totals, at)
                 yield options == list(steps[at]) and getattr(state.waiting, "seat", None) == seat
                 yield Stage.of(game.view(seat), choosing=at.choosing) == at
                 step, taken = rng.choice(options), taken + 1
                 at = steps[at][step]
-                yield _take(state, step) == at
+                yield _apply_step(state, step) == at
             totals[seat] += at
         yield isinstance(state.waiting, Result) and state.waiting.places == rank(totals)

@@ -1,4 +1,7 @@
-"""Perfect play for two seats, and the winning chances that go with it."""
+"""The `perfect` bot for two seats, and the winning chances that analysis uses.
+
+Both look up the solution that `solver` computes by backward induction.
+"""
 
 from collections.abc import Sequence
 from functools import lru_cache
@@ -11,7 +14,7 @@ from croupier_dice.ship_captain_crew.rules import ShipCaptainCrew
 
 
 class ShipValues(Values):
-    """The chances when both seats play perfectly from here on."""
+    """Each seat's chance of winning, if both play optimally from the current position."""
 
     def __init__(self, ruleset: Ruleset) -> None:
         super().__init__(ruleset)
@@ -35,7 +38,7 @@ class ShipValues(Values):
         return [after[steps[faces]] for faces in rolls]
 
     def best(self, turn: Turn) -> str:
-        """Choose by the chance of winning, and where that is settled, by the mean score."""
+        """Return the action with the best winning chance, breaking ties by expected score."""
         steps = self._model.steps[Stage.of(turn.view, choosing=True)]
 
         def merit(action: str) -> tuple[float, float]:
@@ -44,15 +47,16 @@ class ShipValues(Values):
 
         return max(turn.legal, key=merit)
 
-    def _by_seat(self, shown: Any, at: Next) -> tuple[float, float]:
-        seat = shown.roller
-        lead = shown.totals[seat] - shown.totals[1 - seat]
-        chance = self._solution.chance(2 * (shown.round - 1) + seat, at, lead)
+    def _by_seat(self, position: Any, at: Next) -> tuple[float, float]:
+        """Return both seats' winning chances at stage `at`. `position` is a game or a view."""
+        seat = position.roller
+        lead = position.totals[seat] - position.totals[1 - seat]
+        chance = self._solution.chance(2 * (position.round - 1) + seat, at, lead)
         return (1 - chance, chance) if seat else (chance, 1 - chance)
 
 
 def perfect(turn: Turn) -> str:
-    """With two seats, plays for the greatest chance of winning against the best rival."""
+    """Plays optimally with two seats, for the greatest chance of beating an optimal rival."""
     return _solved(turn.ruleset).best(turn)
 
 

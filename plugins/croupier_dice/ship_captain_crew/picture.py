@@ -1,4 +1,4 @@
-"""How Ship, Captain, Mate and Crew is drawn."""
+"""The picture of Ship, Captain, Mate and Crew that the browser shows."""
 
 from collections.abc import Iterator
 
@@ -6,7 +6,7 @@ from croupier import Button, Dice, Part, Scene, Tally
 
 
 def picture(scene: Scene) -> Iterator[Part]:
-    """Draw the roll, what the roller has aboard, and each seat's total."""
+    """Draw the roll, the dice that the roller has set aside, the crew, and each seat's total."""
     view = scene.view
     yield Tally("Round", view.round, out_of=view.rounds)
     yield Dice("Last roll", view.last_roll)

@@ -43,7 +43,7 @@ class ShipCaptainCrew(Game):
         return self.roll(())
 
     def roll(self, crew: Faces) -> Wait:
-        """Keep these crew dice, and roll the rest of those that are not aside."""
+        """Keep the dice in `crew`, and roll all the others that are not set aside."""
         self.crew = crew
         return Roll(self.roller, 5 - len(self.aside) - len(crew), self.rolled)
 
@@ -62,7 +62,7 @@ class ShipCaptainCrew(Game):
         return self.end_turn()
 
     def legal(self) -> Sequence[Action]:
-        """List what the roller may do with a crew and rolls left."""
+        """List the roller's legal actions when it has a crew and rolls left."""
         return (STAND, SHAKE)
 
     def decided(self, action: Action) -> Wait:

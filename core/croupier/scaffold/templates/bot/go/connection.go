@@ -1,4 +1,4 @@
-// The stream to the host: token, TLS, batching and reconnection. You need not edit this.
+// The gRPC connection to the host: token, TLS, batching and reconnection. You need not edit it.
 package main
 
 import (
@@ -29,7 +29,7 @@ import (
 
 var broken = []codes.Code{codes.Unavailable, codes.Unknown, codes.Internal, codes.Canceled, codes.DeadlineExceeded}
 
-// main plays until the host ends the stream. If it breaks, it dials again for up to a minute.
+// main plays until the host ends the stream. If the stream breaks, it retries for up to a minute.
 func main() {
 	log.SetFlags(0)
 	address := os.Getenv("CROUPIER_ADDRESS")
@@ -45,7 +45,7 @@ func main() {
 			return
 		}
 		if lostAt.IsZero() || heard || time.Since(began) >= 30*time.Second {
-			lostAt = time.Now() // That stream worked, so the minute starts afresh.
+			lostAt = time.Now() // That stream worked, so the minute of retries restarts.
 		}
 		words := fmt.Sprintf("The stream to %s ended: %s", address, status.Convert(err).Message())
 		if !slices.Contains(broken, status.Code(err)) || time.Since(lostAt) >= time.Minute {
@@ -74,7 +74,8 @@ func dial(address string) *grpc.ClientConn {
 		check(err)
 	}
 	options := []grpc.DialOption{grpc.WithTransportCredentials(security), grpc.WithNoProxy(), grpc.WithDisableServiceConfig()}
-	// A host on this machine cannot vanish unnoticed, but it may be paused.
+	// Send keepalive pings only to a remote host. A local host's exit closes the socket anyway,
+	// and pings would drop the connection to one that is only paused.
 	if !strings.HasPrefix(address, "unix:") && !strings.HasPrefix(address, "127.") {
 		options = append(options, grpc.WithKeepaliveParams(keepalive.ClientParameters{Time: 15 * time.Second}))
 	}
@@ -83,7 +84,8 @@ func dial(address string) *grpc.ClientConn {
 	return connection
 }
 
-// play holds one stream. It returns whether the host spoke on it, and io.EOF if it ended well.
+// play answers turns on one stream until it ends. It returns whether the host sent anything,
+// and io.EOF if the stream ended normally.
 func play(address string) (heard bool, err error) {
 	connection := dial(address)
 	defer connection.Close()
@@ -106,7 +108,7 @@ func play(address string) (heard bool, err error) {
 		for _, ruleset := range response.Rulesets {
 			rulesets[ruleset.Id] = ruleset
 		}
-		// The strategy has a goroutine to itself, so that answers leave while it thinks.
+		// The strategy has its own goroutine, so that finished answers are sent while it works.
 		decided := make(chan *pb.Answer, len(response.Turns))
 		go func() {
 			defer close(decided)
@@ -120,7 +122,8 @@ func play(address string) (heard bool, err error) {
 	}
 }
 
-// deliver sends answers together, but holds none beyond a quarter of the limit since the last message.
+// deliver sends answers in batches. To stay within the time limit, it stops waiting for more
+// once a quarter of the limit has passed since the last message.
 func deliver(decided <-chan *pb.Answer, send func(*pb.PlayRequest), limit float64) {
 	patience := cmp.Or(time.Duration(limit/4*float64(time.Second)), time.Second)
 	due := time.After(patience)
@@ -146,7 +149,7 @@ func deliver(decided <-chan *pb.Answer, send func(*pb.PlayRequest), limit float6
 	}
 }
 
-// answer asks the strategy. A panic costs that match and nothing more.
+// answer calls the strategy. A panic loses only that match, and the bot keeps running.
 func answer(turn *pb.Turn, ruleset *pb.Ruleset) (reply *pb.Answer) {
 	defer func() {
 		if cause := recover(); cause != nil {

@@ -1,4 +1,4 @@
-//! The stream to the host: token, TLS, batching and reconnection. You need not edit this.
+//! The gRPC connection to the host: token, TLS, batching and reconnection. You need not edit it.
 
 use std::collections::HashMap;
 use std::env::var;
@@ -20,7 +20,7 @@ use crate::proto::croupier::v1::{self as pb, Answer, Hello, PlayRequest, Ruleset
 use crate::strategy::choose;
 use crate::turn::{GAMES, JSON_VIEWS, Turn};
 
-/// Plays until the host ends the stream. If it breaks, dials again for up to a minute.
+/// Plays until the host ends the stream. If the stream breaks, retries for up to a minute.
 pub async fn run() -> Result<(), Box<dyn Error>> {
     let address = var("CROUPIER_ADDRESS")
         .map_err(|_| "Start this bot with `croupier play` or `croupier connect`.")?;
@@ -32,7 +32,7 @@ pub async fn run() -> Result<(), Box<dyn Error>> {
             return Ok(());
         };
         if heard || began.elapsed().as_secs() >= 30 {
-            lost_at = None; // That stream worked, so the minute starts afresh.
+            lost_at = None; // That stream worked, so the minute of retries restarts.
         }
         let lost_for = lost_at.get_or_insert_with(Instant::now).elapsed();
         let broken = [Unavailable, Unknown, Internal, Cancelled, DeadlineExceeded];
@@ -65,7 +65,8 @@ fn endpoint(address: &str) -> Result<Endpoint, Box<dyn Error>> {
         "" => Endpoint::from_shared(format!("http://{address}"))?,
         trust => Endpoint::from_shared(format!("https://{address}"))?.tls_config(tls(trust)?)?,
     };
-    // A host on this machine cannot vanish unnoticed, but it may be paused.
+    // Send keepalive pings only to a remote host. A local host's exit closes the socket anyway,
+    // and pings would drop the connection to one that is only paused.
     if !address.starts_with("127.") {
         endpoint = endpoint.http2_keep_alive_interval(Duration::from_secs(15));
     }
@@ -80,7 +81,7 @@ fn tls(trust: &str) -> Result<ClientTlsConfig, String> {
     Ok(ClientTlsConfig::new().ca_certificate(Certificate::from_pem(pem)))
 }
 
-/// Holds one stream, and sets `heard` once the host has spoken on it.
+/// Answers turns on one stream until it ends. Sets `heard` once the host has sent anything.
 async fn play(endpoint: &Endpoint, hello: Hello, heard: &mut bool) -> Result<(), Status> {
     let (requests, outgoing) = unbounded_channel();
     let _ = requests.send(PlayRequest {
@@ -98,7 +99,7 @@ async fn play(endpoint: &Endpoint, hello: Hello, heard: &mut bool) -> Result<(),
         for ruleset in response.rulesets {
             Arc::make_mut(&mut rulesets).insert(ruleset.id, ruleset);
         }
-        // The strategy has a thread to itself, so that answers leave while it thinks.
+        // The strategy has its own thread, so that finished answers are sent while it works.
         let (answers, decided) = unbounded_channel();
         let (rulesets, stream) = (rulesets.clone(), requests.clone());
         tokio::task::spawn_blocking(move || {
@@ -111,7 +112,8 @@ async fn play(endpoint: &Endpoint, hello: Hello, heard: &mut bool) -> Result<(),
     Ok(())
 }
 
-/// Sends answers together, but holds none beyond a quarter of the limit since the last message.
+/// Sends answers in batches. To stay within the time limit, it stops waiting for more once a
+/// quarter of the limit has passed since the last message.
 async fn deliver(
     mut decided: UnboundedReceiver<Answer>,
     requests: &UnboundedSender<PlayRequest>,
@@ -130,7 +132,7 @@ async fn deliver(
     }
 }
 
-/// Waits for an answer, and says so if the strategy has passed its limit.
+/// Waits for an answer, and logs a warning if the strategy exceeds the time limit.
 async fn next_answer(decided: &mut UnboundedReceiver<Answer>, limit: f64) -> Option<Answer> {
     if limit > 0.0 {
         let overdue = Instant::now() + Duration::from_secs_f64(limit);
@@ -142,7 +144,7 @@ async fn next_answer(decided: &mut UnboundedReceiver<Answer>, limit: f64) -> Opt
     decided.recv().await
 }
 
-/// Asks the strategy. A panic costs that match and nothing more.
+/// Calls the strategy. A panic loses only that match, and the bot keeps running.
 fn answer(turn: &pb::Turn, ruleset: &Ruleset) -> Answer {
     let decision = match catch_unwind(|| choose(&mut Turn::new(turn, ruleset))) {
         Ok(label) => Decision::Label(label),

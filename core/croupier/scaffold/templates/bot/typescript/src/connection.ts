@@ -1,4 +1,4 @@
-// The stream to the host: token, TLS, batching and reconnection. You need not edit this.
+// The gRPC connection to the host: token, TLS, batching and reconnection. You need not edit it.
 import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -13,7 +13,7 @@ const { CROUPIER_TLS: trust, CROUPIER_PRACTICE: practice } = process.env;
 const { UNAVAILABLE, UNKNOWN, INTERNAL, CANCELLED, DEADLINE_EXCEEDED } = status;
 const broken = [UNAVAILABLE, UNKNOWN, INTERNAL, CANCELLED, DEADLINE_EXCEEDED];
 
-/** Plays until the host ends the stream. If it breaks, dials again for up to a minute. */
+/** Plays until the host ends the stream. If the stream breaks, retries for up to a minute. */
 async function main(): Promise<string | undefined> {
   if (!address) return "Start this bot with `croupier play` or `croupier connect`.";
   let lostAt;
@@ -22,7 +22,7 @@ async function main(): Promise<string | undefined> {
     const { code, details, heard } = await play();
     if (code === status.OK) return;
     if (lostAt === undefined || heard || performance.now() - began >= 30_000) {
-      lostAt = performance.now(); // That stream worked, so the minute starts afresh.
+      lostAt = performance.now(); // That stream worked, so the minute of retries restarts.
     }
     const lostFor = performance.now() - lostAt;
     const words = `The stream to ${address} ended: ${details}`;
@@ -40,12 +40,13 @@ function dial(): Client {
     "grpc.enable_http_proxy": 0,
     "grpc.service_config_disable_resolution": 1,
     "grpc.use_local_subchannel_pool": 1,
-    // A host on this machine cannot vanish unnoticed, but it may be paused.
+    // Send keepalive pings only to a remote host. A local host's exit closes the socket anyway,
+    // and pings would drop the connection to one that is only paused.
     "grpc.keepalive_time_ms": /^(unix:|127\.)/.test(address) ? -1 : 15_000,
   });
 }
 
-/** Holds one stream. Returns how it ended, and whether the host spoke on it. */
+/** Answers turns on one stream. Returns how it ended, and whether the host sent anything. */
 async function play(): Promise<StatusObject & { heard: boolean }> {
   const strategy = new Worker(new URL("worker.js", import.meta.url));
   strategy.on("exit", process.exit); // In a worker, `process.exit` ends only the thread.
@@ -68,13 +69,13 @@ async function play(): Promise<StatusObject & { heard: boolean }> {
     heard = true;
     strategy.postMessage(bytes);
   });
-  stream.on("error", () => {}); // The status says the same.
+  stream.on("error", () => {}); // The "status" event reports the same error.
   const ending = new Promise<StatusObject>((resolve) => stream.on("status", resolve));
   const [end] = await Promise.all([ending, new Promise((resolve) => stream.on("end", resolve))]);
   client.close();
   strategy.off("exit", process.exit);
   if (broken.includes(end.code)) strategy.terminate();
-  else strategy.postMessage("stop"); // It may have notices still to print.
+  else strategy.postMessage("stop"); // The worker may still have notices to print.
   const overdue = setTimeout(() => console.error(`The bot is still deciding: ${end.details}`), 5000);
   await once(strategy, "exit");
   clearTimeout(overdue);
@@ -83,7 +84,10 @@ async function play(): Promise<StatusObject & { heard: boolean }> {
 
 type Report = { expect: number; moveSeconds: number } | { answer: Answer } | { log: string };
 
-/** Sends answers together, but holds none beyond a quarter of the limit since the last message. */
+/**
+ * Sends answers in batches. To stay within the time limit, it stops waiting for more once a
+ * quarter of the limit has passed since the last message.
+ */
 function batching(send: (answers: Answer[]) => void): (report: Report) => void {
   let held: Answer[] = [];
   let [outstanding, patience, due] = [0, 0, 0];

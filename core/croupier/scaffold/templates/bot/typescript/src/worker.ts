@@ -1,4 +1,4 @@
-// Runs the strategy on a thread of its own, so that answers leave while it thinks.
+// Runs the strategy on a thread of its own, so that finished answers are sent while it works.
 import { Console } from "node:console";
 import { Writable } from "node:stream";
 import { parentPort } from "node:worker_threads";
@@ -10,7 +10,8 @@ import { reader } from "./turn.js";
 const port = parentPort!;
 const readers = new Map<number, ReturnType<typeof reader>>();
 
-// A worker's own console holds its text until the thread is idle, which a hung one never is.
+// A worker's own console buffers its output until the thread is idle, so a hung strategy's
+// output would be lost. Send it to the main thread instead.
 const write = (log: Buffer, _: string, done: () => void) => {
   port.postMessage({ log: log.toString() });
   done();
@@ -29,7 +30,7 @@ port.on("message", async (bytes: Uint8Array | "stop") => {
       const label = await choose(readers.get(turn.ruleset)!(turn));
       decision = { case: "label", value: String(label) };
     } catch (error) {
-      console.error(`In match ${turn.match}:`, error); // It costs that match and nothing more.
+      console.error(`In match ${turn.match}:`, error); // An exception loses only that match.
       decision = { case: "error", value: String(error) };
     }
     port.postMessage({ answer: { id: turn.id, decision } });

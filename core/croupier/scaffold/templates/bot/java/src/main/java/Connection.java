@@ -15,14 +15,14 @@ import java.util.HashMap;
 import java.util.Set;
 import java.util.concurrent.*;
 
-/** The stream to the host: token, TLS, batching and reconnection. You need not edit this. */
+/** The gRPC connection to the host: token, TLS, batching and reconnection. You need not edit it. */
 final class Connection {
   private static final Set<Status.Code> BROKEN =
       Set.of(UNAVAILABLE, UNKNOWN, INTERNAL, CANCELLED, DEADLINE_EXCEEDED);
   private static final String ADDRESS = variable("CROUPIER_ADDRESS");
   private static boolean heard;
 
-  /** Plays until the host ends the stream. If it breaks, dials again for up to a minute. */
+  /** Plays until the host ends the stream. If the stream breaks, retries for up to a minute. */
   public static void main(String[] args) throws Exception {
     if (ADDRESS.isEmpty()) fail("Start this bot with `croupier play` or `croupier connect`.");
     Long lostAt = null;
@@ -36,7 +36,7 @@ final class Connection {
         fail(error.getMessage());
       } catch (StatusException error) {
         if (lostAt == null || heard || now() - began >= 30_000) {
-          lostAt = now(); // That stream worked, so the minute starts afresh.
+          lostAt = now(); // That stream worked, so the minute of retries restarts.
         }
         var status = error.getStatus();
         var cause = status.getCause() == null ? "" : ": " + status.getCause().getMessage();
@@ -74,15 +74,16 @@ final class Connection {
           default -> TlsChannelCredentials.newBuilder().trustManager(new File(trust)).build();
         };
     var builder = NettyChannelBuilder.forTarget("dns:///" + ADDRESS, security);
-    // A host on this machine cannot vanish unnoticed, but it may be paused.
+    // Send keepalive pings only to a remote host. A local host's exit closes the socket anyway,
+    // and pings would drop the connection to one that is only paused.
     if (!ADDRESS.startsWith("127.")) builder.keepAliveTime(15, SECONDS);
     return builder.proxyDetector(address -> null).build();
   }
 
-  /** Holds one stream. */
+  /** Answers turns on one stream until it ends. */
   private static void play() throws IOException, StatusException, InterruptedException {
     var channel = dial();
-    // The strategy has a thread to itself, so that answers leave while it thinks.
+    // The strategy has its own thread, so that finished answers are sent while it works.
     var strategy = Executors.newSingleThreadExecutor();
     try {
       var stream = CroupierServiceGrpc.newBlockingV2Stub(channel).play();
@@ -97,7 +98,8 @@ final class Connection {
           var ruleset = rulesets.get(turn.getRuleset());
           strategy.execute(() -> decided.add(answer(turn, ruleset)));
         }
-        // Answers go together, but none waits beyond a quarter of the limit since the last message.
+        // Send answers in batches. To stay within the time limit, stop waiting for more once a
+        // quarter of the limit has passed since the last message.
         double patience = response.getMoveSeconds() > 0 ? response.getMoveSeconds() / 4 : 1;
         for (int left = response.getTurnsCount(); left > 0; ) {
           long due = System.nanoTime() + (long) (patience * 1e9);
@@ -116,7 +118,7 @@ final class Connection {
     }
   }
 
-  /** Waits for an answer, and says so if the strategy has passed its limit. */
+  /** Waits for an answer, and logs a warning if the strategy exceeds the time limit. */
   private static Answer nextAnswer(BlockingQueue<Answer> decided, double limit)
       throws InterruptedException {
     if (limit > 0) {
@@ -127,7 +129,7 @@ final class Connection {
     return decided.take();
   }
 
-  /** Asks the strategy. Whatever it throws costs that match and nothing more. */
+  /** Calls the strategy. An exception loses only that match, and the bot keeps running. */
   private static Answer answer(croupier.v1.Turn turn, Ruleset ruleset) {
     var answer = Answer.newBuilder().setId(turn.getId());
     try {
