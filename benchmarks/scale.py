@@ -66,7 +66,7 @@ def intake(file: Path) -> Figures:
             done = pickle.dumps(run_task(payload, pickle.loads(task)))
             seconds -= time.perf_counter()
             rows = list(map(as_row, pickle.loads(done).rows))
-            recorder.keep(rows[: recorder.streaks.follow(rows)])
+            recorder.record(rows[: recorder.suspensions.follow(rows)])
             seconds += time.perf_counter()
     yield (
         "the coordinator's intake",
