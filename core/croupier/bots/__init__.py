@@ -1,1 +1,1 @@
-"""From what a user types for a bot to something that can answer turns."""
+"""Finding the bot that a user names, and describing how it is built, run and confined."""

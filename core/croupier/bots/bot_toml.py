@@ -11,7 +11,7 @@ from croupier.files.toml_file import Section, Texts, TomlFile
 
 
 class BotKeys(Section):
-    """The file as it is written."""
+    """The schema of `bot.toml`: its keys, with their values as they are written."""
 
     build: Texts = Field(default=[])
     run: str
@@ -20,7 +20,7 @@ class BotKeys(Section):
 
 
 class BotToml(NamedTuple):
-    """What a `bot.toml` says."""
+    """A parsed `bot.toml`, with its commands split into arguments."""
 
     build: tuple[Command, ...]
     run: Command
@@ -29,7 +29,7 @@ class BotToml(NamedTuple):
 
 
 def read_bot_toml(path: Path, shown: str | None = None) -> BotToml:
-    """Read a `bot.toml`, which messages call by its path or else `shown`."""
+    """Read a `bot.toml`. Error messages call the file `shown`, or by default give its path."""
     file = TomlFile(path, BotKeys, shown)
     keys = file.parsed
     with file.errors_at("build"):

@@ -7,19 +7,20 @@ from typing import TypeAlias
 from croupier.errors import InputError
 
 Command: TypeAlias = tuple[str, ...]
-"""A program and its arguments. The program `python` is the bots' Python, wherever that is."""
+"""A program and its arguments. The program `python` stands for the interpreter that runs bots."""
 
 PYTHON = "python"
-_SHELL_ONLY = frozenset({"&&", "||", "|", ";", "<", ">", ">>", "2>&1"})
+_SHELL_OPERATORS = frozenset({"&&", "||", "|", ";", "<", ">", ">>", "2>&1"})
 
 
 def split_command(text: str) -> Command:
-    """Split a command line as a shell would. It is run without one."""
+    """Split a command line as a shell would. Commands run without a shell, so refuse operators."""
     if re.search(r"[\b\f]", text):
         raise InputError(
             "the command has a stray control character; write paths with / in place of \\"
         )
-    # No shell needs a \ before a letter, so outside quotes that is a Windows path.
+    # Outside quotes, a \ before a letter or a digit is no useful escape. Take it for the separator
+    # in a Windows path, and change it to /.
     text = re.sub(r"""('[^']*'|"(?:\\.|[^"\\])*"|\\\W)|\\(?=\w)""", lambda m: m[1] or "/", text)
     try:
         words = shlex.split(text)
@@ -27,9 +28,11 @@ def split_command(text: str) -> Command:
         raise InputError(f"cannot read the command: {str(error).lower()}") from None
     if not words or "\0" in text:
         raise InputError('the command must be a program and its arguments, like "node bot.js"')
-    if signs := [word for word in words if word in _SHELL_ONLY and f" {word} " in f"{text} "]:
+    if operators := [
+        word for word in words if word in _SHELL_OPERATORS and f" {word} " in f"{text} "
+    ]:
         raise InputError(
-            f"`{signs[0]}` needs a shell, and commands run without one;"
+            f"`{operators[0]}` needs a shell, and commands run without one;"
             " give `build` a list of commands, or write sh -c '...'"
         )
     return (PYTHON if words[0] == "python3" else words[0], *words[1:])

@@ -1,4 +1,4 @@
-"""A bot that has been found and named, and is ready to be given a player."""
+"""Entrants: bots that have been found and named. Each is in-process, launched or remote."""
 
 import hashlib
 import json
@@ -17,15 +17,15 @@ from croupier.files.reading import read_bytes
 
 @dataclass(frozen=True)
 class InProcessBot:
-    """A bot that runs in the host's process, off the clock."""
+    """A bot that runs in the host's process, with no time limit and no sandbox."""
 
     name: str
     fingerprint: str
-    """Changes when the bot does."""
+    """A hash that changes when the bot does."""
     strategies: Mapping[str | None, Strategy]
-    """By game. The key None is for every game."""
+    """The bot's strategy for each game. The one under the key None plays any other game."""
     spec: BotSpec | None = None
-    """What finds it again in another process."""
+    """The spec with which a worker process can find the same bot, if there is one."""
 
     @property
     def games(self) -> tuple[str, ...]:
@@ -33,19 +33,19 @@ class InProcessBot:
         return () if None in self.strategies else tuple(sorted(map(str, self.strategies)))
 
     def strategy(self, game: str) -> Strategy:
-        """Return its code for a game that it plays."""
+        """Return the bot's strategy for one of the games that it plays."""
         return self.strategies.get(game) or self.strategies[None]
 
 
 @dataclass(frozen=True)
 class LaunchedBot:
-    """A bot that runs in a process of its own and plays over gRPC."""
+    """A bot whose process the host starts, and which plays over gRPC."""
 
     name: str
     fingerprint: str
-    """Changes when the bot does."""
+    """A hash that changes when the bot does."""
     command: Command
-    """Run in `folder`. Empty for a submission that has not been read yet."""
+    """The command that runs the bot from `folder`. Empty for a submission that is not yet read."""
     folder: Path
     params: Mapping[str, object] = field(default_factory=dict)
     digests: Mapping[Path, str] = field(default_factory=dict)
@@ -53,13 +53,13 @@ class LaunchedBot:
     build: tuple[Command, ...] = ()
     speaks_lines: bool = False
     games: tuple[str, ...] = ()
-    """The games that its `bot.toml` names. Empty leaves it to the bot's hello."""
+    """The games that its `bot.toml` names. If this is empty, the bot's hello decides."""
     source: Path | None = None
-    """The file, folder or zip file that it is. None if it is just a command in a folder."""
+    """The file, folder or zip file that the bot came from. None if it was given as a command."""
     confinement: Confinement | None = None
 
     def check_unchanged(self) -> None:
-        """Refuse to go on if the bot was edited, or its results would mix two bots."""
+        """Raise InputError if a source file has been edited, since results would mix two bots."""
         for path, digest in self.digests.items():
             if digest_of(path) != digest:
                 raise InputError(f"{path} changed during play; run the command again")
@@ -67,12 +67,12 @@ class LaunchedBot:
 
 @dataclass(frozen=True)
 class RemoteBot:
-    """A bot that someone else runs. It dials in with a token."""
+    """A bot that someone else runs. It connects to the host, and authenticates with a token."""
 
     name: str
     fingerprint: str = "remote"
     games: tuple[str, ...] = ()
-    """Nobody knows before it dials in, so it is seated at every game."""
+    """Empty, which means all games, because its games are unknown until it connects."""
 
 
 Entrant: TypeAlias = InProcessBot | LaunchedBot | RemoteBot
@@ -82,22 +82,22 @@ OutputSink: TypeAlias = Callable[[str, bytes], None]
 
 
 def fingerprint_of(*parts: object) -> str:
-    """Hash some plain values."""
+    """Return the SHA-256 hash of some JSON-serialisable values, in hexadecimal."""
     return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()
 
 
 def digest_of(path: Path) -> str:
-    """Hash a file."""
+    """Return the SHA-256 hash of a file's content, in hexadecimal."""
     return hashlib.sha256(read_bytes(path)).hexdigest()
 
 
 class Readiness(NamedTuple):
-    """What preparing a bot found out: which games it plays, or why it cannot play at all."""
+    """The result of preparing a bot: which games it plays, or why it cannot play at all."""
 
     games: tuple[str, ...] = ()
     """The games that it plays. Empty means all."""
     absence: str | None = None
-    """Why it did not start, if it did not."""
+    """Why the bot did not build or start, or None if it did."""
 
     def plays(self, game: str) -> bool:
         """Tell whether the bot can be seated at a game."""

@@ -1,4 +1,4 @@
-"""From what a user typed or handed in, to an entrant."""
+"""Turning the name or path of a bot, or a submission, into an entrant."""
 
 import os
 import re
@@ -27,23 +27,27 @@ def find_entrant(
     *,
     trusted: bool = False,
 ) -> Entrant:
-    """Find a registered bot, a Python file, or a folder with a `bot.toml` or a `bot.py`."""
+    """Find a registered bot, a Python file, a zip file, or a folder with `bot.toml` or `bot.py`.
+
+    A relative path starts from `base`. With `trusted`, a Python bot is loaded as an in-process bot,
+    and otherwise it is a launched bot.
+    """
     if (path := path_of(host, spec, base)) is None:
-        return _registered(host, spec, name)
+        return _registered_entrant(host, spec, name)
     if path.suffix.lower() == ".zip" and os.path.exists(path) and not trusted:
         return submitted_entrant(path, spec, name)
     if not os.path.exists(path / "bot.toml"):
-        return _python(path, spec, name, trusted=trusted)
+        return _python_entrant(path, spec, name, trusted=trusted)
     if trusted:
         raise InputError("a bot with a bot.toml always runs in its own process; remove `trusted`")
-    bot = _as_described(submitted_entrant(path, spec, name), path / "bot.toml")
+    bot = _with_bot_toml(submitted_entrant(path, spec, name), path / "bot.toml")
     with errors_at(path / "bot.toml"):
         games = tuple(match_name("game", game, host.names("game")) for game in bot.games)
     return replace(bot, games=games, fingerprint=fingerprint_of(bot.command, bot.build, bot.params))
 
 
 def path_of(host: Host, spec: BotSpec, base: Path) -> Path | None:
-    """Return the path that a spec names, unless it names a registered bot."""
+    """Return the path that a spec names, or None if it is to be looked up as a registered bot."""
     if spec.target in host.names("bot"):
         return None
     path = resolve_typed_path(base, spec.target)
@@ -57,33 +61,39 @@ def path_of(host: Host, spec: BotSpec, base: Path) -> Path | None:
 def command_entrant(
     name: str, command: Command, folder: Path, build: tuple[Command, ...] = ()
 ) -> LaunchedBot:
-    """Make a bot of a command. A path into its folder is made relative, so that it can move."""
+    """Make a launched bot from a command.
+
+    Absolute paths into its folder are made relative, so that it can run from a copy of the folder.
+    """
     if not os.path.isdir(folder):
         raise InputError(f"{folder} is not a folder; check `dir`")
     home = folder.resolve()
 
-    def moved(words: Command) -> Command:
-        # A virtual environment does not survive a move, and so stays a toolchain.
-        stays = os.path.exists(Path(words[0]).parent.parent / "pyvenv.cfg")
-        kept, rest = (words[:1], words[1:]) if stays else ((), words)
+    def made_relative(words: Command) -> Command:
+        # A virtual environment breaks if it is moved, so a program in one keeps its path.
+        is_in_venv = os.path.exists(Path(words[0]).parent.parent / "pyvenv.cfg")
+        kept, rest = (words[:1], words[1:]) if is_in_venv else ((), words)
         return (*kept, *(re.sub(f"^{re.escape(str(home))}/", "./", word) for word in rest))
 
-    command, build = moved(command), tuple(map(moved, build))
+    command, build = made_relative(command), tuple(map(made_relative, build))
     return LaunchedBot(name, fingerprint_of(command, build), command, home, build=build)
 
 
 def submitted_entrant(path: Path, spec: BotSpec, name: str | None) -> LaunchedBot:
-    """Name a file, a folder or a zip file, and leave it unread until there is a copy of it."""
+    """Make an entrant for a file, a folder or a zip file, without reading it.
+
+    `read_entrant` completes the entrant once the submission has been copied.
+    """
     source = path.resolve()
-    name = _name(name, source.name if source.is_dir() else path.stem, spec)
+    name = _entrant_name(name, source.name if source.is_dir() else path.stem, spec)
     return LaunchedBot(name, "unread", (), source, spec.params, source=source)
 
 
 def read_entrant(bot: LaunchedBot, copy: Path) -> LaunchedBot:
-    """Find out from the copy of a submission how it is built and run."""
+    """Return the bot with its build and run commands, as found in the copy of its submission."""
     files = {path.name.lower(): path for path in copy.iterdir() if path.is_file()}
     if "bot.toml" in files:
-        return _as_described(bot, files["bot.toml"], shown="bot.toml")
+        return _with_bot_toml(bot, files["bot.toml"], shown="bot.toml")
     scripts = [name for name in files if name.endswith(".py")]
     if "bot.py" not in files and len(scripts) != 1:
         remedy = "call the main file bot.py" if scripts else "hand in Python, or add a bot.toml"
@@ -91,7 +101,7 @@ def read_entrant(bot: LaunchedBot, copy: Path) -> LaunchedBot:
     return replace(bot, command=_sdk_command(files.get("bot.py") or files[scripts[0]]))
 
 
-def _registered(host: Host, spec: BotSpec, name: str | None) -> InProcessBot:
+def _registered_entrant(host: Host, spec: BotSpec, name: str | None) -> InProcessBot:
     if ":" in spec.target:
         raise InputError(f"cannot read `{spec.target}`; write parameters like `hold-at:limit=20`")
     known = match_name("bot", spec.target, host.names("bot"))
@@ -102,11 +112,11 @@ def _registered(host: Host, spec: BotSpec, name: str | None) -> InProcessBot:
         }
     fingerprint = fingerprint_of(known, spec.params, *host.file_hashes("bot", known))
     return InProcessBot(
-        _name(name, known, spec), fingerprint, strategies, spec._replace(target=known)
+        _entrant_name(name, known, spec), fingerprint, strategies, spec._replace(target=known)
     )
 
 
-def _as_described(bot: LaunchedBot, path: Path, shown: str | None = None) -> LaunchedBot:
+def _with_bot_toml(bot: LaunchedBot, path: Path, shown: str | None = None) -> LaunchedBot:
     from croupier.bots.bot_toml import read_bot_toml  # pydantic is slow to import.
 
     build, run, speaks_lines, games = read_bot_toml(path, shown)
@@ -118,7 +128,7 @@ def _sdk_command(file: Path) -> Command:
     return (PYTHON, "-P", "-m", "croupier.sdk", file.name)
 
 
-def _python(path: Path, spec: BotSpec, name: str | None, *, trusted: bool) -> Entrant:
+def _python_entrant(path: Path, spec: BotSpec, name: str | None, *, trusted: bool) -> Entrant:
     if os.path.isdir(path):
         file, sources = path / "bot.py", sorted(path.glob("*.py"))
         if not file.is_file():
@@ -128,7 +138,7 @@ def _python(path: Path, spec: BotSpec, name: str | None, *, trusted: bool) -> En
     digests = {source: digest_of(source) for source in sources}
     if file.suffix.lower() != ".py":
         raise InputError(f"{path} is not a Python file; for another language, name its folder")
-    name = _name(name, path.stem if file is path else path.resolve().name, spec)
+    name = _entrant_name(name, path.stem if file is path else path.resolve().name, spec)
     fingerprint = fingerprint_of(list(digests.values()), spec.params)
     if not trusted:
         command, folder = _sdk_command(file.resolve()), file.resolve().parent
@@ -143,7 +153,7 @@ def _python(path: Path, spec: BotSpec, name: str | None, *, trusted: bool) -> En
     return InProcessBot(name, fingerprint, strategies, spec._replace(target=str(path.absolute())))
 
 
-def _name(given: str | None, stem: str, spec: BotSpec) -> str:
+def _entrant_name(given: str | None, stem: str, spec: BotSpec) -> str:
     if given is not None:
         return printable(given + spec.variant)
     stem = unicodedata.normalize("NFC", stem)
@@ -156,7 +166,7 @@ BotArgument: TypeAlias = str | os.PathLike[str] | Callable[..., Any]
 
 
 def find_bot(host: Host, given: BotArgument) -> Entrant:
-    """Find one bot."""
+    """Return the entrant for a name, a path, a `choose` function or a class."""
     if callable(given):
         name, strategy = printable(getattr(given, "__name__", "bot")), Strategy(given, {})
         return InProcessBot(name, "", dict.fromkeys(strategy.games or [None], strategy))

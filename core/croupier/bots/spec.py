@@ -17,11 +17,11 @@ class BotSpec(NamedTuple):
     target: str
     params: dict[str, Any]
     variant: str = ""
-    """What tells it from the others that the same text made, such as `:limit=15`."""
+    """The suffix that distinguishes it from other bots of the same text, such as `:limit=15`."""
 
 
 def parse_spec(text: str) -> BotSpec:
-    """Read a bot where only one will do."""
+    """Parse text that must name exactly one bot."""
     spec, *more = parse_specs(text)
     if more:
         raise InputError(f"`{text}` makes several bots, which only a league can; give one value")
@@ -29,7 +29,7 @@ def parse_spec(text: str) -> BotSpec:
 
 
 def parse_specs(text: str) -> list[BotSpec]:
-    """Read `target:key=value,key=value`. A value like `15|20|25` makes a bot for each."""
+    """Parse `target:key=value,key=value`. A value like `15|20|25` makes one bot for each part."""
     found = re.fullmatch(r"(.*?):\s*(\w+\s*=.*)", text.strip(), re.DOTALL)
     target = (found[1] if found else text).strip()
     if not target:

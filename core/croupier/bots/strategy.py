@@ -28,7 +28,7 @@ class Strategy:
         bound = _bind(code, params, skip=0 if self.keeps_state else 1)
         self._code = partial(code, **bound) if bound else code
         self.prepare = prepare and partial(prepare, **bound)
-        """What to call with each ruleset before play, if anything."""
+        """The hook to call with each ruleset before play, or None."""
         self._finish = getattr(code if self.keeps_state else module, "finish", None)
         self._instances: dict[tuple[int, int], Any] = {}
 
@@ -44,16 +44,16 @@ class Strategy:
 
     @classmethod
     def from_file(cls, path: Path, params: Mapping[str, object]) -> Self:
-        """Run a bot's file."""
+        """Execute a bot's Python file, and return the strategy that it defines."""
         module = run_python(path, read_bytes(path))
-        return cls(_code_in(module, path), params, module)
+        return cls(_find_bot_code(module, path), params, module)
 
     def chooser(self, match: int, seat: int) -> Callable[[Turn], object]:
         """Return the function that decides for one seat of one match."""
         return partial(self._ask_instance, (match, seat)) if self.keeps_state else self._code
 
     def finish(self, outcome: Outcome) -> None:
-        """Tell the bot how a match ended."""
+        """Pass the outcome of a match to the bot's `finish`."""
         if self.keeps_state:
             self._instance((outcome.match, outcome.seat)).finish(outcome)
         elif self._finish:
@@ -72,7 +72,8 @@ class Strategy:
         return self._instances[key]
 
 
-def _code_in(module: ModuleType, path: Path) -> Any:
+def _find_bot_code(module: ModuleType, path: Path) -> Any:
+    """Return the module's `choose`, or else its one most derived class with a `choose` method."""
     if callable(choose := getattr(module, "choose", None)):
         return choose
     classes = {
@@ -99,9 +100,11 @@ def _bind(code: Callable[..., Any], params: Mapping[str, object], skip: int) -> 
     for typed, value in params.items():
         name = typed if takes_any else match_name("parameter", typed, named)
         default = named[name].default if name in named else None
-        # A default of 20 need not rule out 20.5.
-        fraction = type(default) is int and type(value) is float
-        bound[name] = convert_like(f"parameter `{name}`", value, like=0.0 if fraction else default)
+        # A parameter whose default is an int, such as 20, also accepts a float, such as 20.5.
+        is_fraction = type(default) is int and type(value) is float
+        bound[name] = convert_like(
+            f"parameter `{name}`", value, like=0.0 if is_fraction else default
+        )
     for name, argument in named.items():
         if argument.default is argument.empty and name not in bound:
             raise InputError(f"parameter `{name}` has no default; add `:{name}=VALUE` to the bot")

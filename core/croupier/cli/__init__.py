@@ -1,1 +1,1 @@
-"""The command line: its shell, and the commands that need no league."""
+"""The command line: its entry point, shared options, and the commands that need no league."""

@@ -11,30 +11,40 @@ from croupier.cli.output import AsJson, conclude
 
 def check_game(
     context: typer.Context,
-    game: Annotated[str, typer.Argument(metavar="GAME", help="The game to check.")],
+    game: Annotated[str, typer.Argument(metavar="GAME", help="The id of the game to check.")],
     rule: Rules = None,
     setting: SetOptions = None,
     seats: Annotated[
-        int | None, typer.Option(metavar="N", help="Check this seat count, not every one.")
+        int | None,
+        typer.Option(
+            metavar="N",
+            help="Check only this number of seats. By default, every number is checked.",
+        ),
     ] = None,
     matches: Annotated[
         int | None,
-        typer.Option(metavar="N", min=1, help="Play this many matches at each seat count."),
+        typer.Option(metavar="N", min=1, help="Play this many matches for each number of seats."),
     ] = None,
     seed: Seed = None,
     as_json: AsJson = False,
 ) -> None:
-    """Play a game at random, looking for broken rules, hidden randomness and leaked secrets."""
+    """Play a game at random, to find broken rules, stray randomness and information leaks."""
     from croupier.check.game import check_rulesets, rulesets_by_seat_count
 
     rulesets = rulesets_by_seat_count(context.obj, game, rule or (), parse_options(setting), seats)
-    inspection = check_rulesets(rulesets, matches, seed or "")
-    conclude(inspection, failed=inspection.defect is not None, as_json=as_json)
+    report = check_rulesets(rulesets, matches, seed or "")
+    conclude(report, failed=report.defect is not None, as_json=as_json)
 
 
 def check_transcripts(
     context: typer.Context,
-    file: Annotated[Path, typer.Argument(metavar="FILE", help="One match a line, as JSON.")],
+    file: Annotated[
+        Path,
+        typer.Argument(
+            metavar="FILE",
+            help="A file with one match a line, in the JSON that `replay export` writes.",
+        ),
+    ],
     as_json: AsJson = False,
 ) -> None:
     """Play recorded matches through the rules, and report any that disagree."""

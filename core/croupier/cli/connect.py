@@ -23,35 +23,57 @@ if TYPE_CHECKING:
 
 def connect(
     context: typer.Context,
-    bot: Annotated[str, typer.Argument(metavar="BOT", help="A Python file or a bot's folder.")],
+    bot: Annotated[
+        str, typer.Argument(metavar="BOT", help="The bot to run: a Python file or a bot's folder.")
+    ],
     address: Annotated[
         str,
-        typer.Option(metavar="HOST:PORT", envvar=constants.ADDRESS_VARIABLE, help="The server."),
+        typer.Option(
+            metavar="HOST:PORT",
+            envvar=constants.ADDRESS_VARIABLE,
+            help="The address of the server, like localhost:7447.",
+        ),
     ],
     token: Annotated[
-        str, typer.Option(metavar="TEXT", envvar=constants.TOKEN_VARIABLE, help="From the host.")
+        str,
+        typer.Option(
+            metavar="TEXT",
+            envvar=constants.TOKEN_VARIABLE,
+            help="The token that the server's owner gave you, if it needs one.",
+        ),
     ] = "",
-    tls: Annotated[bool, typer.Option("--tls", help="Use TLS.")] = False,
+    tls: Annotated[
+        bool, typer.Option("--tls", help="Use TLS, and trust the system's certificate authorities.")
+    ] = False,
     pem: Annotated[
         Path | None,
         typer.Option(
-            "--tls-cert", metavar="FILE", help="Use TLS, and trust only this certificate."
+            "--tls-cert",
+            metavar="FILE",
+            help="Use TLS, and trust only the certificate in this PEM file.",
         ),
     ] = None,
     game: Annotated[
-        str | None, typer.Option("--game", metavar="GAME", help="The game to practise.")
+        str | None,
+        typer.Option("--game", metavar="GAME", help="The game to play on a practice server."),
     ] = None,
     rule: Rules = None,
     setting: SetOptions = None,
     opponent: Annotated[
         list[str] | None,
-        typer.Option(metavar="BOT", help="One of the server's bots. Repeat it for more seats."),
+        typer.Option(
+            metavar="BOT",
+            help="An opponent from the practice server's bots. Repeat it for more seats.",
+        ),
     ] = None,
     matches: Annotated[
-        int | None, typer.Option(metavar="N", min=1, max=2**32 - 1, help="How many to practise.")
+        int | None,
+        typer.Option(
+            metavar="N", min=1, max=2**32 - 1, help="How many matches to play on a practice server."
+        ),
     ] = None,
 ) -> None:
-    """Build a bot, and play it on a practice server or in someone's league."""
+    """Build a bot, and connect it to a practice server or to someone's league."""
     practice = {
         "game": game,
         "rules": rule,
@@ -61,22 +83,22 @@ def connect(
     }
     wanted = {key: value for key, value in practice.items() if value}
     variables = {
-        constants.ADDRESS_VARIABLE: _checked(address.strip()),
+        constants.ADDRESS_VARIABLE: _checked_address(address.strip()),
         constants.TOKEN_VARIABLE: token.strip(),
-        constants.TLS_VARIABLE: _trust(pem, tls=tls),
+        constants.TLS_VARIABLE: _tls_setting(pem, tls=tls),
         constants.PRACTICE_VARIABLE: json.dumps(wanted) if wanted else "",
     }
-    _become(_built(context.obj, bot), variables)
+    _exec_bot(_find_and_build(context.obj, bot), variables)
 
 
-def _checked(address: str) -> str:
+def _checked_address(address: str) -> str:
     found = re.fullmatch(r"unix:///.+|(?:[\w.-]+|\[[\w:.%]+\]):(\d{1,5})", address, re.ASCII)
     if not found or not 0 < int(found[1] or 1) < 2**16:
         raise InputError(f"--address {address}: write it as HOST:PORT, like localhost:7447")
     return address
 
 
-def _trust(pem: Path | None, *, tls: bool) -> str:
+def _tls_setting(pem: Path | None, *, tls: bool) -> str:
     if pem is None:
         return constants.SYSTEM_TRUST if tls else os.environ.get(constants.TLS_VARIABLE, "")
     if b"-----BEGIN CERTIFICATE-----" not in read_bytes(pem):
@@ -84,7 +106,7 @@ def _trust(pem: Path | None, *, tls: bool) -> str:
     return str(pem.resolve())
 
 
-def _built(host: Host, text: str) -> "LaunchedBot":
+def _find_and_build(host: Host, text: str) -> "LaunchedBot":
     from croupier.bots.entrant import LaunchedBot
     from croupier.bots.lookup import find_entrant
     from croupier.bots.spec import parse_spec
@@ -93,19 +115,19 @@ def _built(host: Host, text: str) -> "LaunchedBot":
     bot = find_entrant(host, parse_spec(text))
     if not isinstance(bot, LaunchedBot):
         raise InputError(f"`{bot.name}` is built in; give a Python file or a bot's folder")
-    [(bot, failure)] = build_in_place([bot], _show)
+    [(bot, failure)] = build_in_place([bot], _print_build_output)
     if failure:
         raise InputError(f"bot `{bot.name}` {failure}")
     return bot
 
 
-def _show(_bot: str, output: bytes) -> None:
+def _print_build_output(_bot: str, output: bytes) -> None:
     sys.stderr.buffer.write(output)
     sys.stderr.buffer.flush()
 
 
-def _become(bot: "LaunchedBot", variables: dict[str, str]) -> NoReturn:
-    """Replace this process with the bot, which then has the terminal, as a debugger needs."""
+def _exec_bot(bot: "LaunchedBot", variables: dict[str, str]) -> NoReturn:
+    """Replace this process with the bot's, so that a debugger in the bot can use the terminal."""
     from croupier.launch.start import command_line
 
     environment = {**os.environ, **variables, constants.PARAMS_VARIABLE: json.dumps(bot.params)}

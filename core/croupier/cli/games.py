@@ -19,7 +19,12 @@ from croupier.text import printable
 
 def games(
     context: typer.Context,
-    game: Annotated[str | None, typer.Argument(metavar="GAME", help="Describe this one.")] = None,
+    game: Annotated[
+        str | None,
+        typer.Argument(
+            metavar="GAME", help="The game to describe. Leave it out to list every game."
+        ),
+    ] = None,
     rule: Rules = None,
     setting: SetOptions = None,
     as_json: AsJson = False,
@@ -49,7 +54,7 @@ def _summaries(host: Host) -> list[dict[str, Any]]:
         try:
             summaries.append(_summary(host, host.game(name)))
         except InputError as error:
-            get_logger().warning("game left out", error=str(error))
+            get_logger().warning("game left out of the list", error=str(error))
     return summaries
 
 
@@ -71,7 +76,9 @@ def _print_summaries(summaries: list[dict[str, Any]]) -> None:
             [
                 each["id"],
                 describe_seats(each["seats"]),
-                ", ".join(f"{name}={_brief(value)}" for name, value in each["options"].items()),
+                ", ".join(
+                    f"{name}={_short_json(value)}" for name, value in each["options"].items()
+                ),
                 ", ".join(each["rules"]),
                 ", ".join(each["bots"]),
             ]
@@ -80,7 +87,7 @@ def _print_summaries(summaries: list[dict[str, Any]]) -> None:
     )
 
 
-def _brief(value: object) -> str:
+def _short_json(value: object) -> str:
     return printable(json.dumps(value), 24)
 
 
@@ -98,7 +105,7 @@ def _page(host: Host, ruleset: Ruleset) -> dict[str, Any]:
             "rules": {
                 n: docstring_summary(host.find("house rule", n, game)) for n in summary["rules"]
             },
-            "bots": {name: _bot_gist(host, name, game) for name in summary["bots"]},
+            "bots": {name: _bot_summary(host, name, game) for name in summary["bots"]},
             "overridable": overridable_of(ruleset.parts[0]),
         },
         "actions": [
@@ -110,7 +117,7 @@ def _page(host: Host, ruleset: Ruleset) -> dict[str, Any]:
     }
 
 
-def _bot_gist(host: Host, name: str, game: str) -> str:
+def _bot_summary(host: Host, name: str, game: str) -> str:
     bots = host.bots(name)
     return docstring_summary((bots.get(game) or bots[None]).strategy)
 

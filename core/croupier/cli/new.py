@@ -14,28 +14,37 @@ if TYPE_CHECKING:
     from croupier.scaffold.plugin_project import Project
 
 
-_SHORT = {"py": "python", "ts": "typescript", "golang": "go", "rs": "rust"}
+_LANGUAGE_ALIASES = {"py": "python", "ts": "typescript", "golang": "go", "rs": "rust"}
 
 
 def new_bot(
     context: typer.Context,
-    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A new or empty folder.")],
+    folder: Annotated[
+        Path, typer.Argument(metavar="DIR", help="A new or empty folder to write the bot in.")
+    ],
     lang: Annotated[
-        str, typer.Option(metavar="LANGUAGE", help="python, typescript, go, rust or java.")
+        str,
+        typer.Option(
+            metavar="LANGUAGE", help="The bot's language: python, typescript, go, rust or java."
+        ),
     ] = "python",
     game: Annotated[
         str | None,
-        typer.Option("--game", metavar="GAME", help="Without it, a bot for every game."),
+        typer.Option(
+            "--game",
+            metavar="GAME",
+            help="The game that the bot is for. By default, it plays every game.",
+        ),
     ] = None,
     rule: Rules = None,
     setting: SetOptions = None,
 ) -> None:
-    """Start a bot that already plays, with one strategy file to edit."""
+    """Create a working bot, with one strategy file for you to edit."""
     from croupier.scaffold.bot_project import starter_files
     from croupier.scaffold.languages import LANGUAGES
     from croupier.scaffold.render import write_project
 
-    language = match_name("language", _SHORT.get(lang.lower(), lang), LANGUAGES)
+    language = match_name("language", _LANGUAGE_ALIASES.get(lang.lower(), lang), LANGUAGES)
     if game is None and (rule or setting):
         raise InputError("--rule and --set need a game; add `--game GAME`")
     ruleset = None
@@ -55,23 +64,25 @@ def new_bot(
 
 
 _Folder = Annotated[
-    Path, typer.Argument(metavar="DIR", help="A new or empty folder, which gives it its name.")
+    Path, typer.Argument(metavar="DIR", help="A new or empty folder. The plugin is named after it.")
 ]
 
 
 def new_rule(
     context: typer.Context,
     folder: _Folder,
-    game: Annotated[str, typer.Option("--game", metavar="GAME", help="The game that it changes.")],
+    game: Annotated[
+        str, typer.Option("--game", metavar="GAME", help="The game that the house rule changes.")
+    ],
 ) -> None:
-    """Start a house rule, as a small package with a test."""
+    """Create a house rule, as a small package with a test."""
     from croupier.scaffold import plugin_project
 
     _write(folder, plugin_project.new_rule(context.obj, folder, game))
 
 
 def new_game(context: typer.Context, folder: _Folder) -> None:
-    """Start a game, as a small package with a test."""
+    """Create a game, as a small package with a test."""
     from croupier.scaffold import plugin_project
 
     _write(folder, plugin_project.new_game(context.obj, folder))

@@ -1,4 +1,4 @@
-"""Printing results. Whatever users wrote stays text."""
+"""Printing results. Text from users is never interpreted as markup or as terminal escapes."""
 
 import json
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -53,7 +53,7 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> No
 
 
 class Summary(Protocol):
-    """The outcome of a check."""
+    """The report of a check, which can be printed as JSON or as text."""
 
     def as_json(self) -> object: ...
 
@@ -61,7 +61,7 @@ class Summary(Protocol):
 
 
 def conclude(summary: Summary, *, failed: bool, as_json: bool) -> None:
-    """Print the outcome of a check, and exit with 1 if it failed."""
+    """Print the report of a check, and exit with code 1 if the check failed."""
     if as_json:
         print_json(summary.as_json())
     else:

@@ -28,15 +28,18 @@ def plugins(context: typer.Context, as_json: AsJson = False) -> None:
         )
         return
     print_table(
-        ["plugin", "from", "version", "brings"],
-        ([each.name, each.origin, each.version[:12], _brings(each)] for each in host.plugins),
+        ["plugin", "from", "version", "provides"],
+        (
+            [each.name, each.origin, each.version[:12], _describe_provided(each)]
+            for each in host.plugins
+        ),
     )
     failures = [f"{each.name} did not load: {each.error}" for each in host.plugins if each.error]
-    for trouble in [*failures, *clashes.values()]:
-        print_lines("", trouble)
+    for problem in [*failures, *clashes.values()]:
+        print_lines("", problem)
 
 
-def _brings(plugin: Plugin) -> str:
+def _describe_provided(plugin: Plugin) -> str:
     if plugin.error:
         return "nothing: it did not load"
     kinds = [claim.kind for claim in plugin.provides]

@@ -1,4 +1,4 @@
-"""How many matches are done: a bar on a terminal, and a log line now and then elsewhere."""
+"""Showing how many matches are done: a progress bar on a terminal, and else periodic log lines."""
 
 import sys
 import time
@@ -12,7 +12,7 @@ _LOG_SECONDS = 10.0
 
 @contextmanager
 def progress(total: int) -> Iterator[Callable[[int], None]]:
-    """Give a function to call with the number of matches played so far."""
+    """Show progress while the body runs. Yield a function to call with the count of matches."""
     if not total or for_machines() or not sys.stderr.isatty():
         yield _logged(total)
         return

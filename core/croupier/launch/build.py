@@ -16,8 +16,8 @@ from croupier.console.logs import get_logger
 from croupier.launch.start import launch_build
 from croupier.text import printable
 
-_ZIPPED = "is a zip file, which only a league unpacks; name the unpacked folder"
-_OWN_BOT_SECONDS = 3600.0
+_ZIP_FAILURE = "is a zip file, which only a league unpacks; name the unpacked folder"
+_UNCONFINED_BUILD_SECONDS = 3600.0
 _NO_NETWORK = re.compile(
     r"(?i)resolve host|name resolution|EAI_AGAIN|ENOTFOUND|dial tcp|unknown host|unreachable"
 )
@@ -39,16 +39,16 @@ def build_in_place(bots: Sequence[LaunchedBot], output: OutputSink) -> list[Buil
     for bot in bots:
         key = bot.folder, bot.build
         if key not in failures:
-            failures[key] = build(bot, partial(output, bot.name)) if bot.command else _ZIPPED
+            failures[key] = build(bot, partial(output, bot.name)) if bot.command else _ZIP_FAILURE
         built.append(Built(replace(bot, build=()), failures[key]))
     return built
 
 
 def build(bot: LaunchedBot, output: Callable[[bytes], None]) -> str | None:
-    """Build a bot in its folder. Return why that failed, if it did."""
+    """Run a bot's build commands in its folder. Return why the build failed, or else None."""
     if bot.build:
         get_logger().info("building", bot=bot.name)
-    limits = bot.confinement or Confinement(sandbox=False, build_seconds=_OWN_BOT_SECONDS)
+    limits = bot.confinement or Confinement(sandbox=False, build_seconds=_UNCONFINED_BUILD_SECONDS)
     deadline = time.monotonic() + limits.build_seconds
     for command in bot.build:
         shown = f"`{printable(shlex.join(command), 80)}`"
@@ -58,19 +58,22 @@ def build(bot: LaunchedBot, output: Callable[[bytes], None]) -> str | None:
             return f"did not build: {error}"
         try:
             if not process.wait(deadline - time.monotonic()):
-                return f"did not build: {shown} was not done within {limits.build_seconds:g} s"
+                return f"did not build: {shown} did not finish within {limits.build_seconds:g} s"
         finally:
             process.kill()
         if not process.succeeded():
             lines = process.last_lines()
-            failure = f"did not build: {shown} {process.ending()}"
+            failure = f"did not build: {shown} {process.describe_exit()}"
             if limits.sandbox and not limits.build_network and any(map(_NO_NETWORK.search, lines)):
                 failure += " (it has no network without `build_network`)"
-            return f"{failure}: {_useful_end(lines)}" if lines else failure
+            return f"{failure}: {_error_excerpt(lines)}" if lines else failure
     return None
 
 
-def _useful_end(lines: list[str]) -> str:
-    """Compilers put the cause at their first error, and only a summary or advice last."""
+def _error_excerpt(lines: list[str]) -> str:
+    """Return three lines of a build's output: from the first error, or else the last three.
+
+    Compilers give the cause at their first error, and end with only a summary or advice.
+    """
     first = next((n for n, line in enumerate(lines) if re.search(r"(?i)\berror\b", line)), None)
     return printable(" / ".join(lines[-3:] if first is None else lines[first : first + 3]), 400)

@@ -1,4 +1,4 @@
-"""A league's own copies of its bots, each built once and kept under the hash of its content."""
+"""The build cache: a league's own copies of its bots, each built once and keyed by its content."""
 
 import errno
 import os
@@ -15,11 +15,11 @@ from croupier.launch.build import Built, build
 from croupier.launch.supervisor import remove_tree
 from croupier.launch.unpack import LeaveOut, copy_folder, copy_submission
 
-_OUR_FAULT = frozenset({errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.EMFILE})
+_HOST_ERRNOS = frozenset({errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.EMFILE})
 
 
 class BuildCache:
-    """A folder of copies, which one process uses at a time."""
+    """A folder of built copies of bots. Only one process may use it at a time."""
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
@@ -32,11 +32,13 @@ class BuildCache:
         bot: LaunchedBot,
         output: Callable[[bytes], None],
         leave_out: LeaveOut,
-        counts: Callable[[str], bool],
+        in_fingerprint: Callable[[str], bool],
     ) -> Built:
-        """Return the bot as it runs from its built copy, and why it cannot, if so.
+        """Copy a bot into the cache, and build it unless an identical copy is built already.
 
-        A change to a file makes it another bot only if `counts` is true of the file's path.
+        Return the bot as it runs from that copy, with the reason if it could not be read or built.
+        `leave_out` picks the paths that are not copied. `in_fingerprint` picks, by path, the files
+        whose content goes into the bot's fingerprint.
         """
         assert bot.confinement is not None
         with self._staging() as copy:
@@ -49,11 +51,11 @@ class BuildCache:
             except (InputError, OSError) as error:
                 failure = f"could not be read: {_reason(error)}"
                 return Built(replace(bot, fingerprint="unread"), failure)
-            way = (found.command, found.build, found.speaks_lines)
-            setting = (bot.confinement.sandbox, bot.confinement.python)
-            key = fingerprint_of(digests, found.build, setting)[:20]
-            counted = {name: digest for name, digest in digests.items() if counts(name)}
-            fingerprint = fingerprint_of(counted, way, bot.params)
+            invocation = (found.command, found.build, found.speaks_lines)
+            environment = (bot.confinement.sandbox, bot.confinement.python)
+            key = fingerprint_of(digests, found.build, environment)[:20]
+            counted = {name: digest for name, digest in digests.items() if in_fingerprint(name)}
+            fingerprint = fingerprint_of(counted, invocation, bot.params)
             found = replace(found, fingerprint=fingerprint, folder=self._folder / key, digests={})
             if not self._is_built(key) and key not in self._failures:
                 self._build(found, copy, output)
@@ -63,16 +65,16 @@ class BuildCache:
         return (self._folder / key).is_dir() and (self._folder / f"{key}.built").exists()
 
     def _build(self, bot: LaunchedBot, copy: Path, output: Callable[[bytes], None]) -> None:
-        # It is built where it will run, because builds write down paths.
-        mark = bot.folder.with_suffix(".built")
-        mark.unlink(missing_ok=True)
+        # Build it in the folder that it will run from, because builds record absolute paths.
+        marker = bot.folder.with_suffix(".built")
+        marker.unlink(missing_ok=True)
         remove_tree(str(bot.folder))
         copy.rename(bot.folder)
         if failure := build(bot, output):
             self._failures[bot.folder.name] = failure
             remove_tree(str(bot.folder))
         else:
-            mark.touch()
+            marker.touch()
 
     @contextmanager
     def _staging(self) -> Iterator[Path]:
@@ -85,9 +87,10 @@ class BuildCache:
 
 
 def _reason(error: InputError | OSError) -> str:
+    """Describe why a submission could not be read. Re-raise an error that is the host's fault."""
     if isinstance(error, InputError):
         return str(error)
-    if error.errno in _OUR_FAULT:
+    if error.errno in _HOST_ERRNOS:
         raise error
     name = os.fsdecode(error.filename or "").rpartition("/")[2]
     return (name and f"{name!r:.100}: ") + (error.strerror or str(error)).lower()

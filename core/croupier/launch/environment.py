@@ -1,4 +1,4 @@
-"""The little that a league's bot is told about the machine."""
+"""The environment variables and registry settings that a confined bot or build is given."""
 
 import os
 import re
@@ -8,19 +8,19 @@ from pathlib import Path
 
 from croupier.bots.confinement import Confinement
 
-_FOR_TOOLCHAINS = re.compile(
+_TOOLCHAIN_VARIABLES = re.compile(
     r"PYENV_(ROOT|VERSION)|RUSTUP_(HOME|TOOLCHAIN)|JAVA_HOME|GOROOT|GOTOOLCHAIN|LD_LIBRARY_PATH"
 )
-_THREAD_COUNTS = (
+_THREAD_COUNT_VARIABLES = (
     *("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"),
     *("GOMAXPROCS", "RAYON_NUM_THREADS", "TOKIO_WORKER_THREADS"),
 )
 
-_CERTIFICATES = re.compile(
+_CERTIFICATE_VARIABLES = re.compile(
     r"SSL_CERT_(FILE|DIR)|(CURL|REQUESTS)_CA_BUNDLE|NODE_EXTRA_CA_CERTS|PIP_CERT"
     r"|(GIT_SSL|CARGO_HTTP)_CAINFO"
 )
-_REGISTRIES = re.compile(
+_REGISTRY_VARIABLES = re.compile(
     r"(?i)(https?|all|no)_proxy|GO(PROXY|SUMDB|NOSUMDB|FLAGS)|PIP_(EXTRA_)?INDEX_URL"
     r"|npm_config_registry"
 )
@@ -36,11 +36,11 @@ _LOGIN_IN_URL = re.compile(r"(?<=://)[^/\s@]+@")
 
 
 def toolchain_variables() -> dict[str, str]:
-    """Return what programs need to find their own parts when HOME is not the user's."""
+    """Return the variables that toolchains need to find their files when HOME is not the user's."""
     homes = {"PYENV_ROOT": Path.home() / ".pyenv", "RUSTUP_HOME": Path.home() / ".rustup"}
     return {
         **{name: str(home) for name, home in homes.items() if os.path.isdir(home)},
-        **_matching(_FOR_TOOLCHAINS),
+        **_matching(_TOOLCHAIN_VARIABLES),
         "PATH": _absolute_entries("PATH") or os.defpath,
         "PYTHONPATH": _absolute_entries("PYTHONPATH"),
         "PYTHONUSERBASE": site.getuserbase(),
@@ -48,7 +48,7 @@ def toolchain_variables() -> dict[str, str]:
 
 
 def confined_variables(confinement: Confinement, home: str, *, building: bool) -> dict[str, str]:
-    """Return a league's bot's whole environment."""
+    """Return the environment of a confined bot or build, which replaces the host's own."""
     # Java reads neither HOME nor TMPDIR, and would size its heap by the whole machine.
     java = f'"-Duser.home={home}" "-Djava.io.tmpdir={home}" -XX:-UsePerfData'
     java += (
@@ -57,19 +57,21 @@ def confined_variables(confinement: Confinement, home: str, *, building: bool) -
     variables = toolchain_variables() | {"HOME": home, "TMPDIR": home, "LANG": "C.UTF-8"}
     if not building:
         java += f" -XX:ActiveProcessorCount={confinement.threads}"
-        variables |= dict.fromkeys(_THREAD_COUNTS, str(confinement.threads))
+        variables |= dict.fromkeys(_THREAD_COUNT_VARIABLES, str(confinement.threads))
     return variables | {"JAVA_TOOL_OPTIONS": java}
 
 
 def network_variables() -> dict[str, str]:
     """Return the machine's certificate, proxy and registry settings, without passwords."""
-    registries = {key: _LOGIN_IN_URL.sub("", url) for key, url in _matching(_REGISTRIES).items()}
-    return _matching(_CERTIFICATES) | registries
+    registries = {
+        key: _LOGIN_IN_URL.sub("", url) for key, url in _matching(_REGISTRY_VARIABLES).items()
+    }
+    return _matching(_CERTIFICATE_VARIABLES) | registries
 
 
 def network_files() -> list[Path]:
     """List the files that a build needs in order to reach a registry."""
-    return [Path("/etc/resolv.conf"), *map(Path, _matching(_CERTIFICATES).values())]
+    return [Path("/etc/resolv.conf"), *map(Path, _matching(_CERTIFICATE_VARIABLES).values())]
 
 
 def copy_registry_settings(home: Path) -> None:

@@ -1,4 +1,4 @@
-"""A launched bot's process, as the host sees it through its warden."""
+"""The host's handle on a launched bot's process, which runs under a supervisor."""
 
 import asyncio
 import re
@@ -18,66 +18,68 @@ from croupier.text import printable
 
 POLL_SECONDS = 0.01
 _TAIL_BYTES = 16_000
-_CLEAR_UP_SECONDS = 10
+_CLEANUP_SECONDS = 10
 
-# What runtimes say when the kernel refuses them something.
+# What language runtimes print when they reach a resource limit or a read-only mount.
 _NO_MEMORY = re.compile(r"(?i)MemoryError|out of memory|bad_alloc|allocat\w+ .*(memory|failed)")
 _NO_SPACE = re.compile(r"(?i)no space left|ENOSPC")
 _READ_ONLY = re.compile(r"(?i)read-only file system")
 
 
 class ProcessSpec(NamedTuple):
-    """A command that is ready to run."""
+    """A command to run under a supervisor, with its folder, environment and resource limits."""
 
     command: Sequence[str]
     folder: Path
     environment: Mapping[str, str]
     scratch: Path
-    """A folder of its own, which is removed when it ends."""
+    """The process's temporary folder, which is removed when the process ends."""
     limits: ResourceLimits = ResourceLimits()
-    fills_folder: bool = False
-    """Whether what is in `folder` counts towards the cap on disk."""
+    folder_counts_as_disk: bool = False
+    """Whether the files in `folder` count towards the disk limit, as they do for a build."""
     sandboxed: bool = False
 
 
 class SupervisedProcess:
-    """A process and its descendants.
+    """A process and its descendants, run by `supervisor.py`.
 
-    Starting and killing never await, so no cancellation can leave either half done. A thread drains
-    the output, so a bot never blocks on it, however busy the host is.
+    Starting and killing are synchronous, so cancelling a task cannot leave either half done. A
+    thread drains the output, so a bot never blocks on a full pipe, however busy the host is.
     """
 
-    def __init__(self, job: ProcessSpec, output: Callable[[bytes], None]) -> None:
-        orders = map(str, [*job.limits, job.scratch, "." if job.fills_folder else ""])
-        self._job = job
+    def __init__(self, spec: ProcessSpec, output: Callable[[bytes], None]) -> None:
+        arguments = map(
+            str, [*spec.limits, spec.scratch, "." if spec.folder_counts_as_disk else ""]
+        )
+        self._spec = spec
         self._supervisor = subprocess.Popen(
-            [sys.executable, "-I", "-S", supervisor.__file__, *orders, *job.command],
-            cwd=job.folder,
-            env=job.environment,
+            [sys.executable, "-I", "-S", supervisor.__file__, *arguments, *spec.command],
+            cwd=spec.folder,
+            env=spec.environment,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
             start_new_session=True,
             bufsize=0,
         )
-        self._report = ""
+        self._exit_report = ""
         self._tail = b""
         self._drain = threading.Thread(target=self._read, args=[output], daemon=True)
         self._drain.start()
 
     def is_running(self) -> bool:
-        """Tell whether the process itself is still there."""
+        """Return whether the process is still running, which it is until its supervisor exits."""
         return self._supervisor.poll() is None
 
     async def exits_within(self, seconds: float) -> bool:
-        """Wait a while for the process to end by itself."""
+        """Wait up to `seconds` for the process to exit by itself, and return whether it did."""
         deadline = time.monotonic() + seconds
         while self.is_running() and time.monotonic() < deadline:
             await asyncio.sleep(POLL_SECONDS)
         return not self.is_running()
 
     def wait(self, seconds: float) -> bool:
-        """Like `exits_within`, for a caller with nothing else to do."""
+        """Like `exits_within`, but blocking."""
         with suppress(subprocess.TimeoutExpired):
             self._supervisor.wait(seconds)
         return not self.is_running()
@@ -89,46 +91,47 @@ class SupervisedProcess:
         if self._supervisor.stdin.closed:
             return
         self._supervisor.stdin.close()
-        if not self.wait(_CLEAR_UP_SECONDS):
+        if not self.wait(_CLEANUP_SECONDS):
             self._supervisor.kill()
         self._supervisor.wait()
         with self._supervisor.stderr as report:
-            self._report = report.read().decode(errors="replace") or str(
+            self._exit_report = report.read().decode(errors="replace") or str(
                 self._supervisor.returncode
             )
-        supervisor.remove_tree(str(self._job.scratch))
-        self._drain.join(timeout=1)  # Beyond Linux, a daemon may be left holding the pipe open.
+        supervisor.remove_tree(str(self._spec.scratch))
+        # On systems other than Linux, a daemon may survive and hold the pipe open.
+        self._drain.join(timeout=1)
 
     def succeeded(self) -> bool:
-        """Tell whether the process, which has ended, did so with code 0."""
+        """Return whether the process exited with code 0. Call this only after it has ended."""
         self.kill()
-        return self._report == "0"
+        return self._exit_report == "0"
 
-    def ending(self) -> str:
-        """Say how the process, which has ended, did so."""
+    def describe_exit(self) -> str:
+        """Describe how the process ended, like "exited with code 3". Call this only afterwards."""
         self.kill()
-        if not self._report.lstrip("-").isdigit():
-            return f"was stopped for using {printable(self._report, 200)}"
-        code = int(self._report)
-        if self._job.sandboxed and code - 128 in signal.valid_signals():
-            code = 128 - code  # That is how bubblewrap passes a signal on.
-        cap = self.cap_behind("\n".join(self.last_lines()[-30:])) if code else ""
+        if not self._exit_report.lstrip("-").isdigit():
+            return f"was stopped for using {printable(self._exit_report, 200)}"
+        code = int(self._exit_report)
+        if self._spec.sandboxed and code - 128 in signal.valid_signals():
+            code = 128 - code  # bubblewrap reports signal N as exit code 128 + N.
+        hint = self.limit_hint("\n".join(self.last_lines()[-30:])) if code else ""
         if code < 0:
-            return f"was ended by signal {-code} ({signal.strsignal(-code)}){cap}"
-        return f"exited with code {code}{cap}"
+            return f"was ended by signal {-code} ({signal.strsignal(-code)}){hint}"
+        return f"exited with code {code}{hint}"
 
-    def cap_behind(self, complaint: str) -> str:
-        """Return words to add to the bot's own complaint, if that is about one of its limits."""
-        limits = self._job.limits
-        if limits.memory_mb and _NO_MEMORY.search(complaint):
-            return f" (its memory is capped at {limits.memory_mb:,} MB)"
-        if self._job.sandboxed and _NO_SPACE.search(complaint):
-            return f" (its temporary folder is capped at {limits.disk_mb:,} MB)"
-        if self._job.sandboxed and _READ_ONLY.search(complaint):
+    def limit_hint(self, error: str) -> str:
+        """Return a note to append to a bot's error if a resource limit may be its cause, or ""."""
+        limits = self._spec.limits
+        if limits.memory_mb and _NO_MEMORY.search(error):
+            return f" (its memory is limited to {limits.memory_mb:,} MB)"
+        if self._spec.sandboxed and _NO_SPACE.search(error):
+            return f" (its temporary folder is limited to {limits.disk_mb:,} MB)"
+        if self._spec.sandboxed and _READ_ONLY.search(error):
             return " (it may write only to its temporary folder)"
         return ""
 
-    def last_words(self) -> str:
+    def last_line(self) -> str:
         """Return the last line that the process printed."""
         return printable("".join(self.last_lines()[-1:]), 240)
 

@@ -1,4 +1,4 @@
-"""The sandbox, which is bubblewrap's: an empty machine that is shown only what a bot needs."""
+"""The bubblewrap sandbox: new namespaces and an empty root, with only what a bot needs mounted."""
 
 import os
 import shutil
@@ -14,110 +14,119 @@ from croupier.launch.toolchains import find_python, usual_toolchains
 from croupier.system import IS_LINUX, linux_release
 from croupier.text import printable
 
-# Where things are, as seen from inside.
+# Paths inside the sandbox.
 FOLDER, SCRATCH, SOCKET = "/bot", "/tmp", "/run/croupier.sock"
 
-_MOST_LINKS = 40
+_MAX_SYMLINKS = 40
 
 
 @cache
 def why_no_sandbox() -> str | None:
-    """Try the sandbox, and say why it does not work here, if it does not."""
+    """Run a trivial command in the sandbox. Return why that failed, or None if it worked."""
     if not IS_LINUX:
-        return "bubblewrap and the caps on memory and processes need Linux"
+        return "bubblewrap and the limits on memory and processes need Linux"
     if shutil.which("bwrap") is None:
         return "bubblewrap is not installed"
-    trial = [*_isolation(), *_mounts(usual_toolchains(), frozenset()), "/bin/sh", "-c", ":"]
-    done = subprocess.run(trial, env={}, capture_output=True, check=False)
-    said = printable(done.stderr.decode(errors="replace").strip(), 200)
-    return f"bubblewrap does not work here ({said})" if done.returncode else None
+    wrapper = [*_namespace_arguments(), *_mounts(usual_toolchains(), frozenset())]
+    command = [*wrapper, "/bin/sh", "-c", ":"]
+    done = subprocess.run(command, env={}, capture_output=True, check=False)
+    stderr = printable(done.stderr.decode(errors="replace").strip(), 200)
+    return f"bubblewrap does not work here ({stderr})" if done.returncode else None
 
 
 def for_playing(confinement: Confinement, folder: Path, socket: Path) -> list[str]:
-    """Return the words that go before a bot's command."""
+    """Return the bubblewrap arguments that go before a bot's command."""
     limits = confinement.limits(building=False)
-    size = ["--size", str(limits.disk_mb * MB)] if _offers("--size") else []
+    size = ["--size", str(limits.disk_mb * MB)] if _bwrap_supports("--size") else []
     return [
-        *_isolation(),
+        *_namespace_arguments(),
         *(*size, "--tmpfs", SCRATCH, *size, "--tmpfs", "/dev/shm"),
-        *_toolchains(confinement, network=False),
+        *_toolchain_mounts(confinement, network=False),
         *("--ro-bind", str(folder), FOLDER, "--ro-bind", str(socket), SOCKET),
-        *_sealed(limits.processes),
+        *_lockdown_arguments(limits.processes),
     ]
 
 
 def for_building(confinement: Confinement, folder: Path, scratch: Path) -> list[str]:
-    """Return the words that go before a build command. Its caches are too large for memory."""
+    """Return the bubblewrap arguments that go before a build command.
+
+    Its temporary folder is on disk and not a tmpfs, because build caches are too large for memory.
+    """
     return [
-        *_isolation(),
+        *_namespace_arguments(),
         *(["--share-net"] if confinement.build_network else []),
         *("--bind", str(scratch), SCRATCH, "--bind", str(scratch), "/dev/shm"),
-        *_toolchains(confinement, network=confinement.build_network),
+        *_toolchain_mounts(confinement, network=confinement.build_network),
         *("--bind", str(folder), FOLDER),
-        *_sealed(confinement.limits(building=True).processes),
+        *_lockdown_arguments(confinement.limits(building=True).processes),
     ]
 
 
-def _isolation() -> list[str]:
-    nested = ["--unshare-user", "--disable-userns"] if _offers("--disable-userns") else []
+def _namespace_arguments() -> list[str]:
+    userns = ["--unshare-user", "--disable-userns"] if _bwrap_supports("--disable-userns") else []
     return [
-        *(str(shutil.which("bwrap")), "--unshare-all", *nested, "--cap-drop", "ALL"),
+        *(str(shutil.which("bwrap")), "--unshare-all", *userns, "--cap-drop", "ALL"),
         *("--die-with-parent", "--new-session", "--proc", "/proc", "--dev", "/dev"),
     ]
 
 
-def _sealed(processes: int) -> list[str]:
+def _lockdown_arguments(processes: int) -> list[str]:
+    """Return the last arguments, which make the root read-only and limit the number of threads."""
     # Root needs no capability to change the kernel's settings in a writable /proc.
-    words = [word for folder in ("/proc", "/dev", "/") for word in ("--remount-ro", folder)]
-    words += ["--chdir", FOLDER, "--"]
-    # Behind the warden's cap, the kernel's. Before Linux 5.14 it counts all of the user's
-    # processes and not the sandbox's alone, and it never binds root.
+    arguments = [each for folder in ("/proc", "/dev", "/") for each in ("--remount-ro", folder)]
+    arguments += ["--chdir", FOLDER, "--"]
+    # RLIMIT_NPROC backs up the supervisor's own limit. Before Linux 5.14 it counts all of the
+    # user's processes, and not just the sandbox's. It never applies to root.
     if linux_release() >= [5, 14] and (prlimit := shutil.which("prlimit", path=os.defpath)):
-        words += [prlimit, f"--nproc={2 * processes * THREADS_A_PROCESS}", "--"]
-    return words
+        arguments += [prlimit, f"--nproc={2 * processes * THREADS_A_PROCESS}", "--"]
+    return arguments
 
 
 @cache
-def _offers(option: str) -> bool:
+def _bwrap_supports(option: str) -> bool:
     usage = subprocess.run(["bwrap", "--help"], capture_output=True, check=False).stdout
     return option.encode() in usage.split()
 
 
 @lru_cache(maxsize=64)
-def _toolchains(confinement: Confinement, *, network: bool) -> list[str]:
+def _toolchain_mounts(confinement: Confinement, *, network: bool) -> list[str]:
     wanted = [*usual_toolchains(), *find_python(confinement.python).paths, *confinement.toolchains]
     return _mounts(wanted + (network_files() if network else []), confinement.hidden)
 
 
 def _mounts(wanted: Iterable[Path], hidden: frozenset[Path]) -> list[str]:
-    """Show each path where it is on the host, with the links that lead to it."""
-    wanted = [path for path in wanted if os.path.exists(path)]
-    holders = {folder for path in hidden for folder in path.parents}
-    links = {link for path in wanted for link in _links_on_the_way(path)}
-    whole: set[Path] = set()
+    """Return the arguments that mount each wanted path read-only, at the same path as on the host.
 
-    def show(path: Path) -> None:
+    The symbolic links that lead to those paths are recreated, and `hidden` paths are left out.
+    """
+    wanted = [path for path in wanted if os.path.exists(path)]
+    ancestors_of_hidden = {folder for path in hidden for folder in path.parents}
+    links = {link for path in wanted for link in _symlinks_leading_to(path)}
+    binds: set[Path] = set()
+
+    def expose(path: Path) -> None:
         if path.is_symlink():
             links.add(path)
-        elif path not in holders:
-            whole.add(path)
+        elif path not in ancestors_of_hidden:
+            binds.add(path)
         else:
-            # Showing the rest one by one also hides a file that is made later, as a mask cannot.
+            # Mount the other children one by one. Unlike masking the hidden path, this also hides a
+            # file that is created later.
             for child in set(path.iterdir()) - hidden:
-                show(child)
+                expose(child)
 
     for path in {path.resolve() for path in wanted} - {Path("/"), Path(SCRATCH)}:
-        show(path)
-    words = []
-    for path in sorted(whole | links):
-        if whole.isdisjoint(path.parents):
-            how = ("--symlink", path.readlink()) if path in links else ("--ro-bind-try", path)
-            words += [*map(str, how), str(path)]
-    return words
+        expose(path)
+    arguments = []
+    for path in sorted(binds | links):
+        if binds.isdisjoint(path.parents):
+            option = ("--symlink", path.readlink()) if path in links else ("--ro-bind-try", path)
+            arguments += [*map(str, option), str(path)]
+    return arguments
 
 
-def _links_on_the_way(path: Path) -> Iterator[Path]:
-    for _ in range(_MOST_LINKS):
+def _symlinks_leading_to(path: Path) -> Iterator[Path]:
+    for _ in range(_MAX_SYMLINKS):
         link = next((each for each in [*reversed(path.parents), path] if each.is_symlink()), None)
         if link is None:
             return

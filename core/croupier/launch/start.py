@@ -1,4 +1,4 @@
-"""Starting a launched bot's commands, confined as its league asks."""
+"""Starting a launched bot or its build commands, with the confinement that the bot has."""
 
 import json
 import os
@@ -23,7 +23,7 @@ from croupier.system import check_can_launch
 
 
 class ConnectionDetails(NamedTuple):
-    """Where the host listens, and the token that lets one bot in."""
+    """Where the host listens, and the token that authenticates one bot."""
 
     address: str
     """A host and a port."""
@@ -35,7 +35,7 @@ class ConnectionDetails(NamedTuple):
 def launch(
     bot: LaunchedBot, connection: ConnectionDetails, output: Callable[[bytes], None]
 ) -> SupervisedProcess:
-    """Start a bot's process. OSError if it cannot be."""
+    """Start a bot's process. Raise OSError if it cannot be started."""
     check_can_launch()
     bot.check_unchanged()
     address, wrapper = connection.address, []
@@ -50,50 +50,55 @@ def launch(
         "no_grpc_proxy": "127.0.0.1",
         "PYTHONUNBUFFERED": "1",  # So that the log of a bot that is killed has its last lines.
         "PYTHONUTF8": "1",
-        "PYTHONHASHSEED": "0",  # So that a bot that loops over a set repeats itself.
+        "PYTHONHASHSEED": "0",  # So that the order of a set is the same in every run.
     }
-    with _scratch() as scratch:
+    with _scratch_folder() as scratch:
         command = [*wrapper, *command_line(bot)]
-        return SupervisedProcess(_job(bot, command, scratch, variables, building=False), output)
+        return SupervisedProcess(
+            _process_spec(bot, command, scratch, variables, building=False), output
+        )
 
 
 def command_line(bot: LaunchedBot) -> list[str]:
     """Return the command that runs a bot from its folder. OSError if its program is missing."""
     relay = [_python(bot), "-P", "-m", "croupier.sdk.lines"] if bot.speaks_lines else []
-    return [*relay, *_found(bot, bot.command)]
+    return [*relay, *_resolve_program(bot, bot.command)]
 
 
 def launch_build(
     bot: LaunchedBot, command: Command, output: Callable[[bytes], None]
 ) -> SupervisedProcess:
-    """Start one of a bot's build commands. OSError if it cannot be."""
+    """Start one of a bot's build commands. Raise OSError if it cannot be started."""
     check_can_launch()
     wrapper, variables = [], {}
-    with _scratch() as scratch:
+    with _scratch_folder() as scratch:
         if bot.confinement and _is_sandboxed(bot):
             wrapper = sandbox.for_building(bot.confinement, bot.folder, scratch)
         if bot.confinement and (bot.confinement.build_network or not wrapper):
             environment.copy_registry_settings(scratch)
             variables = environment.network_variables()
-        words = [*wrapper, *_found(bot, command)]
-        return SupervisedProcess(_job(bot, words, scratch, variables, building=True), output)
+        argv = [*wrapper, *_resolve_program(bot, command)]
+        return SupervisedProcess(
+            _process_spec(bot, argv, scratch, variables, building=True), output
+        )
 
 
-def _job(
-    bot: LaunchedBot, words: list[str], scratch: Path, extra: Mapping[str, str], *, building: bool
+def _process_spec(
+    bot: LaunchedBot, argv: list[str], scratch: Path, extra: Mapping[str, str], *, building: bool
 ) -> ProcessSpec:
     if bot.confinement is None:
         limits, variables = ResourceLimits(), {**os.environ, "TMPDIR": str(scratch)}
     else:
-        # bubblewrap itself gets only these, because the bot can read its environment too.
+        # bubblewrap itself gets only these variables, because the bot can read its environment too.
         home = sandbox.SCRATCH if bot.confinement.sandbox else str(scratch)
         limits = bot.confinement.limits(building=building)
         variables = environment.confined_variables(bot.confinement, home, building=building)
-    # A script that calls `python` should get the bots' Python, and nothing else should change.
+    # If the bots' Python is in a virtual environment, put it first on the PATH for scripts that
+    # call `python`. Any other folder might shadow unrelated programs.
     if (programs := Path(_python(bot)).parent).with_name("pyvenv.cfg").exists():
         variables["PATH"] = f"{programs}{os.pathsep}{variables.get('PATH', os.defpath)}"
     return ProcessSpec(
-        words, bot.folder, {**variables, **extra}, scratch, limits, building, _is_sandboxed(bot)
+        argv, bot.folder, {**variables, **extra}, scratch, limits, building, _is_sandboxed(bot)
     )
 
 
@@ -101,7 +106,7 @@ def _is_sandboxed(bot: LaunchedBot) -> bool:
     if bot.confinement is None or not bot.confinement.sandbox:
         return False
     if why := sandbox.why_no_sandbox():  # This may be a worker on another machine.
-        raise InputError(f'{why}; install it on every worker, or set `sandbox = "off"`')
+        raise InputError(f'{why}; install bubblewrap on every worker, or set `sandbox = "off"`')
     return True
 
 
@@ -109,7 +114,7 @@ def _python(bot: LaunchedBot) -> str:
     return find_python(bot.confinement.python).executable if bot.confinement else sys.executable
 
 
-def _found(bot: LaunchedBot, command: Command) -> Command:
+def _resolve_program(bot: LaunchedBot, command: Command) -> Command:
     program = _python(bot) if command[0] == PYTHON else command[0]
     if not shutil.which(str(bot.folder / program) if "/" in program else program):
         raise FileNotFoundError(f"there is no program `{program}` to run")
@@ -117,8 +122,8 @@ def _found(bot: LaunchedBot, command: Command) -> Command:
 
 
 @contextmanager
-def _scratch() -> Iterator[Path]:
-    """Make a temporary folder, which is the process's to remove if it starts."""
+def _scratch_folder() -> Iterator[Path]:
+    """Make a temporary folder. It is removed here on failure, and otherwise by the supervisor."""
     folder = tempfile.mkdtemp(prefix="croupier-bot-")
     try:
         yield Path(folder)

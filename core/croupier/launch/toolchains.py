@@ -12,7 +12,7 @@ from croupier.errors import InputError
 from croupier.launch.environment import toolchain_variables
 from croupier.text import printable
 
-_SYSTEM = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/sys/devices/system/cpu")
+_SYSTEM_PATHS = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/sys/devices/system/cpu")
 # Not all of /etc, where a sandbox that root starts could read every key and password.
 _IN_ETC = (
     *("alternatives", "ld.so.*", "localtime", "os-release", "passwd", "group", "nsswitch.conf"),
@@ -21,9 +21,9 @@ _IN_ETC = (
     *("maven/m2.conf", "maven/logging", "m2.conf", "R"),
 )
 _PROGRAMS = ("python3", "node", "npm", "go", "cargo", "java", "mvn", "gradle", "cc", "c++", "make")
-_HOMES = ("PYENV_ROOT", "RUSTUP_HOME", "JAVA_HOME", "GOROOT")
+_HOME_VARIABLES = ("PYENV_ROOT", "RUSTUP_HOME", "JAVA_HOME", "GOROOT")
 
-_ASK_PYTHON = """
+_PRINT_PATHS_SCRIPT = """
 import importlib.util, sys
 if sys.version_info < (3, 11) or not (spec := importlib.util.find_spec("croupier")):
     sys.exit("Croupier is not installed in it")
@@ -33,22 +33,22 @@ print(sys.executable, sys.prefix, sys.base_prefix, *spec.submodule_search_locati
 
 
 class Python(NamedTuple):
-    """An interpreter that has Croupier."""
+    """A Python interpreter that has Croupier installed."""
 
     executable: str
     paths: tuple[Path, ...]
-    """All that it needs to run, and all that it can import."""
+    """The paths that a sandbox must mount: the interpreter's installation and its import path."""
 
 
 @cache
 def find_python(program: str | None) -> Python:
-    """Ask an interpreter, or else this one, where its parts are."""
-    command = [program or sys.executable, "-c", _ASK_PYTHON]
+    """Run an interpreter to learn its paths. None means the one that is running Croupier."""
+    command = [program or sys.executable, "-c", _PRINT_PATHS_SCRIPT]
     try:
-        said = subprocess.run(
+        stdout = subprocess.run(
             command, env=toolchain_variables(), cwd="/", capture_output=True, timeout=60, check=True
         ).stdout
-        executable, prefix, base, *imported = os.fsdecode(said).split("\0")
+        executable, prefix, base, *imported = os.fsdecode(stdout).split("\0")
     except (OSError, ValueError, subprocess.SubprocessError):
         raise InputError(
             f"{printable(command[0])} is not a Python that has Croupier;"
@@ -62,15 +62,15 @@ def usual_toolchains() -> list[Path]:
     """List the system's programs and libraries, and the well-known toolchains on the PATH."""
     variables = toolchain_variables()
     return [
-        *map(Path, _SYSTEM),
+        *map(Path, _SYSTEM_PATHS),
         *(path for pattern in _IN_ETC for path in Path("/etc").glob(pattern)),
-        *(Path(variables[name]) for name in _HOMES if name in variables),
+        *(Path(variables[name]) for name in _HOME_VARIABLES if name in variables),
         *(path for program in _PROGRAMS for path in toolchain_of(program)),
     ]
 
 
 def toolchain_of(program: str) -> list[Path]:
-    """List a program, given by its name or its path, and what was installed with it."""
+    """List the paths to mount for a program, given by name or path: itself and its installation."""
     if (found := shutil.which(program)) is None:
         return []
     path = Path(found).absolute()
@@ -83,7 +83,10 @@ def toolchain_of(program: str) -> list[Path]:
 
 
 def _installed_under(prefix: Path) -> list[Path]:
-    """Take a prefix whole only if it is a toolchain's own. `~/.cargo` holds credentials too."""
+    """Return the whole prefix if it belongs to one toolchain, and otherwise its bin and lib.
+
+    Other prefixes may hold private files. For example, `~/.cargo` holds credentials.
+    """
     home = Path.home().resolve()
     is_shared = home.is_relative_to(prefix.resolve()) or prefix.resolve() == home / ".local"
     is_toolchain = any((prefix / part).is_dir() for part in ("lib", "libexec", "pkg"))

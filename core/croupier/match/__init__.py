@@ -1,1 +1,1 @@
-"""The match loop, what it gives to players, and the arena that runs many loops at once."""
+"""The match loop, the turns that it gives to players, and the arena that runs many at once."""

@@ -9,7 +9,7 @@ from croupier.text import printable
 
 
 class Failure(NamedTuple):
-    """Takes the place of an answer when the bot crashed, timed out or disconnected."""
+    """What a match gets in place of an answer when the bot crashed, timed out or disconnected."""
 
     cause: Cause
     detail: str

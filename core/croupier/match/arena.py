@@ -1,4 +1,4 @@
-"""Playing many matches at once, so that the turns waiting on one bot can travel together."""
+"""Playing many matches concurrently, so that the turns waiting for one bot can be batched."""
 
 import asyncio
 import time
@@ -16,10 +16,12 @@ from croupier.match.table import Table
 from croupier.match.thinking_time import ThinkingTime
 from croupier.rules.ruleset import Ruleset
 
-# Matches that share a bot slow each other down, and one that is interrupted is played again. So
-# the number in play grows only while they finish briskly.
-_FEWEST_IN_PLAY, MOST_IN_PLAY, _BRISK_SECONDS = 4, 1024, 2.0
-_BREATH_SECONDS, _IDLE_SECONDS = 0.02, 0.1
+# Matches that share a bot slow each other down, and a match that is interrupted has to be played
+# again. So the concurrency limit adapts: it rises by one for each match that finishes within
+# _FAST_MATCH_SECONDS, and falls by one for each that does not.
+_MIN_IN_PLAY, MOST_IN_PLAY, _FAST_MATCH_SECONDS = 4, 1024, 2.0
+_YIELD_INTERVAL_SECONDS = 0.02  # How often control is given back to the event loop.
+_IDLE_SECONDS = 0.1  # How long to wait for an answer when no table can begin.
 
 
 class Incident(NamedTuple):
@@ -31,7 +33,11 @@ class Incident(NamedTuple):
 
 
 class Arena:
-    """Plays tables with one set of players."""
+    """Plays tables concurrently on one event loop, with one set of players.
+
+    A match runs until a player returns `LATER`. The arena then begins or advances other matches,
+    and resumes that one when its answer arrives.
+    """
 
     def __init__(
         self,
@@ -46,10 +52,10 @@ class Arena:
         self._secret = secret
         self._settings = settings
         self._suspended: set[tuple[Ruleset, int]] = set()
-        self._unyielded: OrderedDict[int, Match] = OrderedDict()
-        self._in_play: dict[Match, float] = {}
+        self._pending: OrderedDict[int, Match] = OrderedDict()  # Begun, and not yet yielded.
+        self._in_play: dict[Match, float] = {}  # When each unfinished match began.
         self._most_in_play = most_in_play
-        self._room = min(_FEWEST_IN_PLAY, most_in_play)
+        self._concurrency_limit = min(_MIN_IN_PLAY, most_in_play)
         self._answered: deque[Match] = deque()
         self._has_answers = asyncio.Event()
 
@@ -64,7 +70,7 @@ class Arena:
 
     @property
     def thinking(self) -> dict[int, ThinkingTime]:
-        """The time taken so far by each bot that is on the clock."""
+        """The thinking time so far of each launched or remote bot, by id."""
         return {id: player.thinking for id, player in self.timed_players.items()}
 
     @property
@@ -74,38 +80,40 @@ class Arena:
 
     async def play(self, tables: Iterable[Table]) -> AsyncGenerator[Match, None]:
         """Yield each table's finished match, in the order of the tables."""
-        unyielded, breathe_at = self._unyielded, 0.0
+        pending, next_yield_at = self._pending, 0.0
         for table in tables:
             match = self._begin(table)
-            if match.over and not unyielded:
+            if match.over and not pending:
                 yield match
                 continue
-            unyielded[table.number] = match
-            if time.monotonic() > breathe_at:
-                await asyncio.sleep(0)  # A long run of in-process matches must not starve streams.
+            pending[table.number] = match
+            if time.monotonic() > next_yield_at:
+                # A long run of in-process matches must not starve the gRPC streams.
+                await asyncio.sleep(0)
                 self._advance_answered()
-                breathe_at = time.monotonic() + _BREATH_SECONDS
-            while len(self._in_play) >= self._room:
-                await self._hear_answers()
-            while unyielded and next(iter(unyielded.values())).over:
-                yield unyielded.popitem(last=False)[1]
-        while unyielded:
-            while not next(iter(unyielded.values())).over:
-                await self._hear_answers()
-            yield unyielded.popitem(last=False)[1]
+                next_yield_at = time.monotonic() + _YIELD_INTERVAL_SECONDS
+            while len(self._in_play) >= self._concurrency_limit:
+                await self._wait_for_answers()
+            while pending and next(iter(pending.values())).over:
+                yield pending.popitem(last=False)[1]
+        while pending:
+            while not next(iter(pending.values())).over:
+                await self._wait_for_answers()
+            yield pending.popitem(last=False)[1]
 
     async def play_as_ready(
         self, tables: Iterable[Table | None]
     ) -> AsyncGenerator[Match | None, None]:
-        """Yield matches as they finish, so that one that waits holds up no other.
+        """Yield matches in the order in which they finish, so that a slow one delays no other.
 
-        Among the tables, None means that no more can begin just now. It is yielded back.
+        Among `tables`, None means that no table can begin just now. None is also yielded after each
+        poll for answers, so that the caller gets control even when no match has finished.
         """
-        breathe_at, remaining = 0.0, iter(tables)
-        while (table := next(remaining, False)) is not False or self._unyielded:
+        next_yield_at, remaining = 0.0, iter(tables)
+        while (table := next(remaining, False)) is not False or self._pending:
             if isinstance(table, Table):
-                self._unyielded[table.number] = self._begin(table)
-                if time.monotonic() < breathe_at:
+                self._pending[table.number] = self._begin(table)
+                if time.monotonic() < next_yield_at:
                     continue
                 await asyncio.sleep(0)
             else:
@@ -113,25 +121,25 @@ class Arena:
                     async with asyncio.timeout(_IDLE_SECONDS):
                         await self._has_answers.wait()
             self._advance_answered()
-            for number in [number for number, match in self._unyielded.items() if match.over]:
-                if self._unyielded[number].over:  # A suspension may have dealt it afresh.
-                    yield self._unyielded.pop(number)
+            for number in [number for number, match in self._pending.items() if match.over]:
+                if self._pending[number].over:  # A suspension may have restarted it.
+                    yield self._pending.pop(number)
             yield None
-            breathe_at = time.monotonic() + _BREATH_SECONDS
+            next_yield_at = time.monotonic() + _YIELD_INTERVAL_SECONDS
 
     def suspend(self, bot: int, ruleset: Ruleset) -> None:
-        """Have a bot forfeit all of its matches of a ruleset that have not been yielded.
+        """Make a bot forfeit all of its matches of a ruleset that have not been yielded yet.
 
-        Any that have begun are called off and dealt afresh. So the results do not depend on how far
-        ahead the arena was, and nobody plays with dice that they have seen.
+        Any that have begun are cancelled and restarted with a new deal. This way the results do not
+        depend on how far ahead the arena had played, and no bot plays with dice that it has seen.
         """
         self._suspended.add((ruleset, bot))
-        for number, match in list(self._unyielded.items()):
+        for number, match in list(self._pending.items()):
             if match.ruleset is ruleset and bot in match.table.bots:
                 if not match.over:
-                    match.abandon("called off")
+                    match.abandon("cancelled")
                     self._advance_answered()
-                self._unyielded[number] = self._begin(match.table)
+                self._pending[number] = self._begin(match.table)
 
     def _begin(self, table: Table) -> Match:
         players: list[Player | None] = [*map(self._players.__getitem__, table.bots)]
@@ -150,7 +158,7 @@ class Arena:
         self._answered.append(match)
         self._has_answers.set()
 
-    async def _hear_answers(self) -> None:
+    async def _wait_for_answers(self) -> None:
         await self._has_answers.wait()
         self._advance_answered()
 
@@ -161,6 +169,6 @@ class Arena:
                 continue
             match.advance()
             if match.over:
-                brisk = time.monotonic() - self._in_play.pop(match) < _BRISK_SECONDS
-                room = self._room + (1 if brisk else -1)
-                self._room = min(max(room, _FEWEST_IN_PLAY), self._most_in_play)
+                is_fast = time.monotonic() - self._in_play.pop(match) < _FAST_MATCH_SECONDS
+                limit = self._concurrency_limit + (1 if is_fast else -1)
+                self._concurrency_limit = min(max(limit, _MIN_IN_PLAY), self._most_in_play)

@@ -1,4 +1,4 @@
-"""The match loop. Bots in process, bots over gRPC and people differ only in who answers."""
+"""The match loop, which is the same for in-process bots, bots over gRPC and people."""
 
 from __future__ import annotations
 
@@ -45,7 +45,11 @@ class Match:
         settings: MatchSettings,
         wake: Callable[[Match], None],
     ) -> None:
-        """A seat whose player is None is forfeit. `wake` is called when a late answer arrives."""
+        """Set up a match, without playing any of it.
+
+        A seat whose player is None is forfeited. `wake` is called when a paused match is ready to
+        be advanced again.
+        """
         steps: list[int] = []
         faults: dict[int, Fault] = {}
         self.table: Final = table
@@ -79,7 +83,7 @@ class Match:
 
     @property
     def void(self) -> str:
-        """Why the match can have no result, such as an error in the game's code. Else empty."""
+        """Why the match is void, such as an error in the game's code. Empty if it is not void."""
         return self._void
 
     @property
@@ -192,7 +196,7 @@ class Match:
                 answer = self._answer
             if not (isinstance(answer, str) and answer in legal):
                 faults[seat] = fault_for(turn, taken, answer)
-                choosers[seat] = choose_at_random  # A stand-in plays the rest of the seat's turns.
+                choosers[seat] = choose_at_random  # A random stand-in takes over the seat.
                 answer = choose_at_random(turn)
             try:
                 id = ids[answer]

@@ -73,7 +73,7 @@ class Observations:
         return self.state_at(mark).history(seat)
 
     def for_protocol(self, seat: int, turn: Turn | None) -> tuple[Message, dict[str, Any]]:
-        """Build the view as a protobuf message, and the extras, at a turn or else at the end."""
+        """Return the view as a protobuf message, and the extras, at `turn` or else at the end."""
         now = len(self._steps)
         try:
             game = (
@@ -100,7 +100,9 @@ class Observations:
                 self._replayed.apply(step)
         except Exception as error:
             self._replayed = None
-            raise GameError(f"the steps do not play again: {describe_error(error)}") from error
+            raise GameError(
+                f"the match's steps cannot be replayed: {describe_error(error)}"
+            ) from error
         self._replayed_to = mark
         return self._replayed
 

@@ -19,18 +19,18 @@ Chooser: TypeAlias = Callable[[Turn], object]
 
 
 class Player(Protocol):
-    """Whoever answers for a bot."""
+    """The object that answers turns for a bot or a person, in any number of matches."""
 
     def sit(self, match: Match, seat: int) -> Chooser:
-        """Return the function that takes this seat's turns."""
+        """Take a seat as a match begins, and return the function that answers its turns."""
 
     def leave(self, match: Match, seat: int) -> None:
-        """Take note that the match is over."""
+        """Release a seat. This is called once for each of the player's seats when a match ends."""
 
 
 @runtime_checkable
 class TimedPlayer(Player, Protocol):
-    """A player whose bot runs in another process, and so has a time limit and can be lost."""
+    """A player whose bot runs in another process, where it can time out, crash or disconnect."""
 
     @property
     def thinking(self) -> ThinkingTime:

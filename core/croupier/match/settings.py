@@ -1,4 +1,4 @@
-"""The conditions of play that are not part of any game."""
+"""Match settings: the conditions of play that are not part of any game's rules."""
 
 import math
 from dataclasses import dataclass
@@ -10,7 +10,7 @@ MIN_SECONDS, MAX_SECONDS = 0.01, 86_400
 
 @dataclass(frozen=True)
 class MatchSettings:
-    """Limits and privacy, the same for every match of a league."""
+    """The time limits, other limits and anonymity that apply to every match of a league."""
 
     move_seconds: float = 1.0
     start_seconds: float = 30.0
@@ -19,11 +19,11 @@ class MatchSettings:
     step_limit: int = 10_000
     anonymous: bool = False
     processes: int = 48
-    """The most launched bots that are alive at once."""
+    """The maximum number of launched bots that are running at once."""
 
 
 def settings_with_clock(move_seconds: float | None, *, no_clock: bool = False) -> MatchSettings:
-    """Return the usual terms with the clock that a user asked for."""
+    """Return the default settings, with the time limit that the command's options ask for."""
     if no_clock:
         if move_seconds is not None:
             raise InputError("--no-clock and --move-seconds conflict; drop one")

@@ -1,4 +1,4 @@
-"""A match that is scheduled and not yet played."""
+"""Tables, which are scheduled matches with their seating, and the rotation of seats."""
 
 from typing import NamedTuple
 
@@ -6,7 +6,7 @@ from croupier.rules.ruleset import Ruleset
 
 
 class Table(NamedTuple):
-    """A match that is yet to be played."""
+    """A scheduled match: its number, its deal, its ruleset and who sits where."""
 
     number: int
     deal: int
@@ -16,7 +16,7 @@ class Table(NamedTuple):
 
 
 def rotate_seats(bots: tuple[int, ...], places: int) -> tuple[int, ...]:
-    """Move each bot on by some seats: one place turns `(a, b, c)` into `(c, a, b)`."""
+    """Move each bot `places` seats along. One place turns `(a, b, c)` into `(c, a, b)`."""
     cut = -places % len(bots)
     return bots[cut:] + bots[:cut]
 

@@ -1,11 +1,11 @@
-"""How long a bot that is on the clock takes."""
+"""Statistics on how long a launched or remote bot takes to answer."""
 
 from dataclasses import dataclass
 
 
 @dataclass
 class ThinkingTime:
-    """A bot's waiting time, as the host sees it."""
+    """How many decisions a bot has made, and how long the host has waited for them."""
 
     decisions: int = 0
     seconds: float = 0.0
@@ -13,7 +13,7 @@ class ThinkingTime:
     """The longest wait for an answer. In a batch, one wait may cover several decisions."""
 
     def add(self, decisions: int, seconds: float) -> None:
-        """Count one message of answers."""
+        """Record one message that answered `decisions` turns after a wait of `seconds`."""
         self.decisions += decisions
         self.seconds += seconds
         self.longest = max(self.longest, seconds)

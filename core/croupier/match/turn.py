@@ -1,4 +1,4 @@
-"""What a Python bot is given, the same in process and over gRPC."""
+"""Turn and Outcome, which a Python bot is given whether it runs in process or over gRPC."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -14,7 +14,10 @@ from croupier.text import printable
 
 
 class TurnSource(Protocol):
-    """Where a turn gets the things that are costly to make. `mark` says which moment is meant."""
+    """Supplies the parts of a turn that are costly to build, when the bot asks for them.
+
+    `mark` identifies a moment of the match. It is the length of the packed steps at that moment.
+    """
 
     @property
     def number(self) -> int: ...
@@ -33,7 +36,21 @@ class TurnSource(Protocol):
 
 
 class Turn:
-    """A decision to make. Return one of `legal`, or its label."""
+    """One decision that is put to a bot: the legal actions, and what its seat may know.
+
+    Croupier passes a Turn to the bot's `choose` function, which returns one of `turn.legal`, or
+    that action's label as a string. Any other answer is a fault, and loses the match. A bot is not
+    asked when only one action is legal.
+
+    >>> import croupier
+    >>> def choose(turn):
+    ...     if turn.view.turn_total >= 20:
+    ...         return "hold"
+    ...     return turn.rng.choice(turn.legal)
+    >>> replay = croupier.play("pig", [choose, "random"], seed=1)
+    >>> len(replay.faults)
+    0
+    """
 
     __slots__ = ("_mark", "_rng", "_source", "_view", "legal", "seat", "seed")
 
@@ -42,7 +59,7 @@ class Turn:
     legal: tuple[Action, ...]
     """The actions that you may take. There are at least two."""
     seed: int
-    """32 random bits for this decision, the same whenever the match is played."""
+    """A random 32-bit number for this decision. The same deal gives the same seeds."""
 
     _source: TurnSource
     _mark: int
@@ -51,31 +68,39 @@ class Turn:
 
     @property
     def view(self) -> Any:
-        """What your seat may know. `croupier games GAME` lists its fields."""
+        """What your seat may know of the position. `croupier games GAME` lists the fields."""
         if self._view is None:
             self._view = self._source.view_at(self.seat, self._mark)
         return self._view
 
     @property
     def extras(self) -> dict[str, Any]:
-        """What house rules add to the view."""
+        """The values that house rules add to the view, by name. Empty if they add none."""
         return self._source.extras_at(self.seat, self._mark)
 
     @property
     def history(self) -> list[Step]:
-        """The match so far as you know it. The bot must set `WANTS_HISTORY = True`."""
+        """The rolls and choices so far, oldest first, as your seat has seen them.
+
+        Each step has `seat`, `dice`, `sides`, `faces` and `action`. `dice` is 0 for a choice, and
+        faces or an action that are hidden from you are None. To read this, the bot must set
+        `WANTS_HISTORY = True` in its file or its class.
+        """
         return self._source.history_at(self.seat, self._mark)
 
     @property
     def rng(self) -> Random:
-        """A generator seeded with `seed`. Use it in place of the `random` module."""
+        """A `random.Random` seeded with `seed`.
+
+        Use it in place of the `random` module, so that your bot's play can be reproduced.
+        """
         if self._rng is None:
             self._rng = Random(self.seed)
         return self._rng
 
     @property
     def ruleset(self) -> RulesetInfo:
-        """The game, house rules, options, seat count and catalogue."""
+        """What is being played: its `game`, `rules`, `options`, `seats` and all `actions`."""
         return self._source.ruleset
 
     @property
@@ -85,14 +110,17 @@ class Turn:
 
     @property
     def aliases(self) -> tuple[str, ...]:
-        """A name for each seat's bot that lasts the league. Empty if the league is anonymous."""
+        """An alias for each seat's bot, which stays the same throughout a league.
+
+        Use it to recognise an opponent in later matches. It is empty if the league is anonymous.
+        """
         return tuple(self._source.aliases)
 
 
 def new_turn(
     source: TurnSource, mark: int, seat: int, legal: tuple[Action, ...], seed: int
 ) -> Turn:
-    """Make a turn. Python calls a plain function more cheaply than an `__init__`."""
+    """Make a Turn. This is a function because Python calls one faster than an `__init__`."""
     turn = Turn()
     turn._source = source
     turn._mark = mark
@@ -105,16 +133,33 @@ def new_turn(
 
 @dataclass(frozen=True)
 class Outcome:
-    """The end of a match, as a bot's `finish` is told it. The shared fields are as in a Turn."""
+    """How a match ended, as one seat sees it.
+
+    Croupier passes an Outcome to the bot's `finish` function or method, if it has one, after each
+    match that is not void. `match`, `ruleset`, `seat` and `aliases` are as in a Turn, and `view`,
+    `extras` and `history` describe the end of the match.
+
+    >>> import croupier
+    >>> class Cautious:
+    ...     def choose(self, turn):
+    ...         return "hold" if turn.view.turn_total >= 20 else "roll"
+    ...
+    ...     def finish(self, outcome):
+    ...         print("won" if outcome.places[outcome.seat] == 1 else "lost")
+    >>> replay = croupier.play("pig", [Cautious, "random"], seed=1)
+    won
+    """
 
     match: int
     ruleset: RulesetInfo
     seat: int
     aliases: tuple[str, ...]
     places: tuple[int, ...]
+    """Each seat's place, where 1 is first. Seats that tie share a place."""
     scores: tuple[float, ...] | None
+    """Each seat's score, or None if the game keeps no score."""
     fault: Fault | None
-    """Your own fault, if you had one."""
+    """Your seat's fault, with its `step`, `cause` and `detail`, or None if it had none."""
     view: Any
     extras: dict[str, Any]
     history: list[Step]
@@ -151,7 +196,7 @@ def choose_at_random(turn: Turn) -> Action:
 
 
 def as_label(answer: object) -> str:
-    """Put whatever a bot returned into text that is safe to send and to store."""
+    """Convert whatever a bot returned into short text that is safe to send and to store."""
     try:
         return printable(answer if isinstance(answer, str) else repr(answer), 100)
     except Exception:

@@ -9,27 +9,27 @@ from croupier.match.turn import new_outcome
 
 
 class InProcessPlayer:
-    """Answers each turn on the spot."""
+    """Answers each turn synchronously, by calling the bot's strategy."""
 
     def __init__(self, bot: InProcessBot) -> None:
         self._bot = bot
         self._stateless: dict[str, Chooser] = {}
-        self._minds_endings = any(s.has_finish or s.keeps_state for s in bot.strategies.values())
+        self._needs_outcomes = any(s.has_finish or s.keeps_state for s in bot.strategies.values())
 
     def sit(self, match: Match, seat: int) -> Chooser:
         game = match.ruleset.game
-        if (ask := self._stateless.get(game)) is None:
-            ask = (strategy := self._bot.strategy(game)).chooser(match.number, seat)
+        if (choose := self._stateless.get(game)) is None:
+            choose = (strategy := self._bot.strategy(game)).chooser(match.number, seat)
             if not strategy.keeps_state:
-                self._stateless[game] = ask
-        return ask
+                self._stateless[game] = choose
+        return choose
 
     def leave(self, match: Match, seat: int) -> None:
-        if not self._minds_endings:
+        if not self._needs_outcomes:
             return
         strategy = self._bot.strategy(match.ruleset.game)
         if strategy.has_finish and match.result is not None:
-            ending = (
+            arguments = (
                 match.observations,
                 len(match.steps),
                 seat,
@@ -37,7 +37,7 @@ class InProcessPlayer:
                 match.faults.get(seat),
             )
             try:
-                strategy.finish(new_outcome(*ending, with_history=strategy.wants_history))
+                strategy.finish(new_outcome(*arguments, with_history=strategy.wants_history))
             except (Exception, SystemExit) as error:
                 log = get_logger().bind(bot=self._bot.name, match=match.number)
                 log.warning("finish failed", error=describe_error(error))

@@ -19,7 +19,7 @@ MAX_TYPED = 200
 
 
 class TerminalPlayer:
-    """Tells a person what their seat has seen, and asks until they name a legal action."""
+    """Prints what a person's seat has seen, and prompts until they type a legal action."""
 
     def __init__(self, names: Sequence[str], screen: TextIO) -> None:
         self._names = names
@@ -32,16 +32,16 @@ class TerminalPlayer:
 
     def leave(self, match: Match, seat: int) -> None:
         if not match.void and seat == max(self._narrators):
-            with suppress(GameError):  # Verifying the match will report that.
-                self._catch_up(match, seat)
+            with suppress(GameError):  # Verifying the match will report the game's error.
+                self._print_narration(match, seat)
 
-    def _catch_up(self, match: Match, seat: int) -> None:
+    def _print_narration(self, match: Match, seat: int) -> None:
         events = match.observations.state_at(len(match.steps)).events
         for line in self._narrators[seat].new_lines(events, match.faults.values()):
             self._print(line)
 
     def _ask(self, match: Match, turn: Turn) -> object:
-        self._catch_up(match, turn.seat)
+        self._print_narration(match, turn.seat)
         self._print(
             printable_lines(match.observations.text_at(turn.seat, len(match.steps), self._names))
         )
@@ -86,14 +86,16 @@ def read_action(typed: str, legal: Sequence[Action], game: Game) -> Action:
 
 
 def matching_actions(typed: str, legal: Sequence[Action]) -> list[Action]:
-    """List the actions that a person may have meant. `bid 3 4`, `b 3 4` and `3 4` all do."""
+    """List the actions that typed text may mean. `b 3 4` and `3 4` both match `bid 3 4`."""
     words = typed.casefold().replace(",", " ").split()
-    spelt = {action: action.casefold().split() for action in legal}
+    words_of = {action: action.casefold().split() for action in legal}
     if not words:
         return list(legal)
-    if exact := [action for action in legal if spelt[action] == words]:
+    if exact := [action for action in legal if words_of[action] == words]:
         return exact
-    begun = [action for action in legal if spelt[action][0].startswith(words[0])]
-    whole = [action for action in begun if spelt[action][1:] == words[1:]]
-    bare = [action for action in legal if spelt[action][1:] == words]
-    return whole + bare or [a for a in begun if spelt[a][1 : len(words)] == words[1:]]
+    prefixed = [action for action in legal if words_of[action][0].startswith(words[0])]
+    same_args = [action for action in prefixed if words_of[action][1:] == words[1:]]
+    args_only = [action for action in legal if words_of[action][1:] == words]
+    return same_args + args_only or [
+        a for a in prefixed if words_of[a][1 : len(words)] == words[1:]
+    ]

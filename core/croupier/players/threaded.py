@@ -1,4 +1,4 @@
-"""The player for an installed bot that must not hold up a server while it thinks."""
+"""The player for an in-process bot that must not block a server's event loop while it thinks."""
 
 import asyncio
 from concurrent.futures import ThreadPoolExecutor
@@ -15,7 +15,7 @@ from croupier.players.in_process import InProcessPlayer
 
 
 class ThreadedPlayer(InProcessPlayer):
-    """Answers each turn in a thread of its own."""
+    """Answers turns one at a time in a worker thread, which belongs to this player alone."""
 
     def __init__(self, bot: InProcessBot) -> None:
         super().__init__(bot)
@@ -24,22 +24,22 @@ class ThreadedPlayer(InProcessPlayer):
         self._loop = asyncio.get_running_loop()
 
     def sit(self, match: Match, seat: int) -> Chooser:
-        return partial(self._put_off, match, super().sit(match, seat))
+        return partial(self._submit, match, super().sit(match, seat))
 
     def close(self) -> None:
-        """Drop the turns that it has not begun."""
+        """Shut down the thread without waiting for it, and cancel the turns that are queued."""
         self._thread.shutdown(wait=False, cancel_futures=True)
 
-    def _put_off(self, match: Match, ask: Chooser, turn: Turn) -> object:
-        self._thread.submit(self._think, match, ask, turn)
+    def _submit(self, match: Match, choose: Chooser, turn: Turn) -> object:
+        self._thread.submit(self._choose_in_thread, match, choose, turn)
         return LATER
 
-    def _think(self, match: Match, ask: Chooser, turn: Turn) -> None:
+    def _choose_in_thread(self, match: Match, choose: Chooser, turn: Turn) -> None:
         try:
-            reply = partial(match.answer, ask(turn))
+            reply = partial(match.answer, choose(turn))
         except GameError as error:
             reply = partial(match.abandon, describe_error(error))
         except (Exception, SystemExit) as error:
             reply = partial(match.fail, Cause.CRASH, describe_error(error))
-        with suppress(RuntimeError):  # The server has stopped.
+        with suppress(RuntimeError):  # The event loop has closed, as the server has stopped.
             self._loop.call_soon_threadsafe(reply)

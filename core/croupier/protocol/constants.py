@@ -10,7 +10,7 @@ ADDRESS_VARIABLE = "CROUPIER_ADDRESS"
 TOKEN_VARIABLE = "CROUPIER_TOKEN"
 PARAMS_VARIABLE = "CROUPIER_PARAMS"
 TLS_VARIABLE = "CROUPIER_TLS"
-"""Unset for no TLS, `system` to trust the usual authorities, or a PEM file to trust instead."""
+"""Unset for no TLS, `system` to trust the system's certificate authorities, or a PEM file."""
 SYSTEM_TRUST = "system"
 
 PRACTICE_VARIABLE = "CROUPIER_PRACTICE"

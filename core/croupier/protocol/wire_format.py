@@ -1,6 +1,7 @@
-"""Protobuf's encoding, for the few fields that are written too often to leave to protobuf.
+"""Protobuf's wire format, for the few fields that are too frequent to encode with the library.
 
-A reader takes messages end to end as one, so what is written here can be joined to what it writes.
+A protobuf parser merges concatenated messages into one, so the bytes from these functions can be
+joined to bytes that the library has serialised.
 """
 
 from functools import lru_cache
@@ -9,23 +10,23 @@ _VARINT, _DELIMITED, _FIXED32 = 0, 2, 5
 
 
 def varint_field(field: int, number: int) -> bytes:
-    """Encode a field that holds a number from 0 up."""
+    """Encode a field that holds a non-negative integer."""
     return _tagged(field << 3 | _VARINT, number)
 
 
 @lru_cache(maxsize=8192)
 def header(field: int, length: int) -> bytes:
-    """Encode what goes before a field's bytes, its message or its packed numbers."""
+    """Encode the tag and length that start a field of bytes, a message or packed numbers."""
     return _tagged(field << 3 | _DELIMITED, length)
 
 
 def fixed32_tag(field: int) -> int:
-    """Return the byte that goes before a field's four."""
+    """Return the tag byte that precedes the four bytes of a fixed32 field."""
     return field << 3 | _FIXED32
 
 
 def _tagged(tag: int, number: int) -> bytes:
-    """A tag, whose field must be below 16, and then a number in sevens of bits from the lowest."""
+    """Encode a one-byte tag and then `number` as a varint. The field number must be below 16."""
     encoded = [tag]
     while number > 127:
         encoded.append(number & 127 | 128)

@@ -1,4 +1,4 @@
-"""Where launched bots' output goes: to a folder beside the database, or to the terminal."""
+"""Destinations for what launched bots print: a bounded buffer, the terminal, or nowhere."""
 
 import sys
 import threading
@@ -10,28 +10,28 @@ MAX_LOG_BYTES = 1_000_000
 
 
 class OutputTails:
-    """Keeps the end of each bot's output, however much it prints."""
+    """Keeps the last `MAX_LOG_BYTES` of each bot's output. It is safe to share between threads."""
 
     def __init__(self) -> None:
         self._kept: dict[str, bytearray] = {}
         self._lock = threading.Lock()
 
     def add(self, bot: str, output: bytes) -> None:
-        """Keep something that a bot printed."""
+        """Append to a bot's output."""
         with self._lock:
             kept = self._kept.setdefault(bot, bytearray())
             kept += output
             del kept[:-MAX_LOG_BYTES]
 
     def take(self) -> dict[str, bytes]:
-        """Return what has been kept, by bot, and keep it no longer."""
+        """Return each bot's output by its name, and empty the buffers."""
         with self._lock:
             kept, self._kept = self._kept, {}
         return {bot: bytes(output) for bot, output in kept.items()}
 
 
 class OutputEcho:
-    """Passes on what bots print, line by line under their names."""
+    """Copies what bots print to standard error, with the bot's name before each line."""
 
     def __init__(self) -> None:
         self._unfinished: dict[str, bytes] = {}
@@ -55,10 +55,10 @@ _LOG_LINES = 20
 
 
 class LastLines(OutputTails):
-    """The last of what one bot has printed."""
+    """Keeps the end of a single bot's output, to show beside a failure."""
 
     def lines(self) -> list[str]:
-        """Take the last few lines."""
+        """Return the last few lines, made safe to print, and empty the buffer."""
         lines = b"".join(self.take().values()).decode(errors="backslashreplace").splitlines()
         return [printable(line.expandtabs().rstrip(), 500) for line in lines[-_LOG_LINES:]]
 

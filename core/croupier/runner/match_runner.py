@@ -37,10 +37,10 @@ class MatchRunner:
         cores: int | None = None,
         most_in_play: int = MOST_IN_PLAY,
     ) -> None:
-        """`bots` is by the ids that tables use. For a person or a remote bot, it holds a Player.
+        """`bots` is keyed by the ids that tables use. For a person or a remote bot, give a Player.
 
-        `output` receives what launched bots print. At most `cores` of them think at once, and by
-        default that is every core.
+        `output` receives what launched bots print. At most `cores` of them think at once. The
+        default is the number of usable cores.
         """
         self.players: dict[int, Player] = {
             id: InProcessPlayer(bot) if isinstance(bot, InProcessBot) else bot
@@ -86,7 +86,7 @@ class MatchRunner:
         self._is_stopped = True
 
     def running(self) -> AbstractAsyncContextManager[None]:
-        """Keep the players working while the body runs, for a caller that asks them itself."""
+        """Run the launched bots' players while the body runs, for a caller that drives a Match."""
         return self._running()
 
     async def _drive(

@@ -1,4 +1,4 @@
-"""Running code that needs an event loop of its own from a thread that has one already."""
+"""Running code that calls `asyncio.run` from a thread whose event loop is already running."""
 
 import asyncio
 import ctypes
@@ -14,7 +14,10 @@ T = TypeVar("T")
 
 
 def notebook_safe(function: Callable[P, T]) -> Callable[P, T]:
-    """Make a function that calls `asyncio.run` work in a notebook, by giving it a thread there."""
+    """Decorate a function that calls `asyncio.run`, so that it also works in a notebook.
+
+    If an event loop is already running, as it is in Jupyter, the function runs in another thread.
+    """
 
     @wraps(function)
     def call(*args: P.args, **kwargs: P.kwargs) -> T:
@@ -37,7 +40,8 @@ def _in_a_thread(work: Callable[[], T]) -> T:
         try:
             return pool.submit(copy_context().run, work).result()
         except KeyboardInterrupt:
-            # Python interrupts only the main thread. Pass it on, or the bots would play on unseen.
+            # Python interrupts only the main thread. Raise the interrupt in the worker thread too,
+            # or the matches would carry on in the background.
             interrupt = ctypes.py_object(KeyboardInterrupt)
             ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(thread), interrupt)
             raise

@@ -1,4 +1,4 @@
-"""A practice server: each bot that dials in plays the series that its hello asks for."""
+"""The practice server, where each bot that connects plays the series that its hello asks for."""
 
 import asyncio
 import hmac
@@ -51,23 +51,26 @@ async def serve_practice(
 
 
 class PracticeServer:
-    """Plays each visitor against installed bots, with fresh dice, and keeps nothing."""
+    """Plays each remote bot against installed bots, with new dice, and stores nothing."""
 
     def __init__(self, host: Host, settings: MatchSettings, token: str | None) -> None:
-        """With a `token` the visitors are strangers, who may not set an opponent's parameters."""
+        """With a `token`, bots must present it, and may not set an opponent's parameters.
+
+        A server that needs a token is taken to be open to strangers.
+        """
         self._host = host
         self._settings = settings
         self._token = token
 
     async def admit(self, stream: Stream) -> None:
-        """Play a visitor's series, unless its stream ends first."""
+        """Check a new stream's token, and play its series until that or the stream ends."""
         hello = stream.hello
         if self._token and not hmac.compare_digest(hello.token.encode(), self._token.encode()):
-            stream.end(Status.UNAUTHENTICATED, "this server needs its token")
+            stream.end(Status.UNAUTHENTICATED, "this server needs a token; ask its owner for it")
             return
         try:
-            # In a thread, because an opponent may have a game to solve first.
-            ruleset, opponents = await asyncio.to_thread(self._look_up, hello)
+            # Use a thread, because an opponent's `prepare` hook may take long to solve the game.
+            ruleset, opponents = await asyncio.to_thread(self._resolve_request, hello)
         except InputError as error:
             stream.end(Status.INVALID_ARGUMENT, str(error))
             return
@@ -77,31 +80,33 @@ class PracticeServer:
                 series = group.create_task(self._play(stream, ruleset, players))
                 await stream.ended.wait()
                 series.cancel()
-        if stream.last_words:
+        if stream.status_details:
             name = hello.name or stream.peer
-            get_logger().info("practice ended early", bot=name, why=stream.last_words)
+            get_logger().info("practice ended early", bot=name, why=stream.status_details)
 
-    def _look_up(self, hello: Hello) -> tuple[Ruleset, list[InProcessBot]]:
-        asked = hello.practice
-        if not asked.game and len(hello.games) != 1:
+    def _resolve_request(self, hello: Hello) -> tuple[Ruleset, list[InProcessBot]]:
+        request = hello.practice
+        if not request.game and len(hello.games) != 1:
             games = ", ".join(self._host.names("game"))
             raise InputError(f"this is a practice server, so name a game, as with --game: {games}")
-        if asked.matches > MAX_MATCHES or asked.ByteSize() > _MAX_REQUEST_BYTES:
+        if request.matches > MAX_MATCHES or request.ByteSize() > _MAX_REQUEST_BYTES:
             raise InputError(
                 f"ask for at most {MAX_MATCHES:,} matches, in at most {_MAX_REQUEST_BYTES:,} bytes"
             )
-        seats = len(asked.opponents) + 1 if len(asked.opponents) > 1 else None
-        options = dict(each.partition("=")[::2] for each in asked.options)
-        ruleset = self._host.ruleset(asked.game or hello.games[0], asked.rules, options, seats)
+        seats = len(request.opponents) + 1 if len(request.opponents) > 1 else None
+        options = dict(each.partition("=")[::2] for each in request.options)
+        ruleset = self._host.ruleset(request.game or hello.games[0], request.rules, options, seats)
         if hello.games and ruleset.game not in hello.games:
             raise InputError(f"the bot plays only {', '.join(hello.games)}, not {ruleset.game}")
-        usual = self._host.usual_bot(ruleset.game)
-        opponents = [self._opponent(text, ruleset) for text in asked.opponents or [usual]]
+        default_opponent = self._host.usual_bot(ruleset.game)
+        opponents = [
+            self._opponent(text, ruleset) for text in request.opponents or [default_opponent]
+        ]
         run_prepare_hooks(opponents, ruleset)
         return ruleset, opponents if seats else opponents * (ruleset.seats - 1)
 
     def _opponent(self, text: str, ruleset: Ruleset) -> InProcessBot:
-        """Find an installed bot. A visitor can never name a file."""
+        """Find an installed bot by name. A remote bot can never make the server load a file."""
         spec = parse_spec(text)
         if spec.params and self._token:
             raise InputError("this server's bots take no parameters; give the name alone")
@@ -116,56 +121,58 @@ class PracticeServer:
         async def connect() -> Session:
             if stream.ended.is_set():
                 await asyncio.Event().wait()  # The series is about to be cancelled.
-            # ABORTED, because a bot that dialled again would only start over.
-            return Session(stream, self._settings, if_lost=Status.ABORTED)
+            # ABORTED tells the bot not to reconnect, which would only start the series again.
+            return Session(stream, self._settings, drop_status=Status.ABORTED)
 
-        visitor = GrpcPlayer(stream.hello.name, connect, self._settings, cores=None)
-        players: list[Player] = [visitor, *opponents]
+        remote = GrpcPlayer(stream.hello.name, connect, self._settings, cores=None)
+        players: list[Player] = [remote, *opponents]
         runner = MatchRunner(dict(enumerate(players)), Secret.new(), self._settings)
         score = _Score()
 
         def count(match: Match) -> None:
             if score.add(match):
-                visitor.tell(f"Stopped after {FAULTS_IN_A_ROW} faults in a row.")
+                remote.send_notice(f"Stopped after {FAULTS_IN_A_ROW} faults in a row.")
                 runner.stop()
 
-        async with running_players([visitor]):
+        async with running_players([remote]):
             matches = stream.hello.practice.matches or DEFAULT_MATCHES
             await runner.play_async(_tables(ruleset, matches), count)
             against = ", ".join(dict.fromkeys(each.name for each in opponents))
             summary = f"{ruleset} against {against}: {score}"
             get_logger().info("practice", bot=stream.hello.name or stream.peer, result=summary)
-            visitor.tell(summary)
+            remote.send_notice(summary)
         stream.end()
 
 
 def _tables(ruleset: Ruleset, matches: int) -> Iterator[Table]:
-    """Seat the visitor, who is bot 0, in each seat in turn."""
+    """Yield the series' tables, rotating the remote bot, whose id is 0, through the seats."""
     for number in range(1, matches + 1):
         yield Table(number, number, ruleset, rotate_seats(tuple(range(ruleset.seats)), number - 1))
 
 
 class _Score:
+    """The remote bot's wins and faults in a series. `str` gives the summary that it is sent."""
+
     def __init__(self) -> None:
         self._streaks: FaultStreaks[int] = FaultStreaks()
         self._matches = 0
         self._wins = 0.0
-        self._mishaps: Counter[str] = Counter()
+        self._problems: Counter[str] = Counter()
 
     def add(self, match: Match) -> bool:
         """Count a match, and return True if the bot has now faulted too many times in a row."""
         if match.result is None:
-            self._mishaps["void"] += 1
+            self._problems["void"] += 1
             return False
         seat = match.table.bots.index(0)
         self._matches += 1
         self._wins += win_shares(match.result)[seat]
         if seat in match.faults:
-            self._mishaps[match.faults[seat].cause] += 1
+            self._problems[match.faults[seat].cause] += 1
         return self._streaks.note(0, faulted=seat in match.faults)
 
     def __str__(self) -> str:
         won = f"won {self._wins:g} of {counted(self._matches, 'match', 'matches')}"
         share = f" ({self._wins / self._matches:.1%})" if self._matches else ""
-        mishaps = ", ".join(f"{count:,} {what}" for what, count in self._mishaps.items())
-        return f"{won}{share}, with {mishaps or 'no faults'}."
+        problems = ", ".join(f"{count:,} {what}" for what, count in self._problems.items())
+        return f"{won}{share}, with {problems or 'no faults'}."

@@ -23,7 +23,7 @@ _DUEL_CONFINEMENT = Confinement(memory_mb=4096)
 
 
 class PreparedBot(NamedTuple):
-    """A bot as it is to be played, and what it can play."""
+    """A bot after preparation, with the games that it can play or the reason that it cannot."""
 
     bot: Entrant
     readiness: Readiness
@@ -39,7 +39,7 @@ def prepare_bots(
     """Get bots ready for some rulesets, and return them in the same order.
 
     A launched bot that does not build or start gets the reason in its `readiness`, so that a league
-    can go on without it. An in-process bot whose `prepare` hook refuses raises InputError.
+    can go on without it. An in-process bot whose `prepare` hook fails raises InputError.
     """
     for ruleset in rulesets:
         run_prepare_hooks(bots, ruleset)
@@ -84,7 +84,7 @@ def run_prepare_hooks(bots: Iterable[Entrant], ruleset: Ruleset) -> None:
 def build_then_sandbox(bots: Sequence[LaunchedBot], output: OutputSink) -> list[Built]:
     """Build bots in place and have them play in the sandbox, where what they write is not kept."""
     if bots and (why := why_no_sandbox()):
-        get_logger().warning("no sandbox: a bot could keep notes on a deal for later", why=why)
+        get_logger().warning("no sandbox: a bot could save a deal's dice for later", why=why)
         return build_in_place(bots, output)
     return [
         Built(bot if failure else replace(bot, confinement=_DUEL_CONFINEMENT), failure)

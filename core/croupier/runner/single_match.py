@@ -110,9 +110,9 @@ class SingleMatch:
 
     def roll_for_seats(self) -> list[list[Rolled]]:
         """Reseat everyone by the game's roll-off, and return its rolls."""
-        order, heats = roll_off(self._ruleset, self.secret)
+        order, rolls = roll_off(self._ruleset, self.secret)
         self.bots = [self.bots[index] for index in order]
-        return heats
+        return rolls
 
     def play(self, person: Player, number: int = 1) -> Match:
         """Play the match. `person` answers for any seat that has no bot."""
@@ -125,7 +125,7 @@ class SingleMatch:
             return MatchRunner(players, self.secret, self._settings, echo.add).play_one(table)
 
     def verified_replay(self, match: Match) -> Replay:
-        """Return the match's replay. InputError if the game does not play it the same way again."""
+        """Return the match's replay. Raise InputError if it does not pass verification."""
         replay = match.replay(self.names)
         if verify(replay, self._ruleset):
             raise InputError(f"{self._ruleset} {NOT_DETERMINISTIC}")

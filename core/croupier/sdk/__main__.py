@@ -14,13 +14,17 @@ from croupier.sdk.connection import play, require_address
 
 
 def main() -> None:
-    """Load the bot and play until the host ends the stream. The last line says why it failed."""
+    """Load the bot and play until the host ends the stream.
+
+    If the bot fails to load, the reason is printed last, because the host reports the last line.
+    """
     address = require_address()
     if len(sys.argv) != 2:
         sys.exit("Name one file, like `python -m croupier.sdk bot.py`.")
     path = Path(sys.argv.pop())
     sys.argv[0] = str(path)
-    sys.path.append(str(path.resolve().parent))  # Last, so that a neighbour shadows nothing.
+    # The bot's folder goes last, so that its files cannot shadow installed modules.
+    sys.path.append(str(path.resolve().parent))
     sys.dont_write_bytecode = True
     try:
         params = json.loads(os.environ.get(constants.PARAMS_VARIABLE, "{}"))

@@ -1,4 +1,4 @@
-"""A bot in Python, as the stream sees it."""
+"""The adapter between the host's messages and a Python bot's strategy."""
 
 import traceback
 from collections.abc import Iterator
@@ -13,7 +13,7 @@ from croupier.v1.service_pb2 import Answer, Hello, PlayResponse
 
 
 class Client:
-    """Puts the host's messages to a strategy."""
+    """The Responder for a Python bot. It decodes each turn and outcome, and calls the strategy."""
 
     def __init__(self, strategy: Strategy, name: str) -> None:
         self.hello = Hello(

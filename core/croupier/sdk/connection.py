@@ -17,67 +17,73 @@ from croupier.text import printable, printable_lines
 from croupier.v1.service_pb2 import Answer, Hello, PlayRequest, PlayResponse
 
 TURNS_AT_ONCE = 4096
-REDIAL_SECONDS = 60.0
-_DIAL_SECONDS = 30.0  # Longer than gRPC takes to give up on one attempt.
-_BROKEN = frozenset({"UNAVAILABLE", "UNKNOWN", "INTERNAL", "CANCELLED", "DEADLINE_EXCEEDED"})
+RECONNECT_SECONDS = 60.0
+_CONNECT_SECONDS = 30.0  # Longer than gRPC takes to give up on one attempt.
+_RETRYABLE_CODES = frozenset(
+    {"UNAVAILABLE", "UNKNOWN", "INTERNAL", "CANCELLED", "DEADLINE_EXCEEDED"}
+)
 
 
 class Responder(Protocol):
-    """Whatever makes the decisions."""
+    """The source of a connection's answers: a Python bot, or a relay to another program."""
 
     hello: Hello
-    """What it wants. The connection adds the rest."""
+    """The bot's part of the hello. The connection adds the token, batch size and practice."""
 
     def answers(self, response: PlayResponse) -> Iterator[Answer]:
         """Answer each outcome and turn."""
 
     def forget(self) -> None:
-        """Drop what was learned from a stream that has broken."""
+        """Discard the state that belongs to a broken stream, before reconnecting."""
 
 
 def require_address() -> str:
-    """Return where to dial, or exit with advice."""
+    """Return the host's address from the environment, or exit with advice if it is not set."""
     if address := os.environ.get(constants.ADDRESS_VARIABLE):
         return address
     sys.exit("Start this bot with `croupier play` or `croupier connect`.")
 
 
 def play(responder: Responder, address: str) -> None:
-    """Answer until the host ends the stream. Exit if it refuses, or is lost for a minute."""
+    """Connect to the host, and answer turns until it ends the stream.
+
+    If the connection breaks, reconnect with backoff. Exit the process if the host refuses the bot,
+    or cannot be reached for a minute.
+    """
     lost_at = None
     while True:
         stream, began = _ClientStream(responder), time.monotonic()
         try:
-            return stream.hold(address)
+            return stream.run(address)
         except grpc.RpcError as error:
             code, details = error.code(), error.details() or ""
         now = time.monotonic()
-        if lost_at is None or stream.heard or now - began >= _DIAL_SECONDS:
-            lost_at = now  # That stream worked, so the minute starts afresh.
-        words = printable(f"The stream to {address} ended: {details}")
-        if code.name not in _BROKEN or now - lost_at >= REDIAL_SECONDS:
-            sys.exit(words)
-        print(f"{words}. Dialling again.", file=sys.stderr)
+        if lost_at is None or stream.has_received or now - began >= _CONNECT_SECONDS:
+            lost_at = now  # That stream worked, so restart the time allowed for reconnecting.
+        message = printable(f"The stream to {address} ended: {details}")
+        if code.name not in _RETRYABLE_CODES or now - lost_at >= RECONNECT_SECONDS:
+            sys.exit(message)
+        print(f"{message}. Dialling again.", file=sys.stderr)
         responder.forget()
         time.sleep(min(max(now - lost_at, 0.25), 5))
 
 
 class _ClientStream:
     def __init__(self, responder: Responder) -> None:
-        self.heard = self._is_deciding = False
+        self.has_received = self._is_deciding = False
         self._responder = responder
 
-    def hold(self, address: str) -> None:
-        outbox = Outbox(_with_settings(self._responder.hello))
-        with _dial(address) as channel:
+    def run(self, address: str) -> None:
+        outbox = Outbox(_complete_hello(self._responder.hello))
+        with _open_channel(address) as channel:
             method = f"/{constants.SERVICE}/{constants.METHOD}"
             call = channel.stream_stream(
                 method, PlayRequest.SerializeToString, PlayResponse.FromString
             )(outbox.requests())
-            if not call.add_callback(partial(self._ended, call, outbox)):
+            if not call.add_callback(partial(self._on_call_ended, call, outbox)):
                 outbox.close()
             for response in call:
-                self.heard = True
+                self.has_received = True
                 outbox.expect(response.move_seconds)
                 for notice in response.notices:
                     print(printable_lines(notice), file=sys.stderr)
@@ -89,16 +95,16 @@ class _ClientStream:
                 self._is_deciding = False
                 outbox.flush()
 
-    def _ended(self, call: grpc.Call, outbox: Outbox) -> None:
-        """gRPC calls this from another thread, so it can speak for a bot that hangs."""
+    def _on_call_ended(self, call: grpc.Call, outbox: Outbox) -> None:
+        """Close the outbox. gRPC calls this on another thread, so it can report a hung bot."""
         outbox.close()
         if self._is_deciding and call.code() is not grpc.StatusCode.OK:
             print(printable(f"The bot is still deciding: {call.details()}"), file=sys.stderr)
 
 
-def _with_settings(wanted: Hello) -> Hello:
+def _complete_hello(partial_hello: Hello) -> Hello:
     hello = Hello(turns_at_once=TURNS_AT_ONCE)
-    hello.MergeFrom(wanted)
+    hello.MergeFrom(partial_hello)
     hello.token = printable(os.environ.get(constants.TOKEN_VARIABLE, ""))
     if practice := os.environ.get(constants.PRACTICE_VARIABLE):
         hello.practice.SetInParent()
@@ -109,9 +115,10 @@ def _with_settings(wanted: Hello) -> Hello:
     return hello
 
 
-def _dial(address: str) -> grpc.Channel:
+def _open_channel(address: str) -> grpc.Channel:
     options = [("grpc.enable_http_proxy", 0), ("grpc.use_local_subchannel_pool", 1)]
-    # A host on this machine cannot vanish unnoticed, but it may be paused.
+    # Keepalive pings are only for a host on another machine. A local host cannot vanish unnoticed,
+    # and one that is merely paused would fail them.
     if not address.startswith(("unix:", "127.")):
         options += [
             ("grpc.keepalive_time_ms", 15_000),

@@ -1,4 +1,4 @@
-"""Reading the host's messages into what a Python bot is given."""
+"""Decoding the host's protobuf messages into the Turn and Outcome that a Python bot is given."""
 
 from collections.abc import Sequence
 from operator import itemgetter
@@ -22,19 +22,27 @@ class Decoder:
         self.has_history = has_history
 
     def turn(self, message: game_pb2.Turn) -> Turn:
-        """Read a turn. Its view is parsed only if the bot looks."""
-        legal = itemgetter(*message.legal[:])(self.ruleset.actions)  # There are at least two.
-        return new_turn(_Received(self, message), 0, message.seat, legal, message.seed)
+        """Decode a turn. Its view is parsed only if the bot reads `turn.view`."""
+        # There are at least two legal actions, so itemgetter returns a tuple.
+        legal = itemgetter(*message.legal[:])(self.ruleset.actions)
+        return new_turn(_MessageSource(self, message), 0, message.seat, legal, message.seed)
 
     def outcome(self, message: game_pb2.Outcome) -> Outcome:
         """Read the outcome of a match that was not void."""
-        source, seat, result = _Received(self, message), message.seat, read_result(message.result)
+        source, seat, result = (
+            _MessageSource(self, message),
+            message.seat,
+            read_result(message.result),
+        )
         fault = Fault.from_message(message.fault) if message.HasField("fault") else None
         return new_outcome(source, 0, seat, result, fault, with_history=self.has_history)
 
 
-class _Received:
-    """A message as a turn's source. It holds one seat at one moment, so it ignores which."""
+class _MessageSource:
+    """A TurnSource backed by one message.
+
+    The message describes one seat at one moment, so the `seat` and `mark` arguments are ignored.
+    """
 
     def __init__(self, decoder: Decoder, message: game_pb2.Turn | game_pb2.Outcome) -> None:
         self._decoder = decoder

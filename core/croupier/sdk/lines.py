@@ -1,4 +1,7 @@
-"""`python -m croupier.sdk.lines COMMAND...` holds the stream for a program that has no gRPC."""
+"""The relay between the host's gRPC stream and a program that speaks lines of JSON.
+
+Run it as `python -m croupier.sdk.lines COMMAND...`.
+"""
 
 import json
 import sys
@@ -14,11 +17,11 @@ from croupier.text import printable
 from croupier.v1 import game_pb2
 from croupier.v1.service_pb2 import Answer, Hello, PlayResponse
 
-_BEGIN = "When it is ready, the program must print a hello, such as {}, and flush it."
+_HELLO_ADVICE = "When it is ready, the program must print a hello, such as {}, and flush it."
 
 
 class Relay:
-    """Puts each turn to a program as one line, and waits for the line that answers it."""
+    """Writes each turn to a program as one line, and waits for the line that answers it."""
 
     def __init__(self, command: Sequence[str]) -> None:
         self._command = command
@@ -28,7 +31,7 @@ class Relay:
     def answers(self, response: PlayResponse) -> Iterator[Answer]:
         for ruleset in response.rulesets:
             labels = [action.label for action in ruleset.actions]
-            self._rulesets[ruleset.id] = labels, _settings(ruleset)
+            self._rulesets[ruleset.id] = labels, _ruleset_json(ruleset)
         for outcome in response.outcomes:
             result = {"places": list(outcome.result.places), "scores": list(outcome.result.scores)}
             self._ask(outcome, result)
@@ -36,11 +39,11 @@ class Relay:
         for turn in response.turns:
             labels, _ = self._rulesets[turn.ruleset]
             legal = [labels[id] for id in turn.legal]
-            said = self._ask(turn, {"legal": legal, "seed": turn.seed, "recalled": turn.recalled})
-            if "error" in said:
-                yield Answer(id=turn.id, error=printable(str(said["error"]), 300))
+            reply = self._ask(turn, {"legal": legal, "seed": turn.seed, "recalled": turn.recalled})
+            if "error" in reply:
+                yield Answer(id=turn.id, error=printable(str(reply["error"]), 300))
             else:
-                yield Answer(id=turn.id, label=printable(str(said.get("label", said)), 300))
+                yield Answer(id=turn.id, label=printable(str(reply.get("label", reply)), 300))
 
     def forget(self) -> None:
         if self._rulesets and self.hello.keeps_state:
@@ -55,36 +58,36 @@ class Relay:
     def _start(self) -> None:
         self._program = Program(self._command)
         try:
-            self.hello = json_format.ParseDict(self._program.receive(_BEGIN), Hello())
+            self.hello = json_format.ParseDict(self._program.receive(_HELLO_ADVICE), Hello())
         except json_format.ParseError as error:
             self.stop()
-            sys.exit(printable(f"{_BEGIN} {str(error).splitlines()[0]}"))
+            sys.exit(printable(f"{_HELLO_ADVICE} {str(error).splitlines()[0]}"))
         self.hello.json_views = True
 
-    def _ask(self, message: game_pb2.Turn | game_pb2.Outcome, own: dict[str, Any]) -> Any:
-        labels, settings = self._rulesets[message.ruleset]
+    def _ask(self, message: game_pb2.Turn | game_pb2.Outcome, fields: dict[str, Any]) -> Any:
+        labels, ruleset_json = self._rulesets[message.ruleset]
         # The keys that a game or a house rule chooses come last. So a program with no JSON library
         # can search for the first "legal" or "seat", and find ours.
         line = {
             "id": message.id,
-            **own,
+            **fields,
             "match": message.match,
             "seat": message.seat,
             "aliases": list(message.aliases),
             "view": json.loads(message.view_json or "null"),
             "extras": views.from_struct(message.extras),
-            "ruleset": settings,
+            "ruleset": ruleset_json,
         }
         if self.hello.wants_history:
-            line["history"] = [_step(step, labels) for step in message.history]
+            line["history"] = [_step_json(step, labels) for step in message.history]
         self._program.send(line)
-        while (said := self._program.receive()).get("id") != message.id:
-            shown = printable(json.dumps(said), 200)
+        while (reply := self._program.receive()).get("id") != message.id:
+            shown = printable(json.dumps(reply), 200)
             print(f'Ignored {shown}: the answer needs "id":{message.id}.', file=sys.stderr)
-        return said
+        return reply
 
 
-def _settings(ruleset: game_pb2.Ruleset) -> dict[str, Any]:
+def _ruleset_json(ruleset: game_pb2.Ruleset) -> dict[str, Any]:
     return {
         "game": ruleset.game,
         "rules": list(ruleset.rules),
@@ -93,7 +96,7 @@ def _settings(ruleset: game_pb2.Ruleset) -> dict[str, Any]:
     }
 
 
-def _step(step: game_pb2.Step, labels: list[str]) -> dict[str, Any]:
+def _step_json(step: game_pb2.Step, labels: list[str]) -> dict[str, Any]:
     if step.dice:
         faces = list(step.faces) or None
         return {"seat": step.seat, "dice": step.dice, "sides": step.sides, "faces": faces}

@@ -1,4 +1,4 @@
-"""When a bot's answers are sent."""
+"""Batching a bot's answers on their way to the host."""
 
 import threading
 import time
@@ -9,51 +9,54 @@ from croupier.v1.service_pb2 import Answer, Hello, PlayRequest
 
 
 class Outbox:
-    """Holds answers so that they travel together, but never for long enough to lose on time.
+    """Buffers answers to send them in batches, but never for long enough to cause a timeout.
 
-    gRPC reads `requests` from a thread of its own. So answers leave even while the bot is deep in
-    its next decision.
+    gRPC reads `requests` on a thread of its own, so buffered answers are sent even while the bot is
+    busy with its next decision.
     """
 
     def __init__(self, hello: Hello) -> None:
-        self._patience = 1.0  # The longest that an answer is held, in seconds.
+        self._max_delay = 1.0  # The longest that an answer is held, in seconds.
         self._hello = hello
         self._answers: deque[Answer] = deque()
         self._sent_at = time.monotonic()
         self._is_due = False
-        self._hurry = threading.Event()
+        self._wakeup = threading.Event()
         self.closed = False
 
     def put(self, answer: Answer) -> None:
-        """Add an answer. If nothing has gone for a while, it goes at once."""
+        """Buffer an answer, and flush if nothing has been sent within the maximum delay."""
         self._answers.append(answer)
-        if time.monotonic() - self._sent_at > self._patience:
+        if time.monotonic() - self._sent_at > self._max_delay:
             self.flush()
 
     def flush(self) -> None:
-        """Send what there is."""
+        """Have the buffered answers sent now."""
         self._sent_at = time.monotonic()
         self._is_due = True
-        self._hurry.set()
+        self._wakeup.set()
 
     def expect(self, move_seconds: float) -> None:
-        """Note that a batch of turns has just come, and the clock, if there is one, has started."""
+        """Note that a batch has arrived, and set the maximum delay to a quarter of the time limit.
+
+        A `move_seconds` of 0 means that there is no time limit, and the delay is then one second.
+        """
         self._sent_at = time.monotonic()
-        if self._patience != (patience := move_seconds / 4 or 1.0):
-            self._patience = patience
-            self._hurry.set()  # Only to wait afresh.
+        if self._max_delay != (max_delay := move_seconds / 4 or 1.0):
+            self._max_delay = max_delay
+            self._wakeup.set()  # Restart the sender's wait with the new delay.
 
     def close(self) -> None:
         """End the stream of requests."""
         self.closed = True
-        self._hurry.set()
+        self._wakeup.set()
 
     def requests(self) -> Iterator[PlayRequest]:
-        """Yield the hello, and then answers as they fall due."""
+        """Yield the hello, and then a batch of answers at each flush or after the maximum delay."""
         yield PlayRequest(hello=self._hello)
         while not self.closed:
-            woken = self._hurry.wait(self._patience)
-            self._hurry.clear()
+            woken = self._wakeup.wait(self._max_delay)
+            self._wakeup.clear()
             if self._is_due or not woken:
                 self._is_due = False
                 if due := len(self._answers):

@@ -19,7 +19,10 @@ _POLL_SECONDS = 0.05
 
 
 class Program:
-    """A child process. When it dies, this process dies the same way, so the host sees a crash."""
+    """A child process that exchanges lines of JSON with this one.
+
+    If the child dies, this process exits with the same code or signal, so the host sees a crash.
+    """
 
     def __init__(self, command: Sequence[str]) -> None:
         try:
@@ -34,12 +37,12 @@ class Program:
         """Write one line."""
         assert self._popen.stdin is not None
         text = json.dumps(line, separators=(",", ":"), ensure_ascii=False)
-        with suppress(OSError):  # The wait for its answer finds out why.
+        with suppress(OSError):  # If the program has died, `receive` will report it.
             self._popen.stdin.write(f"{text}\n".encode())
             self._popen.stdin.flush()
 
     def receive(self, advice: str = "") -> dict[str, Any]:
-        """Wait for the next object that it prints. If that takes long, print `advice`."""
+        """Wait for the next JSON object that the program prints. After 3 s, print `advice`."""
         began = time.monotonic()
         while True:
             with suppress(queue.Empty):
@@ -47,13 +50,13 @@ class Program:
             if (code := self._popen.poll()) is not None:
                 self._reader.join(_POLL_SECONDS)  # A child of its own may hold the pipe open.
                 if self._objects.empty():
-                    _die_likewise(code)
+                    _exit_like_child(code)
             if advice and time.monotonic() - began > 3:
                 print(advice, file=sys.stderr)
                 advice = ""
 
     def stop(self) -> None:
-        """End its input, and give it a moment to leave by itself."""
+        """Close the program's input, give it a second to exit, and then kill it."""
         assert self._popen.stdin is not None
         with suppress(OSError):
             self._popen.stdin.close()
@@ -63,7 +66,7 @@ class Program:
         self._popen.wait()
 
     def _read(self) -> None:
-        """Queue each line that is a JSON object. Any other goes to the log, and upsets nothing."""
+        """Queue each line that is a JSON object, and copy any other line to standard error."""
         assert self._popen.stdout is not None
         while line := self._popen.stdout.readline(_MAX_LINE_BYTES):
             try:
@@ -77,7 +80,7 @@ class Program:
                     os.write(sys.stderr.fileno(), line)
 
 
-def _die_likewise(code: int) -> NoReturn:
+def _exit_like_child(code: int) -> NoReturn:
     if code < 0:
         die_by_signal(-code)
     sys.exit(code or "The program ended before its input did.")

@@ -1,4 +1,4 @@
-"""Deciding which match, if any, loses by a bot's crash, timeout or disconnection."""
+"""Deciding which match, if any, a bot forfeits when it crashes, times out or disconnects."""
 
 from collections.abc import Collection, Iterator
 
@@ -6,11 +6,12 @@ from croupier.match.answers import Failure
 
 
 class BlameLedger:
-    """The failures of one bot that have cost it no match, and the matches suspected of each.
+    """One bot's incidents, each with the numbers of the matches that may have caused it.
 
-    A bot that fails with several turns outstanding may have failed on any of them, so none is
-    blamed. Those turns are then asked again one at a time. If the failure recurs, its match is
-    blamed, and the earlier failure counts as explained.
+    An incident is a failure for which no match has been blamed. A bot that fails with several turns
+    outstanding may have failed on any of them, so none is blamed. Those turns are then sent again
+    one at a time. If the failure recurs, that match is blamed, and the earlier failure counts as
+    explained and is removed.
     """
 
     def __init__(self) -> None:
@@ -19,19 +20,19 @@ class BlameLedger:
     def __iter__(self) -> Iterator[Failure]:
         return (failure for failure, _ in self._unexplained)
 
-    def excuse(self, failure: Failure, suspects: Collection[int] = ()) -> None:
-        """Record a failure that costs no match. `suspects` are those that may have caused it."""
+    def record(self, failure: Failure, suspects: Collection[int] = ()) -> None:
+        """Record a failure that costs no match. `suspects` are matches that may have caused it."""
         self._unexplained.append((failure, suspects))
 
-    def blame(self, failure: Failure, suspects: Collection[int], *, excuse_first: bool) -> bool:
-        """Tell whether a failure costs its match, and record it if it does not.
+    def blame(self, failure: Failure, suspects: Collection[int], *, only_if_repeated: bool) -> bool:
+        """Return whether a failure is a fault in its match. If not, record it as an incident.
 
-        It does if there is only one suspect. With `excuse_first`, that match must also have been
-        a suspect before.
+        It is a fault if there is exactly one suspect. With `only_if_repeated`, that match must also
+        be a suspect in an earlier incident.
         """
-        others = [entry for entry in self._unexplained if not any(n in entry[1] for n in suspects)]
-        if len(suspects) != 1 or (excuse_first and len(others) == len(self._unexplained)):
-            self.excuse(failure, suspects)
+        unrelated = [each for each in self._unexplained if not any(n in each[1] for n in suspects)]
+        if len(suspects) != 1 or (only_if_repeated and len(unrelated) == len(self._unexplained)):
+            self.record(failure, suspects)
             return False
-        self._unexplained = others
+        self._unexplained = unrelated
         return True

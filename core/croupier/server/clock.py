@@ -7,49 +7,50 @@ from contextlib import asynccontextmanager
 
 
 class Clock:
-    """Counts time in short ticks, and leaves out what may be the host's doing.
+    """Measures a bot's time in short ticks, and leaves out delays that the host may have caused.
 
-    A late tick means that the host was stopped or busy, and may not have sent the turn or read the
-    answer. Time in which the host computed may have been taken from the bot's core. Either costs
-    the bot only a little, which is enough to catch a hang in the end.
+    Two kinds of time are discounted. A tick that fires late means that the host was stopped or
+    busy, and may not have sent the turn or read the answer. CPU time that the host's thread used
+    may have been taken from the bot's core. Even so, each tick counts for at least a quarter of its
+    length, so that a bot that hangs still times out in the end.
     """
 
     def __init__(self, seconds: float, timeout: asyncio.Timeout) -> None:
         self._tick = min(seconds / 10, 0.05)
-        self._allowed = seconds + self._tick  # The extra tick is for the messages' travel.
+        self._allowed = seconds + self._tick  # The extra tick allows for network latency.
         self._timeout = timeout
         self._loop = asyncio.get_running_loop()
         self.reset()
-        self._next = self._loop.call_later(self._tick, self._count)
+        self._timer = self._loop.call_later(self._tick, self._on_tick)
 
     def reset(self) -> None:
-        """Start the limit afresh."""
+        """Restart the count from zero."""
         self._used = 0.0
-        self._counted_to, self._computed_to = self._loop.time(), time.thread_time()
+        self._last_tick_at, self._last_cpu_time = self._loop.time(), time.thread_time()
 
     def used(self) -> float:
-        """Return the time that has counted since the last reset."""
-        return self._used + min(self._loop.time() - self._counted_to, self._tick)
+        """Return the seconds that have been charged to the bot since the last reset."""
+        return self._used + min(self._loop.time() - self._last_tick_at, self._tick)
 
     def stop(self) -> None:
-        """Stop for good."""
-        self._next.cancel()
+        """Stop the clock permanently."""
+        self._timer.cancel()
 
-    def _count(self) -> None:
-        now, computed = self._loop.time(), time.thread_time()
-        passed, working = now - self._counted_to, computed - self._computed_to
-        self._counted_to, self._computed_to = now, computed
-        is_late = passed > 2 * self._tick + 0.002
-        self._used += max(0 if is_late else passed - working, min(passed, self._tick / 4))
+    def _on_tick(self) -> None:
+        now, cpu_time = self._loop.time(), time.thread_time()
+        elapsed, cpu_used = now - self._last_tick_at, cpu_time - self._last_cpu_time
+        self._last_tick_at, self._last_cpu_time = now, cpu_time
+        is_late = elapsed > 2 * self._tick + 0.002
+        self._used += max(0 if is_late else elapsed - cpu_used, min(elapsed, self._tick / 4))
         if self._used > self._allowed:
             self._timeout.reschedule(now)
         else:
-            self._next = self._loop.call_later(self._tick, self._count)
+            self._timer = self._loop.call_later(self._tick, self._on_tick)
 
 
 @asynccontextmanager
 async def time_limit(seconds: float) -> AsyncIterator[Clock]:
-    """Raise TimeoutError in the body once a fair `seconds` have passed since the last reset."""
+    """Raise TimeoutError in the body once the Clock has counted `seconds` since its last reset."""
     async with asyncio.timeout(None) as timeout:
         clock = Clock(seconds, timeout)
         try:

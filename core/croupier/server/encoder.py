@@ -1,4 +1,4 @@
-"""Writing what a seat may know into messages. Everything sent to a bot is made here."""
+"""Encoding turns and outcomes as protobuf. Every response that is sent to a bot is built here."""
 
 import json
 import math
@@ -22,20 +22,21 @@ from croupier.rules.ruleset import Ruleset
 from croupier.v1 import game_pb2
 from croupier.v1.service_pb2 import Hello, PlayResponse
 
-_MAX_SIGHT_BYTES = MAX_MESSAGE_BYTES // 2
-_PARTS_KEPT = 2000
+_MAX_OBSERVATION_BYTES = MAX_MESSAGE_BYTES // 2
+_MAX_CACHED_PARTS = 2000
 
 _TURNS, _VIEW = PlayResponse.TURNS_FIELD_NUMBER, game_pb2.Turn.VIEW_FIELD_NUMBER
 _ID = fixed32_tag(game_pb2.Turn.ID_FIELD_NUMBER)
 _MATCH = fixed32_tag(game_pb2.Turn.MATCH_FIELD_NUMBER)
 _SEED = fixed32_tag(game_pb2.Turn.SEED_FIELD_NUMBER)
-_numbers = struct.Struct("<BIBIBI").pack
+_pack_numbers = struct.Struct("<BIBIBI").pack
 
 
 class Encoder:
-    """Fills the responses of one stream, in the form that its hello asked for.
+    """Builds the responses of one stream, in the form that the bot's hello asked for.
 
-    Turns are many, so each is joined together from parts that are encoded already.
+    Encoding turns is a hot path, so each turn is concatenated from encoded parts, and the parts
+    that many turns share are cached.
     """
 
     def __init__(self, hello: Hello, move_seconds: float) -> None:
@@ -45,42 +46,48 @@ class Encoder:
         self._ruleset_ids: dict[Ruleset, int] = {}
         self._encoded: dict[Hashable, bytes] = {}  # Parts that many turns have in common.
         self._last_id = 0
-        self._begin()
+        self._start_response()
 
     def take(self) -> bytes:
         """Return the response so far, encoded, and begin another."""
         encoded = self._response.SerializeToString(deterministic=True) + b"".join(self._turns)
-        self._begin()
+        self._start_response()
         return encoded
 
     def add_turn(self, match: Match, turn: Turn, *, recalled: bool = False) -> int:
-        """Add a turn and return its id. If the game's code fails, add nothing."""
+        """Add a turn and return its id. If the game's code fails, add nothing and raise GameError.
+
+        `recalled` marks an earlier turn that is sent again to rebuild a restarted bot's state.
+        """
         ruleset, seat, encoded = match.ruleset, turn.seat, self._encoded
         view, extras = match.observations.for_protocol(seat, turn)
         if extras or recalled or self._json_views or self._history:
             message = game_pb2.Turn(recalled=recalled)
-            self._show(message, view, extras)
+            self._set_view(message, view, extras)
             if self._history:
                 _add_history(message, turn.history, ruleset)
-            sight = message.SerializeToString(deterministic=True)
+            observation = message.SerializeToString(deterministic=True)
         else:
-            sight = view.SerializeToString(deterministic=True)
-            sight = header(_VIEW, len(sight)) + sight
-        if len(sight) > _MAX_SIGHT_BYTES:
-            raise _too_large(len(sight))
+            observation = view.SerializeToString(deterministic=True)
+            observation = header(_VIEW, len(observation)) + observation
+        if len(observation) > _MAX_OBSERVATION_BYTES:
+            raise _too_large(len(observation))
         try:
             legal = encoded.get((ruleset, turn.legal)) or self._encode_legal(ruleset, turn.legal)
         except TypeError as error:
             raise GameError(f"a legal action is not an Action: {error}") from error
-        place = encoded.get((ruleset, match.table.bots, seat)) or self._encode_place(match, seat)
+        seating = encoded.get((ruleset, match.table.bots, seat))
+        if not seating:
+            seating = self._encode_seating(match, seat)
         self._last_id = id = self._last_id + 1
-        whole = _numbers(_ID, id, _MATCH, match.number, _SEED, turn.seed) + place + legal + sight
-        self._turns += header(_TURNS, len(whole)), whole
-        self.room -= len(whole)
+        numbers = _pack_numbers(_ID, id, _MATCH, match.number, _SEED, turn.seed)
+        body = numbers + seating + legal + observation
+        self._turns += header(_TURNS, len(body)), body
+        self.bytes_left -= len(body)
         return id
 
     def add_outcome(self, match: Match, seat: int) -> int:
-        """Add the end of a match and return its id. If the game's code fails, add nothing."""
+        """Add a seat's outcome and return its id. If the game's code fails, add nothing."""
         self._last_id += 1
         message = game_pb2.Outcome(
             id=self._last_id,
@@ -93,51 +100,51 @@ class Encoder:
             write_result(message.result, match.result)
             if seat in match.faults:
                 message.fault.CopyFrom(match.faults[seat].message())
-            self._show(message, *match.observations.for_protocol(seat, None))
+            self._set_view(message, *match.observations.for_protocol(seat, None))
             if self._history:
                 history = match.observations.history_at(seat, len(match.steps))
                 _add_history(message, history, match.ruleset)
-        if (size := message.ByteSize()) > _MAX_SIGHT_BYTES:
+        if (size := message.ByteSize()) > _MAX_OBSERVATION_BYTES:
             raise _too_large(size)
-        self.room -= size
+        self.bytes_left -= size
         self._response.outcomes.append(message)
         return self._last_id
 
     def add_notices(self, lines: Iterable[str]) -> None:
-        """Add lines for the bot's author."""
+        """Add notices, which are lines of text for the bot's author to read."""
         self._response.notices.extend(lines)
 
-    def _begin(self) -> None:
+    def _start_response(self) -> None:
         self._response = PlayResponse(move_seconds=self._move_seconds)
         self._turns: list[bytes] = []
-        self.room = MAX_MESSAGE_BYTES // 4
-        """Once these bytes are used up, the response should be sent before more is added."""
+        self.bytes_left = MAX_MESSAGE_BYTES // 4
+        """A soft size limit. When it is used up, send the response before adding more."""
 
     def _encode_legal(self, ruleset: Ruleset, legal: tuple[Action, ...]) -> bytes:
         ids = [ruleset.ids[catalogue_action(ruleset, action)] for action in legal]
-        return self._remember((ruleset, legal), game_pb2.Turn(legal=ids))
+        return self._cache_part((ruleset, legal), game_pb2.Turn(legal=ids))
 
-    def _encode_place(self, match: Match, seat: int) -> bytes:
+    def _encode_seating(self, match: Match, seat: int) -> bytes:
         part = game_pb2.Turn(
             ruleset=self._id_of(match.ruleset), seat=seat, aliases=match.observations.aliases
         )
-        return self._remember((match.ruleset, match.table.bots, seat), part)
+        return self._cache_part((match.ruleset, match.table.bots, seat), part)
 
-    def _remember(self, key: Hashable, part: game_pb2.Turn) -> bytes:
-        if len(self._encoded) == _PARTS_KEPT:
+    def _cache_part(self, key: Hashable, part: game_pb2.Turn) -> bytes:
+        if len(self._encoded) == _MAX_CACHED_PARTS:
             self._encoded.clear()
         self._encoded[key] = encoded = part.SerializeToString()
         return encoded
 
     def _id_of(self, ruleset: Ruleset) -> int:
-        """Introduce a ruleset, if it is new to the stream."""
+        """Return a ruleset's id on this stream. On first use, add the ruleset to the response."""
         if ruleset not in self._ruleset_ids:
             id = self._ruleset_ids[ruleset] = len(self._ruleset_ids) + 1
             self._response.rulesets.append(ruleset.message(id))
-            self.room -= self._response.rulesets[-1].ByteSize()
+            self.bytes_left -= self._response.rulesets[-1].ByteSize()
         return self._ruleset_ids[ruleset]
 
-    def _show(
+    def _set_view(
         self, message: game_pb2.Turn | game_pb2.Outcome, view: Message, extras: Mapping[str, Any]
     ) -> None:
         if self._json_views:
@@ -159,4 +166,4 @@ def _add_history(
 
 
 def _too_large(size: int) -> GameError:
-    return GameError(f"a turn of {size:,} bytes is over the limit of {_MAX_SIGHT_BYTES:,}")
+    return GameError(f"a turn of {size:,} bytes is over the limit of {_MAX_OBSERVATION_BYTES:,}")

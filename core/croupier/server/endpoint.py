@@ -1,4 +1,4 @@
-"""A server for bots that other people run: its address, TLS, health checks and reflection."""
+"""The server that remote bots connect to: its address, TLS, health checks and reflection."""
 
 import ipaddress
 import socket
@@ -19,12 +19,12 @@ from croupier.match.settings import MatchSettings
 from croupier.protocol.constants import SERVICE
 from croupier.server.grpc_server import GrpcServer, StreamHandler
 
-_SILENCE_SECONDS = 10
+_PING_TIMEOUT_SECONDS = 10
 
 
 @dataclass(frozen=True)
 class Endpoint:
-    """Where to listen."""
+    """The IP address and port to listen on, and the TLS credentials if there are any."""
 
     host: str
     port: int
@@ -33,13 +33,16 @@ class Endpoint:
 
     @classmethod
     def of(cls, host: str, port: int, certificate: Path | None, key: Path | None) -> "Endpoint":
-        """Check what a user typed."""
+        """Resolve the host and load the TLS files that a user gave. InputError if one is bad."""
         host = host.strip("[]")
         try:
             found = [each[4][0] for each in socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)]
         except (OSError, ValueError):
-            raise InputError(f"--host {host} is no address; give one like 0.0.0.0") from None
-        # One address, because gRPC is content to bind any of a name's, and to share the rest.
+            raise InputError(
+                f"--host {host} cannot be resolved; give an address like 0.0.0.0"
+            ) from None
+        # Bind a single address. Given a name, gRPC succeeds if it can bind any one of the name's
+        # addresses, even when another server holds the rest.
         address = min(map(ipaddress.ip_address, found), key=lambda each: each.version)
         host = f"[{address}]" if address.version == 6 else str(address)
         return cls(host, port, _credentials(certificate, key), address.is_loopback)
@@ -49,14 +52,14 @@ class Endpoint:
 async def serving(
     endpoint: Endpoint, admit: StreamHandler, settings: MatchSettings
 ) -> AsyncIterator[str]:
-    """Serve for as long as the body runs, and give the address."""
+    """Run a gRPC server for as long as the body runs, and yield its address as HOST:PORT."""
     if not endpoint.is_loopback and endpoint.credentials is None:
         get_logger().warning(
             "without TLS, anyone on the network can read tokens and hidden dice;"
             " give --tls-cert and --tls-key"
         )
-    # A bot with one thread answers no ping while it thinks.
-    server = GrpcServer(admit, _SILENCE_SECONDS + settings.move_seconds)
+    # A single-threaded bot cannot answer pings while it thinks, so allow for a whole move.
+    server = GrpcServer(admit, _PING_TIMEOUT_SECONDS + settings.move_seconds)
     checks = health.aio.HealthServicer()
     await checks.set(SERVICE, health_pb2.HealthCheckResponse.SERVING)
     health_pb2_grpc.add_HealthServicer_to_server(checks, server.grpc)

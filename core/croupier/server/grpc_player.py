@@ -1,4 +1,4 @@
-"""The player for a bot over gRPC: batching, restarts, and who is to blame."""
+"""The player for a bot over gRPC, which batches turns, restarts the bot and assigns blame."""
 
 import asyncio
 import math
@@ -22,16 +22,18 @@ from croupier.server.turn_queue import PendingTurn, TurnQueue
 from croupier.text import printable
 from croupier.v1.service_pb2 import Answer
 
-# A launched bot starts afresh with each block. One that dials in is forgiven by time.
-_CAREFUL_SECONDS = 60
+# After a failure, a remote bot is sent one turn at a time for this long. A launched bot needs no
+# such expiry, because it gets a new player with each block of tables.
+_UNBATCHED_SECONDS = 60
 
 
 class GrpcPlayer:
-    """Gathers a bot's turns from many matches, and asks them in batches.
+    """Collects a bot's turns from many matches, and sends them to it in batches.
 
-    A bot that is lost with several turns outstanding may have failed on any of them, so none is
-    blamed. It is restarted and from then on asked one at a time, when the blame is certain. A bot
-    that dials in is also forgiven one dropped connection in each match.
+    A bot that fails with several turns outstanding may have failed on any of them, so no match is
+    blamed. The bot is restarted, or reconnects, and is then sent one turn at a time, so that a
+    repeat of the failure can be traced to its match. A remote bot is also allowed one dropped
+    connection in each match without a fault.
     """
 
     def __init__(
@@ -41,28 +43,34 @@ class GrpcPlayer:
         settings: MatchSettings,
         cores: asyncio.Semaphore | None,
     ) -> None:
-        """`cores` are those that launched bots share. A bot that dials in has its own."""
+        """`connect` starts the bot, or waits for it to connect, and returns its session.
+
+        `cores` is the semaphore that limits how many launched bots run at once. It is None for a
+        remote bot, which uses none of the host's cores.
+        """
         self.incidents = BlameLedger()
         """Failures that have cost no match, each with the matches that may have caused it."""
         self.thinking = ThinkingTime()
         self._log = get_logger().bind(bot=name)
         self._connect = connect
         self._turns_at_once = settings.turns_at_once
-        self._careful_until = 0.0
-        self._dials_in = cores is None
+        self._unbatched_until = 0.0
+        self._is_remote = cores is None
         self._cores = cores or nullcontext()
         self._notices: deque[str] = deque(maxlen=100)
         self._outstanding: dict[int, PendingTurn] = {}
         self._session: Session | None = None
-        self._timed_out: SessionLostError | None = None
+        self._last_timeout: SessionLostError | None = None
         self._waiting = TurnQueue()
         self._has_work = asyncio.Event()
         self._finished = False
-        self._takes_outcomes = True
-        self._erred_at_an_outcome = False
-        self._ended: deque[tuple[Match, int]] = deque()
-        self._earlier: dict[tuple[Match, int], list[Turn]] = {}
-        self._forgotten: set[tuple[Match, int]] = set()
+        self._sends_outcomes = True
+        self._outcome_error_recorded = False
+        self._unsent_outcomes: deque[tuple[Match, int]] = deque()
+        # For a bot that keeps state: the turns that it has answered in each unfinished seat, and
+        # the seats whose turns must be resent because its session was lost.
+        self._answered_turns: dict[tuple[Match, int], list[Turn]] = {}
+        self._seats_to_resend: set[tuple[Match, int]] = set()
 
     @property
     def backlog(self) -> int:
@@ -70,107 +78,116 @@ class GrpcPlayer:
         return len(self._waiting) + len(self._outstanding)
 
     def sit(self, match: Match, seat: int) -> Chooser:
-        def put_off(turn: Turn) -> object:
+        def enqueue(turn: Turn) -> object:
             self._waiting.add(match, turn)
             self._has_work.set()
             return LATER
 
-        return put_off
+        return enqueue
 
     def leave(self, match: Match, seat: int) -> None:
-        self._earlier.pop((match, seat), None)
-        if self._takes_outcomes:
-            self._ended.append((match, seat))
-            if self._dials_in:  # Its next turn may be hours away.
+        self._answered_turns.pop((match, seat), None)
+        if self._sends_outcomes:
+            self._unsent_outcomes.append((match, seat))
+            if self._is_remote:  # Send the outcome now, as the next turn may be hours away.
                 self._has_work.set()
-        if self._dials_in and (fault := match.faults.get(seat)) and fault.step:
-            self.tell(f"Match {match.number}, step {fault.step}: {fault.cause}: {fault.detail}")
+        if self._is_remote and (fault := match.faults.get(seat)) and fault.step:
+            self.send_notice(
+                f"Match {match.number}, step {fault.step}: {fault.cause}: {fault.detail}"
+            )
 
-    def tell(self, line: str) -> None:
-        """Send a line for the bot's author, when the bot is next there to hear it."""
+    def send_notice(self, line: str) -> None:
+        """Queue a line for the bot's author. It is sent when the bot is next connected."""
         self._notices.append(line)
         self._has_work.set()
 
     async def run(self) -> None:
-        """Ask turns as they come. After `finish`, tell the last outcomes and dismiss the bot."""
-        while not self._finished or self._has_news():
+        """Send turns as they arrive. After `finish`, send the last outcomes and end the stream."""
+        while not self._finished or self._has_unsent_messages():
             await self._has_work.wait()
             # No more bots start or think at once than there are cores, so each gets its full time.
             async with self._cores:
-                await self._tell_notices()
-                await self._tell_outcomes()
+                await self._send_notices()
+                await self._send_outcomes()
                 if first := self._waiting.take():
-                    await self._ask_from(first)
-            if not (self._waiting or self._finished or self._has_news()):
+                    await self._send_turns(first)
+            if not (self._waiting or self._finished or self._has_unsent_messages()):
                 self._has_work.clear()
         if self._session is not None:
-            await self._session.dismiss()
+            await self._session.close()
 
     def finish(self) -> None:
-        """Say that no more turns will come."""
+        """Signal that no more turns will come, so that `run` can return."""
         self._finished = True
         self._has_work.set()
 
     def drop(self, why: str) -> None:
-        """Be rid of the session. If there is another, it starts with one turn at a time."""
+        """Abort the session, if there is one. The next session starts with one turn at a time."""
         if self._session is not None:
             self._session.drop(why)
         self._session = None
-        self._careful_until = time.monotonic() + _CAREFUL_SECONDS if self._dials_in else math.inf
-        self._forgotten = set(self._earlier)
+        self._unbatched_until = (
+            time.monotonic() + _UNBATCHED_SECONDS if self._is_remote else math.inf
+        )
+        self._seats_to_resend = set(self._answered_turns)
 
-    def _has_news(self) -> bool:
-        return self._session is not None and bool(self._ended or self._notices)
+    def _has_unsent_messages(self) -> bool:
+        return self._session is not None and bool(self._unsent_outcomes or self._notices)
 
-    async def _tell_notices(self) -> None:
+    async def _send_notices(self) -> None:
         if self._notices and (session := await self._live_session()):
             session.encoder.add_notices(self._notices)
             self._notices.clear()
             try:
-                await session.exchange({}, _ignore)
+                await session.exchange({}, _ignore_answer)
             except SessionLostError as lost:
-                self._excuse(lost)
+                self._record_incident(lost)
 
-    async def _tell_outcomes(self) -> None:
-        """Send outcomes apart from turns, so that trouble with one costs no other match."""
-        while self._ended and (session := await self._live_session()):
+    async def _send_outcomes(self) -> None:
+        """Send outcomes separately from turns, so that a failure on one costs no other match."""
+        while self._unsent_outcomes and (session := await self._live_session()):
             outstanding = {}
-            while self._ended and session.encoder.room > 0:
-                match, seat = self._ended.popleft()
+            while self._unsent_outcomes and session.encoder.bytes_left > 0:
+                match, seat = self._unsent_outcomes.popleft()
                 try:
                     outstanding[session.encoder.add_outcome(match, seat)] = match
                 except GameError as error:
                     self._log.warning(
-                        "no final view", match=match.number, error=describe_error(error)
+                        "cannot send the outcome", match=match.number, error=describe_error(error)
                     )
             try:
-                await session.exchange(outstanding, self._hear_after)
+                await session.exchange(outstanding, self._on_outcome_answer)
             except SessionLostError as lost:
-                self._excuse(SessionLostError(lost.cause, f"{lost.detail} on hearing an outcome"))
-                if not self._dials_in or lost.cause is Cause.TIMEOUT:
-                    self._send_no_outcomes()  # They are never faults, so nothing else ends this.
+                self._record_incident(
+                    SessionLostError(lost.cause, f"{lost.detail} while handling an outcome")
+                )
+                if not self._is_remote or lost.cause is Cause.TIMEOUT:
+                    # Failing on an outcome is never a fault, so no suspension would stop it
+                    # from happening after every match.
+                    self._disable_outcomes()
 
-    def _hear_after(self, match: Match, answer: Answer) -> None:
-        """An error at an outcome costs nothing, and is likely to recur, so only one is kept."""
-        if answer.error and not self._erred_at_an_outcome:
-            self._erred_at_an_outcome = True
-            detail = f"{printable(answer.error, 300)} on hearing an outcome"
-            self.incidents.excuse(Failure(Cause.CRASH, detail))
+    def _on_outcome_answer(self, match: Match, answer: Answer) -> None:
+        """Record only the first error from an outcome: it costs no match, and tends to recur."""
+        if answer.error and not self._outcome_error_recorded:
+            self._outcome_error_recorded = True
+            detail = f"{printable(answer.error, 300)} while handling an outcome"
+            self.incidents.record(Failure(Cause.CRASH, detail))
 
-    def _send_no_outcomes(self) -> None:
-        self._takes_outcomes = False
-        self._ended.clear()
+    def _disable_outcomes(self) -> None:
+        self._sends_outcomes = False
+        self._unsent_outcomes.clear()
 
-    async def _ask_from(self, first: PendingTurn) -> None:
+    async def _send_turns(self, first: PendingTurn) -> None:
         match, turn = first
-        self._outstanding = {0: first}  # It takes the blame if the bot fails to start or to recall.
+        # The first turn takes the blame if the bot fails to start, or fails on a resent turn.
+        self._outstanding = {0: first}
         try:
             session = await self._live_session() or await self._new_session()
-            if match.void:  # It was called off while the bot was away.
+            if match.void:  # The match was cancelled during the wait for a session.
                 return
-            await self._recall(session, match, turn.seat)
-            self._outstanding = self._fill(session, first)
-            await session.exchange(self._outstanding, self._hearing(session), self.thinking)
+            await self._resend_earlier_turns(session, match, turn.seat)
+            self._outstanding = self._build_batch(session, first)
+            await session.exchange(self._outstanding, self._answer_handler(session), self.thinking)
         except GameError as error:
             match.abandon(describe_error(error))
         except SessionLostError as lost:
@@ -180,86 +197,91 @@ class GrpcPlayer:
 
     async def _live_session(self) -> Session | None:
         if self._session is not None and not self._session.is_alive:
-            self._excuse(await self._session.loss())
+            self._record_incident(await self._session.diagnose_loss())
         return self._session
 
     async def _new_session(self) -> Session:
-        cut_off, self._timed_out = self._timed_out, None
+        timeout, self._last_timeout = self._last_timeout, None
         try:
             self._session = await self._connect()
         except SessionLostError as lost:
-            if cut_off and self._dials_in:  # It is probably away because it still hangs.
+            if timeout and self._is_remote:  # The bot is probably still hanging.
                 raise SessionLostError(
-                    Cause.TIMEOUT, f"{cut_off.detail}, and {lost.detail}"
+                    Cause.TIMEOUT, f"{timeout.detail}, and {lost.detail}"
                 ) from None
             raise
-        self._log.debug("bot connected", calls_itself=self._session.hello.name)
+        self._log.debug("bot connected", hello_name=self._session.hello.name)
         if not self._session.hello.wants_outcomes:
-            self._send_no_outcomes()
+            self._disable_outcomes()
         return self._session
 
-    async def _recall(self, session: Session, match: Match, seat: int) -> None:
-        """Take a restarted bot through a seat's earlier turns, each with a limit of its own."""
-        if (match, seat) in self._forgotten:
-            self._forgotten.remove((match, seat))
-            for turn in self._earlier.get((match, seat), ()):
-                id = session.encoder.add_turn(match, turn, recalled=True)
-                await session.exchange({id: turn}, _ignore)
+    async def _resend_earlier_turns(self, session: Session, match: Match, seat: int) -> None:
+        """Rebuild a restarted bot's state for a seat by resending the seat's earlier turns.
 
-    def _fill(self, session: Session, first: PendingTurn) -> dict[int, PendingTurn]:
-        careful, encoder = time.monotonic() < self._careful_until, session.encoder
-        limit = 1 if careful else min(self._turns_at_once, session.hello.turns_at_once or 1)
+        They are sent one at a time, so that each has its own time limit.
+        """
+        if (match, seat) in self._seats_to_resend:
+            self._seats_to_resend.remove((match, seat))
+            for turn in self._answered_turns.get((match, seat), ()):
+                id = session.encoder.add_turn(match, turn, recalled=True)
+                await session.exchange({id: turn}, _ignore_answer)
+
+    def _build_batch(self, session: Session, first: PendingTurn) -> dict[int, PendingTurn]:
+        is_unbatched, encoder = time.monotonic() < self._unbatched_until, session.encoder
+        limit = 1 if is_unbatched else min(self._turns_at_once, session.hello.turns_at_once or 1)
         batch = {encoder.add_turn(*first): first}
-        while len(batch) < limit and encoder.room > 0 and (question := self._waiting.take()):
-            match, turn = question
+        while len(batch) < limit and encoder.bytes_left > 0 and (pending := self._waiting.take()):
+            match, turn = pending
             try:
-                batch[encoder.add_turn(match, turn)] = question
+                batch[encoder.add_turn(match, turn)] = pending
             except GameError as error:
                 match.abandon(describe_error(error))
         return batch
 
-    def _hearing(self, session: Session) -> Callable[[PendingTurn, Answer], None]:
-        def hear(question: PendingTurn, answer: Answer) -> None:
-            match, turn = question
+    def _answer_handler(self, session: Session) -> Callable[[PendingTurn, Answer], None]:
+        def on_answer(pending: PendingTurn, answer: Answer) -> None:
+            match, turn = pending
             if session.keeps_state and not match.over:
-                self._earlier.setdefault((match, turn.seat), []).append(turn)
+                self._answered_turns.setdefault((match, turn.seat), []).append(turn)
             decision, actions = answer.WhichOneof("decision"), match.ruleset.actions
             if decision == "action" and (id := answer.action) < len(actions):
                 match.answer(actions[id])
             elif decision == "label":
                 match.answer(answer.label)
             elif decision == "error":
-                match.fail(Cause.CRASH, session.explain(answer.error))
+                match.fail(Cause.CRASH, session.annotate_error(answer.error))
             elif decision:
-                match.fail(Cause.ILLEGAL, f"answered id {answer.action}, which is no action's")
+                match.fail(Cause.ILLEGAL, f"answered id {answer.action}, which is not an action")
             else:
                 match.fail(Cause.ILLEGAL, "answered with no action")
 
-        return hear
+        return on_answer
 
-    def _blame(self, lost: SessionLostError, questions: list[PendingTurn]) -> None:
-        self._timed_out = lost if lost.cause is Cause.TIMEOUT else None
+    def _blame(self, lost: SessionLostError, outstanding: list[PendingTurn]) -> None:
+        """Drop the session, and either fail the match that is to blame or requeue the turns."""
+        self._last_timeout = lost if lost.cause is Cause.TIMEOUT else None
         # A remote bot's network may fail through no fault of its own.
-        dropped = self._dials_in and self._session is not None and lost.cause is Cause.DISCONNECTION
-        failure, suspects = Failure(lost.cause, lost.detail), {m.number for m, _ in questions}
+        was_connected = self._session is not None
+        dropped = self._is_remote and was_connected and lost.cause is Cause.DISCONNECTION
+        failure, suspects = Failure(lost.cause, lost.detail), {m.number for m, _ in outstanding}
         self.drop(lost.detail)
-        if self.incidents.blame(failure, suspects, excuse_first=dropped):
-            [(culprit, _)] = questions
+        if self.incidents.blame(failure, suspects, only_if_repeated=dropped):
+            [(culprit, _)] = outstanding
             culprit.fail(*failure)
             return
-        self._log.info("lost the bot", cause=lost.cause.value, detail=lost.detail)
-        for question in questions:
-            self._waiting.add(*question)
+        self._log.info("bot session lost", cause=lost.cause.value, detail=lost.detail)
+        for pending in outstanding:
+            self._waiting.add(*pending)
 
-    def _excuse(self, lost: SessionLostError) -> None:
-        self._log.info("lost the bot", cause=lost.cause.value, detail=lost.detail)
-        self.incidents.excuse(Failure(lost.cause, lost.detail))
+    def _record_incident(self, lost: SessionLostError) -> None:
+        self._log.info("bot session lost", cause=lost.cause.value, detail=lost.detail)
+        self.incidents.record(Failure(lost.cause, lost.detail))
         self.drop(lost.detail)
 
 
 @asynccontextmanager
 async def running_players(players: Collection[GrpcPlayer]) -> AsyncIterator[None]:
-    """Have players ask their turns for as long as the body runs."""
+    """Run each player's `run` loop as a task for as long as the body runs."""
     try:
         async with asyncio.TaskGroup() as group:
             for player in players:
@@ -274,5 +296,5 @@ async def running_players(players: Collection[GrpcPlayer]) -> AsyncIterator[None
             player.drop("the host has stopped")
 
 
-def _ignore(asked: object, answer: Answer) -> None:
+def _ignore_answer(sent: object, answer: Answer) -> None:
     pass

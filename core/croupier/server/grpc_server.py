@@ -1,4 +1,4 @@
-"""The gRPC server. It hears each stream's hello, and hands the stream on."""
+"""The gRPC server, which reads each stream's hello and then passes the stream to a handler."""
 
 import asyncio
 import math
@@ -18,27 +18,29 @@ MAX_NAME_LENGTH = 100
 HELLO_SECONDS = 10
 
 StreamHandler: TypeAlias = Callable[[Stream], Awaitable[None]]
-"""Takes a stream that has said hello, and sees to it that the stream ends some day."""
+"""Takes over a stream whose hello has been read. It must make sure that the stream is ended."""
 
 _OPTIONS = [
     ("grpc.so_reuseport", 0),  # Otherwise a second server can share the port and take our bots.
     ("grpc.max_receive_message_length", MAX_REQUEST_BYTES),
-    ("grpc.http2.bdp_probe", 0),  # Otherwise gRPC widens its buffers for a bot that floods it.
+    ("grpc.http2.bdp_probe", 0),  # Otherwise gRPC grows its buffers for a bot that floods it.
     ("grpc.max_allowed_incoming_connections", 2 * MAX_STREAMS),
     ("grpc.keepalive_permit_without_calls", 1),
-    # Below the 5 s that we promise, or jitter would count against a bot, and three strikes end it.
+    # The protocol lets a bot ping every 5 s. This is lower to allow for jitter, because gRPC closes
+    # a connection after three pings that come too soon.
     ("grpc.http2.min_ping_interval_without_data_ms", 4000),
 ]
 
 
 class GrpcServer:
-    """Make it, `listen` on one or more addresses, and then serve inside `running`."""
+    """Serves the Play method. Call `listen` for each address, and then enter `running`."""
 
-    def __init__(self, admit: StreamHandler, silence_seconds: float = math.inf) -> None:
-        """A peer that answers no ping for `silence_seconds` is taken to have vanished."""
+    def __init__(self, admit: StreamHandler, ping_timeout_seconds: float = math.inf) -> None:
+        """A peer that answers no ping for `ping_timeout_seconds` is disconnected."""
         self._admit = admit
         self.grpc = grpc.aio.server(
-            options=[*_OPTIONS, *_keep_alive(silence_seconds)], maximum_concurrent_rpcs=MAX_STREAMS
+            options=[*_OPTIONS, *_keepalive_options(ping_timeout_seconds)],
+            maximum_concurrent_rpcs=MAX_STREAMS,
         )
         handler: Any = grpc.stream_stream_rpc_method_handler(self._play)
         self.grpc.add_generic_rpc_handlers(
@@ -68,16 +70,17 @@ class GrpcServer:
     async def _play(self, _requests: object, context: Any) -> None:
         stream = Stream(context)
         try:
-            if await _greeted(stream):
+            if await _read_hello(stream):
                 await self._admit(stream)
             await stream.ended.wait()
         finally:
             stream.end()
         if stream.status is not Status.OK:
-            await context.abort(stream.status, stream.last_words)
+            await context.abort(stream.status, stream.status_details)
 
 
-async def _greeted(stream: Stream) -> bool:
+async def _read_hello(stream: Stream) -> bool:
+    """Read the stream's hello. If it is late or invalid, end the stream and return False."""
     try:
         async with asyncio.timeout(HELLO_SECONDS):
             request = await stream.receive()
@@ -90,11 +93,13 @@ async def _greeted(stream: Stream) -> bool:
         if not request.HasField("hello"):
             stream.end(Status.INVALID_ARGUMENT, "begin with a hello")
         elif len(request.hello.name) > MAX_NAME_LENGTH:
-            stream.end(Status.INVALID_ARGUMENT, f"a name may have {MAX_NAME_LENGTH} characters")
+            stream.end(
+                Status.INVALID_ARGUMENT, f"a name may have at most {MAX_NAME_LENGTH} characters"
+            )
     return not stream.ended.is_set()
 
 
-def _keep_alive(seconds: float) -> Sequence[tuple[str, int]]:
+def _keepalive_options(seconds: float) -> Sequence[tuple[str, int]]:
     if math.isinf(seconds):
         return []
     return [

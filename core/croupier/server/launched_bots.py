@@ -1,4 +1,4 @@
-"""A private server, and the bots that are launched to play on it."""
+"""Launching bots, and the private gRPC server that they connect to."""
 
 import asyncio
 import secrets
@@ -42,7 +42,7 @@ class LaunchedBots:
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
-        """Have the players ask their turns while the body runs. No process outlives it."""
+        """Run the server and the players while the body runs. No bot's process outlives it."""
         async with self._launcher.listening(), running_players(self.players.values()):
             yield
 
@@ -50,7 +50,10 @@ class LaunchedBots:
 async def try_starting(
     bots: Sequence[LaunchedBot], settings: MatchSettings, output: OutputSink
 ) -> list[tuple[str, ...] | SessionLostError]:
-    """Start each bot and stop it again. Return the games that it plays, or why it did not start."""
+    """Probe each bot by starting it and stopping it again.
+
+    For each bot, return the games that its hello lists, or the reason that it did not start.
+    """
     launcher = _Launcher(settings, output)
     cores = asyncio.Semaphore(min(usable_cores(), settings.processes))
 
@@ -60,7 +63,7 @@ async def try_starting(
                 session = await launcher.start(bot)
             except SessionLostError as lost:
                 return lost
-            session.drop("that was only a roll call")
+            session.drop("the host was only checking that the bot starts")
             return tuple(session.hello.games)
 
     async with launcher.listening():
@@ -68,12 +71,12 @@ async def try_starting(
 
 
 class _Launcher:
-    """Lets in only the bots that it starts, each with a token that is good once."""
+    """Starts bots, and admits only their streams, by giving each launch a single-use token."""
 
     def __init__(self, settings: MatchSettings, output: OutputSink) -> None:
         self._settings = settings
         self._output = output
-        self._invited: dict[str, asyncio.Future[Stream]] = {}
+        self._awaiting_hello: dict[str, asyncio.Future[Stream]] = {}
 
     @asynccontextmanager
     async def listening(self) -> AsyncIterator[None]:
@@ -94,19 +97,19 @@ class _Launcher:
             process = launch(bot, self._connection(token), partial(self._output, bot.name))
         except OSError as error:
             raise SessionLostError(Cause.CRASH, f"could not be started: {error}") from error
-        arrival = self._invited[token] = asyncio.get_running_loop().create_future()
+        connected = self._awaiting_hello[token] = asyncio.get_running_loop().create_future()
         try:
-            await _await_hello(process, arrival, self._settings.start_seconds)
+            await _await_hello(process, connected, self._settings.start_seconds)
         except BaseException:
             process.kill()
             raise
         finally:
-            self._invited.pop(token, None)
-        return _LaunchedSession(arrival.result(), self._settings, process)
+            self._awaiting_hello.pop(token, None)
+        return _LaunchedSession(connected.result(), self._settings, process)
 
     async def _admit(self, stream: Stream) -> None:
-        if arrival := self._invited.pop(stream.hello.token, None):
-            arrival.set_result(stream)
+        if connected := self._awaiting_hello.pop(stream.hello.token, None):
+            connected.set_result(stream)
         else:
             stream.end(Status.UNAUTHENTICATED, "the hello must hold CROUPIER_TOKEN")
 
@@ -122,17 +125,17 @@ class _LaunchedSession(Session):
     def is_alive(self) -> bool:
         return super().is_alive and self._process.is_running()
 
-    async def loss(self, how: str = "closed its stream") -> SessionLostError:
-        """Find out whether the stream ended because the process did."""
+    async def diagnose_loss(self, detail: str = "closed its stream") -> SessionLostError:
+        """Report a crash if the stream ended because the process did, and else a disconnection."""
         if self._stream.status is Status.OK and await self._process.exits_within(_EXIT_SECONDS):
-            return SessionLostError(Cause.CRASH, self._process.ending())
-        return await super().loss(how)
+            return SessionLostError(Cause.CRASH, self._process.describe_exit())
+        return await super().diagnose_loss(detail)
 
-    def explain(self, error: str) -> str:
-        return error + self._process.cap_behind(error)
+    def annotate_error(self, error: str) -> str:
+        return error + self._process.limit_hint(error)
 
-    async def dismiss(self) -> None:
-        await super().dismiss()
+    async def close(self) -> None:
+        await super().close()
         await self._process.exits_within(_EXIT_SECONDS)
 
     def drop(self, why: str) -> None:
@@ -141,15 +144,16 @@ class _LaunchedSession(Session):
 
 
 async def _await_hello(
-    process: SupervisedProcess, arrival: asyncio.Future[Stream], seconds: float
+    process: SupervisedProcess, connected: asyncio.Future[Stream], seconds: float
 ) -> None:
     try:
         async with time_limit(seconds):
-            while process.is_running() and not arrival.done():
-                await asyncio.wait([arrival], timeout=POLL_SECONDS)
+            while process.is_running() and not connected.done():
+                await asyncio.wait([connected], timeout=POLL_SECONDS)
     except TimeoutError:
         raise SessionLostError(Cause.TIMEOUT, f"did not connect within {seconds:g} s") from None
-    if not arrival.done():
+    if not connected.done():
         process.kill()
-        said = process.last_words()
-        raise SessionLostError(Cause.CRASH, f"{process.ending()} at start" + (said and f": {said}"))
+        last_line = process.last_line()
+        detail = f"{process.describe_exit()} at start" + (last_line and f": {last_line}")
+        raise SessionLostError(Cause.CRASH, detail)

@@ -1,4 +1,4 @@
-"""Where a league's remote bots dial in, each with its token."""
+"""Authenticating a league's remote bots by their tokens, and tracking their connections."""
 
 import asyncio
 import hashlib
@@ -16,7 +16,7 @@ from croupier.server.stream import Status, Stream
 
 
 def new_token() -> str:
-    """Make a token. It has too many bits to guess, so a quick hash is enough to keep it by."""
+    """Make a random token. At 128 bits it cannot be guessed, so it needs no slow password hash."""
     return secrets.token_hex(16)
 
 
@@ -26,7 +26,7 @@ def token_hash(token: str) -> str:
 
 
 class RemoteBots:
-    """Knows who is connected, and has a player for each bot whether it is or not."""
+    """Tracks which remote bots are connected, and has a player for each one, connected or not."""
 
     def __init__(
         self,
@@ -35,38 +35,40 @@ class RemoteBots:
         games: Collection[str],
         settings: MatchSettings,
     ) -> None:
-        """`tokens` gives a bot's id by the hash of its token."""
-        self._doors = {id: _Connection(name, settings) for id, name in names.items()}
+        """`tokens` maps the hash of each token to its bot's id."""
+        self._connections = {id: _Connection(name, settings) for id, name in names.items()}
         self._tokens = tokens
         self._games = games
         self.players = {
-            id: GrpcPlayer(door.name, door.session, settings, cores=None)
-            for id, door in self._doors.items()
+            id: GrpcPlayer(connection.name, connection.session, settings, cores=None)
+            for id, connection in self._connections.items()
         }
 
     def is_connected(self, bot: int) -> bool:
         """Tell whether a bot has a stream open."""
-        return self._doors[bot].is_open
+        return self._connections[bot].is_open
 
     def absent(self) -> list[str]:
         """Name the bots that are not connected."""
-        return [door.name for door in self._doors.values() if not door.is_open]
+        return [
+            connection.name for connection in self._connections.values() if not connection.is_open
+        ]
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
-        """Have the players ask their turns while the body runs, and then send everyone home."""
+        """Run the players while the body runs, and then end every bot's stream."""
         async with running_players(self.players.values()):
             yield
-            for door in self._doors.values():
-                door.stop_waiting()
-        for door in self._doors.values():
-            if door.stream is not None:
-                door.stream.end()
+            for connection in self._connections.values():
+                connection.stop_waiting()
+        for connection in self._connections.values():
+            if connection.stream is not None:
+                connection.stream.end()
 
     async def admit(self, stream: Stream) -> None:
-        """Give a stream to the bot whose token it holds."""
-        door = self._doors.get(self._tokens.get(token_hash(stream.hello.token), -1))
-        if door is None:
+        """Attach a new stream to the bot whose token is in its hello, or else refuse it."""
+        connection = self._connections.get(self._tokens.get(token_hash(stream.hello.token), -1))
+        if connection is None:
             get_logger().debug("token refused", peer=stream.peer)
             why = "that token is not valid" if stream.hello.token else "a league needs a token"
             stream.end(Status.UNAUTHENTICATED, f"{why}; ask the organiser for one")
@@ -74,56 +76,60 @@ class RemoteBots:
             games = ", ".join(sorted(self._games))
             stream.end(Status.FAILED_PRECONDITION, f"a bot in this league must play {games}")
         else:
-            door.enter(stream)
-            log = get_logger().bind(bot=door.name)
+            connection.attach(stream)
+            log = get_logger().bind(bot=connection.name)
             log.info("connected", peer=stream.peer, absent=len(self.absent()))
             try:
                 await stream.ended.wait()
             finally:
-                log.info("left", why=stream.last_words or "its stream ended")
+                log.info("disconnected", why=stream.status_details or "its stream ended")
 
 
 class _Connection:
-    """One bot's streams, one after another."""
+    """One remote bot's current stream, which is replaced each time that the bot reconnects."""
 
     def __init__(self, name: str, settings: MatchSettings) -> None:
         self.name = name
         self.stream: Stream | None = None
         self._settings = settings
-        self._knocked = asyncio.Event()
-        self._has_paid = False
-        self._is_wanted = True
+        self._state_changed = asyncio.Event()
+        self._absence_penalised = False
+        self._should_wait = True
 
     @property
     def is_open(self) -> bool:
         return self.stream is not None and not self.stream.ended.is_set()
 
-    def enter(self, stream: Stream) -> None:
-        """The newer stream wins, since the older may be one whose network vanished."""
+    def attach(self, stream: Stream) -> None:
+        """Replace the current stream, which may be half-open after a network failure."""
         if self.stream is not None:
             self.stream.end(Status.ABORTED, "another connection has taken over with this token")
         self.stream = stream
-        self._knocked.set()
+        self._state_changed.set()
 
     def stop_waiting(self) -> None:
-        self._is_wanted = False
-        self._knocked.set()
+        self._should_wait = False
+        self._state_changed.set()
 
     async def session(self) -> Session:
-        """Wait for the bot. An absence costs it one match, and the others wait until it is back."""
-        seconds = float("inf") if self._has_paid else self._settings.reconnect_seconds
+        """Wait until the bot is connected, and return a new session.
+
+        The first wait of an absence times out after `reconnect_seconds`, which costs the bot one
+        match. Its other matches then wait without a limit until it reconnects.
+        """
+        seconds = float("inf") if self._absence_penalised else self._settings.reconnect_seconds
         try:
             async with time_limit(seconds):
                 while not self.is_open:
-                    if not self._is_wanted:
+                    if not self._should_wait:
                         raise TimeoutError
-                    self._knocked.clear()
-                    await self._knocked.wait()
+                    self._state_changed.clear()
+                    await self._state_changed.wait()
         except TimeoutError:
-            self._has_paid = True
+            self._absence_penalised = True
             raise SessionLostError(
-                Cause.DISCONNECTION, f"was not back within {seconds:g} s"
+                Cause.DISCONNECTION, f"did not reconnect within {seconds:g} s"
             ) from None
-        self._has_paid = False
+        self._absence_penalised = False
         assert self.stream is not None
         return Session(self.stream, self._settings)

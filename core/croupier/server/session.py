@@ -1,4 +1,4 @@
-"""One life of a bot, from its hello to the end of its stream."""
+"""A session with a bot, which lasts from its hello to the end of its stream."""
 
 from collections.abc import Callable
 from typing import TypeVar
@@ -15,7 +15,7 @@ T = TypeVar("T")
 
 
 class SessionLostError(Exception):
-    """The bot cannot go on without a new session."""
+    """The bot crashed, timed out or disconnected, and needs a new session to play on."""
 
     def __init__(self, cause: Cause, detail: str) -> None:
         super().__init__(detail)
@@ -24,31 +24,36 @@ class SessionLostError(Exception):
 
 
 class Session:
-    """A bot that has said hello."""
+    """Exchanges messages with a bot that has sent its hello, and enforces the time limit."""
 
     def __init__(
-        self, stream: Stream, settings: MatchSettings, if_lost: Status = Status.UNAVAILABLE
+        self, stream: Stream, settings: MatchSettings, drop_status: Status = Status.UNAVAILABLE
     ) -> None:
-        """`if_lost` is the status that tells the bot whether to dial again."""
+        """`drop` ends the stream with `drop_status`, which tells the bot whether to reconnect."""
         self.hello = stream.hello
         self.keeps_state = stream.hello.keeps_state
         self.encoder = Encoder(stream.hello, settings.move_seconds)
         self._stream = stream
         self._move_seconds = settings.move_seconds
-        self._if_lost = if_lost
+        self._drop_status = drop_status
 
     @property
     def is_alive(self) -> bool:
-        """Whether it may still answer."""
+        """Whether the bot may still answer."""
         return not self._stream.ended.is_set()
 
     async def exchange(
         self,
         outstanding: dict[int, T],
-        hear: Callable[[T, Answer], None],
+        on_answer: Callable[[T, Answer], None],
         thinking: ThinkingTime | None = None,
     ) -> None:
-        """Send what the encoder holds, and take each id out of `outstanding` as it is answered."""
+        """Send the encoder's response, and wait until every id in `outstanding` is answered.
+
+        Each answered item is removed from `outstanding` and passed to `on_answer`. The time limit
+        restarts with each message that answers at least one of them. Raises SessionLostError if the
+        time runs out or the stream ends.
+        """
         try:
             async with time_limit(self._move_seconds) as clock:
                 await self._stream.send(self.encoder.take())
@@ -56,33 +61,35 @@ class Session:
                     answers, before = await self._stream.answers(len(outstanding)), len(outstanding)
                     for answer in answers:
                         if (id := answer.id) in outstanding:
-                            hear(outstanding.pop(id), answer)
-                    if heard := before - len(outstanding):
+                            on_answer(outstanding.pop(id), answer)
+                    if answered := before - len(outstanding):
                         if thinking is not None:
-                            thinking.add(heard, clock.used())
+                            thinking.add(answered, clock.used())
                         clock.reset()
-                    self._stream.count(needed=heard, needless=max(len(answers), 1) - heard)
+                    self._stream.limit_rate(
+                        expected=answered, unexpected=max(len(answers), 1) - answered
+                    )
         except TimeoutError:
             if not self.is_alive:
-                raise await self.loss() from None
+                raise await self.diagnose_loss() from None
             raise SessionLostError(
                 Cause.TIMEOUT, f"no answer within {self._move_seconds:g} s"
             ) from None
         except StreamEndedError as ended:
-            raise await self.loss(str(ended)) from None
+            raise await self.diagnose_loss(str(ended)) from None
 
-    async def loss(self, how: str = "closed its stream") -> SessionLostError:
-        """Say why it is not alive."""
-        return SessionLostError(Cause.DISCONNECTION, how)
+    async def diagnose_loss(self, detail: str = "closed its stream") -> SessionLostError:
+        """Return the error that says why the session has ended."""
+        return SessionLostError(Cause.DISCONNECTION, detail)
 
-    def explain(self, error: str) -> str:
-        """Add to a bot's own error what the host knows of its cause."""
+    def annotate_error(self, error: str) -> str:
+        """Return an error that the bot reported, with anything that the host knows of its cause."""
         return error
 
-    async def dismiss(self) -> None:
-        """Tell the bot that there is no more to play."""
+    async def close(self) -> None:
+        """End the stream normally, which tells the bot that there is no more to play."""
         self._stream.end()
 
     def drop(self, why: str) -> None:
-        """Be rid of it at once."""
-        self._stream.end(self._if_lost, why)
+        """Abort the session at once, and send `why` to the bot with the error status."""
+        self._stream.end(self._drop_status, why)

@@ -1,4 +1,4 @@
-"""One bot's connection."""
+"""The host's end of one bot's gRPC stream, with protection against floods of messages."""
 
 import asyncio
 import time
@@ -13,32 +13,37 @@ from croupier.v1.service_pb2 import Answer, Hello, PlayRequest
 
 Status = grpc.StatusCode
 
-MAX_NEEDLESS, NEEDLESS_A_SECOND = 500, 100
+MAX_UNEXPECTED, UNEXPECTED_PER_SECOND = 500, 100
 
 
 class StreamEndedError(Exception):
-    """The bot can no longer be reached. The message says how that came about."""
+    """The stream has ended, and the bot can no longer be reached. The message says why."""
 
 
 class Stream:
-    """Nothing is read until it is wanted, so a flood fills no memory."""
+    """One bidirectional call of the Play method.
+
+    A message is read only when it is wanted, so gRPC's flow control holds back a bot that floods
+    the stream, and the flood fills none of the host's memory.
+    """
 
     def __init__(self, context: Any) -> None:
         self.hello = Hello()
         self.peer: str = context.peer()
         self.ended = asyncio.Event()
         self.status = Status.OK
-        self.last_words = ""
+        self.status_details = ""
         self._context = context
-        self._allowance = float(MAX_NEEDLESS)
-        self._allowed_at = time.monotonic()
+        self._allowance = float(MAX_UNEXPECTED)
+        self._refilled_at = time.monotonic()
 
-    def end(self, status: Status = Status.OK, words: str = "") -> None:
+    def end(self, status: Status = Status.OK, details: str = "") -> None:
         """Close the stream with a status, unless it is closed already."""
         if not self.ended.is_set():
-            # They travel in a header, as three bytes for each odd one, and clients take 8 KiB.
-            cut = printable(words, 1000).encode()[:2000]
-            self.status, self.last_words = status, cut.decode(errors="ignore")
+            # The details are sent in an HTTP/2 trailer, where percent-encoding can triple their
+            # size, and clients accept only 8 KiB of metadata.
+            truncated = printable(details, 1000).encode()[:2000]
+            self.status, self.status_details = status, truncated.decode(errors="ignore")
             self.ended.set()
 
     async def send(self, response: bytes) -> None:
@@ -58,25 +63,32 @@ class Stream:
         except (grpc.aio.BaseError, grpc.RpcError) as error:
             raise StreamEndedError("closed its stream") from error
         except DecodeError:
-            how = "sent bytes that are not a PlayRequest"
-            raise self._refusal(Status.INVALID_ARGUMENT, how) from None
+            reason = "sent bytes that are not a PlayRequest"
+            raise self._refuse(Status.INVALID_ARGUMENT, reason) from None
 
     async def answers(self, outstanding: int) -> Sequence[Answer]:
-        """Wait for one message of answers, and refuse unread one that holds far too many."""
+        """Wait for one message of answers. If it holds far too many, refuse it unprocessed."""
         answers = (await self.receive()).answers
-        if len(answers) > 2 * outstanding + MAX_NEEDLESS:
-            self.count(needed=0, needless=len(answers))
+        if len(answers) > 2 * outstanding + MAX_UNEXPECTED:
+            self.limit_rate(expected=0, unexpected=len(answers))
         return answers
 
-    def count(self, needed: int, needless: int) -> None:
-        """End a flood. Each answer that was needed earns one that is not, and so does time."""
-        now = time.monotonic()
-        earned = (now - self._allowed_at) * NEEDLESS_A_SECOND
-        self._allowance = min(self._allowance + earned, MAX_NEEDLESS) + needed - needless
-        self._allowed_at = now
-        if self._allowance < 0:
-            raise self._refusal(Status.RESOURCE_EXHAUSTED, "sent a flood of needless messages")
+    def limit_rate(self, expected: int, unexpected: int) -> None:
+        """Rate-limit unexpected answers with a token bucket, and end the stream if it runs out.
 
-    def _refusal(self, status: Status, how: str) -> StreamEndedError:
-        self.end(status, f"the bot {how}")
-        return StreamEndedError(how)
+        Each unexpected answer costs one token. The bucket refills at a steady rate, and by one
+        token for each expected answer.
+        """
+        now = time.monotonic()
+        refill = (now - self._refilled_at) * UNEXPECTED_PER_SECOND
+        self._allowance = min(self._allowance + refill, MAX_UNEXPECTED) + expected - unexpected
+        self._refilled_at = now
+        if self._allowance < 0:
+            raise self._refuse(
+                Status.RESOURCE_EXHAUSTED,
+                "sent a flood of messages that answer no outstanding turn",
+            )
+
+    def _refuse(self, status: Status, reason: str) -> StreamEndedError:
+        self.end(status, f"the bot {reason}")
+        return StreamEndedError(reason)

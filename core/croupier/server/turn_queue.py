@@ -10,25 +10,25 @@ PendingTurn: TypeAlias = tuple[Match, Turn]
 
 
 class TurnQueue:
-    """Gives the earliest match first. A match waits on one turn at a time."""
+    """A priority queue of turns, lowest match number first. It holds one turn for each match."""
 
     def __init__(self) -> None:
         self._numbers: list[int] = []  # A heap.
-        self._questions: dict[int, PendingTurn] = {}
+        self._turns: dict[int, PendingTurn] = {}
 
     def __len__(self) -> int:
-        return len(self._questions)
+        return len(self._turns)
 
     def add(self, match: Match, turn: Turn) -> None:
-        """Add a turn. A match that was dealt afresh takes the place of the one called off."""
+        """Add a turn. A restarted match replaces the cancelled one that has the same number."""
         if not match.void:
-            self._questions[match.number] = match, turn
+            self._turns[match.number] = match, turn
             heapq.heappush(self._numbers, match.number)
 
     def take(self) -> PendingTurn | None:
-        """Remove and return the next turn, passing over those of matches that were called off."""
+        """Remove and return the next turn, or None. The turns of void matches are skipped."""
         while self._numbers:
-            question = self._questions.pop(heapq.heappop(self._numbers), None)
-            if question and not question[0].void:
-                return question
+            pending = self._turns.pop(heapq.heappop(self._numbers), None)
+            if pending and not pending[0].void:
+                return pending
         return None

@@ -70,7 +70,7 @@ def test_two_faults_in_one_match_each_have_their_own_cause(play, bot):
     ("manner", "cause", "detail"),
     [
         ("garbage", Cause.DISCONNECTION, "sent bytes that are not a PlayRequest"),
-        ("unknown-id", Cause.ILLEGAL, "answered id 9999, which is no action's"),
+        ("unknown-id", Cause.ILLEGAL, "answered id 9999, which is not an action"),
         ("blank", Cause.ILLEGAL, "answered with no action"),
         ("chatter", Cause.TIMEOUT, "no answer within 2 s"),
         ("wrong-token", Cause.CRASH, "exited with code 1 at start: UNAUTHENTICATED"),
@@ -167,4 +167,6 @@ def test_hanging_on_an_outcome_costs_one_restart_and_no_match(play, write):
     )
     played = play("pennies", ["bot.py", first], matches=30, move_seconds=1)
     assert faults(played) == []
-    assert played.incidents == [(0, Cause.TIMEOUT, "no answer within 1 s on hearing an outcome")]
+    assert played.incidents == [
+        (0, Cause.TIMEOUT, "no answer within 1 s while handling an outcome")
+    ]

@@ -83,7 +83,7 @@ def test_each_limit_has_a_clear_status(server, dial):
     silent = dial(server, greet=False)
     assert dial(server, name="x" * 101).refusal() == (
         "INVALID_ARGUMENT",
-        "a name may have 100 characters",
+        "a name may have at most 100 characters",
     )
     rude = dial(server, greet=False)
     rude.send(Answer(id=1))
@@ -214,9 +214,9 @@ def test_an_idle_bot_that_pings_stays_and_one_whose_network_vanished_is_noticed(
             threading.Thread(target=carry, args=ends, daemon=True).start()
         wait_until(lambda: server.log().count("] connected") == 2)
         cut.set()
-        wait_until(lambda: "left bot=vanishing" in server.log())
+        wait_until(lambda: "disconnected bot=vanishing" in server.log())
         time.sleep(25)  # gRPC would end the idle one after three pings that it did not want.
-    assert "left bot=idle" not in server.log()
+    assert "disconnected bot=idle" not in server.log()
 
 
 def test_a_long_refusal_in_any_script_fits_in_a_header(server, dial):

@@ -114,7 +114,7 @@ def test_a_bot_that_fails_only_among_other_matches_is_caught(croupier, write):
 def test_a_bot_that_fails_on_hearing_an_outcome_is_caught(croupier, write, code, detail):
     write("bot.py", f"{HOLD}def finish(outcome): {code}")
     told = croupier("check", "bot", "bot.py", *TWO, code=1).stdout
-    assert f"crash: {detail} on hearing an outcome" in told
+    assert f"crash: {detail} while handling an outcome" in told
 
 
 @pytest.mark.parametrize(

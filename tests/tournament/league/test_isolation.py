@@ -132,7 +132,7 @@ def test_only_a_build_gets_the_network_and_it_gets_no_password(admitted, write, 
     ("hog", "told"),
     [
         ("x = b'x' * 200 * 2**20", "was stopped for using more than 128 MB of memory"),
-        ("x = bytes(2**30)", "(its memory is capped at 128 MB)"),
+        ("x = bytes(2**30)", "(its memory is limited to 128 MB)"),
         ("any(not os.fork() for _ in range(4)); x = b'x' * 50 * 2**20", "128 MB of memory"),
         ("os.system('for n in $(seq 80); do (setsid sleep 60 &); done')", "than 64 processes"),
         ("open(os.environ['TMPDIR'] + '/x', 'wb').writelines([bytes(2**20)] * 300)", "256 MB"),

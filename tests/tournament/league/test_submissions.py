@@ -81,9 +81,9 @@ def test_every_kind_plays_and_every_failure_has_its_reason(croupier, league, wri
     assert {each["bot"]: each["reason"].partition(";")[0] for each in result["absent"]} == {
         "essay": "could not be read: there is no bot.py or bot.toml",
         "link": "could not be read: it is a link",
-        "slow": "did not build: `sleep 600` was not done within 3 s",
+        "slow": "did not build: `sleep 600` did not finish within 3 s",
         "syntax": "exited with code 1 at start: SyntaxError: expected ':' (syntax.py, line 1)",
-        "torn": "could not be read: it is not a sound zip file (File is not a zip file)",
+        "torn": "could not be read: it is not a valid zip file (File is not a zip file)",
         "typo": "could not be read: bot.toml, line 1: unknown key `rnu`",
     }
     assert not Path("built/My Bot/main.py").exists()

@@ -227,4 +227,4 @@ def test_an_error_that_comes_of_a_cap_names_it(croupier, league, write):
     write("bot.py", "def choose(turn):\n    return bytearray(2**32)")
     croupier("league", "run", league({"a": "bot.py", "b": "random"}, memory_mb=200))
     details = {fault["detail"] for line in croupier.exported() for fault in line.get("faults", ())}
-    assert details == {"MemoryError (bot.py, line 2) (its memory is capped at 200 MB)"}
+    assert details == {"MemoryError (bot.py, line 2) (its memory is limited to 200 MB)"}

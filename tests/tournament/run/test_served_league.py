@@ -107,7 +107,7 @@ def test_a_long_absence_costs_one_match_and_the_others_wait(
     bot = dial(server, token=server.tokens["ada"], turns_at_once=50)
     bot.next_turns()
     bot.call.cancel()
-    wait_until(lambda: "was not back within 0.05 s" in server.log())
+    wait_until(lambda: "did not reconnect within 0.05 s" in server.log())
     assert croupier.json("league", "standings", "league.db")["matches"] == 1
     dial(server, token=server.tokens["ada"]).play()
     assert (server.wait(), faults(croupier)) == (0, [("ada", "disconnection")])
@@ -150,7 +150,7 @@ def test_a_bot_that_hangs_and_so_stays_away_is_blamed_for_its_time(
     bots = {"lin": {"remote": True}, "staff": "random"}
     server = serve(league(bots, [{"id": "pig"}], move_seconds=0.3, reconnect_seconds=0.1))
     dial(server, token=server.tokens["lin"], turns_at_once=10)
-    wait_until(lambda: "not back" in server.log())
+    wait_until(lambda: "did not reconnect" in server.log())
     assert {fault["cause"] for line in croupier.exported() for fault in line["faults"]} == {
         "timeout"
     }
