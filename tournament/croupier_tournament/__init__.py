@@ -1,6 +1,7 @@
-"""Leagues, their databases, standings, replays and the lab. A plugin that knows no game.
+"""Leagues, their databases and standings, stored replays, duels and balance reports.
 
-The names in `__all__` are its public Python API. Every other module and name is private.
+This package is a Croupier plugin, and it depends on no particular game. The names in `__all__` are
+its public Python API. Every other module and name is private.
 """
 
 from importlib import import_module

@@ -1,4 +1,7 @@
-"""What `croupier_tournament` exports. Each result is what the command prints with `--json`."""
+"""The public functions of `croupier_tournament`.
+
+All but `read_replays` return the document that the matching command prints with `--json`.
+"""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -17,9 +20,7 @@ from croupier_tournament.lab.duel import DuelOptions, open_duel
 from croupier_tournament.league.load import load_league
 from croupier_tournament.run import league_runner
 from croupier_tournament.standings.summary import read_standings as read_standings
-from croupier_tournament.store.paths import (
-    default_database,
-)
+from croupier_tournament.store.paths import default_database
 from croupier_tournament.store.queries import Store
 from croupier_tournament.store.replays import ReplayReader
 
@@ -33,10 +34,26 @@ def run_duel(
     host: Host | None = None,
     **options: Any,
 ) -> dict[str, Any]:
-    """Find out which of two bots is better.
+    """Play two bots against each other, and report which is better, like `croupier duel`.
 
-    The options are those of `croupier duel`: `matches`, `max_matches`, `margin`, `field`,
-    `keep_luck`, `sandbox`, `seed`, `db` and `move_seconds`. Pass a `host` that has plugin files.
+    `game` is a game's id or a Ruleset. A bot is anything that the command accepts, such as a name
+    or a path, or else a `choose` function or a class, which runs in this process with no time
+    limit. Pass a `host` if the game or a bot comes from a plugin file.
+
+    The options are those of the command: `matches`, `max_matches`, `margin`, `field`, `keep_luck`,
+    `sandbox`, `seed`, `db` and `move_seconds`. Unless `matches` is given, the duel stops as soon as
+    it has a verdict, or at `max_matches`.
+
+    The result is the document that `croupier duel --json` prints. Bad input raises InputError.
+
+    >>> def timid(turn):
+    ...     return "hold"
+    >>> duel = run_duel("pig", "baseline", timid, seed="example")
+    >>> duel["verdict"]
+    'first'
+    >>> low, high = duel["win_share_interval"]  # The first bot's.
+    >>> 0.5 < low < high
+    True
     """
     host = host or Host()
     with open_duel(host, _ruleset(host, game), first, second, DuelOptions(**options)) as duel:
@@ -54,7 +71,23 @@ def run_balance(
     move_seconds: float = MatchSettings.move_seconds,
     host: Host | None = None,
 ) -> dict[str, Any]:
-    """Measure a ruleset, beside its game without the house rules."""
+    """Measure how a ruleset plays with one bot in every seat, like `croupier balance`.
+
+    `game` is a game's id or a Ruleset. The default `bot` is the first of `baseline`, `search` and
+    `random` that can play the ruleset, and the default number of `matches` depends on the bot. A
+    `seed` makes the dice repeatable. Pass a `host` if the game, a house rule or the bot comes from
+    a plugin file.
+
+    The result is the document that `croupier balance --json` prints. Its `plain` holds the same
+    measures for the game without the house rules, or None if the ruleset has no house rules. Bad
+    input raises InputError.
+
+    >>> from croupier import Host
+    >>> ruleset = Host().ruleset("pig", rules=["one-die"])
+    >>> balance = run_balance(ruleset, matches=200, seed="example")
+    >>> balance["bot"], balance["rules"], balance["plain"]["rules"]
+    ('baseline', ['one-die'], [])
+    """
     host = host or Host()
     balance = Balance(
         host, _ruleset(host, game), Secret.new(seed), settings_with_clock(move_seconds)
@@ -67,17 +100,49 @@ def run_balance(
 def run_league(
     file: str | Path, db: str | Path | None = None, *, host: Host | None = None
 ) -> dict[str, Any]:
-    """Start a league or carry on with it, and return its standings.
+    """Start or resume the league in a TOML file, like `croupier league run`.
 
-    The database defaults to the file's name with `.db`, in the current folder.
+    Only the matches that are missing from the database `db` are played. It defaults to the file's
+    name with the suffix `.db`, in the current folder. The league's plugin files are added to
+    `host`, if one is given.
+
+    The result is that of `read_standings`, except that `played` and `seconds` give the number of
+    matches that this call played and the time that they took. Bad input raises InputError, and so
+    does a league with remote bots, which needs `croupier serve`.
+
+    >>> import pathlib, tempfile
+    >>> text = '''
+    ... meetings = 20
+    ... [[game]]
+    ... id = "pig"
+    ... [[bot]]
+    ... use = "hold-at:limit=10|20"
+    ... '''
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     file, db = pathlib.Path(folder, "friendly.toml"), pathlib.Path(folder, "friendly.db")
+    ...     _ = file.write_text(text)
+    ...     run_league(file, db)["played"], run_league(file, db)["played"]
+    (20, 0)
     """
     host, path = host or Host(), Path(db or default_database(Path(file)))
-    work = league_runner.run_league(load_league(Path(file), host), host, path)
-    return read_standings(path) | work._asdict()
+    summary = league_runner.run_league(load_league(Path(file), host), host, path)
+    return read_standings(path) | summary._asdict()
 
 
 def read_replays(db: str | Path) -> Iterator[Replay]:
-    """Yield the stored matches of a league or a duel, in order."""
+    """Yield a Replay for each match in the database of a league or a duel, in order of number.
+
+    This includes void matches, and those of bots that have since changed or left. No game's code is
+    run. Iterating raises InputError if the file is missing or damaged.
+
+    >>> import pathlib, tempfile
+    >>> from croupier_tournament import run_duel
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     db = pathlib.Path(folder, "duel.db")
+    ...     _ = run_duel("pig", "baseline", "random", matches=2, db=db)
+    ...     [(replay.match, list(replay.bots)) for replay in read_replays(db)]
+    [(1, ['baseline', 'random']), (2, ['random', 'baseline'])]
+    """
     with Store.reading(Path(db)) as store:
         reader = ReplayReader(store)
         for row in reader.rows(None):

@@ -7,7 +7,7 @@ from croupier_tournament.cli import check, lab, league, play, replay, review, se
 
 @hookimpl
 def register_commands() -> dict[str, Command]:
-    """Bring the commands that play matches or read them back."""
+    """Register the commands that play matches or read stored ones."""
     commands: dict[str, Command] = {
         "play": play.play,
         "serve": serve.serve,

@@ -80,7 +80,7 @@ def test_nothing_is_overwritten_or_left_half_written(croupier, league, write):
         resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, 100_000))
 
     croupier("league", "run", league({"a": "random", "b": "random"}, meetings=400))
-    assert "make room" in croupier(*HAND_BACK, code=2, preexec_fn=limit_file_size).stderr
+    assert "free disk space" in croupier(*HAND_BACK, code=2, preexec_fn=limit_file_size).stderr
     assert list(Path("back").iterdir()) == []
     mine = write("back/marks.txt", "mine")
     assert "name a new or empty folder" in croupier.refusal(*HAND_BACK)

@@ -167,7 +167,7 @@ def test_a_schedule_that_was_bent_to_fit_a_deal_is_caught(run):
     sql("DELETE FROM rounds WHERE first_deal = 1 AND rotation = 2")
     sql("DELETE FROM matches WHERE id < 21")
     sql("UPDATE rounds SET first_deal = 1 WHERE rotation = 2")
-    with pytest.raises(DamagedReplayError, match="not its table's"):
+    with pytest.raises(DamagedReplayError, match="the deal of a different table"):
         exported()
 
 

@@ -133,5 +133,5 @@ def test_the_standings_call_that_gap_clear_four_times_in_five(scheduler):
     for _ in range(200):
         winners = (bounds < random.random((len(tables), 1))).sum(axis=1, keepdims=True)
         wins = Wins(tables, np.arange(scheduler.seats) == winners, np.arange(len(tables)))
-        clear += fit(wins, np.ones(scheduler.bots, bool)).clear()[0, 1]
+        clear += fit(wins, np.ones(scheduler.bots, bool)).significantly_above()[0, 1]
     assert 0.71 < clear / 200 < 0.89

@@ -2,7 +2,13 @@ import choix
 import numpy as np
 import pytest
 
-from croupier_tournament.standings.ratings import ELO, Wins, fit, share_interval, worth_of_matches
+from croupier_tournament.standings.ratings import (
+    ELO,
+    Wins,
+    effective_sample_sizes,
+    fit,
+    share_interval,
+)
 
 WIN, LOSS, TIE = [1, 0], [0, 1], [1, 1]
 
@@ -87,10 +93,10 @@ def test_intervals_cover_the_truth_and_equal_bots_are_seldom_told_apart(luck):
 
         ratings = rate(wins)
         shares = np.bincount(tables[wins.firsts]) / np.bincount(tables.ravel())
-        worth = worth_of_matches(wins, shares)
+        worth = effective_sample_sizes(wins, shares)
         ratings_covered += sum(low < 0 < high for low, high in map(ratings.interval, range(bots)))
         shares_covered += sum(a < 1 / 3 < b for a, b in map(share_interval, shares * worth, worth))
-        told_apart += ratings.clear().any()
+        told_apart += ratings.significantly_above().any()
     assert 0.93 < ratings_covered / (leagues * bots) < 0.97
     assert 0.93 < shares_covered / (leagues * bots) < 0.97
     assert told_apart / leagues < 0.075
@@ -100,7 +106,7 @@ def test_intervals_cover_the_truth_and_equal_bots_are_seldom_told_apart(luck):
 def test_an_unbeaten_bot_is_finite_and_clear_only_after_enough_matches(wins, clear):
     ratings = rate(fresh(in_every_rotation([0, 1], WIN, wins)))
     assert np.isfinite(ratings.interval(0)).all()
-    assert ratings.clear().tolist() == [[False, clear], [False, False]]
+    assert ratings.significantly_above().tolist() == [[False, clear], [False, False]]
 
 
 def test_wilsons_interval():
@@ -110,4 +116,4 @@ def test_wilsons_interval():
 
 def test_fresh_deals_without_ties_are_worth_their_number():
     wins = fresh([([0, 1], WIN, 30), ([0, 1], LOSS, 10)])
-    assert worth_of_matches(wins, np.array([0.75, 0.25])) == pytest.approx([40, 40])
+    assert effective_sample_sizes(wins, np.array([0.75, 0.25])) == pytest.approx([40, 40])

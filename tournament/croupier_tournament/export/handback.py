@@ -1,4 +1,4 @@
-"""A folder for each bot, with only what is its own."""
+"""`croupier league handback`: a folder for each bot, with its own results, replays and log."""
 
 import os
 import re
@@ -22,22 +22,25 @@ from croupier_tournament.store.replays import ReplayReader
 
 _FAULT_COLUMNS = ("match", "ruleset", "seat", "step", "cause", "detail")
 _MATCHES_AT_ONCE = 2000
-_TAKEN_BY_WINDOWS = re.compile(r"(?i)con|prn|aux|nul|(com|lpt)\d")
+_RESERVED_BY_WINDOWS = re.compile(r"(?i)con|prn|aux|nul|(com|lpt)\d")
 
 
 def hand_back(store: Store, out: Path) -> dict[str, str]:
-    """Fill a new or empty folder, wholly or not at all. Return the bots' folders by name."""
+    """Write a folder for each bot into `out`, and return the folders' names by bot.
+
+    `out` must be new or empty. The folders are moved into it only once all of them are written.
+    """
     league = standings(store)
     names = _folder_names(league["thinking"])
-    with _filling(out) as draft:
+    with _staging(out) as draft:
         folders = {bot: draft / os.fsdecode(name.encode()) for bot, name in names.items()}
         for folder in folders.values():
             folder.mkdir()
             (folder / "replays.jsonl").touch()
         faults = _write_replays(store, folders, league["matches"])
         for bot, folder in folders.items():
-            unblamed = [each for each in league["incidents"] if each["bot"] == bot]
-            rows = faults[bot] + [each for each in unblamed for _ in range(each["times"])]
+            incidents = [each for each in league["incidents"] if each["bot"] == bot]
+            rows = faults[bot] + [each for each in incidents for _ in range(each["times"])]
             (folder / "faults.csv").write_bytes(as_csv(_FAULT_COLUMNS, rows))
             (folder / "standings.csv").write_bytes(standings_csv(_own_standings(league, bot)))
             with suppress(FileNotFoundError):
@@ -48,7 +51,7 @@ def hand_back(store: Store, out: Path) -> dict[str, str]:
 def _write_replays(
     store: Store, folders: dict[str, Path], total: int
 ) -> defaultdict[str, list[Document]]:
-    """Give each bot the matches that count, and return its faults in them."""
+    """Write each bot's matches that count to its folder, and return its faults in them."""
     reader, anonymous = ReplayReader(store), store.settings()["anonymous"]
     titles = {id: str(each.info) for id, each in reader.rulesets.items()}
     faults: defaultdict[str, list[Document]] = defaultdict(list)
@@ -74,7 +77,11 @@ def _write_replays(
 
 
 def _append(lines: dict[Path, list[str]]) -> None:
-    """A league may have more bots than a process may have open files."""
+    """Append the buffered lines to each folder's replays, and empty the buffer.
+
+    Files are opened one at a time, because a league may have more bots than the limit on open
+    files.
+    """
     while lines:
         folder, pending = lines.popitem()
         with (folder / "replays.jsonl").open("a", encoding="utf-8") as file:
@@ -82,15 +89,21 @@ def _append(lines: dict[Path, list[str]]) -> None:
 
 
 def _for_seat(replay: Replay, seat: int, *, anonymous: bool) -> Replay:
-    """The detail of another bot's fault can quote its code."""
+    """Return a replay as the author of one seat's bot may see it.
+
+    The details of other bots' faults are removed, because they can quote those bots' code. In an
+    anonymous league, the other bots' names are replaced too.
+    """
     faults = [each if each.seat == seat else each._replace(detail="") for each in replay.faults]
     bots = [bot if at == seat or not anonymous else "rival" for at, bot in enumerate(replay.bots)]
     return replace(replay, faults=faults, bots=bots)
 
 
 def _own_standings(league: Document, bot: str) -> Document:
-    def own(table: Document) -> Document:
-        return {**table, "standings": [row for row in table["standings"] if row["bot"] == bot]}
+    """Return the standings with only this bot's rows and thinking time."""
+
+    def own(section: Document) -> Document:
+        return {**section, "standings": [row for row in section["standings"] if row["bot"] == bot]}
 
     return {
         **league,
@@ -101,11 +114,14 @@ def _own_standings(league: Document, bot: str) -> Document:
 
 
 def _folder_names(bots: Iterable[str]) -> dict[str, str]:
-    """Keep each name as far as every file system can. One that needs no change is given first."""
+    """Give each bot a distinct folder name that is valid on every file system.
+
+    Names are changed as little as possible. In a clash, a name that needed no change has priority.
+    """
 
     def safe(bot: str) -> str:
         name = re.sub(r"[^\w ,=()+-]", "_", bot)[:60].strip()
-        return f"_{name}" if not name or _TAKEN_BY_WINDOWS.fullmatch(name) else name
+        return f"_{name}" if not name or _RESERVED_BY_WINDOWS.fullmatch(name) else name
 
     names, taken = {}, set()
     for bot in sorted(bots, key=lambda bot: (safe(bot) != bot, bot)):
@@ -119,7 +135,8 @@ def _folder_names(bots: Iterable[str]) -> dict[str, str]:
 
 
 @contextmanager
-def _filling(out: Path) -> Iterator[Path]:
+def _staging(out: Path) -> Iterator[Path]:
+    """Yield a temporary folder, whose contents are moved into `out` if the body succeeds."""
     try:
         if os.path.lexists(out) and (not out.is_dir() or any(out.iterdir())):
             raise InputError(f"{out} is already there; name a new or empty folder")
@@ -130,4 +147,7 @@ def _filling(out: Path) -> Iterator[Path]:
                 folder.rename(out / folder.name)
     except OSError as error:
         reason = (error.strerror or str(error)).lower()
-        raise InputError(f"{out}: {reason}; make room there, or name another folder") from error
+        raise InputError(
+            f"{out}: {reason}; check its permissions and the free disk space,"
+            " or name another folder"
+        ) from error

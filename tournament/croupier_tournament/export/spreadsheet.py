@@ -1,4 +1,4 @@
-"""CSV that a spreadsheet opens as it was meant."""
+"""Writing CSV that spreadsheets open correctly and safely."""
 
 import csv
 import io
@@ -10,7 +10,8 @@ from croupier.engine.faults import Cause
 from croupier.text import printable
 from croupier_tournament.standings.document import WITHOUT_LUCK, Document, ruleset_title
 
-# Where lists are separated by semicolons, a spreadsheet begins a new cell after each.
+# To prevent CSV injection, a `'` goes in front of anything that could start a formula. That
+# includes text after a semicolon, where spreadsheets in some locales begin a new cell.
 _BEFORE_A_FORMULA = re.compile(r'(?:^|(?<=;))(?=[\s"]*[=+\-@])')
 
 _COLUMNS = (
@@ -22,7 +23,7 @@ _COLUMNS = (
 
 
 def as_csv(columns: Sequence[str], rows: Iterable[Mapping[str, object]]) -> bytes:
-    """Write UTF-8 with the byte-order mark that Excel needs. No text in it is a formula."""
+    """Return CSV in UTF-8, with the byte-order mark that Excel needs, and formulas escaped."""
     text = io.StringIO()
     writer = csv.writer(text)
     writer.writerow(columns)
@@ -37,18 +38,21 @@ def _cell(value: object) -> object:
 
 
 def standings_csv(league: Document) -> bytes:
-    """Write a row for every bot in every table, even for one that did not play."""
+    """Return the standings as CSV, with a row for every bot in each ruleset and overall.
+
+    A bot that did not play still gets its row, with the reason in `note`.
+    """
     rows = list(_rows(league))
     luck = [WITHOUT_LUCK, f"{WITHOUT_LUCK}_low", f"{WITHOUT_LUCK}_high"]
     return as_csv([*_COLUMNS, *(luck if any(WITHOUT_LUCK in row for row in rows) else ())], rows)
 
 
 def _rows(league: Document) -> Iterator[dict[str, Any]]:
-    tables = [(ruleset_title(game), game["standings"]) for game in league["games"]]
+    sections = [(ruleset_title(game), game["standings"]) for game in league["games"]]
     if league["overall"]:
-        tables.append(("overall", league["overall"]["standings"]))
+        sections.append(("overall", league["overall"]["standings"]))
     reasons = {each["bot"]: each["reason"] for each in league["absent"]}
-    for ruleset, standings in tables:
+    for ruleset, standings in sections:
         for bot in standings:
             yield {"ruleset": ruleset} | _flattened(bot, league["thinking"][bot["bot"]])
         for name in sorted(league["thinking"].keys() - {bot["bot"] for bot in standings}):

@@ -1,1 +1,1 @@
-"""From a league file to admitted bots and a stored schedule, ready for play."""
+"""Getting a league ready to play: reading its file, preparing its bots, storing its schedule."""

@@ -1,4 +1,4 @@
-"""The league file, and what may be in it."""
+"""The schema of a league's TOML file, as pydantic models. docs/leagues.md explains each key."""
 
 import unicodedata
 from typing import Annotated, Any, Self, TypeAlias
@@ -12,7 +12,7 @@ from croupier.match.settings import MAX_SECONDS, MIN_SECONDS, MatchSettings
 from croupier.text import printable
 
 
-def _not_a_flag(value: object) -> object:
+def _reject_boolean(value: object) -> object:
     if isinstance(value, bool):
         raise ValueError(f"expected a number, not {str(value).lower()}")
     return value
@@ -33,8 +33,8 @@ def _one_line(name: str) -> str:
 
 
 _Name = Annotated[str, Field(min_length=1, max_length=100), AfterValidator(_one_line)]
-_Count = Annotated[int, Field(ge=1, le=10_000_000), BeforeValidator(_not_a_flag)]
-_Seconds = Annotated[float, Field(ge=MIN_SECONDS, le=MAX_SECONDS), BeforeValidator(_not_a_flag)]
+_Count = Annotated[int, Field(ge=1, le=10_000_000), BeforeValidator(_reject_boolean)]
+_Seconds = Annotated[float, Field(ge=MIN_SECONDS, le=MAX_SECONDS), BeforeValidator(_reject_boolean)]
 
 
 class GameSection(Section):
@@ -61,7 +61,7 @@ class BotSection(Section):
     def _is_one_kind(self) -> Self:
         if self.remote:
             if self.name is None or self.model_fields_set != {"name", "remote"}:
-                raise ValueError("a remote bot has a `name` and nothing else")
+                raise ValueError("a remote bot needs a `name`, and may have no other key")
             return self
         if (self.use is None) == (self.run is None):
             raise ValueError('a bot needs one of `use` and `run`, such as `use = "random"`')
@@ -77,7 +77,7 @@ class BotSection(Section):
 
 
 class LeagueKeys(Section):
-    """The whole file."""
+    """The top-level keys of the file."""
 
     name: _Name | None = None
     meetings: _Count = 100

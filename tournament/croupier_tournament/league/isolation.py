@@ -1,4 +1,7 @@
-"""Taking a league's launched bots out of their authors' hands: copied, built and confined."""
+"""Isolating a league's launched bots: each is copied, built, and confined to a sandbox.
+
+Running from a copy means that later changes to the author's files cannot affect a run.
+"""
 
 import os
 import tempfile
@@ -32,15 +35,16 @@ from croupier_tournament.store.paths import (
 def league_builder(league: League, database: Path | None) -> Iterator[Builder]:
     """Yield the function that copies, builds and confines this league's launched bots.
 
-    The copies are kept beside the database or, without one, for as long as the body runs.
+    The build cache is kept beside the database. Without one, it is deleted when the body ends.
     """
-    with _folder_for_copies(database) as folder:
+    with _cache_folder(database) as folder:
         yield partial(_build_copies, league, database or default_database(league.path), folder)
 
 
 def _build_copies(
     league: League, database: Path, folder: Path, bots: Sequence[LaunchedBot], output: OutputSink
 ) -> list[Built]:
+    """Copy and build each bot. The league's files and the bots' sources are hidden from it."""
     if bots:
         check_can_launch()
     sandbox = (bool(bots) or league.needs_sandbox) and _has_sandbox(league)
@@ -48,15 +52,15 @@ def _build_copies(
         return []
     private = {path.resolve() for path in (league.path, *all_paths(database))}
     sources = set(filter(None, map(own_path, league.bots))) | league.confinement.hidden
-    around = {Path(tempfile.gettempdir()).resolve(), *(path.parent for path in private)}
-    hidden = frozenset(private | sources | around)
+    enclosing = {Path(tempfile.gettempdir()).resolve(), *(path.parent for path in private)}
+    hidden = frozenset(private | sources | enclosing)
     built = []
     with _exclusive(folder):
         cache = BuildCache(folder)
         for bot in bots:
-            asked = bot.confinement or league.confinement
-            shown = tuple(path for path in asked.toolchains if path.resolve() not in private)
-            confinement = replace(asked, sandbox=sandbox, toolchains=shown, hidden=hidden)
+            requested = bot.confinement or league.confinement
+            shown = tuple(path for path in requested.toolchains if path.resolve() not in private)
+            confinement = replace(requested, sandbox=sandbox, toolchains=shown, hidden=hidden)
             files = _OwnFiles(bot, private, sources)
             copy, failure = cache.take(
                 replace(bot, confinement=confinement),
@@ -64,12 +68,12 @@ def _build_copies(
                 files.leaves_out,
                 files.counts,
             )
-            built.append(Built(_with_games_spelt_out(copy, league), failure))
+            built.append(Built(_with_game_ids(copy, league), failure))
     return built
 
 
-def _with_games_spelt_out(bot: LaunchedBot, league: League) -> LaunchedBot:
-    """Read `Liar's Dice` in a bot.toml as the league's `liars-dice`."""
+def _with_game_ids(bot: LaunchedBot, league: League) -> LaunchedBot:
+    """Replace a game as typed in a bot.toml, such as `Liar's Dice`, with its id, `liars-dice`."""
     games = list(bot.games)
     for index, typed in enumerate(games):
         with suppress(InputError):
@@ -78,31 +82,45 @@ def _with_games_spelt_out(bot: LaunchedBot, league: League) -> LaunchedBot:
 
 
 class _OwnFiles:
-    """Which of the files in a bot's folder are its own."""
+    """Decides which files in a bot's folder belong to the bot.
+
+    The folder may also hold other bots (`sources`), and the league's file and database (`private`).
+    """
 
     def __init__(self, bot: LaunchedBot, private: set[Path], sources: set[Path]) -> None:
         self._folder = bot.source or bot.folder
         self._private = private
-        self._shared = any(path.is_relative_to(self._folder) for path in private)
+        self._holds_league_files = any(path.is_relative_to(self._folder) for path in private)
         own = (
             [self._folder / "bot.py", self._folder / "bot.toml"] if bot.source else [own_path(bot)]
         )
-        mine = [path for path in own if path and os.path.exists(path)]
-        self._others = sources.difference(mine, *(path.parents for path in mine))
-        self._kinds = {path.suffix for path in mine}
+        existing = [path for path in own if path and os.path.exists(path)]
+        self._others = sources.difference(existing, *(path.parents for path in existing))
+        self._suffixes = {path.suffix for path in existing}
 
     def leaves_out(self, path: Path) -> bool:
+        """Tell whether a path must be left out of the bot's copy."""
         if path in self._private or path in self._others:
             return True
-        is_stray = self._shared and path.is_relative_to(self._folder)
-        return is_stray and (is_result(path) or (path.is_symlink() and path.parent == self._folder))
+        is_mixed_in = self._holds_league_files and path.is_relative_to(self._folder)
+        return is_mixed_in and (
+            is_result(path) or (path.is_symlink() and path.parent == self._folder)
+        )
 
     def counts(self, name: str) -> bool:
-        """Beside the league's files, a saved table or a note must not make it another bot."""
-        return not (self._shared and self._kinds) or Path(name).suffix in self._kinds
+        """Tell whether a file is part of the bot's fingerprint.
+
+        If the folder also holds the league's files, only files with the same suffix as the bot's
+        own count. Otherwise, saving the standings or a note there would make a new version of the
+        bot.
+        """
+        return (
+            not (self._holds_league_files and self._suffixes) or Path(name).suffix in self._suffixes
+        )
 
 
 def _has_sandbox(league: League) -> bool:
+    """Tell whether bots will be sandboxed. Warn or raise if a wanted sandbox is unavailable."""
     if not league.confinement.sandbox:
         return False
     if (why := why_no_sandbox()) is None:
@@ -118,7 +136,7 @@ def _has_sandbox(league: League) -> bool:
 
 
 @contextmanager
-def _folder_for_copies(database: Path | None) -> Iterator[Path]:
+def _cache_folder(database: Path | None) -> Iterator[Path]:
     if database:
         yield builds_folder(database).resolve()
         return
@@ -131,6 +149,7 @@ def _folder_for_copies(database: Path | None) -> Iterator[Path]:
 
 @contextmanager
 def _exclusive(folder: Path) -> Iterator[None]:
+    """Create the build cache's folder, and lock it against other processes."""
     try:
         folder.mkdir(exist_ok=True)
         with filelock.FileLock(folder / "lock", blocking=False):
@@ -141,4 +160,7 @@ def _exclusive(folder: Path) -> Iterator[None]:
         ) from None
     except OSError as error:
         reason = (error.strerror or str(error)).lower()
-        raise InputError(f"{folder}: {reason}; make room for the bots' copies there") from error
+        raise InputError(
+            f"{folder}: {reason}; the bots are built there, so check its permissions"
+            " and the free disk space"
+        ) from error

@@ -1,4 +1,4 @@
-"""A league with every name in its file looked up."""
+"""Loading a league file, and resolving the plugins, games and bots that it names."""
 
 import os
 from dataclasses import dataclass, field, fields, replace
@@ -23,7 +23,7 @@ MAX_BOTS = 1000
 
 @dataclass(frozen=True)
 class League:
-    """What is to be played, by whom, and how often."""
+    """A loaded league file: the rulesets, the bots, and how often and how they are to play."""
 
     path: Path
     name: str
@@ -37,8 +37,9 @@ class League:
     """The names of the bots that everyone else plays. Empty in a round robin."""
     repeat_deals: bool
     confinement: Confinement = field(default_factory=Confinement)
-    """What is asked for. `attendance` finds out whether this machine has a sandbox."""
+    """The confinement that the file asks for. `isolation` checks that a sandbox is available."""
     needs_sandbox: bool = False
+    """Whether a missing sandbox is an error, and not just a warning."""
 
 
 def load_league(path: Path, host: Host, *, with_bots: bool = True) -> League:
@@ -91,7 +92,7 @@ def _confinement(file: LeagueFile) -> Confinement:
 
 
 def _program(file: LeagueFile, typed: str) -> str:
-    """Take a name on the PATH, a path, or a virtual environment."""
+    """Resolve the `python` key: a name on the PATH, a path, or a virtual environment."""
     path = file.path_to(typed).absolute()
     if os.path.isdir(path):
         return str(path / "bin" / "python")
@@ -99,11 +100,12 @@ def _program(file: LeagueFile, typed: str) -> str:
 
 
 def _against(file: LeagueFile, bots: list[Entrant]) -> frozenset[str]:
+    """Return the names of the bots that match the names or glob patterns in `against`."""
     names, staff = [bot.name for bot in bots], set()
     for pattern in file.parsed.against:
         with file.errors_at("against"):
-            fitting = [name for name in names if name == pattern or fnmatchcase(name, pattern)]
-            staff.update(fitting or [match_name("bot", pattern, names)])
+            matching = [name for name in names if name == pattern or fnmatchcase(name, pattern)]
+            staff.update(matching or [match_name("bot", pattern, names)])
     return frozenset(staff)
 
 
@@ -156,6 +158,7 @@ def _entrants(section: BotSection, file: LeagueFile, host: Host) -> list[Entrant
 
 
 def _command(file: LeagueFile, index: int, confinement: Confinement) -> LaunchedBot:
+    """Make the bot of a `[[bot]]` section that has a `run` command."""
     section = file.parsed.bot[index]
     with file.errors_at("bot", index, "run"):
         run = split_command(str(section.run))
@@ -163,7 +166,8 @@ def _command(file: LeagueFile, index: int, confinement: Confinement) -> Launched
         build = tuple(map(split_command, filter(None, section.build)))
     with file.errors_at("bot", index, "dir"):
         bot = command_entrant(str(section.name), run, file.path_to(section.dir or "."), build)
-    # The organiser wrote these commands, so the sandbox may show the programs that they name.
+    # The organiser wrote these commands, so it is safe to make the programs that they name visible
+    # in the sandbox.
     commands = (bot.command, *bot.build)
     named = [path for words in commands if words[0][0] != "." for path in toolchain_of(words[0])]
     if (script := own_path(bot)) and not script.is_relative_to(bot.folder):

@@ -1,4 +1,4 @@
-"""Writing a league into its database, or checking that it is the one already there."""
+"""Starting a league in a new database, or checking and updating the database to resume it."""
 
 from dataclasses import asdict, replace
 from typing import NamedTuple
@@ -21,7 +21,7 @@ _START_AFRESH = "to start afresh, name a new file with --db"
 
 
 class StoredLeague(NamedTuple):
-    """A league's rulesets and bots under their ids in its database. Absent bots are not here."""
+    """A league's secret, and its rulesets and bots by database id. Absent bots are left out."""
 
     secret: Secret
     rulesets: dict[int, Ruleset]
@@ -29,9 +29,13 @@ class StoredLeague(NamedTuple):
 
 
 def start_or_resume(
-    league: League, readinesses: list[Readiness], host: Host, store: Store
+    league: League, statuses: list[Readiness], host: Host, store: Store
 ) -> StoredLeague:
-    """Bring the database up to date with the league file, all at once or not at all."""
+    """Bring the database up to date with the league file, in one transaction.
+
+    `statuses` has the Readiness of each bot in `league.bots`. A change that would invalidate the
+    stored matches raises InputError.
+    """
     secret = _check_same_league(league, store) if store.settings() else Secret.new(league.seed)
     if (scheduled := store.settings().get("meetings", 0)) > league.meetings:
         # A late bot must meet the others as often as they are due to meet each other.
@@ -41,10 +45,10 @@ def start_or_resume(
         league = replace(league, meetings=scheduled)
     with store.transaction():
         rulesets = _enrol_rulesets(league, store, secret)
-        _take_in_changes(league, host, store)
+        _record_changes(league, host, store)
         store.update_settings(_settings(league, host))
         store.add_plugins(host.plugins)
-        bots = _enrol_bots(league, readinesses, store)
+        bots = _enrol_bots(league, statuses, store)
         scheduling.extend_schedule(store, league)
     warn_of_seed(league.seed, league.bots)
     return StoredLeague(secret, rulesets, bots)
@@ -65,6 +69,7 @@ def _versions(host: Host) -> dict[str, str]:
 
 
 def _check_same_league(league: League, store: Store) -> Secret:
+    """Refuse a database that this league file cannot resume, and otherwise return its secret."""
     settings = store.settings()
     if settings["kind"] != "league":
         raise InputError(f"{store.path} holds single matches; {_START_AFRESH}")
@@ -82,7 +87,10 @@ def _check_same_league(league: League, store: Store) -> Secret:
 
 
 def _check_same_sides(league: League, store: Store) -> None:
-    """Staff may come and go, but old tables must still be tables that the league asks for."""
+    """Refuse to move a bot into or out of `against`, or to change to or from a gauntlet.
+
+    Staff bots may be added and removed, but the stored tables must stay valid for the league.
+    """
     was_staff = {bot.name: bot.staff for bot in store.bots().values()}
     if any(was_staff.values()) != bool(league.against):
         begun = "without" if league.against else "with"
@@ -97,6 +105,7 @@ def _check_same_sides(league: League, store: Store) -> None:
 
 
 def _enrol_rulesets(league: League, store: Store, secret: Secret) -> dict[int, Ruleset]:
+    """Store the new rulesets, refuse any that has changed or gone, and return them all by id."""
     fresh = {ruleset.recipe: ruleset for ruleset in league.rulesets}
     reader = ReplayReader(store)
     rulesets = {}
@@ -116,6 +125,7 @@ def _enrol_rulesets(league: League, store: Store, secret: Secret) -> dict[int, R
 
 
 def _plays_as_before(ruleset: Ruleset, id: int, store: Store, reader: ReplayReader) -> bool:
+    """Tell whether a ruleset's latest stored matches still verify under its present code."""
     secret = reader.rulesets[id].secret
     for row in store.sample(id, _MATCHES_TO_RECHECK):
         with reader.reporting_damage(row):
@@ -124,13 +134,16 @@ def _plays_as_before(ruleset: Ruleset, id: int, store: Store, reader: ReplayRead
     return True
 
 
-def _take_in_changes(league: League, host: Host, store: Store) -> None:
-    """Warn of what may make new matches unlike the old, and note it for the standings."""
+def _record_changes(league: League, host: Host, store: Store) -> None:
+    """Warn of changed match settings and plugins, and record them for the standings.
+
+    If a plugin has changed, void matches are deleted so that they are played again.
+    """
     log, settings, versions = get_logger(), store.settings(), _versions(host)
     changes = []
     for key, now in asdict(league.settings).items():
         if key != "processes" and (was := settings.get(key, now)) != now:
-            log.warning("changed since the league began", key=key, was=was, now=now)
+            log.warning("setting changed since the league began", key=key, was=was, now=now)
             changes.append({"what": key, "was": was, "now": now})
     for name, was in settings.get("plugins", {}).items():
         if (now := versions.get(name)) != was:
@@ -142,15 +155,17 @@ def _take_in_changes(league: League, host: Host, store: Store) -> None:
         store.update_settings({"changes": settings.get("changes", []) + noted})
 
 
-def _enrol_bots(league: League, readinesses: list[Readiness], store: Store) -> dict[int, Entrant]:
+def _enrol_bots(league: League, statuses: list[Readiness], store: Store) -> dict[int, Entrant]:
+    """Enter the league's bots, withdraw all others, and return those that can play, by id."""
     log, before = get_logger(), store.bots()
     started = {bot[:2]: bot.readiness for bot in before.values() if not bot.readiness.absence}
     store.withdraw_bots()
     bots = {}
-    for bot, readiness in zip(league.bots, readinesses, strict=True):
+    for bot, readiness in zip(league.bots, statuses, strict=True):
         identity, staff = (bot.name, bot.fingerprint), bot.name in league.against
         if readiness.absence:
-            # If it has started before, it keeps its results, and its tables wait for another run.
+            # A bot that started in an earlier run keeps its results, and its unplayed tables wait
+            # for a later run.
             log.warning("bot left out of this run", bot=bot.name, reason=readiness.absence)
             store.enter_bot(*identity, started.get(identity, readiness), staff=staff)
         else:

@@ -1,4 +1,4 @@
-"""Keeping a league's stored schedule in step with its bots."""
+"""Extending a league's stored schedule as its bots, rulesets and `meetings` change."""
 
 import heapq
 from collections.abc import Iterable, Sequence
@@ -19,12 +19,16 @@ from croupier_tournament.schedule.tables import Tables
 from croupier_tournament.store.queries import Store
 
 MAX_MATCHES = 50_000_000
-# Every bot is launched afresh before a deal comes round again, so that must be seldom.
+# Every launched bot is restarted before a deal is repeated, so that it cannot remember the dice.
+# Playing this many deals before repeating any keeps those restarts rare.
 DEALS_BEFORE_REPEATING = 20_000
 
 
 def scheduler_for(league: League, ruleset: RulesetInfo, field: Sequence[str]) -> Scheduler:
-    """Say what the league asks of a ruleset, given the names of the bots that play it."""
+    """Return a ruleset's Scheduler, given the names of the bots that play it in `field`.
+
+    Raise InputError if a gauntlet has too few staff bots, or no challenger.
+    """
     staff = tuple(at for at, name in enumerate(field) if name in league.against)
     if league.against and len(staff) < ruleset.seats - 1:
         raise InputError(
@@ -36,11 +40,11 @@ def scheduler_for(league: League, ruleset: RulesetInfo, field: Sequence[str]) ->
     return Scheduler(len(field), ruleset.seats, league.meetings, staff, league.repeat_deals)
 
 
-def check_schedule(league: League, readinesses: Sequence[Readiness]) -> None:
+def check_schedule(league: League, statuses: Sequence[Readiness]) -> None:
     """Refuse a gauntlet that cannot be seated, and a league that is too large."""
-    heard, total = list(zip(league.bots, readinesses, strict=True)), 0
+    by_bot, total = list(zip(league.bots, statuses, strict=True)), 0
     for ruleset in league.rulesets:
-        field = [bot.name for bot, readiness in heard if readiness.plays(ruleset.game)]
+        field = [bot.name for bot, readiness in by_bot if readiness.plays(ruleset.game)]
         total += scheduler_for(league, ruleset, field).size()
     if total > MAX_MATCHES:
         raise InputError(
@@ -49,14 +53,17 @@ def check_schedule(league: League, readinesses: Sequence[Readiness]) -> None:
 
 
 def extend_schedule(store: Store, league: League) -> None:
-    """Schedule whatever the entered bots still lack. Rulesets take turns, round by round."""
+    """Add the rounds that the entered bots still lack.
+
+    The rulesets' rounds are interleaved, so that all of the rulesets progress at the same rate.
+    """
     names = {bot.name for bot in league.bots if isinstance(bot, RemoteBot)}
     remote = [id for id, bot in store.bots().items() if bot.name in names]
     plans, queues = {}, []
     for id, (ruleset, _) in store.rulesets().items():
         rounds, plays = _missing_rounds(store, league, id, ruleset)
         plans[id] = [_first_play(id, tables, remote, repeat=plays > 1) for tables in rounds]
-        order = list(_with_rotations(rounds, plays))
+        order = list(_play_order(rounds, plays))
         queues.append([(at / len(order), id, *each) for at, each in enumerate(order)])
     for _, id, index, rotation in heapq.merge(*queues):
         if rotation:
@@ -75,13 +82,13 @@ def _missing_rounds(
     ]
     field = dict(sorted(playing))
     scheduler, ids = scheduler_for(league, ruleset, list(field)), np.array(list(field.values()))
-    heirs, numbers = np.full((2, max(bots) + 1), -1)
-    heirs[list(bots)] = [field.get(bot.name, -1) for bot in bots.values()]
+    current, numbers = np.full((2, max(bots) + 1), -1)
+    current[list(bots)] = [field.get(bot.name, -1) for bot in bots.values()]
     numbers[ids] = range(len(ids))
 
     stored = [each.tables for each in store.rounds() if each.ruleset == id and not each.rotation]
     kept = [tables[(tables >= 0).all(axis=1)] for tables in (numbers[each] for each in stored)]
-    rounds = [numbers[tables] for tables in inherited_tables(stored, heirs)]
+    rounds = [numbers[tables] for tables in inherited_tables(stored, current)]
     rounds = arrange_rounds(rounds + scheduler.extend(kept + rounds), scheduler.bots)
     if rounds:
         fewest, most = scheduler.spread(kept + rounds)
@@ -95,18 +102,28 @@ def _missing_rounds(
 
 
 def _first_play(ruleset: int, tables: Tables, remote: list[int], *, repeat: bool) -> Round:
-    """Nothing can make a remote bot forget a deal, so its tables go last, and get fresh ones."""
+    """Make the round in which these tables are first played.
+
+    A remote bot cannot be restarted to make it forget a deal. So with repeated deals, its tables go
+    at the end of the round, where they get new deals in every rotation.
+    """
     if not repeat:
         return Round(0, ruleset, tables)
     fresh = np.isin(tables, remote).any(axis=1)
     return Round(0, ruleset, tables[fresh.argsort(kind="stable")], repeated=int((~fresh).sum()))
 
 
-def _with_rotations(rounds: Sequence[Tables], plays: int) -> Iterable[tuple[int, int]]:
-    """Yield each round's index with each rotation: a long stretch of rounds, then its rotations."""
+def _play_order(rounds: Sequence[Tables], plays: int) -> Iterable[tuple[int, int]]:
+    """Yield pairs of a round's index and a rotation, in the order of play.
+
+    Rounds are taken in groups of at least `DEALS_BEFORE_REPEATING` deals, apart from the last
+    group. A whole group is played in one rotation before it is played in the next.
+    """
     start = deals = 0
     for stop, tables in enumerate(rounds, 1):
         deals += len(tables)
         if deals >= DEALS_BEFORE_REPEATING or stop == len(rounds):
-            yield from ((index, turn) for turn in range(plays) for index in range(start, stop))
+            yield from (
+                (index, rotation) for rotation in range(plays) for index in range(start, stop)
+            )
             start, deals = stop, 0

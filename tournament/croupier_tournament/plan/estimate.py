@@ -1,4 +1,4 @@
-"""What a league will cost and what it can show, as the document that `--json` prints."""
+"""Estimating a league's time, disk space and precision, for `croupier league plan`."""
 
 import math
 from collections import Counter
@@ -28,12 +28,17 @@ from croupier_tournament.store.bot_logs import BotLogs
 
 
 def plan_league(league: League, host: Host, path: Path) -> dict[str, Any]:
-    """Time each bot. Builds and logs are kept beside `path`, which is itself left alone."""
+    """Time each bot, and return the document that `league plan --json` prints.
+
+    Builds and logs are kept beside the database at `path`, which is neither created nor changed.
+    """
     database.check_writable(path)
     logs = BotLogs(path)
     try:
-        with admit_league(league, logs.add, path) as (league, heard):
-            games = [_game(league, heard, each, host, logs.add) for each in league.rulesets]
+        with admit_league(league, logs.add, path) as (league, statuses):
+            games = [
+                _plan_ruleset(league, statuses, each, host, logs.add) for each in league.rulesets
+            ]
     finally:
         logs.save()
     by_bot: Counter[str] = Counter()
@@ -50,20 +55,23 @@ def plan_league(league: League, host: Host, path: Path) -> dict[str, Any]:
         "remote": [bot.name for bot in league.bots if isinstance(bot, RemoteBot)],
         "absent": [
             {"bot": bot.name, "reason": readiness.absence}
-            for bot, readiness in zip(league.bots, heard, strict=True)
+            for bot, readiness in zip(league.bots, statuses, strict=True)
             if readiness.absence
         ],
     }
 
 
-def _game(
-    league: League, heard: Sequence[Readiness], ruleset: Ruleset, host: Host, output: OutputSink
+def _plan_ruleset(
+    league: League, statuses: Sequence[Readiness], ruleset: Ruleset, host: Host, output: OutputSink
 ) -> dict[str, Any]:
-    field = [bot for bot, a in zip(league.bots, heard, strict=True) if a.plays(ruleset.game)]
+    """Time the bots that play one ruleset, and return its entry in the plan's `games`."""
+    field = [
+        bot for bot, status in zip(league.bots, statuses, strict=True) if status.plays(ruleset.game)
+    ]
     scheduler = scheduler_for(league, ruleset, [bot.name for bot in field])
     get_logger().info("timing", ruleset=str(ruleset), bots=len(field))
     rival = _rival(host, ruleset)
-    usual = time_bot(rival, rival, ruleset, league.settings, output)
+    rival_trial = time_bot(rival, rival, ruleset, league.settings, output)
     launched = min(sum(isinstance(bot, LaunchedBot) for bot in field), league.settings.processes)
     block = DEALS_BEFORE_REPEATING if league.repeat_deals else longest_block(launched)
     launches = math.ceil(scheduler.size() / scheduler.plays / block) * scheduler.plays
@@ -71,23 +79,26 @@ def _game(
     for at, bot in enumerate(field):
         if not isinstance(bot, RemoteBot):
             trial = time_bot(bot, rival, ruleset, league.settings, output)
-            cost = _cost(trial, usual, ruleset.seats, matches_of(scheduler, at), launches)
+            cost = _bot_cost(trial, rival_trial, ruleset.seats, matches_of(scheduler, at), launches)
             rows.append({"bot": bot.name} | cost)
             if trial.matches:
                 sizes.append(trial.bytes / trial.matches)
-    sizes = sizes or [usual.bytes / usual.matches]
+    sizes = sizes or [rival_trial.bytes / rival_trial.matches]
     return {
         **ruleset.as_json(),
         "matches": scheduler.size(),
         "bytes": round(scheduler.size() * sum(sizes) / len(sizes)),
-        "has_decisions": usual.decisions > 0,
-        "gap": resolvable_gap(scheduler) if usual.decisions else None,
+        "has_decisions": rival_trial.decisions > 0,
+        "gap": resolvable_gap(scheduler) if rival_trial.decisions else None,
         "bots": sorted(rows, key=lambda row: -row["seconds"]),
     }
 
 
 def _rival(host: Host, ruleset: Ruleset) -> Entrant:
-    """Choose the bot whose matches are likeliest to be as long as the league's."""
+    """Choose the opponent for the trials: the game's usual bot if it can play, or else `random`.
+
+    The usual bot's matches are the likeliest to be as long as the league's.
+    """
     with suppress(InputError):
         run_prepare_hooks(
             [usual := find_entrant(host, BotSpec(host.usual_bot(ruleset.game), {}))], ruleset
@@ -96,19 +107,28 @@ def _rival(host: Host, ruleset: Ruleset) -> Entrant:
     return find_entrant(host, BotSpec("random", {}))
 
 
-def _cost(
-    trial: Timing, usual: Timing, seats: int, matches: float, launches: int
+def _bot_cost(
+    trial: Timing, rival_trial: Timing, seats: int, matches: float, launches: int
 ) -> dict[str, Any]:
-    """Work out a bot's part of the league's time, given a trial of its rival in every seat."""
-    decisions_a_seat = max(usual.decisions / usual.matches / seats, 1)
-    table = trial.seconds / max(trial.matches, trial.cut_off_after / decisions_a_seat)
-    rivals_seat = usual.seconds / usual.matches / seats
-    own = max(table - rivals_seat * (seats - 1), table / seats)
+    """Estimate a bot's share of the league's time.
+
+    `trial` timed the bot against the rival, and `rival_trial` timed the rival in every seat, so the
+    rival's time can be subtracted. Matches after the bot's expected suspension are charged at the
+    rival's speed.
+    """
+    decisions_per_seat = max(rival_trial.decisions / rival_trial.matches / seats, 1)
+    match_seconds = trial.seconds / max(
+        trial.matches, trial.decisions_at_timeout / decisions_per_seat
+    )
+    rival_seconds = rival_trial.seconds / rival_trial.matches / seats
+    own_seconds = max(match_seconds - rival_seconds * (seats - 1), match_seconds / seats)
     played = min(matches, _matches_until_suspended(trial))
     return {
         "matches": round(matches),
-        "seconds_a_match": own,
-        "seconds": played * own + (matches - played) * rivals_seat + launches * trial.start_seconds,
+        "seconds_a_match": own_seconds,
+        "seconds": played * own_seconds
+        + (matches - played) * rival_seconds
+        + launches * trial.start_seconds,
         "trials": trial.matches,
         "faults": len(trial.faults),
         "first_fault": next((f"{each.cause}: {each.detail}" for each in trial.faults), None),
@@ -116,7 +136,10 @@ def _cost(
 
 
 def _matches_until_suspended(trial: Timing) -> float:
-    """Return the mean wait for enough faults in a row, at the trial's rate."""
+    """Return the expected number of matches until a bot is suspended, at its trial's fault rate.
+
+    This is the mean waiting time for a run of `FAULTS_IN_A_ROW` in independent Bernoulli trials.
+    """
     if not trial.faults:
         return math.inf
     return sum((trial.matches / len(trial.faults)) ** (n + 1) for n in range(FAULTS_IN_A_ROW))

@@ -17,25 +17,25 @@ from croupier.runner.match_runner import MatchRunner
 from croupier_tournament.store.rows import MatchRow
 
 _BOT, _RIVAL = range(2)
-_FEWEST_MATCHES, _MOST_IN_PLAY = 4, 256
+_MIN_MATCHES, _MAX_IN_PLAY = 4, 256
 _SHORTEST_SECONDS, _LONGEST_SECONDS = 0.25, 5.0
-# What SQLite and the schedule add to a row's own values.
+# The bytes that SQLite and the schedule add to each match, beyond the values in its row.
 _ROW_OVERHEAD = 24
 
 
 class Timing(NamedTuple):
-    """What came of a bot's few matches. A slow bot may have finished none."""
+    """The measurements from one bot's trial. A slow bot may have finished no match."""
 
     matches: int
     decisions: int
-    """Of all the seats, in those matches."""
+    """The decisions of all the seats in the finished matches."""
     bytes: int
-    """What those matches would take in the database."""
+    """The space that the finished matches would take in the database."""
     faults: list[Fault]
     start_seconds: float
     seconds: float
-    cut_off_after: int
-    """If time ran out, the bot's own decisions until then."""
+    decisions_at_timeout: int
+    """The bot's own decisions so far if the trial ran out of time, and otherwise 0."""
 
 
 def time_bot(
@@ -47,14 +47,16 @@ def time_bot(
 
 
 class _Stopwatch:
+    """Runs one trial, and times the bot's start-up separately from its play."""
+
     def __init__(self, runner: MatchRunner, ruleset: Ruleset) -> None:
         self._runner = runner
         self._arena = runner.arena
         self._ruleset = ruleset
-        self._matches = self._decisions = self._bytes = self._cut_off_after = 0
+        self._matches = self._decisions = self._bytes = self._decisions_at_timeout = 0
         self._faults: list[Fault] = []
         self._launched = self._started = 0.0
-        self._is_heard = not runner.arena.timed_players
+        self._has_started = not runner.arena.timed_players
         self._elapsed = 0.0
 
     def run(self) -> Timing:
@@ -66,7 +68,7 @@ class _Stopwatch:
             faults=self._faults,
             start_seconds=self._started - self._launched,
             seconds=self._elapsed,
-            cut_off_after=self._cut_off_after,
+            decisions_at_timeout=self._decisions_at_timeout,
         )
 
     def _count(self, match: Match | None) -> None:
@@ -77,28 +79,33 @@ class _Stopwatch:
             if fault := match.faults.get(match.table.bots.index(_BOT)):
                 self._faults.append(fault)
         answers = sum(each.decisions for each in self._arena.thinking.values())
-        if not self._is_heard and (answers or self._faults):
-            self._is_heard, self._started = True, time.perf_counter()
-        self._elapsed = (
-            self._seconds()
-        )  # Read here, to leave out the time that the bot takes to exit.
+        if not self._has_started and (answers or self._faults):
+            self._has_started, self._started = True, time.perf_counter()
+        # The clock is read here, to leave out the time that the bot takes to exit.
+        self._elapsed = self._seconds()
         if self._elapsed > _LONGEST_SECONDS and self._arena.in_play:
-            self._cut_off_after = answers
+            self._decisions_at_timeout = answers
             self._runner.stop()
 
     def _seconds(self) -> float:
-        """Leave out a bot's start. It is launched at its first turn, which may never come."""
-        is_starting = not self._is_heard and self._arena.in_play
+        """Return the time spent in play, leaving out the bot's start-up.
+
+        A bot is launched at its first turn, which may never come in a game without decisions.
+        """
+        is_starting = not self._has_started and self._arena.in_play
         return 0 if is_starting else time.perf_counter() - self._started
 
     def _tables(self) -> Iterator[Table | None]:
-        """Put more matches in play as more finish, so that a quick bot gets batches of turns."""
+        """Yield tables until the trial is long enough, and None while enough are in play.
+
+        More matches are kept in play as more finish, so that a fast bot gets batches of turns.
+        """
         seats = self._ruleset.seats
         self._launched = self._started = time.perf_counter()  # The server is now listening.
         for number in itertools.count(1):
-            while self._arena.in_play > min(self._matches, _MOST_IN_PLAY):
+            while self._arena.in_play > min(self._matches, _MAX_IN_PLAY):
                 yield None
-            enough = _SHORTEST_SECONDS if number > _FEWEST_MATCHES else _LONGEST_SECONDS
+            enough = _SHORTEST_SECONDS if number > _MIN_MATCHES else _LONGEST_SECONDS
             if self._seconds() > enough:
                 return
             yield Table(number, number, self._ruleset, one_against(_BOT, _RIVAL, seats, number))

@@ -1,4 +1,4 @@
-"""Playing one stretch of the schedule. This knows no database."""
+"""Playing one block of the schedule. Nothing here uses the database, so workers can run it."""
 
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -23,14 +23,14 @@ from croupier_tournament.store.unplayed import UnplayedTables
 
 _DELIVERY_SECONDS = 0.25
 
-_table = partial(tuple.__new__, Table)  # Several times faster than calling the class.
+_make_table = partial(tuple.__new__, Table)  # Several times faster than calling the class.
 
 Deliver: TypeAlias = Callable[[list[MatchRow]], None]
 
 
 @dataclass(frozen=True)
 class Lineup:
-    """All that it takes to play a league's tables, under their ids in its database."""
+    """Everything needed to play a league's tables. Rulesets and bots are keyed by database id."""
 
     secret: Secret
     rulesets: Mapping[int, Ruleset]
@@ -42,12 +42,12 @@ class Lineup:
         for id, numbers, deals, tables in block:
             bots = zip(*tables.T.tolist(), strict=True)
             yield from map(
-                _table, zip(numbers.tolist(), deals.tolist(), repeat(self.rulesets[id]), bots)
+                _make_table, zip(numbers.tolist(), deals.tolist(), repeat(self.rulesets[id]), bots)
             )
 
 
 class BotActivity(NamedTuple):
-    """What is kept of bots' behaviour apart from their matches."""
+    """What is recorded about bots apart from their matches: incidents and thinking time."""
 
     incidents: list[Incident]
     thinking: dict[int, ThinkingTime]
@@ -84,7 +84,7 @@ class ResultCollector:
             arena.suspend(bot, lineup.rulesets[id])
 
     def add(self, match: Match | None) -> None:
-        """Take a finished match, if there is one, and deliver the rows if they are due."""
+        """Collect a finished match, if one is given, and deliver the batch of rows if it is due."""
         if match is not None:
             id = self._ruleset_ids[match.ruleset]
             self._rows.append(MatchRow.of(match, id))

@@ -1,4 +1,4 @@
-"""Running a league: open it, and then play whatever is missing, here or on workers."""
+"""Running a league: opening it, and playing its unplayed matches in this process or on workers."""
 
 import math
 import time
@@ -20,7 +20,7 @@ from croupier_tournament.run.workers.payload import Payload
 from croupier_tournament.run.workers.pool import open_pool
 
 # How long a worker's block should take, and how much longer for each bot that it launches.
-_BLOCK_SECONDS, _SECONDS_A_LAUNCH = 0.5, 4.0
+_BLOCK_SECONDS, _SECONDS_PER_LAUNCH = 0.5, 4.0
 
 
 def run_league(
@@ -31,9 +31,10 @@ def run_league(
     dask: str | None = None,
     deadline: float = math.inf,
 ) -> RunSummary:
-    """Start a league in the database at `path`, or carry on with it.
+    """Start a league in the database at `path`, or resume it.
 
-    `workers` of None suits the machine. `deadline` is by `time.time`.
+    If `workers` is None, their number is chosen to suit the machine. `dask` is the address of a
+    Dask scheduler to use instead. `deadline` is a `time.time()` value.
     """
     if remote := [bot.name for bot in league.bots if isinstance(bot, RemoteBot)]:
         raise InputError(
@@ -49,13 +50,18 @@ def run_league(
         if unplayed := recorder.total - recorder.played:
             log = get_logger().bind(unplayed=unplayed)
             if run.queue.is_between_rounds:
-                log.info("out of time, with every round whole; run again to carry on")
+                log.info("stopped between rounds to meet the deadline; run again to carry on")
             else:
-                log.warning("out of time in mid-round, so go by the ratings and not the wins")
+                log.warning(
+                    "stopped at the deadline with a round unfinished, so compare bots by rating"
+                    " and not by win share; run again to carry on"
+                )
         return recorder.summary()
 
 
 class _Run:
+    """One run of a league's unplayed tables, on this machine or on a cluster."""
+
     def __init__(self, recorder: Recorder, host: Host, deadline: float) -> None:
         launched = [id for id, bot in recorder.lineup.bots.items() if isinstance(bot, LaunchedBot)]
         self.queue = BlockQueue(recorder.unplayed(), launched, lambda: recorder.played, deadline)
@@ -63,54 +69,56 @@ class _Run:
         self._host = host
         self._processes = recorder.lineup.settings.processes
         self._launched = min(len(launched), self._processes)
-        seconds = _BLOCK_SECONDS + _SECONDS_A_LAUNCH * self._launched
+        seconds = _BLOCK_SECONDS + _SECONDS_PER_LAUNCH * self._launched
         self._sizer = BlockSizer(seconds, size=8 + 32 * self._launched)
 
     def on_a_cluster(self, address: str) -> None:
         with open_cluster(Payload.of(self._recorder.lineup, self._host), address) as cluster:
             Coordinator(self._recorder, cluster, 1, self._processes).play(self.queue, self._sizer)
 
-    def on_this_machine(self, asked: int | None) -> None:
-        workers = self._workers(asked)
+    def on_this_machine(self, requested: int | None) -> None:
+        workers = self._worker_count(requested)
         if workers == 1:
             while self.queue.has_more():
-                self._play_here(longest_block(self._launched))
+                self._play_in_process(longest_block(self._launched))
             return
-        if asked is None and not self._launched:
-            self._play_here_briefly()
+        if requested is None and not self._launched:
+            self._play_briefly_in_process()
         if self.queue.has_more():
             with open_pool(Payload.of(self._recorder.lineup, self._host), workers) as pool:
-                each = max(usable_cores() // workers, 1), self._processes // workers
-                Coordinator(self._recorder, pool, *each).play(self.queue, self._sizer)
+                per_worker = max(usable_cores() // workers, 1), self._processes // workers
+                Coordinator(self._recorder, pool, *per_worker).play(self.queue, self._sizer)
 
-    def _workers(self, asked: int | None) -> int:
+    def _worker_count(self, requested: int | None) -> int:
         cores = usable_cores()
         if not self._launched:
-            return asked or cores
-        if asked is None:
-            # A worker's bots think on every core that it has, so more workers help only quick bots.
+            return requested or cores
+        if requested is None:
+            # One worker's launched bots already think in parallel on all of its cores, so more
+            # workers help only when the bots are fast.
             return max(min(cores // 2, self._processes // self._launched), 1)
-        table = max(ruleset.seats for ruleset in self._recorder.lineup.rulesets.values())
-        most = max(min(cores, self._processes // table), 1)
-        if asked > most:
+        max_seats = max(ruleset.seats for ruleset in self._recorder.lineup.rulesets.values())
+        limit = max(min(cores, self._processes // max_seats), 1)
+        if requested > limit:
             get_logger().warning(
-                "fewer workers, to keep within the cores and `processes`", workers=most
+                "using fewer workers than asked for, to fit the cores and the league's `processes`",
+                workers=limit,
             )
-        return min(asked, most)
+        return min(requested, limit)
 
-    def _play_here_briefly(self) -> None:
-        """Finish a small league in less time than a pool takes to start."""
+    def _play_briefly_in_process(self) -> None:
+        """Play without workers for a moment, as a small league ends before a pool could start."""
         until = time.perf_counter() + _BLOCK_SECONDS
         while self.queue.has_more() and (began := time.perf_counter()) < until:
             before = self._recorder.played
-            self._play_here(self._sizer.size)
+            self._play_in_process(self._sizer.size)
             self._sizer.note(self._recorder.played - before, time.perf_counter() - began)
 
-    def _play_here(self, size: int) -> None:
+    def _play_in_process(self, size: int) -> None:
         recorder, queue = self._recorder, self.queue
         tables = recorder.lineup.tables(queue.block(size, self._processes))
         if math.isfinite(queue.deadline):
-            tables = takewhile(lambda _: queue.may_go_on(), tables)
+            tables = takewhile(lambda _: queue.may_continue(), tables)
         activity = play_block(
             recorder.lineup, tables, recorder.suspensions, recorder.record, recorder.logs.add
         )

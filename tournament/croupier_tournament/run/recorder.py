@@ -1,4 +1,4 @@
-"""A league that is open for play: where its results go, and who hears of them."""
+"""The recorder, which stores a running league's results, logs faults and notifies plugins."""
 
 import time
 from collections import Counter
@@ -33,7 +33,7 @@ _TABLES_AT_ONCE = 20_000
 
 
 class RunSummary(NamedTuple):
-    """What one run did."""
+    """How many matches one run played, and how long it took."""
 
     played: int
     seconds: float
@@ -56,10 +56,14 @@ class Recorder:
         self._faults: Counter[str] = Counter()
         self._began = time.perf_counter()
         self._known_suspended = set(self.suspensions.suspended)
-        self._show: Callable[[int], None] = lambda played: None
+        self._show_progress: Callable[[int], None] = lambda played: None
 
     def unplayed(self) -> Iterator[UnplayedTables]:
-        """Yield the rounds that are left. No query stays open, as that would let the WAL grow."""
+        """Yield the unplayed tables, round by round.
+
+        They are fetched in batches, because a query that stayed open would block checkpoints and
+        let the write-ahead log grow.
+        """
         first = 1
         while rounds := self._next_rounds(first):
             first = int(rounds[-1].numbers[-1]) + 1
@@ -79,14 +83,14 @@ class Recorder:
         """Show progress while the body plays."""
         get_logger().info("playing", matches=self.total, secret_hash=self.lineup.secret.hash)
         try:
-            with progress(self.total) as self._show:
+            with progress(self.total) as self._show_progress:
                 yield
         except KeyboardInterrupt:
             get_logger().warning("interrupted; run again to carry on", played=self.played)
             raise
 
     def record(self, rows: list[MatchRow]) -> None:
-        """Store finished matches."""
+        """Store finished matches, log their faults, and pass their replays to listening plugins."""
         if not rows:
             return
         if self._spot_checks.total():
@@ -94,9 +98,9 @@ class Recorder:
         with self.store.transaction():
             self.store.add_matches(rows)
         self.played += len(rows)
-        self._show(self.played)
+        self._show_progress(self.played)
         self.logs.save()
-        self._log_trouble(rows)
+        self._log_problems(rows)
         if self._host.has_listeners:
             for row in rows:
                 self._host.announce(self._reader.replay(row))
@@ -106,14 +110,17 @@ class Recorder:
         return RunSummary(self.played, time.perf_counter() - self._began)
 
     def record_activity(self, activity: BotActivity) -> None:
-        """Store what was seen of the bots apart from their matches."""
+        """Store the bots' incidents and thinking time."""
         if activity.incidents or activity.thinking:
             with self.store.transaction():
                 self.store.add_incidents(activity.incidents)
                 self.store.add_thinking(activity.thinking)
 
     def _spot_check(self, rows: list[MatchRow]) -> None:
-        """Verify each ruleset's first matches, so that no night is spent on worthless replays."""
+        """Verify each ruleset's first few matches, to stop early if it is not deterministic.
+
+        Otherwise a long run could be spent on replays that can never be verified.
+        """
         for row in rows:
             if row.places and self._spot_checks[row.ruleset]:
                 self._spot_checks[row.ruleset] -= 1
@@ -121,7 +128,8 @@ class Recorder:
                 if verify(self._reader.replay(row), ruleset, self.lineup.secret):
                     raise InputError(f"{ruleset} {NOT_DETERMINISTIC}")
 
-    def _log_trouble(self, rows: list[MatchRow]) -> None:
+    def _log_problems(self, rows: list[MatchRow]) -> None:
+        """Log new suspensions, the first few void matches, and each bot's first few faults."""
         log = get_logger()
         for row in [row for row in rows if row.faults or not row.places]:
             if not row.places:
@@ -134,10 +142,12 @@ class Recorder:
                     if cause is Cause.SUSPENSION:
                         continue
                     self._faults[bot := replay.bots[seat]] += 1
-                    say = log.warning if self._faults[bot] <= _FAULTS_TO_LOG else log.debug
-                    say("fault", match=row.id, bot=bot, step=step, cause=cause.value, detail=detail)
+                    log_fault = log.warning if self._faults[bot] <= _FAULTS_TO_LOG else log.debug
+                    log_fault(
+                        "fault", match=row.id, bot=bot, step=step, cause=cause.value, detail=detail
+                    )
                     if self._faults[bot] == _FAULTS_TO_LOG:
-                        log.warning("its later faults are stored, but not logged", bot=bot)
+                        log.warning("this bot's later faults are stored, but not logged", bot=bot)
         for ruleset, id in sorted(self.suspensions.suspended - self._known_suspended):
             bot, title = self._reader.bots[id].name, str(self.lineup.rulesets[ruleset])
             log.warning("suspended for faults in a row", bot=bot, ruleset=title)
@@ -146,16 +156,16 @@ class Recorder:
 
 @contextmanager
 def open_league(league: League, host: Host, path: Path) -> Iterator[Recorder]:
-    """Start a league in the database at `path`, or bring that up to date with the league's file."""
+    """Admit a league's bots, create or update its database at `path`, and yield its recorder."""
     logs = BotLogs(path)
     with bound_contextvars(league=league.name):
         database.check_writable(path)
         try:
             with (
-                admit_league(league, logs.add, path) as (league, readinesses),
+                admit_league(league, logs.add, path) as (league, statuses),
                 Store.writing(path, checked=True) as store,
             ):
-                secret, rulesets, bots = start_or_resume(league, readinesses, host, store)
+                secret, rulesets, bots = start_or_resume(league, statuses, host, store)
                 yield Recorder(Lineup(secret, rulesets, bots, league.settings), host, store, logs)
         finally:
             logs.save()

@@ -1,4 +1,4 @@
-"""A league whose bots come and go. It plays the tables whose bots are present."""
+"""Serving a league whose remote bots come and go. A table is played when its bots are connected."""
 
 import time
 from collections.abc import Callable, Iterator
@@ -21,15 +21,15 @@ from croupier_tournament.run.blocks import BotActivity, ResultCollector
 from croupier_tournament.run.recorder import Recorder
 from croupier_tournament.store.unplayed import select_tables
 
-# A table begins only while each of its bots has a short queue. So a slow bot delays only its own
-# tables, and few matches are in play for a bot that leaves.
-_LONGEST_QUEUE = 16
+# A table begins only while each of its bots has a short backlog of turns. A slow bot therefore
+# delays only its own tables, and a bot that disconnects has few matches in play.
+_MAX_BACKLOG = 16
 _SWEEP_SECONDS = 0.25
 _REMINDER_SECONDS = 60
 
 
 def check_servable(league: League) -> None:
-    """Refuse a league that has nobody to wait for, or that cannot keep its bots running."""
+    """Refuse a league that has no remote bot, or whose launched bots would need restarting."""
     if not any(isinstance(bot, RemoteBot) for bot in league.bots):
         raise InputError(
             f"{league.path} has no bot with `remote = true`; add one, or use `croupier league run`"
@@ -54,7 +54,11 @@ async def serve_league(
     renew: list[str],
     announce: Callable[[str, dict[str, str]], None],
 ) -> None:
-    """Play until every table is played. `announce` gets the address and any new tokens."""
+    """Serve a league until every table has been played.
+
+    `renew` names the remote bots that are to get new tokens. Once the server is listening,
+    `announce` is called with its address and the newly issued tokens, by bot.
+    """
     lineup, store = recorder.lineup, recorder.store
     names = {id: bot.name for id, bot in lineup.bots.items() if isinstance(bot, RemoteBot)}
     renewed = {match_name("remote bot", typed, names.values()) for typed in renew}
@@ -69,7 +73,8 @@ async def serve_league(
     runner = MatchRunner(bots, lineup.secret, settings, recorder.logs.add)
     arena = runner.arena
     async with serving(endpoint, remote_bots.admit, settings) as address:
-        # Only now, so that a port that is taken does not cost tokens that nobody has seen.
+        # Tokens are stored only once the server is listening. If the port were taken, they would
+        # otherwise be stored without ever being shown.
         with store.transaction():
             for id, token in issued.items():
                 store.set_token(id, token_hash(token))
@@ -97,8 +102,8 @@ class _TablePicker:
 
     def tables(self) -> Iterator[Table | None]:
         """Yield tables, and None whenever no more can begin just now."""
-        hopeless: set[tuple[int, int]] = set()
-        sweep_at, few = 0.0, 0
+        ready_at_empty_sweep: set[tuple[int, int]] = set()
+        sweep_at, low_water_mark = 0.0, 0
         while self._rounds:
             ready = {
                 (ruleset, bot)
@@ -106,17 +111,24 @@ class _TablePicker:
                 for bot in self._recorder.lineup.bots
                 if self._is_ready(ruleset, bot)
             }
-            # A sweep takes time, so wait until it is likely to begin many tables.
-            is_due = self._arena.in_play <= few or time.monotonic() > sweep_at
-            if is_due and not ready <= hopeless:
+            # A sweep is slow, so it waits until half of the matches in play have ended, or for
+            # `_SWEEP_SECONDS`. After a sweep that began nothing, it also waits for another bot to
+            # become ready.
+            is_due = self._arena.in_play <= low_water_mark or time.monotonic() > sweep_at
+            if is_due and not ready <= ready_at_empty_sweep:
                 left = self._tables_left()
                 yield from self._sweep(set(ready))
-                hopeless = ready if self._tables_left() == left else set()
-                sweep_at, few = time.monotonic() + _SWEEP_SECONDS, self._arena.in_play // 2
-            self._remind()
+                ready_at_empty_sweep = ready if self._tables_left() == left else set()
+                sweep_at = time.monotonic() + _SWEEP_SECONDS
+                low_water_mark = self._arena.in_play // 2
+            self._log_absent_bots()
             yield None
 
     def _sweep(self, ready: set[tuple[int, int]]) -> Iterator[Table]:
+        """Scan the schedule, and yield and remove each table whose bots are all ready.
+
+        `ready` holds pairs of a ruleset's id and a bot's. A pair is dropped when its bot gets busy.
+        """
         lineup = self._recorder.lineup
         for index, pending in enumerate(self._rounds):
             id = pending.ruleset
@@ -135,16 +147,17 @@ class _TablePicker:
         self._rounds = [each for each in self._rounds if len(each.numbers)]
 
     def _is_ready(self, ruleset: int, bot: int) -> bool:
+        """Tell whether a bot can begin a match. An in-process or suspended bot always can."""
         player = self._arena.timed_players.get(bot)
         if player is None or (ruleset, bot) in self._recorder.suspensions.suspended:
             return True
-        is_here = bot not in self._remote_bots.players or self._remote_bots.is_connected(bot)
-        return is_here and player.backlog < _LONGEST_QUEUE
+        is_available = bot not in self._remote_bots.players or self._remote_bots.is_connected(bot)
+        return is_available and player.backlog < _MAX_BACKLOG
 
     def _tables_left(self) -> int:
         return sum(len(each.numbers) for each in self._rounds)
 
-    def _remind(self) -> None:
+    def _log_absent_bots(self) -> None:
         if time.monotonic() > self._remind_at and (absent := self._remote_bots.absent()):
             get_logger().info("waiting", for_bots=", ".join(absent), tables=self._tables_left())
             self._remind_at = time.monotonic() + _REMINDER_SECONDS

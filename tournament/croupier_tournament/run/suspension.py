@@ -9,30 +9,34 @@ from croupier_tournament.store.rows import MatchRow
 
 
 class Suspensions:
-    """Each bot's faults in a row. Matches must be noted in the order of the schedule.
+    """Counts each bot's consecutive matches with a fault, and suspends it at the limit.
 
-    Each ruleset is counted apart, so that failing at one game costs a bot nothing in another.
+    Matches must be noted in the order of the schedule. Each ruleset is counted separately, so that
+    failing at one game costs a bot nothing in another.
     """
 
     def __init__(self, matches: Iterable[tuple[int, Sequence[int], Collection[int]]]) -> None:
         self.suspended: set[tuple[int, int]] = set()
-        """Pairs of a ruleset's id and a bot's."""
+        """The suspended bots, as pairs of a ruleset's id and a bot's id."""
         self.streaks: FaultStreaks[tuple[int, int]] = FaultStreaks()
         for match in matches:
             self.note(*match)
 
     def note(self, ruleset: int, bots: Sequence[int], faulted: Collection[int]) -> Sequence[int]:
         """Note a match's bots and its faulted seats. Return the bots that it suspends."""
-        newly = []
+        newly_suspended = []
         for seat, bot in enumerate(bots):
             key = ruleset, bot
             if key not in self.suspended and self.streaks.note(key, faulted=seat in faulted):
                 self.suspended.add(key)
-                newly.append(bot)
-        return newly
+                newly_suspended.append(bot)
+        return newly_suspended
 
     def follow(self, rows: Sequence[MatchRow]) -> int:
-        """Note rows that were played elsewhere, for as long as they agree. Return how many did."""
+        """Note a worker's rows, up to the first that disagrees with the suspensions so far.
+
+        Return the number of rows before that one.
+        """
         for count, row in enumerate(rows):
             if row.faults or self.streaks.lengths or self.suspended:
                 if not self.agree_with(row):
@@ -42,13 +46,14 @@ class Suspensions:
         return len(rows)
 
     def agree_with(self, row: MatchRow) -> bool:
-        """Tell whether just the seats of the bots that are now suspended were forfeit."""
+        """Tell whether the seats that a row forfeited are exactly those of suspended bots."""
         bots = json.loads(row.bots)
-        due = [seat for seat, bot in enumerate(bots) if (row.ruleset, bot) in self.suspended]
+        expected = [seat for seat, bot in enumerate(bots) if (row.ruleset, bot) in self.suspended]
         if row.places:
-            return forfeited(row) == due
-        faults = game_pb2.Replay.FromString(row.replay).faults  # A void row lists none.
-        return [each.seat for each in faults if each.cause == game_pb2.CAUSE_SUSPENSION] == due
+            return forfeited(row) == expected
+        # A void match has no `faults` column, so its faults are read from the replay.
+        faults = game_pb2.Replay.FromString(row.replay).faults
+        return [each.seat for each in faults if each.cause == game_pb2.CAUSE_SUSPENSION] == expected
 
 
 def faulted(row: MatchRow) -> list[int]:

@@ -1,4 +1,4 @@
-"""Verifying all the matches in a file, on every core if they are many."""
+"""Verifying the matches in a file. A large database is verified on every core."""
 
 from collections.abc import Iterable, Iterator
 from concurrent.futures.process import BrokenProcessPool
@@ -27,17 +27,20 @@ from croupier_tournament.store.queries import Store
 from croupier_tournament.store.replays import ReplayReader
 from croupier_tournament.store.rows import MatchRow
 
-_STRETCH = 5000
+_BATCH_MATCHES = 5000
 """How many matches a worker takes at a time."""
 
-_WORTH_A_POOL = 5
-"""In fewer stretches, starting the workers would take longer than they save."""
+_MIN_BATCHES_FOR_POOL = 5
+"""With fewer batches, starting the workers would take more time than they save."""
 
 
 def verify_file(
     path: Path, host: Host, match: int | None, workers: int | None
 ) -> VerificationReport:
-    """Verify a database or an export, or one match in it. `workers` of None suits the machine."""
+    """Verify a database or an export, or only the match numbered `match` in it.
+
+    If `workers` is None, their number is chosen to suit the machine and the size of the database.
+    """
     if not is_sqlite(path):
         verifier = Verifier(host)
         verifier.check_file(path, match)
@@ -47,14 +50,14 @@ def verify_file(
     with Store.reading(path) as store:
         if match is not None:
             return _verify_rows(ReplayReader(store).rows(match), store, host)
-        stretches, total = list(store.stretches(_STRETCH)), store.last_match()
-        usual = usable_cores() if len(stretches) >= _WORTH_A_POOL else 1
-        if (workers := min(workers or usual, len(stretches))) > 1:
-            parts = _on_workers(path, host, stretches, workers)
+        batches, total = list(store.id_ranges(_BATCH_MATCHES)), store.last_match()
+        default_workers = usable_cores() if len(batches) >= _MIN_BATCHES_FOR_POOL else 1
+        if (workers := min(workers or default_workers, len(batches))) > 1:
+            parts = _on_workers(path, host, batches, workers)
         else:
-            parts = (_verify_rows(store.between(*each), store, host) for each in stretches)
+            parts = (_verify_rows(store.between(*each), store, host) for each in batches)
         report = VerificationReport()
-        with progress(total if len(stretches) > 1 else 0) as show:
+        with progress(total if len(batches) > 1 else 0) as show:
             for part in parts:
                 report += part
                 show(report.checked)
@@ -62,32 +65,36 @@ def verify_file(
 
 
 def _on_workers(
-    path: Path, host: Host, stretches: list[tuple[int, int]], workers: int
+    path: Path, host: Host, batches: list[tuple[int, int]], workers: int
 ) -> Iterator[VerificationReport]:
     files = tuple(plugin.origin for plugin in host.files)
     try:
         with open_processes() as processes:
-            yield from processes.executor(workers).map(partial(_work, path, files), stretches)
+            yield from processes.executor(workers).map(partial(_verify_batch, path, files), batches)
     except BrokenProcessPool:
         raise InputError("a worker died; try again with --workers 1") from None
 
 
-_host_with = cache(Host)
+_cached_host = cache(Host)
 
 
-def _work(
-    path: Path, plugin_files: tuple[str, ...], stretch: tuple[int, int]
+def _verify_batch(
+    path: Path, plugin_files: tuple[str, ...], batch: tuple[int, int]
 ) -> VerificationReport:
     with Store.reading(path, checked=True) as store:
-        return _verify_rows(store.between(*stretch), store, _host_with(plugin_files))
+        return _verify_rows(store.between(*batch), store, _cached_host(plugin_files))
 
 
 def _verify_rows(rows: Iterable[MatchRow], store: Store, host: Host) -> VerificationReport:
-    """Most rows pass by being made again. The rest are gone through step by step, to say why."""
+    """Verify rows, by a fast path where possible.
+
+    Most rows pass because playing the match again reproduces them exactly. The rest go through the
+    Verifier step by step, which can say what is wrong.
+    """
     reader, verifier = ReplayReader(store), Verifier(host)
     rerun, report = _Rerun(reader, host), verifier.report
     for row in rows:
-        if rerun.makes(row):
+        if rerun.reproduces(row):
             report.checked += 1
             report.dice_checked += 1
             report.secret_hashes.add(reader.rulesets[row.ruleset].secret.hash)
@@ -114,8 +121,11 @@ class _Rerun:
                 if (ruleset := host.ruleset_of(stored)).actions == stored.actions:
                     self._rulesets[id] = ruleset, secret
 
-    def makes(self, row: MatchRow) -> bool:
-        """Tell whether a match without incident comes out as this row, byte for byte."""
+    def reproduces(self, row: MatchRow) -> bool:
+        """Tell whether playing the match again gives this row, byte for byte.
+
+        A match that had a fault, was void or reached the step limit always gives False.
+        """
         if row.faults or not row.places:
             return False
         try:

@@ -1,1 +1,1 @@
-"""Round robins and gauntlets for any table size, as arithmetic that needs no database."""
+"""Scheduling round robins and gauntlets for any number of seats, independently of the database."""

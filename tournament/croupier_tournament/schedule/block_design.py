@@ -1,4 +1,9 @@
-"""Choosing a few of the many possible tables, by cyclic difference blocks."""
+"""A cyclic block design, which picks a balanced subset of the many possible tables.
+
+A base table (a base block, in design theory) is shifted by adding 0, 1, 2 and so on to each bot's
+number, modulo the number of bots. All the shifts of one base table make a cycle. The design is
+built greedily, so pairs of bots meet about equally often, and not always exactly.
+"""
 
 import itertools
 from collections.abc import Iterator
@@ -9,24 +14,31 @@ from numpy.typing import NDArray
 from croupier_tournament.schedule.tables import Tables
 
 _CANDIDATES = 200
-_MOST_DESIGNED = 2000
+_MAX_BASE_TABLES = 2000
 
 
 def cycles(bots: int, seats: int, start: int = 0) -> Iterator[Tables]:
-    """Yield all the shifts of one table after another. In each, every bot takes every seat once."""
+    """Yield cycles endlessly, from the one numbered `start`.
+
+    In each cycle, every bot takes every seat once. After `_MAX_BASE_TABLES` cycles, the sequence
+    repeats.
+    """
     shifts = np.arange(bots)[:, None]
-    designed = itertools.islice(_base_tables(bots, seats), _MOST_DESIGNED)
-    endless = itertools.cycle(((table + shifts) % bots).astype(np.uint16) for table in designed)
-    return itertools.islice(endless, start % _MOST_DESIGNED, None)
+    base_tables = itertools.islice(_base_tables(bots, seats), _MAX_BASE_TABLES)
+    endless = itertools.cycle(((table + shifts) % bots).astype(np.uint16) for table in base_tables)
+    return itertools.islice(endless, start % _MAX_BASE_TABLES, None)
 
 
 def _base_tables(bots: int, seats: int) -> Iterator[Tables]:
-    """Yield tables that even out the differences between bot numbers.
+    """Yield base tables in which all differences between bot numbers occur about equally often.
 
-    Over a table's shifts, two bots meet as often as their difference occurs in it. So even
-    differences give even pairs, and even differences between neighbours give even neighbours.
+    In a cycle, two bots meet as often as the difference of their numbers occurs in the base table.
+    So balancing the differences between all seats balances who meets whom, and balancing those
+    between adjacent seats balances who sits next to whom. Each base table is the one, of many
+    random candidates, that minimises the sum of the squared counts of the differences so far.
     """
-    random = np.random.RandomState(0)  # NumPy promises that this generator never changes.
+    # NumPy guarantees that this legacy generator gives the same numbers in every release.
+    random = np.random.RandomState(0)
     left, right = np.nonzero(~np.eye(seats, dtype=bool))
     pairs, neighbours = np.zeros(bots, np.int64), np.zeros(bots, np.int64)
     while True:
@@ -39,5 +51,6 @@ def _base_tables(bots: int, seats: int) -> Iterator[Tables]:
 
 
 def _histograms(differences: Tables, bots: int) -> NDArray[np.int64]:
+    """Count, in each row, how often each difference occurs modulo `bots`."""
     cells = differences % bots + bots * np.arange(len(differences))[:, None]
     return np.bincount(cells.ravel(), minlength=len(differences) * bots).reshape(-1, bots)

@@ -1,35 +1,42 @@
-"""Giving a changed bot the tables of its earlier versions, which keeps the schedule as even."""
+"""Giving a changed bot the tables of its earlier versions, so the schedule stays balanced."""
 
 import numpy as np
 from numpy.typing import NDArray
 
-from croupier_tournament.schedule.tables import Tables, number_alike
+from croupier_tournament.schedule.tables import Tables, number_distinct_rows
 
 
-def inherited_tables(rounds: list[Tables], heirs: NDArray[np.int64]) -> list[Tables]:
-    """Return the tables of earlier versions that the present ones have not been given yet.
+def inherited_tables(rounds: list[Tables], current: NDArray[np.int64]) -> list[Tables]:
+    """Return the tables of earlier versions that the current versions have not been given yet.
 
-    `heirs` holds the present version of each version of a bot, or -1 if the bot has left.
+    `current` maps the id of each version of a bot to the id of its current version, or to -1 if the
+    bot has left. The tables that are returned seat the current versions, and are grouped into
+    rounds as their originals were.
     """
-    is_present = heirs == np.arange(len(heirs))
-    has_changed = np.isin(heirs, heirs[~is_present]) & (heirs >= 0)
+    is_current = current == np.arange(len(current))
+    has_changed = np.isin(current, current[~is_current]) & (current >= 0)
     if not rounds or not has_changed.any():
         return []
     rounds = [
-        each[has_changed[each].any(axis=1) & (heirs[each] >= 0).all(axis=1)] for each in rounds
+        each[has_changed[each].any(axis=1) & (current[each] >= 0).all(axis=1)] for each in rounds
     ]
     tables = np.concatenate(rounds)
-    # The third time that some versions share a table stands for the third time that their heirs do.
-    slots, first_in_slot = number_alike(np.column_stack([heirs[tables], _times_before(tables)]))
+    # A slot is a seating of current versions, with a count of the identical tables before it. So
+    # the nth time that some old versions share a table corresponds to the nth time that their
+    # current versions do. A slot is due unless it already has a table of current versions.
+    slots, first_in_slot = number_distinct_rows(
+        np.column_stack([current[tables], _earlier_occurrences(tables)])
+    )
     is_due = np.zeros(len(tables), bool)
-    is_due[np.delete(first_in_slot, slots[is_present[tables].all(axis=1)])] = True
+    is_due[np.delete(first_in_slot, slots[is_current[tables].all(axis=1)])] = True
     by_round = np.split(is_due, np.cumsum([len(each) for each in rounds[:-1]], dtype=int))
-    return [heirs[each[due]] for each, due in zip(rounds, by_round, strict=True) if due.any()]
+    return [current[each[due]] for each, due in zip(rounds, by_round, strict=True) if due.any()]
 
 
-def _times_before(tables: Tables) -> NDArray[np.intp]:
-    kinds, _ = number_alike(tables)
-    order = kinds.argsort(kind="stable")
-    times = np.empty_like(order)
-    times[order] = np.arange(len(order)) - np.searchsorted(kinds[order], kinds[order])
-    return times
+def _earlier_occurrences(tables: Tables) -> NDArray[np.intp]:
+    """Count, for each table, the identical tables that come before it."""
+    row_ids, _ = number_distinct_rows(tables)
+    order = row_ids.argsort(kind="stable")
+    occurrences = np.empty_like(order)
+    occurrences[order] = np.arange(len(order)) - np.searchsorted(row_ids[order], row_ids[order])
+    return occurrences

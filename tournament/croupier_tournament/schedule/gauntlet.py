@@ -15,21 +15,22 @@ def gauntlet_rounds(
     seats: int,
     plays: int,
 ) -> list[Tables]:
-    """Return the rounds that give each challenger `wanted` meetings with each of the staff.
+    """Return the rounds that give each challenger `wanted` meetings with each staff bot.
 
-    `met` counts the meetings so far, and `plays` is how often each deal will be played. Every
-    challenger gets the same tables of the staff, so that their results can be compared.
+    `met` counts each pair's meetings so far, and `plays` is how often each deal will be played. The
+    staff's seats are filled from a cyclic block design. Every challenger faces the same groups of
+    staff bots, so that the challengers' results can be compared.
     """
-    rounds, gain = [], (seats - 1) * seats // plays
-    between = met[np.ix_(challengers, staff)]
+    rounds, meetings_per_cycle = [], (seats - 1) * seats // plays
+    staff_meetings = met[np.ix_(challengers, staff)]
     challenger_ids, staff_ids = np.array(challengers), np.array(staff)
     for done, cycle in enumerate(cycles(len(staff), seats - 1)):
-        if between.min() >= wanted:
+        if staff_meetings.min() >= wanted:
             break
-        lacking = between < min((done + 1) * gain, wanted)
-        who, where = np.nonzero(lacking[:, cycle].any(axis=2))
-        np.add.at(between, (who[:, None], cycle[where]), seats // plays)
-        tables = np.column_stack([challenger_ids[who], staff_ids[cycle[where]]])
+        lacking = staff_meetings < min((done + 1) * meetings_per_cycle, wanted)
+        challenger_rows, cycle_rows = np.nonzero(lacking[:, cycle].any(axis=2))
+        np.add.at(staff_meetings, (challenger_rows[:, None], cycle[cycle_rows]), seats // plays)
+        tables = np.column_stack([challenger_ids[challenger_rows], staff_ids[cycle[cycle_rows]]])
         order = (done + np.arange(len(tables))[:, None] + np.arange(seats)) % seats
         rounds.append(with_rotations(np.take_along_axis(tables, order, axis=1), plays))
     return [tables for tables in rounds if len(tables)]

@@ -1,4 +1,4 @@
-"""Putting rounds into the form in which they are stored and played."""
+"""Merging rounds, and ordering their tables so that bots are launched as seldom as possible."""
 
 import math
 
@@ -6,31 +6,38 @@ import numpy as np
 
 from croupier_tournament.schedule.tables import Tables
 
-_MOST_ROUNDS = 1000
-# With more bots than can be alive at once, every round launches each of them several times. This
-# is a constant, and not the league's limit, so that the limit changes no result.
-_CROWD, _MOST_ROUNDS_OF_A_CROWD = 48, 8
+_MAX_ROUNDS = 1000
+# When there are more bots than may run at once, every round launches each bot several times, so
+# such a league gets fewer and larger rounds. The threshold is a constant, and not the league's
+# `processes`, so that changing that setting changes no result.
+_MANY_BOTS, _MAX_ROUNDS_WITH_MANY_BOTS = 48, 8
 
 
 def arrange_rounds(rounds: list[Tables], bots: int) -> list[Tables]:
-    """Join small rounds, and order the tables of each so that neighbours share their bots."""
+    """Merge rounds if there are too many, and order their tables so that neighbours share bots."""
     rounds = [tables for tables in rounds if len(tables)]
     ordered = {id(tables): tables for tables in rounds}  # A long league repeats a few rounds.
     ordered = {key: tables[_z_order(tables)].astype(np.uint16) for key, tables in ordered.items()}
-    each = math.ceil(len(rounds) / (_MOST_ROUNDS_OF_A_CROWD if bots > _CROWD else _MOST_ROUNDS))
-    joined = [
-        np.concatenate([ordered[id(tables)] for tables in rounds[at : at + each]])
-        for at in range(0, len(rounds), each or 1)
+    per_merge = math.ceil(
+        len(rounds) / (_MAX_ROUNDS_WITH_MANY_BOTS if bots > _MANY_BOTS else _MAX_ROUNDS)
+    )
+    merged = [
+        np.concatenate([ordered[id(tables)] for tables in rounds[at : at + per_merge]])
+        for at in range(0, len(rounds), per_merge or 1)
     ]
-    if bots <= _CROWD:
-        return joined
-    # Ordering by groups of four keeps a pair's matches apart. Back to back, one opponent could
-    # get a bot suspended.
-    return [tables[_z_order(tables // 4)] for tables in joined]
+    if bots <= _MANY_BOTS:
+        return merged
+    # Sorting by groups of four bots, and not by single bots, keeps a pair's matches apart. If they
+    # were consecutive, one opponent could provoke enough faults in a row to get a bot suspended.
+    return [tables[_z_order(tables // 4)] for tables in merged]
 
 
 def _z_order(tables: Tables) -> Tables:
-    """Sort by the interleaved bits of the sorted bot numbers, which suits any limit on bots."""
+    """Return the indices that sort tables along a Z-order (Morton) curve.
+
+    The sort key interleaves the bits of a table's sorted bot numbers. The curve keeps tables with
+    the same bots close together at every scale, so it suits any limit on the bots that run at once.
+    """
     in_order = np.sort(tables, axis=1)
     bits = range(int(in_order.max()).bit_length() or 1)
     keys = [(seat >> bit & 1).astype(np.uint8) for bit in bits for seat in in_order.T[::-1]]

@@ -1,4 +1,4 @@
-"""The stored form of the schedule: which bots sit at each match, and which deal it is due."""
+"""The stored form of the schedule: the bots in each match's seats, and the match's deal."""
 
 from typing import NamedTuple
 
@@ -9,20 +9,25 @@ from croupier_tournament.schedule.tables import Tables
 
 
 class Round(NamedTuple):
-    """Tables with consecutive match numbers. A deal has the number of its first match."""
+    """A slice of the schedule: tables of one ruleset, with consecutive match numbers.
+
+    A deal has the number of the first match that plays it. With repeated deals, a round is followed
+    later in the schedule by its rotations, which have the same tables with the bots in other seats.
+    """
 
     first_match: int
     ruleset: int
     tables: Tables
     rotation: int = 0
-    """How many seats each bot has moved on since these tables were first played."""
+    """How many seats each bot has moved along since the first play of these tables."""
     first_deal: int = 0
-    """The first match of the round that this is a rotation of."""
+    """The number of the first match in the original round, whose `rotation` is 0."""
     repeated: int = 0
-    """How many of the tables, from the first, keep their deals in every rotation."""
+    """How many tables, counting from the first, keep their deals in every rotation."""
 
     @property
     def numbers(self) -> range:
+        """The tables' match numbers."""
         return range(self.first_match, self.first_match + len(self.tables))
 
     @property
@@ -33,20 +38,20 @@ class Round(NamedTuple):
         return deals
 
     def deal_of(self, match: int) -> tuple[int, int | None]:
-        """Return a match's deal and, if that is played more than once, the rotation."""
+        """Return a match's deal and its rotation, which is None if the deal is played only once."""
         index = match - self.first_match
         return (self.first_deal + index, self.rotation) if index < self.repeated else (match, None)
 
     def repeats(self, first: "Round") -> bool:
-        """Tell whether this round is just what a rotation of `first` should be."""
-        due = first.rotated(self.rotation)
+        """Tell whether `first` is an original round, and this round a correct rotation of it."""
+        expected = first.rotated(self.rotation)
         return (
             (first.rotation, first.first_match, first.first_deal) == (0, *[self.first_deal] * 2)
-            and (due.ruleset, due.repeated) == (self.ruleset, self.repeated)
+            and (expected.ruleset, expected.repeated) == (self.ruleset, self.repeated)
             and 0 <= self.rotation < self.tables.shape[1]
-            and np.array_equal(due.tables, self.tables)
+            and np.array_equal(expected.tables, self.tables)
         )
 
     def rotated(self, by: int) -> "Round":
-        """Move each bot on by some seats."""
+        """Return this round with each bot moved along `by` seats."""
         return self._replace(tables=np.roll(self.tables, by, axis=1), rotation=by)

@@ -1,4 +1,4 @@
-"""Tables as arrays, and counting what is in them."""
+"""Tables as NumPy arrays of bot numbers, and functions that count and rotate them."""
 
 import itertools
 from collections.abc import Iterable
@@ -12,7 +12,7 @@ Tables: TypeAlias = NDArray[np.integer]
 
 
 def count_meetings(rounds: Iterable[Tables], bots: int) -> NDArray[np.int64]:
-    """Count, for each a and b, the tables at which a sits somewhere before b."""
+    """Return a matrix whose cell [a, b] counts the tables where a has an earlier seat than b."""
     before = np.zeros((bots, bots), np.int64)
     for tables in rounds:
         for first, second in itertools.combinations(tables.T, 2):
@@ -20,8 +20,11 @@ def count_meetings(rounds: Iterable[Tables], bots: int) -> NDArray[np.int64]:
     return before
 
 
-def number_alike(tables: Tables) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
-    """Give equal rows one number. Return each row's number, and each number's first row."""
+def number_distinct_rows(tables: Tables) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """Number the distinct rows from 0, so that equal rows have the same number.
+
+    Return each row's number, and the index of the first row with each number.
+    """
     order = np.lexsort(tables.T)
     is_new = np.ones(len(tables), bool)
     is_new[1:] = np.diff(tables[order], axis=0).any(axis=1)
@@ -31,6 +34,10 @@ def number_alike(tables: Tables) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
 
 
 def with_rotations(tables: Tables, plays: int) -> Tables:
-    """Add every rotation of each table's seats, unless the `plays` of its deal will rotate them."""
+    """Return the tables in every rotation of their seats.
+
+    If each deal is played once for each seat, the tables are returned unchanged, because repeating
+    the deals will rotate them.
+    """
     rotations = range(tables.shape[1] // plays)
     return np.concatenate([np.roll(tables, rotation, axis=1) for rotation in rotations])

@@ -10,8 +10,9 @@ Document: TypeAlias = Mapping[str, Any]
 
 
 WITHOUT_LUCK = "win_share_without_luck"
+"""The key of a bot's win share with the luck of the dice removed."""
 
 
 def ruleset_title(game: Document) -> str:
-    """Name the ruleset of one of a document's `games`."""
+    """Return the printable name of the ruleset of one entry in a document's `games`."""
     return printable(describe_ruleset(game["game"], game["rules"], game["options"], game["seats"]))

@@ -1,4 +1,4 @@
-"""One table for a league of several rulesets."""
+"""The overall standings of a league that has several rulesets."""
 
 from collections.abc import Collection, Sequence
 from typing import Any
@@ -18,9 +18,14 @@ _BY_WINS = "its win share against the staff, which no other entrant can change"
 
 
 def overall(games: Sequence[GameStandings], staff: Collection[str]) -> dict[str, Any] | None:
-    """Rank the bots across rulesets, if there are several and any of them can tell bots apart."""
-    counting = [game for game in games if game.document["has_decisions"] and len(game.rated) > 1]
-    if len(games) < 2 or not counting:
+    """Rank the bots by their mean points across the rulesets.
+
+    Return None if there is only one ruleset, or if none of them can tell bots apart.
+    """
+    counted_games = [
+        game for game in games if game.document["has_decisions"] and len(game.rated) > 1
+    ]
+    if len(games) < 2 or not counted_games:
         return None
     names = sorted({row["bot"] for game in games for row in game.document["standings"]})
     names = [name for name in names if name not in staff]
@@ -28,36 +33,45 @@ def overall(games: Sequence[GameStandings], staff: Collection[str]) -> dict[str,
     values, covariance = np.zeros(len(names)), np.zeros((len(names), len(names)))
     by_game: list[list[float | None]] = [[None] * len(games) for _ in names]
     for column, game in enumerate(games):
-        if any(game is each for each in counting):
+        if any(game is each for each in counted_games):
             scorers, points = (
-                _by_wins(game, staff) if staff else (game.rated, _points(game.ratings))
+                _points_from_wins(game, staff)
+                if staff
+                else (game.rated, _points_from_ratings(game.ratings))
             )
             bots = [index[name] for name in scorers]
-            values[bots] += points.values / len(counting)
+            values[bots] += points.values / len(counted_games)
             # Rulesets never share a deal, so their errors are independent.
-            covariance[np.ix_(bots, bots)] += points.covariance / len(counting) ** 2
+            covariance[np.ix_(bots, bots)] += points.covariance / len(counted_games) ** 2
             for bot, value in zip(bots, points.values.tolist(), strict=True):
                 by_game[bot][column] = value
     total = Estimates(values, covariance)
     rows = [
-        {"rank": keys["rank"], "bot": names[bot], "points": float(values[bot])}
+        {"rank": rank_fields["rank"], "bot": names[bot], "points": float(values[bot])}
         | {"points_interval": np.clip(total.interval(bot), 0, 1).tolist(), "by_game": by_game[bot]}
-        | keys
-        for bot, keys in ranking(total, np.ones(len(names), bool)).items()
+        | rank_fields
+        for bot, rank_fields in ranking(total, np.ones(len(names), bool)).items()
     ]
     return {"method": _METHOD.format(_BY_WINS if staff else _BY_RATINGS), "standings": rows}
 
 
-def _by_wins(game: GameStandings, staff: Collection[str]) -> tuple[list[str], Estimates]:
-    """Entrants in a gauntlet share no table, so their errors are independent."""
+def _points_from_wins(game: GameStandings, staff: Collection[str]) -> tuple[list[str], Estimates]:
+    """Return a gauntlet's challengers, with their win shares as their points.
+
+    Each standard error is derived from the width of the Wilson interval. Challengers never share a
+    table, so their errors are treated as independent.
+    """
     rows = [row for row in game.document["standings"] if row["matches"] and row["bot"] not in staff]
     widths = np.array([np.ptp(row["win_share_interval"]) for row in rows])
     shares = np.array([row["win_share"] for row in rows])
     return [row["bot"] for row in rows], Estimates(shares, np.diag((widths / 2 / Z95) ** 2))
 
 
-def _points(ratings: Estimates) -> Estimates:
-    """Turn ratings into mean chances, and carry their covariance over by the delta method."""
+def _points_from_ratings(ratings: Estimates) -> Estimates:
+    """Return each bot's mean chance of beating each other bot, by the Bradley-Terry model.
+
+    The ratings' covariance is propagated to the points by the delta method.
+    """
     rivals = len(ratings.values) - 1
     chances = 1 / (1 + np.exp((ratings.values - ratings.values[:, None]) / ELO))
     np.fill_diagonal(chances, 0)

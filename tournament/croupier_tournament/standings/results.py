@@ -1,4 +1,4 @@
-"""One pass over a ruleset's stored matches. It keeps a few bytes of each, and totals."""
+"""Reading a ruleset's stored matches in one pass, keeping totals and a few bytes for each match."""
 
 import itertools
 from collections.abc import Sequence
@@ -13,13 +13,17 @@ from croupier_tournament.store.rows import CAUSES, MatchColumns
 
 
 class Totals:
-    """Sums over the matches that count. The arrays go by bot, unless they say otherwise."""
+    """Sums over the matches that count. The arrays are indexed by bot, unless stated otherwise.
+
+    `rated` counts the matches in which some seat came first. `scored` counts those in which the bot
+    had a score and no fault, and `score` is the sum of those scores.
+    """
 
     def __init__(self, bots: int, seats: int) -> None:
         self.decisions = self.void = 0
         self.matches, self.rated, self.wins, self.scored, self.score = np.zeros((5, bots))
         self.lowest_score = np.inf
-        """Of any seat, a stand-in's too."""
+        """The lowest score of any seat, even one that a stand-in took over after a fault."""
         self.wins_by_seat = np.zeros(seats)
         self.faults = np.zeros((bots, len(CAUSES)), int)
         """By bot and cause. The first column counts the matches without a fault."""
@@ -28,7 +32,7 @@ class Totals:
         """How often one bot was placed above another, with a half for each tie."""
 
     def add(self, columns: MatchColumns, wins: Wins) -> None:
-        """Count matches whose bots are numbered as in these arrays."""
+        """Add a batch of matches, whose bots are given as indices into these arrays."""
         bots, places, shares = columns.bots, columns.places, wins.shares
         has_score = (columns.causes == 0) & ~np.isnan(columns.scores)
         self.decisions += int(columns.decisions.sum())
@@ -52,20 +56,23 @@ class Totals:
 
 @dataclass(frozen=True)
 class Results:
-    """The matches of one ruleset that count."""
+    """The totals and the winners of one ruleset's matches that count."""
 
     totals: Totals
     wins: Wins
 
 
 def read_results(store: Store, ruleset: int, seats: int, field: Sequence[int]) -> Results:
-    """Read the matches between the bots whose ids are in `field`, and number them as it does."""
-    place_in_field = np.full(max(field, default=0) + 2, -1)
-    place_in_field[list(field)] = range(len(field))
+    """Read the matches between the bots whose ids are in `field`.
+
+    In the results, each bot is numbered by its index in `field`.
+    """
+    index_in_field = np.full(max(field, default=0) + 2, -1)
+    index_in_field[list(field)] = range(len(field))
     totals, deals = Totals(len(field), seats), _Deals(store, ruleset)
     parts = [Wins(np.zeros((0, seats), np.uint16), np.zeros((0, seats), bool), np.zeros(0, "i4"))]
     for stored in store.columns(ruleset, seats):
-        stored = stored._replace(bots=place_in_field.take(stored.bots, mode="clip"))
+        stored = stored._replace(bots=index_in_field.take(stored.bots, mode="clip"))
         entered, void = (stored.bots >= 0).all(axis=1), stored.places[:, 0] == 0
         totals.void += int((entered & void).sum())
         columns = MatchColumns._make(column[entered & ~void] for column in stored)

@@ -15,14 +15,39 @@ from croupier_tournament.store.unplayed import count_unplayed
 
 
 def read_standings(db: str | Path) -> dict[str, Any]:
-    """Return a league's standings. It may still be running."""
+    """Return the standings in a league's database, which may still be in play.
+
+    The result is the document that `croupier league standings --json` prints, whose keys are listed
+    in docs/leagues.md. `games` has an entry for each ruleset, and its `standings` has a row for
+    each bot, best first. Raise InputError if the file is missing or damaged, or holds no league.
+
+    >>> import pathlib, tempfile
+    >>> from croupier_tournament import run_league
+    >>> text = '''
+    ... seed = "a"
+    ... [[game]]
+    ... id = "pig"
+    ... [[bot]]
+    ... use = "hold-at:limit=2|20"
+    ... '''
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     file, db = pathlib.Path(folder, "friendly.toml"), pathlib.Path(folder, "friendly.db")
+    ...     _ = file.write_text(text)
+    ...     _ = run_league(file, db)
+    ...     [pig] = read_standings(db)["games"]
+    >>> [(row["rank"], row["bot"], row["matches"]) for row in pig["standings"]]
+    [(1, 'hold-at:limit=20', 100), (2, 'hold-at:limit=2', 100)]
+    """
     with Store.reading(Path(db)) as store:
         document: dict[str, Any] = json.loads(json.dumps(standings(store)))  # Lists, not tuples.
     return document
 
 
 def standings(store: Store) -> dict[str, Any]:
-    """Sum up the matches that count: those that are not void, between bots that are entered."""
+    """Return the standings document of an open league.
+
+    A match counts if it is not void and all of its bots are still entered.
+    """
     settings = store.settings()
     if settings.get("kind") != "league":
         raise InputError(f"{store.path} holds no league; see `croupier replay list {store.path}`")

@@ -1,4 +1,4 @@
-"""Opening a league's SQLite file without ever harming one that is something else."""
+"""Opening a league's SQLite file, without ever changing a file that is not a league database."""
 
 import os
 import re
@@ -16,9 +16,7 @@ from croupier.files.reading import file_error
 from croupier.system import network_disk
 from croupier.text import printable
 from croupier_tournament.store import integrity
-from croupier_tournament.store.paths import (
-    side_file,
-)
+from croupier_tournament.store.paths import side_file
 
 FORMAT = 1
 APPLICATION_ID = b"CRUP"
@@ -28,7 +26,11 @@ _OLDEST_SQLITE = (3, 35)  # For RETURNING.
 
 
 def is_sqlite(path: Path) -> bool:
-    """Tell whether a file that this process has not opened is an SQLite database of any kind."""
+    """Tell whether a file is an SQLite database of any kind.
+
+    This process must not have the database open, because closing the file here would drop its
+    locks.
+    """
     try:
         with path.open("rb") as file:
             return file.read(len(_SQLITE_MAGIC)) == _SQLITE_MAGIC
@@ -38,21 +40,25 @@ def is_sqlite(path: Path) -> bool:
 
 @contextmanager
 def reading(path: Path, *, checked: bool = False) -> Iterator[sqlite3.Connection]:
-    """Open a league as it stands now, even while it is being played.
+    """Open a read-only snapshot of a league, even while it is being played.
 
-    Unless it has been `checked` already, the whole file is read for damage first.
+    The whole file is first checked for damage, unless `checked` says that this has been done.
     """
     _check_header(path)
-    if has_log := _has_log(path):
+    if has_wal := _has_wal(path):
         _check_local(path, "read it once its run has ended, or copy it and its -wal file here")
-    # SQLite needs to make side files even to read in WAL mode, unless nothing can change.
-    frozen = not os.access(path.resolve().parent, os.W_OK) and not side_file(path, "-wal").exists()
-    mode = "immutable=1" if frozen or network_disk(path) else "mode=rw"
+    # In WAL mode, SQLite creates files beside the database even to read it, unless the database is
+    # opened as immutable.
+    is_immutable = (
+        not os.access(path.resolve().parent, os.W_OK) and not side_file(path, "-wal").exists()
+    )
+    mode = "immutable=1" if is_immutable or network_disk(path) else "mode=rw"
     if not checked:
-        # The last to close writes the log into the file, which a damaged one must be spared.
-        with _connection(path, "mode=ro" if has_log else mode) as connection:
+        # The last writable connection to close copies the write-ahead log into the file. A damaged
+        # file must be left as it is, so the check is read-only if there is such a log.
+        with _connection(path, "mode=ro" if has_wal else mode) as connection:
             _check_format(path, connection)
-            _check_whole(path, connection)
+            _check_integrity(path, connection)
     with _connection(path, mode) as connection:
         connection.execute("PRAGMA query_only = ON")
         connection.execute("BEGIN")
@@ -63,7 +69,7 @@ def reading(path: Path, *, checked: bool = False) -> Iterator[sqlite3.Connection
 def writing(
     path: Path, *, create: bool = True, checked: bool = False
 ) -> Iterator[sqlite3.Connection]:
-    """Open a league as its only writer, making the file first if need be."""
+    """Open a league as its only writer. With `create`, a missing database is created first."""
     if not create:
         _check_header(path)
     check_writable(path, checked=checked)
@@ -72,18 +78,23 @@ def writing(
             _create(path)
         with _connection(path, "mode=rw") as connection:
             connection.execute("PRAGMA journal_mode = WAL")
-            # A power cut can lose the last commits, which are played again, but never the file.
+            # A power cut can then lose the last commits, whose matches are played again, but it
+            # cannot corrupt the file.
             connection.execute("PRAGMA synchronous = NORMAL")
-            connection.execute("PRAGMA checkpoint_fullfsync = ON")  # On macOS, that needs this.
+            # macOS needs this for the same guarantee.
+            connection.execute("PRAGMA checkpoint_fullfsync = ON")
             yield connection
 
 
 def check_writable(path: Path, *, checked: bool = False) -> None:
-    """Refuse a path that is neither a sound league nor free to become one. This changes nothing."""
+    """Raise InputError unless `path` is an undamaged database, or one can be created there.
+
+    This changes nothing on disk.
+    """
     if sqlite3.sqlite_version_info < _OLDEST_SQLITE:
         raise InputError(
-            f"this Python has SQLite {sqlite3.sqlite_version}, and a database needs 3.35;"
-            " use a newer Python, such as uv's"
+            f"this Python has SQLite {sqlite3.sqlite_version}, and writing a database needs 3.35"
+            " or later; use a newer Python, such as one from `uv python install`"
         )
     if not _is_vacant(path):
         with reading(path, checked=checked):
@@ -94,12 +105,12 @@ def check_writable(path: Path, *, checked: bool = False) -> None:
 
 
 def _check_local(path: Path, remedy: str) -> None:
-    """WAL mode shares memory and locks between processes, which a network cannot be trusted to."""
+    """Refuse a network disk, where the shared memory and locks of WAL mode are unreliable."""
     if kind := network_disk(path):
         raise InputError(f"{path} is on a network disk ({kind}), where SQLite is unsafe; {remedy}")
 
 
-def _has_log(path: Path) -> bool:
+def _has_wal(path: Path) -> bool:
     try:
         return side_file(path, "-wal").stat().st_size > 0
     except OSError:
@@ -112,7 +123,7 @@ def _is_vacant(path: Path) -> bool:
 
 def _create(path: Path) -> None:
     schema = resources.files(__package__).joinpath("schema.sql").read_text()
-    with _reporting(path), closing(sqlite3.connect(path)) as connection:
+    with _reporting_errors(path), closing(sqlite3.connect(path)) as connection:
         connection.executescript(
             f"BEGIN; {schema} PRAGMA application_id = {int.from_bytes(APPLICATION_ID)};"
             f" PRAGMA user_version = {FORMAT}; COMMIT;"
@@ -120,9 +131,10 @@ def _create(path: Path) -> None:
 
 
 def _check_header(path: Path) -> None:
-    """Refuse another program's file, which SQLite might write to just by opening it as usual.
+    """Refuse another program's file, which SQLite might modify just by opening it normally.
 
-    Plain I/O will not do: closing any handle on a file drops all of this process's locks on it.
+    The header is read through an immutable SQLite connection and not with plain file I/O, because
+    closing any handle on a file drops all of this process's POSIX locks on it.
     """
     try:
         mode = path.stat().st_mode
@@ -132,7 +144,8 @@ def _check_header(path: Path) -> None:
         raise InputError(f"{path}: is a directory; check the path")
     if stat.S_ISREG(mode):
         with _connection(path, "immutable=1") as connection:
-            # This lets the header run ahead of the file's size, as it does during a checkpoint.
+            # This makes SQLite accept a header that counts more pages than the file has yet, as
+            # happens during a checkpoint.
             connection.execute("PRAGMA writable_schema = ON")
             try:
                 [[owner]] = connection.execute("PRAGMA application_id")
@@ -153,25 +166,27 @@ def _check_format(path: Path, connection: sqlite3.Connection) -> None:
         )
 
 
-def _check_whole(path: Path, connection: sqlite3.Connection) -> None:
+def _check_integrity(path: Path, connection: sqlite3.Connection) -> None:
     connection.execute("BEGIN")
     [[page_bytes]] = connection.execute("PRAGMA page_size")
-    # SQLite would read the rest of a last page as zeros. A full disk's has a whole one in the log.
-    if path.stat().st_size % page_bytes and not _has_log(path):
+    # SQLite would read the missing part of a truncated last page as zeros. A partial page is
+    # harmless if a full disk interrupted a checkpoint, as the write-ahead log then has all of it.
+    if path.stat().st_size % page_bytes and not _has_wal(path):
         raise sqlite3.DatabaseError("its end is missing")
     integrity.check(connection)
 
 
 @contextmanager
 def _connection(path: Path, mode: str) -> Iterator[sqlite3.Connection]:
-    # SQLite takes no host in a URI, so a Windows share goes in the path.
+    # SQLite accepts no host name in a URI, so the server of a Windows share is moved into the path.
     uri = f"{re.sub('^file://(?!/)', 'file:////', path.resolve().as_uri())}?{mode}"
-    with _reporting(path), closing(sqlite3.connect(uri, uri=True, timeout=30)) as connection:
+    with _reporting_errors(path), closing(sqlite3.connect(uri, uri=True, timeout=30)) as connection:
         yield connection
 
 
 @contextmanager
-def _reporting(path: Path) -> Iterator[None]:
+def _reporting_errors(path: Path) -> Iterator[None]:
+    """Turn an SQLite error into an InputError that names the file and a remedy."""
     try:
         yield
     except sqlite3.DatabaseError as error:

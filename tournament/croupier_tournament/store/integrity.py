@@ -1,7 +1,7 @@
-"""Telling whether a league's file is whole, before anything is believed or written.
+"""Checking a league's file for damage, before anything in it is used or anything is written.
 
-SQLite keeps no checksums. So this checks the structure of every page, and that the small tables
-make sense. Each match is checked as it is read.
+SQLite keeps no checksums, so this checks the structure of every page, and that the small SQL tables
+hold plausible values. Each match is checked later, when it is read.
 """
 
 import json
@@ -18,9 +18,10 @@ from croupier.rules.ruleset import RulesetInfo
 from croupier.v1 import game_pb2
 
 _SMALL_TABLES = ("settings", "rulesets", "bots", "rounds", "incidents", "thinking", "tokens")
-_REQUIRED = {"name": "", "repeat_deals": False, "anonymous": False}
-_EXAMPLES = asdict(MatchSettings()) | _REQUIRED | {"plugins": {}, "changes": []}
-_OF_A_CHANGE = {"what", "was", "now", "after_match"}
+# Only the types of these values matter.
+_REQUIRED_SETTINGS = {"name": "", "repeat_deals": False, "anonymous": False}
+_EXAMPLE_SETTINGS = asdict(MatchSettings()) | _REQUIRED_SETTINGS | {"plugins": {}, "changes": []}
+_CHANGE_KEYS = {"what", "was", "now", "after_match"}
 
 
 def check(db: sqlite3.Connection) -> None:
@@ -34,11 +35,15 @@ def check(db: sqlite3.Connection) -> None:
 
 
 def _damage(db: sqlite3.Connection) -> Iterator[str]:
+    """Yield the name of each part of the database that is damaged."""
     if db.execute("PRAGMA integrity_check(1)").fetchall() != [("ok",)]:
         yield "pages"
-    db.execute("SELECT sql FROM sqlite_master").fetchall()  # This fails unless it is all text.
-    yield from (table for table in _SMALL_TABLES if not _has_its_types(db, table))
-    if not _are_settings({key: json.loads(v) for key, v in db.execute("SELECT * FROM settings")}):
+    # This raises an error if the stored schema is not valid text.
+    db.execute("SELECT sql FROM sqlite_master").fetchall()
+    yield from (table for table in _SMALL_TABLES if not _has_declared_types(db, table))
+    if not _are_valid_settings(
+        {key: json.loads(v) for key, v in db.execute("SELECT * FROM settings")}
+    ):
         yield "settings"
     for seats, message, secret in db.execute("SELECT seats, message, secret FROM rulesets"):
         ruleset = RulesetInfo.from_message(game_pb2.Ruleset.FromString(message))
@@ -58,7 +63,8 @@ def _damage(db: sqlite3.Connection) -> Iterator[str]:
         yield "matches"
 
 
-def _has_its_types(db: sqlite3.Connection, table: str) -> bool:
+def _has_declared_types(db: sqlite3.Connection, table: str) -> bool:
+    """Tell whether an SQL table exists, and each value is null or has its column's type."""
     columns = db.execute("SELECT name, lower(type) FROM pragma_table_info(?)", [table]).fetchall()
     # The names come from the file, so they are quoted.
     quoted = [name.replace('"', '""') for name, _ in columns]
@@ -67,15 +73,18 @@ def _has_its_types(db: sqlite3.Connection, table: str) -> bool:
     return bool(columns) and not db.execute(query, [kind for _, kind in columns]).fetchall()
 
 
-def _are_settings(settings: dict[str, Any]) -> bool:
+def _are_valid_settings(settings: dict[str, Any]) -> bool:
     if settings.get("kind") != "league":
         return not settings or settings["kind"] == "single"
     return (
-        settings.keys() >= _REQUIRED.keys()
-        and all(_is_like(settings.get(key, like), like) for key, like in _EXAMPLES.items())
-        and all(set(change) >= _OF_A_CHANGE for change in settings.get("changes", []))
+        settings.keys() >= _REQUIRED_SETTINGS.keys()
+        and all(
+            _has_type_of(settings.get(key, example), example)
+            for key, example in _EXAMPLE_SETTINGS.items()
+        )
+        and all(set(change) >= _CHANGE_KEYS for change in settings.get("changes", []))
     )
 
 
-def _is_like(value: object, like: object) -> bool:
-    return type(value) is type(like) or {type(value), type(like)} == {int, float}
+def _has_type_of(value: object, example: object) -> bool:
+    return type(value) is type(example) or {type(value), type(example)} == {int, float}

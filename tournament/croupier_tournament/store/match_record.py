@@ -1,4 +1,4 @@
-"""One match from a database or an export, with all that is known of how it was dealt."""
+"""Reading one match from a database or an export, with its secret and settings where known."""
 
 import json
 from dataclasses import fields, replace
@@ -16,18 +16,18 @@ from croupier_tournament.store.replays import ReplayReader
 
 
 class MatchRecord(NamedTuple):
-    """A replay, with a number and a name for each seat."""
+    """A replay that has a match number and bots' names, and what else is known of the match."""
 
     replay: Replay
     bots: tuple[int, ...]
-    """Their ids. An export has none, so there they go by seat."""
+    """The bots' ids, by seat. An export has no ids, so its seats are numbered from 1."""
     secret: Secret | None
     settings: MatchSettings
-    """Those of its league. Anything but a league's database has the usual ones."""
+    """The league's match settings, or the defaults if the file is not a league's database."""
 
 
 def read_match(file: Path, number: int | None) -> MatchRecord:
-    """Read the match with that number, or else the last."""
+    """Read the match with this number, or the last match if `number` is None."""
     return _stored(file, number) if is_sqlite(file) else _exported(file, number)
 
 

@@ -3,11 +3,11 @@
 from pathlib import Path
 
 RESULT_PATTERNS = ("*.db", "*.db-*", "*.db.lock", "*.logs", "*.bots")
-"""Glob patterns for all of these, when the database has its usual suffix."""
+"""Glob patterns for a database with the usual suffix, and for all that belongs to it."""
 
 
 def default_database(league_file: Path) -> Path:
-    """Return the database of a league for which none is named. It is in the current folder."""
+    """Return a league's default database: its file's name with `.db`, in the current folder."""
     return Path(f"{league_file.stem}.db")
 
 
@@ -17,7 +17,7 @@ def logs_folder(database: Path) -> Path:
 
 
 def builds_folder(database: Path) -> Path:
-    """Return the folder that keeps the bots' built copies."""
+    """Return the folder of the build cache, which holds a built copy of each launched bot."""
     return database.parent / f"{database.stem}.bots"
 
 

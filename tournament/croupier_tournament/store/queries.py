@@ -24,7 +24,7 @@ from croupier_tournament.store import database
 from croupier_tournament.store.rows import MatchColumns, MatchRow, as_row
 
 _MATCHES_AT_ONCE = 50_000
-_ROWS_A_STATEMENT = 64
+_ROWS_PER_STATEMENT = 64
 
 
 class StoredRuleset(NamedTuple):
@@ -41,13 +41,13 @@ class StoredBot(NamedTuple):
     fingerprint: str
     readiness: Readiness
     entered: bool
-    """False once it has changed or left the league file. Then its matches do not count."""
+    """False once the bot has changed or left the league file, and its matches stop counting."""
     staff: bool = False
-    """Whether it is one of those that everyone else plays in a gauntlet."""
+    """Whether it is a staff bot, which all the other bots play in a gauntlet."""
 
 
 class Store:
-    """An open league."""
+    """An open database of a league or of single matches. Get one from `reading` or `writing`."""
 
     def __init__(self, path: Path, connection: sqlite3.Connection) -> None:
         self.path = path
@@ -56,20 +56,23 @@ class Store:
     @classmethod
     @contextmanager
     def reading(cls, path: Path, *, checked: bool = False) -> Iterator[Self]:
-        """Open a league to read it. One that was `checked` for damage before opens at once."""
-        with database.reading(path, checked=checked) as connection, _decoding():
+        """Open a league read-only. `checked` skips the check for damage, if already done."""
+        with database.reading(path, checked=checked) as connection, _reporting_decode_errors():
             yield cls(path, connection)
 
     @classmethod
     @contextmanager
     def writing(cls, path: Path, *, create: bool = True, checked: bool = False) -> Iterator[Self]:
         """Open a league as its only writer."""
-        with database.writing(path, create=create, checked=checked) as connection, _decoding():
+        with (
+            database.writing(path, create=create, checked=checked) as connection,
+            _reporting_decode_errors(),
+        ):
             yield cls(path, connection)
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
-        """Keep all of the writes inside, or none. Every write needs one of these around it."""
+        """Commit all of the writes in the body, or none. Every write must be inside one."""
         with self._db:
             yield
 
@@ -84,7 +87,7 @@ class Store:
         self._db.executemany("REPLACE INTO settings VALUES (?, ?)", rows)
 
     def add_plugins(self, plugins: Iterable[Plugin]) -> None:
-        """Record the plugins that loaded. Their source is kept for people, and is never run."""
+        """Record the plugins that loaded. Their source is kept for reference, and is never run."""
         rows = [(each.name, each.version, each.source) for each in plugins if not each.error]
         self._db.executemany("INSERT OR IGNORE INTO plugins VALUES (?, ?, ?)", rows)
 
@@ -97,7 +100,7 @@ class Store:
         }
 
     def descriptions(self, ruleset: int) -> list[game_pb2.Description]:
-        """Return a ruleset's game and house rules in their authors' words."""
+        """Return the authors' descriptions of a ruleset's game and house rules."""
         [[message]] = self._db.execute("SELECT message FROM rulesets WHERE id = ?", [ruleset])
         return list(game_pb2.Ruleset.FromString(message).descriptions)
 
@@ -135,7 +138,7 @@ class Store:
         )
 
     def rounds(self, from_match: int = 1) -> Iterator[Round]:
-        """Yield the schedule in order, from the round that holds a match."""
+        """Yield the rounds in order, starting with the one that holds match `from_match`."""
         rows = self._db.execute(
             "SELECT first_match, ruleset, tables, seats, rotation, first_deal, repeated"
             " FROM rounds JOIN rulesets ON id = ruleset"
@@ -173,14 +176,15 @@ class Store:
     def add_matches(self, rows: Iterable[MatchRow]) -> None:
         """Store results with their replays.
 
-        Many to a statement is far quicker than one, and Python is slow to bind None and bytes.
+        For speed, each statement inserts many rows. Python is slow to bind None and bytes, so a
+        column that is null throughout a batch is left out, and replays are bound as bytearrays.
         """
         remaining = iter(rows)
-        while some := list(islice(remaining, _ROWS_A_STATEMENT)):
-            columns = dict(zip(MatchRow._fields, zip(*some, strict=True), strict=True))
-            used = {name: each for name, each in columns.items() if each.count(None) < len(some)}
+        while batch := list(islice(remaining, _ROWS_PER_STATEMENT)):
+            columns = dict(zip(MatchRow._fields, zip(*batch, strict=True), strict=True))
+            used = {name: each for name, each in columns.items() if each.count(None) < len(batch)}
             used["replay"] = tuple(map(bytearray, used["replay"]))
-            marks = ", ".join([f"({', '.join('?' * len(used))})"] * len(some))
+            marks = ", ".join([f"({', '.join('?' * len(used))})"] * len(batch))
             values = [*chain.from_iterable(zip(*used.values(), strict=True))]
             self._db.execute(f"INSERT INTO matches ({', '.join(used)}) VALUES {marks}", values)
 
@@ -189,18 +193,18 @@ class Store:
         self._db.execute("DELETE FROM matches WHERE places IS NULL")
 
     def matches(self, number: int | None = None) -> Iterator[MatchRow]:
-        """Yield the stored matches in order, or just one."""
+        """Yield the stored matches in order, or only the one with this number."""
         first, last = (0, 2**62) if number is None else (min(number, 2**62),) * 2
         return self.between(first, last)
 
-    def stretches(self, size: int) -> Iterator[tuple[int, int]]:
-        """Yield first and last numbers, at most `size` apart, that cover every stored match."""
+    def id_ranges(self, size: int) -> Iterator[tuple[int, int]]:
+        """Yield inclusive ranges of `size` match numbers that cover every stored match."""
         last, query = 0, "SELECT coalesce(min(id), 0) FROM matches WHERE id > ?"
         while first := self._one(query, last):
             yield first, (last := first + size - 1)
 
     def between(self, first: int, last: int) -> Iterator[MatchRow]:
-        """Yield in order the stored matches from one number up to and including another."""
+        """Yield in order the stored matches numbered from `first` to `last`, inclusive."""
         query = "SELECT * FROM matches WHERE id BETWEEN ? AND ? ORDER BY id"
         return map(as_row, self._db.execute(query, (first, last)))
 
@@ -213,19 +217,23 @@ class Store:
         faulted: bool = False,
         before: int = 2**62,
     ) -> Iterator[MatchRow]:
-        """Yield matches, latest first. `won` and `faulted` are said of `bot`, or else of anyone."""
-        of_seat = ["TRUE"]
+        """Yield the matches that pass every filter, latest first.
+
+        `won` and `faulted` apply to the seat of the bot named `bot` or, without a name, to any
+        seat.
+        """
+        seat_conditions = ["TRUE"]
         if bot is not None:
-            of_seat.append("seat.value IN (SELECT id FROM bots WHERE name = :bot)")
+            seat_conditions.append("seat.value IN (SELECT id FROM bots WHERE name = :bot)")
         if won is not None:
-            of_seat.append("(json_extract(places, '$[' || seat.key || ']') = 1) = :won")
+            seat_conditions.append("(json_extract(places, '$[' || seat.key || ']') = 1) = :won")
         if faulted:
-            of_seat.append("json_extract(faults, '$[' || seat.key || ']') NOT NULL")
+            seat_conditions.append("json_extract(faults, '$[' || seat.key || ']') NOT NULL")
         query = (
             "SELECT * FROM matches WHERE id < :before"
             " AND (:ids = 'null' OR ruleset IN (SELECT value FROM json_each(:ids)))"
             f" {'AND faults NOT NULL' if faulted else ''} AND EXISTS (SELECT 1"
-            f" FROM json_each(bots) AS seat WHERE {' AND '.join(of_seat)}) ORDER BY id DESC"
+            f" FROM json_each(bots) AS seat WHERE {' AND '.join(seat_conditions)}) ORDER BY id DESC"
         )
         values = {"ids": json.dumps(rulesets), "bot": bot, "won": won, "before": min(before, 2**62)}
         return map(as_row, self._db.execute(query, values))
@@ -238,7 +246,10 @@ class Store:
         return list(map(as_row, self._db.execute(query, (ruleset, size))))
 
     def since_first_fault(self) -> Iterator[tuple[int, list[int], list[int]]]:
-        """Yield each match's ruleset, bots and faulted seats, in order, unless it is void."""
+        """Yield the ruleset, bots and faulted seats of each match, from the first fault on.
+
+        The matches are in order, and void ones are left out.
+        """
         for ruleset, bots, faults in self._db.execute(
             "SELECT ruleset, bots, faults FROM matches WHERE places NOT NULL"
             " AND id >= (SELECT min(id) FROM matches WHERE faults NOT NULL) ORDER BY id"
@@ -247,10 +258,10 @@ class Store:
             yield ruleset, json.loads(bots), [seat for seat, cause in enumerate(causes) if cause]
 
     def columns(self, ruleset: int, seats: int) -> Iterator[MatchColumns]:
-        """Yield a ruleset's matches as arrays, a stretch at a time, without reading a replay."""
+        """Yield a ruleset's matches as arrays, in batches, without reading any replay."""
         span = "FROM matches WHERE id BETWEEN ?1 AND ?2 AND ruleset = ?3"
-        for stretch in self.stretches(_MATCHES_AT_ONCE):
-            values = (*stretch, ruleset)
+        for id_range in self.id_ranges(_MATCHES_AT_ONCE):
+            values = (*id_range, ruleset)
             [joined] = self._db.execute(f"SELECT {MatchColumns.selection(seats)} {span}", values)
             faults = self._db.execute(
                 f"SELECT faults, json_group_array(id) {span} AND faults NOT NULL GROUP BY 1", values
@@ -267,13 +278,13 @@ class Store:
         self._db.executemany("INSERT INTO incidents VALUES (?, ?, ?)", incidents)
 
     def thinking(self) -> dict[int, ThinkingTime]:
-        """Return the time taken by each bot that has been on the clock."""
+        """Return the thinking time of each bot that has been timed, by id."""
         return {
             bot: ThinkingTime(*rest) for bot, *rest in self._db.execute("SELECT * FROM thinking")
         }
 
     def add_thinking(self, thinking: Mapping[int, ThinkingTime]) -> None:
-        """Add to bots' times."""
+        """Add to the bots' stored thinking times."""
         self._db.executemany(
             "INSERT INTO thinking VALUES (?, ?, ?, ?) ON CONFLICT (bot) DO UPDATE SET"
             " decisions = decisions + excluded.decisions, seconds = seconds + excluded.seconds,"
@@ -286,7 +297,7 @@ class Store:
         return dict(self._db.execute("SELECT hash, bot FROM tokens"))
 
     def set_token(self, bot: int, hash: str) -> None:
-        """Give a bot a token in place of any that it had."""
+        """Store the hash of a bot's token, replacing any earlier one."""
         self._db.execute("REPLACE INTO tokens VALUES (?, ?)", (bot, hash))
 
     def _one(self, query: str, *values: object) -> int:
@@ -295,7 +306,7 @@ class Store:
 
 
 @contextmanager
-def _decoding() -> Iterator[None]:
+def _reporting_decode_errors() -> Iterator[None]:
     try:
         yield
     except (DecodeError, json.JSONDecodeError) as error:

@@ -1,4 +1,4 @@
-"""Stored rows as replays."""
+"""The replay reader, which decodes stored matches and checks them against the schedule."""
 
 import json
 from collections.abc import Iterator
@@ -14,12 +14,15 @@ from croupier_tournament.store.rows import MatchRow, by_seat, causes_by_seat
 
 
 class ReplayReader:
-    """Reads replays back, with the catalogues and names that were stored beside them."""
+    """Reads replays from a database, using its stored action catalogues and bots' names.
+
+    A row that is inconsistent with itself or with the schedule raises DamagedReplayError.
+    """
 
     def __init__(self, store: Store) -> None:
         settings = store.settings()
         self.league: str | None = settings.get("name")
-        """None for a file of single matches."""
+        """The league's name, or None for a file of single matches."""
         self.is_closed = bool(settings.get("closed"))
         self.rulesets = store.rulesets()
         self.bots = store.bots()
@@ -27,7 +30,7 @@ class ReplayReader:
         self._round: Round | None = None
 
     def latest(self) -> int:
-        """Return the number of the last match."""
+        """Return the number of the last match, or 1 if there is none."""
         return self._store.last_match() or 1
 
     def rows(self, number: int | None) -> Iterator[MatchRow]:
@@ -38,38 +41,42 @@ class ReplayReader:
         return self._store.matches(number)
 
     def scheduled(self, number: int) -> tuple[int, int, tuple[int, ...]]:
-        """Return the ruleset, the deal and the bots that a league's match was due."""
+        """Return the ruleset's id, the deal and the bots' ids that the schedule gives a match."""
         round = self._round_of(number)
         bots = tuple(round.tables[number - round.first_match].tolist())
         return round.ruleset, round.deal_of(number)[0], bots
 
     def seated(self, row: MatchRow) -> list[StoredBot]:
-        """Return each seat's bot, and make sure that the schedule put it there."""
+        """Return each seat's bot, after checking a league's row against the schedule."""
         if (ruleset := self.rulesets.get(row.ruleset)) and not row.fits(ruleset.info.seats):
             raise DamagedReplayError("its bots or its stored result cannot be read")
         ids = json.loads(row.bots) if ruleset else []
         if self.league is not None:
-            due_ruleset, _, due_bots = self.scheduled(row.id)
-            if (row.ruleset, tuple(ids)) != (due_ruleset, due_bots):
+            scheduled_ruleset, _, scheduled_bots = self.scheduled(row.id)
+            if (row.ruleset, tuple(ids)) != (scheduled_ruleset, scheduled_bots):
                 raise DamagedReplayError("its ruleset or its bots are not those in the schedule")
         if row.ruleset not in self.rulesets or not self.bots.keys() >= set(ids):
             raise DamagedReplayError("its ruleset or one of its bots is missing")
         return [self.bots[id] for id in ids]
 
     def replay(self, row: MatchRow) -> Replay:
-        """Read a replay, and make sure that it says what the standings were told."""
+        """Decode a row's replay, and check it against the columns that the standings use."""
         names = [bot.name for bot in self.seated(row)]
         replay = Replay.decode(row.replay, row.id, self.rulesets[row.ruleset].info, names)
         faults = {} if replay.void else {fault.seat: fault for fault in replay.faults}
-        told = by_seat(replay.places), by_seat(replay.scores), causes_by_seat(faults, replay.seats)
-        if told != (row.places, row.scores, row.faults):
+        expected = (
+            by_seat(replay.places),
+            by_seat(replay.scores),
+            causes_by_seat(faults, replay.seats),
+        )
+        if expected != (row.places, row.scores, row.faults):
             raise DamagedReplayError("the stored result differs from the replay's")
-        if self.league is not None and (flaw := check_deal(replay, self._deal_of(row)[0])):
-            raise DamagedReplayError(flaw.reason)
+        if self.league is not None and (discrepancy := check_deal(replay, self._deal_of(row)[0])):
+            raise DamagedReplayError(discrepancy.reason)
         return replay
 
     def transcript(self, replay: Replay, row: MatchRow) -> str:
-        """Write a row's replay as a line of an export. It holds the secret once that is public."""
+        """Return a replay as a line of an export, with the secret if the league is closed."""
         secret, (_, rotation) = self.rulesets[row.ruleset].secret, self._deal_of(row)
         return write_transcript(
             replay, secret, self.league, show_secret=self.is_closed, rotation=rotation
@@ -77,7 +84,7 @@ class ReplayReader:
 
     @contextmanager
     def reporting_damage(self, row: MatchRow) -> Iterator[None]:
-        """Report damage as bad input, for commands that do not expect any."""
+        """Turn a DamagedReplayError into an InputError that names the file and the match."""
         try:
             yield
         except DamagedReplayError as error:
@@ -93,6 +100,6 @@ class ReplayReader:
             if round is None or number not in round.numbers:
                 raise DamagedReplayError("it is not in the schedule")
             if round.repeated and not round.repeats(next(self._store.rounds(round.first_deal))):
-                raise DamagedReplayError("the schedule gives it a deal that is not its table's")
+                raise DamagedReplayError("the schedule gives it the deal of a different table")
             self._round = round
         return self._round

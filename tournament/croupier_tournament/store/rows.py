@@ -1,4 +1,4 @@
-"""A match as one row of the database: the replay, and beside it what the standings need."""
+"""A match as one row of the database: its replay, and the columns that the standings need."""
 
 import json
 import sqlite3
@@ -17,7 +17,7 @@ CAUSES = (None, *(cause.value for cause in Cause))
 
 
 class MatchRow(NamedTuple):
-    """The columns of `matches`. Those that go by seat are JSON arrays."""
+    """A row of `matches`. `bots`, `places`, `scores` and `faults` are JSON arrays by seat."""
 
     id: int
     ruleset: int
@@ -30,7 +30,7 @@ class MatchRow(NamedTuple):
 
     @staticmethod
     def of(match: Match, ruleset: int) -> "MatchRow":
-        """Pack a finished match."""
+        """Make the row for a finished match. `ruleset` is its ruleset's id in the database."""
         places = scores = faults = None
         if result := match.result:
             places, scores = by_seat(result.places), by_seat(result.scores)
@@ -40,7 +40,7 @@ class MatchRow(NamedTuple):
         return as_row((number, ruleset, bots, places, scores, faults, match.decisions, replay))
 
     def fits(self, seats: int) -> bool:
-        """Tell whether the columns that go by seat have the right shape."""
+        """Tell whether each JSON array has one value of the right type for each seat."""
         return (
             _is_by_seat(self.bots, seats, int)
             and (self.places is None or _is_by_seat(self.places, seats, int))
@@ -50,7 +50,7 @@ class MatchRow(NamedTuple):
 
 
 as_row: Callable[[Iterable[Any]], MatchRow] = partial(tuple.__new__, MatchRow)
-"""Several times faster than calling the class."""
+"""Make a MatchRow from its values, several times faster than calling the class does."""
 
 
 @lru_cache(maxsize=65_536)
@@ -67,7 +67,10 @@ def _is_by_seat(text: str, seats: int, kind: Any) -> bool:
 
 
 class MatchColumns(NamedTuple):
-    """Many rows without their replays, as arrays. Most have a column for each seat."""
+    """Many matches, without their replays, as arrays with a row for each match.
+
+    All but `ids` and `decisions` have a column for each seat.
+    """
 
     ids: NDArray[np.int64]
     decisions: NDArray[np.int64]
@@ -81,7 +84,10 @@ class MatchColumns(NamedTuple):
 
     @staticmethod
     def selection(seats: int) -> str:
-        """Write SQL that joins each column into one text, which is far quicker than many rows."""
+        """Return SQL expressions that concatenate each column's values into one string.
+
+        Parsing those strings is far faster than fetching the rows one at a time.
+        """
         zeros, nans = (",".join([blank] * seats) for blank in ("0", "nan"))
         return (
             "group_concat(id), group_concat(decisions), group_concat(bots),"
@@ -91,7 +97,11 @@ class MatchColumns(NamedTuple):
 
     @classmethod
     def parse(cls, joined: Sequence[str], faults: Iterable[tuple[str, str]], seats: int) -> Self:
-        """Read what `selection` selects, and each value of `faults` with its matches' ids."""
+        """Parse the strings that `selection` selects.
+
+        `faults` pairs each distinct value of the `faults` column with a JSON array of the ids of
+        the matches that have it.
+        """
         try:
             ids, decisions = map(_numbers, joined[:2])
             shape, decisions = (len(ids), seats), decisions.reshape(len(ids))
@@ -115,18 +125,18 @@ def _numbers(text: str, kind: type = np.int64) -> NDArray[Any]:
 def _scores(text: str) -> NDArray[np.float64]:
     if not any(mark in text for mark in ".en"):
         with suppress(ValueError):
-            return _numbers(text).astype(float)  # Whole numbers are read several times faster.
+            return _numbers(text).astype(float)  # Integers parse several times faster.
     return _numbers(text, float)
 
 
 @lru_cache(maxsize=65_536)
 def by_seat(values: tuple[object, ...] | None) -> str | None:
-    """Write one value for each seat."""
+    """Encode a value for each seat as a compact JSON array, or return None if there are none."""
     return json.dumps(values, separators=(",", ":")) if values else None
 
 
 def causes_by_seat(faults: Mapping[int, Fault], seats: int) -> str | None:
-    """Write each seat's cause of fault, unless there was none at all."""
+    """Encode each seat's cause of fault as a JSON array, or return None if no seat faulted."""
     if not faults:
         return None
     return by_seat(tuple(faults[seat].cause if seat in faults else None for seat in range(seats)))

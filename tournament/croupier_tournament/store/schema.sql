@@ -1,5 +1,8 @@
 -- A league database. docs/database.md explains each column.
 
+-- Keep comments outside the statements, because SQLite stores each statement's text in the file.
+
+-- Each value is JSON.
 CREATE TABLE settings (
     key TEXT PRIMARY KEY,
     value TEXT NOT NULL
@@ -22,6 +25,7 @@ CREATE TABLE rulesets (
     secret BLOB NOT NULL
 );
 
+-- A row for each version of a bot.
 CREATE TABLE bots (
     id INTEGER PRIMARY KEY,
     name TEXT NOT NULL,
@@ -33,6 +37,7 @@ CREATE TABLE bots (
     UNIQUE (name, fingerprint)
 );
 
+-- The schedule. `tables` packs the bots' ids as little-endian 16-bit integers, table by table.
 CREATE TABLE rounds (
     first_match INTEGER PRIMARY KEY,
     ruleset INTEGER NOT NULL REFERENCES rulesets,
@@ -43,6 +48,7 @@ CREATE TABLE rounds (
     UNIQUE (first_deal, rotation)
 );
 
+-- `bots`, `places`, `scores` and `faults` are JSON arrays by seat. A void match has no `places`.
 CREATE TABLE matches (
     id INTEGER PRIMARY KEY,
     ruleset INTEGER NOT NULL REFERENCES rulesets,
@@ -54,6 +60,7 @@ CREATE TABLE matches (
     replay BLOB NOT NULL
 );
 
+-- Failures of bots for which no match was blamed.
 CREATE TABLE incidents (
     bot INTEGER NOT NULL REFERENCES bots,
     cause TEXT NOT NULL,
@@ -72,6 +79,7 @@ CREATE TABLE tokens (
     hash TEXT NOT NULL UNIQUE
 );
 
+-- A row for each seat of each match that counts: it is not void, and all its bots are entered.
 CREATE VIEW results AS
 SELECT
     matches.id AS match_id,

@@ -17,7 +17,7 @@ from croupier_tournament.store.rows import MatchRow, by_seat
 
 
 class Recording(NamedTuple):
-    """Where finished matches go."""
+    """What `recording_singles` yields. Pass each finished match to `add`."""
 
     last_match: int
     """The highest match number in the file. New matches must be numbered after it."""
@@ -36,8 +36,9 @@ def recording_singles(
 
     `bots` gives the name and the fingerprint of each bot, by the id that it has at the tables.
 
-    Nothing is written until the body ends, however it ends. Otherwise a bot could read the secret
-    from the file, and foresee the second play of a deal.
+    The matches and the secret are written only when the body ends, even if it raises an error. If
+    they were written sooner, a bot could read the secret from the file, and predict the second play
+    of a deal.
     """
     if path is None:
         yield Recording(0, lambda match: None)

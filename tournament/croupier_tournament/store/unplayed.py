@@ -34,11 +34,11 @@ def unplayed(
 
 
 def count_unplayed(store: Store, entered: Collection[int]) -> int:
-    """Count what `unplayed` yields."""
+    """Count the scheduled tables of entered bots that have no stored match."""
     return sum(len(each.numbers) for each in unplayed(store, entered))
 
 
 def select_tables(pending: UnplayedTables, which: slice | np.ndarray) -> UnplayedTables:
-    """Return some of a round's tables."""
+    """Return the tables that `which` selects. It is a slice, a mask or an array of indices."""
     ruleset, *columns = pending
     return UnplayedTables(ruleset, *(column[which] for column in columns))

@@ -1,4 +1,4 @@
-"""Handing blocks to workers, and storing what comes back as if one worker had played it all."""
+"""Handing blocks to workers, and storing the same results that a single worker would give."""
 
 import math
 from collections import deque
@@ -15,7 +15,7 @@ from croupier_tournament.store.unplayed import UnplayedTables, select_tables
 
 
 class Workers(Protocol):
-    """A pool or a cluster."""
+    """A local pool or a Dask cluster. `submit` returns a function that waits for the result."""
 
     @property
     def size(self) -> int: ...
@@ -24,21 +24,25 @@ class Workers(Protocol):
 
 
 class BlockSizer:
-    """Sizes blocks to take a given time: long enough to be worth it, and short enough to lose."""
+    """Adapts the size of blocks so that each takes about `seconds` to play.
+
+    A block should be long enough to repay its overhead, and short enough that losing it costs
+    little.
+    """
 
     def __init__(self, seconds: float, size: int) -> None:
         self.size = size
         self._seconds = seconds
 
     def note(self, matches: int, seconds: float) -> None:
-        """Learn from a block that has been played."""
-        fitting = matches * min(self._seconds / max(seconds, 1e-6), 8)
-        if fitting > self.size or seconds > self._seconds:
-            self.size = max(min(round(fitting), BLOCK_MATCHES), 1)
+        """Adjust the size, given how long a block of `matches` took."""
+        target_size = matches * min(self._seconds / max(seconds, 1e-6), 8)
+        if target_size > self.size or seconds > self._seconds:
+            self.size = max(min(round(target_size), BLOCK_MATCHES), 1)
 
 
 class Coordinator:
-    """Takes blocks back in the order of the schedule."""
+    """Submits blocks to workers, and records their results in the order of the schedule."""
 
     def __init__(self, recorder: Recorder, workers: Workers, cores: int, processes: int) -> None:
         """`cores` and `processes` are what each worker may use."""
@@ -48,40 +52,44 @@ class Coordinator:
         self._processes = processes
 
     def play(self, queue: BlockQueue, sizer: BlockSizer) -> None:
-        """Play all that the cutter gives."""
-        out: deque[tuple[list[UnplayedTables], Callable[[], TaskResult]]] = deque()
-        while out or queue.has_more():
+        """Play every block in the queue."""
+        pending: deque[tuple[list[UnplayedTables], Callable[[], TaskResult]]] = deque()
+        while pending or queue.has_more():
             workers = self._workers.size
-            # One block to play and one to follow, so that no worker waits for us.
-            while len(out) < 2 * workers and queue.has_more():
+            # Each worker has one block to play and one queued, so that it is never idle.
+            while len(pending) < 2 * workers and queue.has_more():
                 share = math.ceil((self._recorder.total - self._recorder.played) / (2 * workers))
                 if block := list(queue.block(min(sizer.size, share), self._processes)):
-                    out.append((block, self._submit(block)))
-            if out:
-                block, wait = out.popleft()
-                done = wait()
-                sizer.note(len(done.rows), done.seconds)
-                self._keep(block, self._rows(done))
+                    pending.append((block, self._submit(block)))
+            if pending:
+                block, wait = pending.popleft()
+                result = wait()
+                sizer.note(len(result.rows), result.seconds)
+                self._record(block, self._unpack(result))
 
     def _submit(self, block: list[UnplayedTables]) -> Callable[[], TaskResult]:
         suspended = frozenset(self._recorder.suspensions.suspended)
         return self._workers.submit(Task(block, suspended, self._cores))
 
-    def _rows(self, done: TaskResult) -> list[MatchRow]:
-        self._recorder.record_activity(done.activity)
-        for bot, output in done.output.items():
+    def _unpack(self, result: TaskResult) -> list[MatchRow]:
+        """Record a result's bot activity and output, and return its rows."""
+        self._recorder.record_activity(result.activity)
+        for bot, output in result.output.items():
             self._recorder.logs.add(bot, output)
-        return list(map(as_row, done.rows))
+        return list(map(as_row, result.rows))
 
-    def _keep(self, block: list[UnplayedTables], rows: list[MatchRow]) -> None:
-        """A worker could not know who had been suspended meanwhile, so play those tables again."""
+    def _record(self, block: list[UnplayedTables], rows: list[MatchRow]) -> None:
+        """Record a block's rows, and play again any that disagree with the suspensions.
+
+        A worker knows only of the suspensions made before its block was submitted, and within it.
+        """
         suspensions = self._recorder.suspensions
         while rows:
-            sound = suspensions.follow(rows)
-            self._recorder.record(rows[:sound])
-            if rows := rows[sound:]:
+            valid = suspensions.follow(rows)
+            self._recorder.record(rows[:valid])
+            if rows := rows[valid:]:
                 stale = [row.id for row in rows if not suspensions.agree_with(row)]
-                again = [select_tables(each, np.isin(each.numbers, stale)) for each in block]
-                done = self._submit([each for each in again if len(each.numbers)])()
-                forfeits = {row.id: row for row in self._rows(done)}
-                rows = [forfeits.get(row.id, row) for row in rows]
+                to_redo = [select_tables(each, np.isin(each.numbers, stale)) for each in block]
+                result = self._submit([each for each in to_redo if len(each.numbers)])()
+                redone = {row.id: row for row in self._unpack(result)}
+                rows = [redone.get(row.id, row) for row in rows]

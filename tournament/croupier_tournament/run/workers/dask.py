@@ -16,39 +16,41 @@ _CONNECT_SECONDS = 10
 
 
 class Cluster:
-    """Dask itself gives a dead worker's block to another."""
+    """Submits blocks to a Dask cluster. If a worker dies, Dask gives its block to another."""
 
     def __init__(self, client: Any, payload: Payload) -> None:
         self._client = client
-        # A task and not scattered data, so that Dask can make it again if its holders die.
-        self._payload = client.submit(_same, payload, key=f"parcel-{payload.id}")
+        # The payload is submitted as a task, and not scattered as data, so that Dask can recompute
+        # it if the workers that hold it die.
+        self._payload = client.submit(_identity, payload, key=f"payload-{payload.id}")
 
     @property
     def size(self) -> int:
-        """How many blocks it can play at once just now."""
+        """How many blocks the cluster can play at once, which changes as workers come and go."""
         return max(sum(self._client.nthreads().values()), 1)
 
     def submit(self, task: Task) -> Callable[[], TaskResult]:
         """Hand out a block, and return the function that waits for it."""
-        # Bound with `partial`, because Dask would look through the block for tasks of its own.
-        work = partial(_perform_here, task=task)
+        # The task is bound with `partial`, because Dask searches plain arguments for its own tasks.
+        work = partial(_run_on_worker, task=task)
         return partial(_result, self._client.submit(work, self._payload, pure=False))
 
 
 @contextmanager
 def open_cluster(payload: Payload, address: str) -> Iterator[Cluster]:
-    """Connect to a scheduler, and make sure that its workers would play by our rules."""
+    """Connect to a Dask scheduler, and check that its workers have our versions of the plugins."""
     try:
         from distributed import Client
         from distributed.comm import get_address_host_port
     except ImportError:
         raise InputError(
-            "--dask needs the extra: `pip install '.[dask]'` in Croupier's folder"
+            "--dask needs Dask; run `pip install '.[dask]'` in Croupier's folder"
         ) from None
 
     logging.getLogger("distributed").setLevel(logging.CRITICAL)
     try:
-        get_address_host_port(address)  # A client that is given a malformed one hangs at exit.
+        # The address is parsed first, because a Client with a malformed one hangs at exit.
+        get_address_host_port(address)
         client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
         raise InputError(f"--dask {address}: {error}; check the scheduler's address") from None
@@ -65,7 +67,7 @@ def open_cluster(payload: Payload, address: str) -> Iterator[Cluster]:
 
 def _check_workers(client: Any, payload: Payload) -> None:
     def versions() -> dict[str, str]:
-        # Defined here so that it is sent whole, and runs even where Croupier is missing.
+        # A nested function is pickled by value, so it runs even on a worker that lacks Croupier.
         try:
             from croupier_tournament.run.workers.payload import installed_versions
         except ImportError:
@@ -77,23 +79,23 @@ def _check_workers(client: Any, payload: Payload) -> None:
         get_logger().warning("the cluster has no workers yet; waiting for some")
     workers = client.scheduler_info(n_workers=-1)["workers"]
     for address, theirs in sorted(found.items()):
-        with errors_at(_called(workers.get(address, {}).get("name", address), address)):
+        with errors_at(_describe_worker(workers.get(address, {}).get("name", address), address)):
             check_versions(payload.installed, theirs)
 
 
-def _called(name: object, address: str) -> str:
+def _describe_worker(name: object, address: str) -> str:
     return f"Dask worker {address}" if name == address else f"Dask worker `{name}` ({address})"
 
 
-def _same(payload: Payload) -> Payload:
+def _identity(payload: Payload) -> Payload:
     return payload
 
 
-def _perform_here(payload: Payload, task: Task) -> TaskResult:
+def _run_on_worker(payload: Payload, task: Task) -> TaskResult:
     from distributed import get_worker
 
     worker = get_worker()
-    with errors_at(_called(worker.name, worker.address)):
+    with errors_at(_describe_worker(worker.name, worker.address)):
         return run_task(payload, task)
 
 

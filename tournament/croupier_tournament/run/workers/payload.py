@@ -1,4 +1,4 @@
-"""A lineup in a form that can be sent to another process, or to another machine."""
+"""The payload: a Lineup in a form that can be sent to another process or another machine."""
 
 import io
 import secrets
@@ -21,7 +21,7 @@ MAX_PAYLOAD_BYTES = 2**30
 
 
 class _InProcessBotSpec(NamedTuple):
-    """A bot whose code cannot be sent, and must be found again."""
+    """An in-process bot. Its code cannot be pickled, so the worker looks it up again."""
 
     name: str
     fingerprint: str
@@ -30,18 +30,23 @@ class _InProcessBotSpec(NamedTuple):
 
 @dataclass(frozen=True)
 class Payload:
-    """It holds the league's secret, so send it only to workers that you trust."""
+    """A picklable description of a Lineup, from which a worker rebuilds it.
+
+    It holds the league's secret, so send it only to workers that you trust.
+    """
 
     installed: dict[str, str]
     """The version of each installed plugin."""
     plugin_files: dict[Path, str]
     """Each single-file plugin's hash."""
     recipes: dict[int, tuple[Any, ...]]
+    """The arguments of `Host.ruleset` for each ruleset, by id."""
     bots: dict[int, LaunchedBot | _InProcessBotSpec]
     key: bytes
+    """The bytes of the league's secret."""
     settings: MatchSettings
     archives: dict[Path, bytes] = field(default_factory=dict)
-    """The folders and files named above, for a worker that does not share our disk."""
+    """Tar archives of the plugin files and the bots, for a worker that does not share our disk."""
     id: str = field(default_factory=secrets.token_hex)
 
     @classmethod
@@ -61,7 +66,7 @@ class Payload:
         )
 
     def with_files(self) -> Self:
-        """Add all that it names on disk."""
+        """Return a copy that also carries the plugins' and bots' files, for another machine."""
         paths = [*self.plugin_files, *filter(None, map(_path_of, self.bots.values()))]
         archives: dict[Path, bytes] = {}
         for path in dict.fromkeys(paths):
@@ -69,23 +74,26 @@ class Payload:
         return replace(self, archives=archives)
 
     def open(self, folder: Path) -> Lineup:
-        """Make the lineup again, with any files in `folder`, unless it would not be the same."""
+        """Rebuild the lineup on a worker, unpacking any archives into `folder`.
+
+        Raise InputError if a plugin or an in-process bot differs from the coordinator's.
+        """
         host = Host()
         check_versions(self.installed, _installed(host))
-        places = {}
+        unpacked = {}
         for number, (path, archive) in enumerate(self.archives.items()):
             with tarfile.open(fileobj=io.BytesIO(archive)) as tar:
                 tar.extraction_filter = getattr(tarfile, "tar_filter", None)  # From Python 3.11.4.
                 tar.extractall(folder / str(number))
-            places[path] = folder / str(number) / path.name
+            unpacked[path] = folder / str(number) / path.name
         for path, version in self.plugin_files.items():
-            plugin = host.add_file(places.get(path, path))
+            plugin = host.add_file(unpacked.get(path, path))
             if plugin.version != version:
                 raise InputError(f"{path} changed during play; run the command again")
             if plugin.error:
-                raise InputError(f"plugin {path.name} does not load there: {plugin.error}")
+                raise InputError(f"plugin {path.name} does not load on a worker: {plugin.error}")
         rulesets = {id: host.ruleset(*recipe) for id, recipe in self.recipes.items()}
-        bots = {id: _found(bot, host, places) for id, bot in self.bots.items()}
+        bots = {id: _restore_bot(bot, host, unpacked) for id, bot in self.bots.items()}
         return Lineup(Secret(self.key), rulesets, bots, self.settings)
 
 
@@ -95,7 +103,7 @@ def installed_versions() -> dict[str, str]:
 
 
 def check_versions(ours: Mapping[str, str], theirs: Mapping[str, str]) -> None:
-    """Refuse a worker that might play by other rules."""
+    """Raise InputError unless a worker has each of our plugins, at the same version."""
     for name, version in ours.items():
         if theirs.get(name) != version:
             has = f"version {theirs[name]}" if name in theirs else "no working copy"
@@ -121,12 +129,12 @@ def _path_of(bot: LaunchedBot | _InProcessBotSpec) -> Path | None:
     return path if path.is_absolute() else None
 
 
-def _archive(path: Path, room: int) -> bytes:
-    """Pack a folder, or a Python file with those beside it, which it may import."""
+def _archive(path: Path, max_bytes: int) -> bytes:
+    """Pack a folder, or a Python file and the Python files beside it, which it may import."""
     packed = io.BytesIO()
 
-    def within_room(member: tarfile.TarInfo) -> tarfile.TarInfo:
-        if packed.tell() + member.size > room:
+    def check_size(member: tarfile.TarInfo) -> tarfile.TarInfo:
+        if packed.tell() + member.size > max_bytes:
             raise InputError(
                 f"{path}: the bots' files are over the {MAX_PAYLOAD_BYTES:,} bytes that can be"
                 " sent; use --workers instead"
@@ -135,17 +143,18 @@ def _archive(path: Path, room: int) -> bytes:
 
     with tarfile.open(fileobj=packed, mode="w:gz", compresslevel=1) as tar:
         for member in [path] if path.is_dir() else {path, *path.parent.glob("*.py")}:
-            tar.add(member.resolve(), member.name, filter=within_room)
+            tar.add(member.resolve(), member.name, filter=check_size)
     return packed.getvalue()
 
 
-def _found(
-    bot: LaunchedBot | _InProcessBotSpec, host: Host, places: Mapping[Path, Path]
+def _restore_bot(
+    bot: LaunchedBot | _InProcessBotSpec, host: Host, unpacked: Mapping[Path, Path]
 ) -> Entrant:
-    place = places.get(_path_of(bot) or Path())
+    """Rebuild a bot on a worker. `unpacked` maps original paths to their unpacked copies."""
+    new_path = unpacked.get(_path_of(bot) or Path())
     if isinstance(bot, LaunchedBot):
-        return replace(bot, folder=place, digests={}) if place else bot
-    spec = bot.spec._replace(target=str(place)) if place else bot.spec
+        return replace(bot, folder=new_path, digests={}) if new_path else bot
+    spec = bot.spec._replace(target=str(new_path)) if new_path else bot.spec
     found = find_entrant(host, spec, trusted=True)
     if found.fingerprint != bot.fingerprint:
         raise InputError(f"bot `{bot.name}` changed during play; run the command again")

@@ -14,43 +14,46 @@ from croupier.console import logs
 
 
 class Processes:
-    """Makes executors."""
+    """Makes process pool executors whose workers exit when `parent_pipe` is closed."""
 
-    def __init__(self, lifeline: Connection) -> None:
+    def __init__(self, parent_pipe: Connection) -> None:
         self.executors: list[ProcessPoolExecutor] = []
-        self._lifeline = lifeline
+        self._parent_pipe = parent_pipe
 
     def executor(self, size: int) -> ProcessPoolExecutor:
-        """Make one with that many processes."""
-        # Not fork, which is unsafe beside gRPC's threads.
-        spawn, setup = multiprocessing.get_context("spawn"), (self._lifeline, logs.settings())
-        self.executors.append(ProcessPoolExecutor(size, spawn, _prepare, setup))
+        """Make an executor with `size` worker processes."""
+        # Workers are spawned, because forking is unsafe while gRPC has threads running.
+        spawn, setup = multiprocessing.get_context("spawn"), (self._parent_pipe, logs.settings())
+        self.executors.append(ProcessPoolExecutor(size, spawn, _initialise_worker, setup))
         return self.executors[-1]
 
 
 @contextmanager
 def open_processes() -> Iterator[Processes]:
-    """The workers last as long as the body, even if this process is killed."""
-    theirs, ours = multiprocessing.Pipe(duplex=False)
-    processes = Processes(theirs)
+    """Yield a Processes whose workers exit when the body ends, or if this process is killed.
+
+    Each worker watches a pipe whose only write end is in this process.
+    """
+    read_end, write_end = multiprocessing.Pipe(duplex=False)
+    processes = Processes(read_end)
     try:
         yield processes
     finally:
-        ours.close()
+        write_end.close()
         for executor in processes.executors:
             executor.shutdown(cancel_futures=True)
-        theirs.close()
+        read_end.close()
 
 
-def _prepare(lifeline: Connection, log_settings: dict[str, bool]) -> None:
+def _initialise_worker(parent_pipe: Connection, log_settings: dict[str, bool]) -> None:
     signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl-C is for the coordinator to deal with.
-    threading.Thread(target=_exit_when_cut, args=[lifeline], daemon=True).start()
-    os.dup2(2, 1)  # What a trusted bot prints must not end up among the results.
+    threading.Thread(target=_exit_when_closed, args=[parent_pipe], daemon=True).start()
+    os.dup2(2, 1)  # What an in-process bot prints must not mix with the results on stdout.
     gc.set_threshold(100_000)
     logs.configure(**log_settings)
 
 
-def _exit_when_cut(lifeline: Connection) -> None:
+def _exit_when_closed(parent_pipe: Connection) -> None:
     with suppress(EOFError, OSError):
-        lifeline.recv()
+        parent_pipe.recv()
     os._exit(1)

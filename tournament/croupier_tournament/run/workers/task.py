@@ -1,4 +1,4 @@
-"""What a worker does with a block."""
+"""Playing one block in a worker process."""
 
 import tempfile
 import threading
@@ -18,7 +18,7 @@ _opening = threading.Lock()  # A Dask worker may have several threads.
 
 
 class Task(NamedTuple):
-    """A block, and what the coordinator knew when it handed it out."""
+    """A block to play, the suspensions known when it was submitted, and the cores it may use."""
 
     block: list[UnplayedTables]
     suspended: frozenset[tuple[int, int]]
@@ -26,17 +26,17 @@ class Task(NamedTuple):
 
 
 class TaskResult(NamedTuple):
-    """A block that has been played."""
+    """The results of a block, with the bots' output and the time that it took."""
 
     rows: list[tuple[Any, ...]]
-    """Plain tuples, which travel several times faster than Rows."""
+    """Plain tuples, which are several times faster to send between processes than MatchRows."""
     activity: BotActivity
     output: dict[str, bytes]
     seconds: float
 
 
 def run_task(payload: Payload, task: Task) -> TaskResult:
-    """Play a block. A parcel is opened only once in each process."""
+    """Play a block. Each process opens a payload only once, and caches its lineup."""
     with _opening:
         if payload.id not in _opened:
             folder = tempfile.TemporaryDirectory(prefix="croupier-")
