@@ -3,7 +3,7 @@
 import asyncio
 import time
 from collections import OrderedDict, deque
-from collections.abc import AsyncGenerator, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -52,12 +52,13 @@ class Arena:
         self._secret = secret
         self._settings = settings
         self._suspended: set[tuple[Ruleset, int]] = set()
-        self._pending: OrderedDict[int, Match] = OrderedDict()  # Begun, and not yet yielded.
+        self._pending: OrderedDict[int, Match] = OrderedDict()  # Begun, and not yet passed on.
         self._in_play: dict[Match, float] = {}  # When each unfinished match began.
         self._most_in_play = most_in_play
         self._concurrency_limit = min(_MIN_IN_PLAY, most_in_play)
         self._answered: deque[Match] = deque()
         self._has_answers = asyncio.Event()
+        self._is_stopped = False
 
     @property
     def incidents(self) -> list[Incident]:
@@ -78,36 +79,38 @@ class Arena:
         """How many matches are waiting for an answer."""
         return len(self._in_play)
 
-    async def play(self, tables: Iterable[Table]) -> AsyncGenerator[Match, None]:
-        """Yield each table's finished match, in the order of the tables."""
+    async def play(self, tables: Iterable[Table], on_match: Callable[[Match], None]) -> None:
+        """Pass each table's finished match to `on_match`, in the order of the tables."""
         pending, next_yield_at = self._pending, 0.0
         for table in tables:
             match = self._begin(table)
             if match.over and not pending:
-                yield match
-                continue
-            pending[table.number] = match
-            if time.monotonic() > next_yield_at:
-                # A long run of in-process matches must not starve the gRPC streams.
-                await asyncio.sleep(0)
-                self._advance_answered()
-                next_yield_at = time.monotonic() + _YIELD_INTERVAL_SECONDS
-            while len(self._in_play) >= self._concurrency_limit:
-                await self._wait_for_answers()
-            while pending and next(iter(pending.values())).over:
-                yield pending.popitem(last=False)[1]
-        while pending:
+                on_match(match)
+            else:
+                pending[table.number] = match
+                if time.monotonic() > next_yield_at:
+                    # A long run of in-process matches must not starve the gRPC streams.
+                    await asyncio.sleep(0)
+                    self._advance_answered()
+                    next_yield_at = time.monotonic() + _YIELD_INTERVAL_SECONDS
+                while len(self._in_play) >= self._concurrency_limit:
+                    await self._wait_for_answers()
+                while pending and not self._is_stopped and next(iter(pending.values())).over:
+                    on_match(pending.popitem(last=False)[1])
+            if self._is_stopped:
+                return
+        while pending and not self._is_stopped:
             while not next(iter(pending.values())).over:
                 await self._wait_for_answers()
-            yield pending.popitem(last=False)[1]
+            on_match(pending.popitem(last=False)[1])
 
     async def play_as_ready(
-        self, tables: Iterable[Table | None]
-    ) -> AsyncGenerator[Match | None, None]:
-        """Yield matches in the order in which they finish, so that a slow one delays no other.
+        self, tables: Iterable[Table | None], on_progress: Callable[[Match | None], None]
+    ) -> None:
+        """Pass on matches in the order in which they finish, so that a slow one delays no other.
 
-        Among `tables`, None means that no table can begin just now. None is also yielded after each
-        poll for answers, so that the caller gets control even when no match has finished.
+        Among `tables`, None means that no table can begin just now. `on_progress` is also called
+        with None after each poll for answers, so that it runs even when no match has finished.
         """
         next_yield_at, remaining = 0.0, iter(tables)
         while (table := next(remaining, False)) is not False or self._pending:
@@ -122,13 +125,21 @@ class Arena:
                         await self._has_answers.wait()
             self._advance_answered()
             for number in [number for number, match in self._pending.items() if match.over]:
-                if self._pending[number].over:  # A suspension may have restarted it.
-                    yield self._pending.pop(number)
-            yield None
+                # A suspension may have restarted the match since the list was made.
+                if self._pending[number].over and not self._is_stopped:
+                    on_progress(self._pending.pop(number))
+            if not self._is_stopped:
+                on_progress(None)
+            if self._is_stopped:
+                return
             next_yield_at = time.monotonic() + _YIELD_INTERVAL_SECONDS
 
+    def stop(self) -> None:
+        """End play once the callback that calls this returns. Unfinished matches are dropped."""
+        self._is_stopped = True
+
     def suspend(self, bot: int, ruleset: Ruleset) -> None:
-        """Make a bot forfeit all of its matches of a ruleset that have not been yielded yet.
+        """Make a bot forfeit all of its matches of a ruleset that have not been passed on yet.
 
         Any that have begun are cancelled and restarted with a new deal. This way the results do not
         depend on how far ahead the arena had played, and no bot plays with dice that it has seen.

@@ -29,15 +29,11 @@ class InProcessPlayer:
             return
         strategy = self._bot.strategy(match.ruleset.game)
         if strategy.has_finish and match.result is not None:
-            arguments = (
-                match.observations,
-                len(match.steps),
-                seat,
-                match.result,
-                match.faults.get(seat),
-            )
+            ending = len(match.steps), seat, match.result, match.faults.get(seat)
             try:
-                strategy.finish(new_outcome(*arguments, with_history=strategy.wants_history))
+                strategy.finish(
+                    new_outcome(match.observations, *ending, with_history=strategy.wants_history)
+                )
             except (Exception, SystemExit) as error:
                 log = get_logger().bind(bot=self._bot.name, match=match.number)
                 log.warning("finish failed", error=describe_error(error))

@@ -1,9 +1,8 @@
 """The one way to play matches. Leagues, duels, checks, servers and pages all play through it."""
 
 import asyncio
-from collections.abc import AsyncGenerator, Callable, Iterable, Mapping
-from contextlib import AbstractAsyncContextManager, aclosing, nullcontext
-from typing import TypeVar
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import AbstractAsyncContextManager, nullcontext
 
 from croupier.bots.entrant import Entrant, InProcessBot, LaunchedBot, OutputSink, RemoteBot
 from croupier.engine.dice import Secret
@@ -14,8 +13,6 @@ from croupier.match.settings import MatchSettings
 from croupier.match.table import Table
 from croupier.players.in_process import InProcessPlayer
 from croupier.runner.bot_output import discard_output
-
-T = TypeVar("T")
 
 
 class MatchRunner:
@@ -55,7 +52,6 @@ class MatchRunner:
             self.players.update(launched_bots.players)
             self._running = launched_bots.running
         self.arena = Arena(self.players, secret, settings, most_in_play)
-        self._is_stopped = False
 
     def play(self, tables: Iterable[Table], on_match: Callable[[Match], None]) -> None:
         """Play the tables, and pass each finished match to `on_match` in the tables' order."""
@@ -69,31 +65,16 @@ class MatchRunner:
 
     async def play_async(self, tables: Iterable[Table], on_match: Callable[[Match], None]) -> None:
         """Do what `play` does, for a caller that is already in an event loop."""
-        await self._drive(self.arena.play(tables), on_match)
+        async with self.running():
+            await self.arena.play(tables, on_match)
 
     async def play_as_ready(
         self, tables: Iterable[Table | None], on_progress: Callable[[Match | None], None]
     ) -> None:
-        """Pass on matches in the order in which they finish, so that a slow one delays no other.
-
-        Among `tables`, None means that no table can begin just now. `on_progress` is also called
-        with None several times a second, whether or not a match has finished.
-        """
-        await self._drive(self.arena.play_as_ready(tables), on_progress)
-
-    def stop(self) -> None:
-        """End play once the callback that calls this returns. Unfinished matches are dropped."""
-        self._is_stopped = True
+        """Play the tables, and pass on matches as they finish. See `Arena.play_as_ready`."""
+        async with self.running():
+            await self.arena.play_as_ready(tables, on_progress)
 
     def running(self) -> AbstractAsyncContextManager[None]:
         """Run the launched bots' players while the body runs, for a caller that drives a Match."""
         return self._running()
-
-    async def _drive(
-        self, finished: AsyncGenerator[T, None], callback: Callable[[T], None]
-    ) -> None:
-        async with self.running(), aclosing(finished):
-            async for match in finished:
-                callback(match)
-                if self._is_stopped:
-                    break

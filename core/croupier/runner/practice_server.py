@@ -132,7 +132,7 @@ class PracticeServer:
         def count(match: Match) -> None:
             if score.add(match):
                 remote.send_notice(f"Stopped after {FAULTS_IN_A_ROW} faults in a row.")
-                runner.stop()
+                runner.arena.stop()
 
         async with running_players([remote]):
             matches = stream.hello.practice.matches or DEFAULT_MATCHES

@@ -63,7 +63,7 @@ def play(responder: Responder, address: str) -> None:
         message = printable(f"The stream to {address} ended: {details}")
         if code.name not in _RETRYABLE_CODES or now - lost_at >= RECONNECT_SECONDS:
             sys.exit(message)
-        print(f"{message}. Dialling again.", file=sys.stderr)
+        print(f"{message}. Reconnecting.", file=sys.stderr)
         responder.forget()
         time.sleep(min(max(now - lost_at, 0.25), 5))
 

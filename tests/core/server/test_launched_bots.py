@@ -28,8 +28,8 @@ def test_500_launches_beside_a_live_stream_do_not_hang(host, write):
         async with runner.running():
             for number in range(1, 51):
                 launches = asyncio.create_task(try_starting([brief] * 10, settings, print))
-                [match] = [m async for m in arena.play([Table(number, number, ruleset, (0, 1))])]
-                assert not match.faults
+                await arena.play([Table(number, number, ruleset, (0, 1))], (played := []).append)
+                assert [match.faults for match in played] == [{}]
                 assert {each.detail for each in await launches} == {"exited with code 0 at start"}
             return arena.incidents
 

@@ -83,7 +83,7 @@ class BotTester:
             if faulty is None and _count_match(match, finding):
                 faulty = match
             if not batched and (faulty or arena.incidents):
-                runner.stop()
+                runner.arena.stop()
 
         if batched:
             runner.play(islice(tables, finding.matches, finding.matches + _AT_ONCE), on_match)

@@ -85,7 +85,7 @@ class _Stopwatch:
         self._elapsed = self._seconds()
         if self._elapsed > _LONGEST_SECONDS and self._arena.in_play:
             self._decisions_at_timeout = answers
-            self._runner.stop()
+            self._arena.stop()
 
     def _seconds(self) -> float:
         """Return the time spent in play, leaving out the bot's start-up.

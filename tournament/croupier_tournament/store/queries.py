@@ -182,7 +182,9 @@ class Store:
         remaining = iter(rows)
         while batch := list(islice(remaining, _ROWS_PER_STATEMENT)):
             columns = dict(zip(MatchRow._fields, zip(*batch, strict=True), strict=True))
-            used = {name: each for name, each in columns.items() if each.count(None) < len(batch)}
+            used = {
+                name: each for name, each in columns.items() if each[0] is not None or any(each)
+            }
             used["replay"] = tuple(map(bytearray, used["replay"]))
             marks = ", ".join([f"({', '.join('?' * len(used))})"] * len(batch))
             values = [*chain.from_iterable(zip(*used.values(), strict=True))]

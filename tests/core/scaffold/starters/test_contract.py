@@ -173,7 +173,7 @@ def test_a_stranger_is_never_told_the_token(start, server, certificate):
     address = f"127.0.0.1:{server.add_secure_port('127.0.0.1:0', credentials)}"
     for trust in (other, "system"):
         bot = start(address, TLS=trust)
-        assert any("Dialling again" in line for line in bot.stderr)
+        assert any("Reconnecting" in line for line in bot.stderr)
         bot.kill()
     bot = start(address, TLS=pem, PRACTICE='{"game": "third"}')
     call = server.accept()

@@ -40,18 +40,18 @@ func main() {
 	var lostAt time.Time
 	for {
 		began := time.Now()
-		heard, err := play(address)
+		received, err := play(address)
 		if err == io.EOF {
 			return
 		}
-		if lostAt.IsZero() || heard || time.Since(began) >= 30*time.Second {
+		if lostAt.IsZero() || received || time.Since(began) >= 30*time.Second {
 			lostAt = time.Now() // That stream worked, so the minute of retries restarts.
 		}
 		words := fmt.Sprintf("The stream to %s ended: %s", address, status.Convert(err).Message())
 		if !slices.Contains(broken, status.Code(err)) || time.Since(lostAt) >= time.Minute {
 			log.Fatal(words)
 		}
-		log.Printf("%s. Dialling again.", words)
+		log.Printf("%s. Reconnecting.", words)
 		time.Sleep(min(max(time.Since(lostAt), time.Second/4), 5*time.Second))
 	}
 }
@@ -86,7 +86,7 @@ func dial(address string) *grpc.ClientConn {
 
 // play answers turns on one stream until it ends. It returns whether the host sent anything,
 // and io.EOF if the stream ended normally.
-func play(address string) (heard bool, err error) {
+func play(address string) (received bool, err error) {
 	connection := dial(address)
 	defer connection.Close()
 	stream, err := pb.NewCroupierServiceClient(connection).Play(context.Background())
@@ -97,10 +97,10 @@ func play(address string) (heard bool, err error) {
 	send := func(request *pb.PlayRequest) { ended.Store(stream.Send(request) != nil) }
 	send(&pb.PlayRequest{Hello: hello()})
 	rulesets := map[uint32]*pb.Ruleset{}
-	for ; ; heard = true {
+	for ; ; received = true {
 		response, err := stream.Recv()
 		if err != nil {
-			return heard, err
+			return received, err
 		}
 		for _, notice := range response.Notices {
 			log.Print(notice)

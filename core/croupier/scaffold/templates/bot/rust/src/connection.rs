@@ -27,11 +27,11 @@ pub async fn run() -> Result<(), Box<dyn Error>> {
     let (endpoint, hello) = (endpoint(&address)?, hello()?);
     let mut lost_at = None;
     loop {
-        let (began, mut heard) = (Instant::now(), false);
-        let Err(status) = play(&endpoint, hello.clone(), &mut heard).await else {
+        let (began, mut received) = (Instant::now(), false);
+        let Err(status) = play(&endpoint, hello.clone(), &mut received).await else {
             return Ok(());
         };
-        if heard || began.elapsed().as_secs() >= 30 {
+        if received || began.elapsed().as_secs() >= 30 {
             lost_at = None; // That stream worked, so the minute of retries restarts.
         }
         let lost_for = lost_at.get_or_insert_with(Instant::now).elapsed();
@@ -40,7 +40,7 @@ pub async fn run() -> Result<(), Box<dyn Error>> {
         if !broken.contains(&status.code()) || lost_for.as_secs() >= 60 {
             return Err(words.into());
         }
-        eprintln!("{words}. Dialling again.");
+        eprintln!("{words}. Reconnecting.");
         sleep(lost_for.clamp(Duration::from_millis(250), Duration::from_secs(5))).await;
     }
 }
@@ -81,8 +81,8 @@ fn tls(trust: &str) -> Result<ClientTlsConfig, String> {
     Ok(ClientTlsConfig::new().ca_certificate(Certificate::from_pem(pem)))
 }
 
-/// Answers turns on one stream until it ends. Sets `heard` once the host has sent anything.
-async fn play(endpoint: &Endpoint, hello: Hello, heard: &mut bool) -> Result<(), Status> {
+/// Answers turns on one stream until it ends. Sets `received` once the host has sent anything.
+async fn play(endpoint: &Endpoint, hello: Hello, received: &mut bool) -> Result<(), Status> {
     let (requests, outgoing) = unbounded_channel();
     let _ = requests.send(PlayRequest {
         hello: Some(hello),
@@ -92,7 +92,7 @@ async fn play(endpoint: &Endpoint, hello: Hello, heard: &mut bool) -> Result<(),
     let mut responses = client.play(UnboundedReceiverStream::new(outgoing)).await?;
     let mut rulesets = Arc::new(HashMap::new());
     while let Some(response) = responses.get_mut().message().await? {
-        *heard = true;
+        *received = true;
         for notice in response.notices {
             eprintln!("{notice}");
         }

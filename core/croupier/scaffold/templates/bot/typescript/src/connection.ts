@@ -19,15 +19,15 @@ async function main(): Promise<string | undefined> {
   let lostAt;
   while (true) {
     const began = performance.now();
-    const { code, details, heard } = await play();
+    const { code, details, received } = await play();
     if (code === status.OK) return;
-    if (lostAt === undefined || heard || performance.now() - began >= 30_000) {
+    if (lostAt === undefined || received || performance.now() - began >= 30_000) {
       lostAt = performance.now(); // That stream worked, so the minute of retries restarts.
     }
     const lostFor = performance.now() - lostAt;
     const words = `The stream to ${address} ended: ${details}`;
     if (!broken.includes(code) || lostFor >= 60_000) return words;
-    console.error(`${words}. Dialling again.`);
+    console.error(`${words}. Reconnecting.`);
     await sleep(Math.min(Math.max(lostFor, 250), 5000));
   }
 }
@@ -47,7 +47,7 @@ function dial(): Client {
 }
 
 /** Answers turns on one stream. Returns how it ended, and whether the host sent anything. */
-async function play(): Promise<StatusObject & { heard: boolean }> {
+async function play(): Promise<StatusObject & { received: boolean }> {
   const strategy = new Worker(new URL("worker.js", import.meta.url));
   strategy.on("exit", process.exit); // In a worker, `process.exit` ends only the thread.
   strategy.on("message", ({ log }) => log && process.stderr.write(log));
@@ -64,9 +64,9 @@ async function play(): Promise<StatusObject & { heard: boolean }> {
   stream.write({ hello: { token, games, jsonViews, turnsAtOnce: 4096, practice: wanted } });
   strategy.on("message", batching((answers) => stream.write({ answers })));
 
-  let heard = false;
+  let received = false;
   stream.on("data", (bytes) => {
-    heard = true;
+    received = true;
     strategy.postMessage(bytes);
   });
   stream.on("error", () => {}); // The "status" event reports the same error.
@@ -79,7 +79,7 @@ async function play(): Promise<StatusObject & { heard: boolean }> {
   const overdue = setTimeout(() => console.error(`The bot is still deciding: ${end.details}`), 5000);
   await once(strategy, "exit");
   clearTimeout(overdue);
-  return { ...end, heard };
+  return { ...end, received };
 }
 
 type Report = { expect: number; moveSeconds: number } | { answer: Answer } | { log: string };

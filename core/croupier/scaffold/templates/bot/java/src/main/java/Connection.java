@@ -20,7 +20,7 @@ final class Connection {
   private static final Set<Status.Code> BROKEN =
       Set.of(UNAVAILABLE, UNKNOWN, INTERNAL, CANCELLED, DEADLINE_EXCEEDED);
   private static final String ADDRESS = variable("CROUPIER_ADDRESS");
-  private static boolean heard;
+  private static boolean received;
 
   /** Plays until the host ends the stream. If the stream breaks, retries for up to a minute. */
   public static void main(String[] args) throws Exception {
@@ -28,21 +28,21 @@ final class Connection {
     Long lostAt = null;
     while (true) {
       long began = now();
-      heard = false;
+      received = false;
       try {
         play();
         System.exit(0);
       } catch (IOException error) {
         fail(error.getMessage());
       } catch (StatusException error) {
-        if (lostAt == null || heard || now() - began >= 30_000) {
+        if (lostAt == null || received || now() - began >= 30_000) {
           lostAt = now(); // That stream worked, so the minute of retries restarts.
         }
         var status = error.getStatus();
         var cause = status.getCause() == null ? "" : ": " + status.getCause().getMessage();
         var words = "The stream to " + ADDRESS + " ended: " + status.getDescription() + cause;
         if (!BROKEN.contains(status.getCode()) || now() - lostAt >= 60_000) fail(words);
-        System.err.println(words + ". Dialling again.");
+        System.err.println(words + ". Reconnecting.");
         Thread.sleep(Math.min(Math.max(now() - lostAt, 250), 5000));
       }
     }
@@ -90,7 +90,7 @@ final class Connection {
       stream.write(PlayRequest.newBuilder().setHello(hello()).build());
       var rulesets = new HashMap<Integer, Ruleset>();
       for (PlayResponse response; (response = stream.read()) != null; ) {
-        heard = true;
+        received = true;
         response.getNoticesList().forEach(System.err::println);
         response.getRulesetsList().forEach(ruleset -> rulesets.put(ruleset.getId(), ruleset));
         var decided = new LinkedBlockingQueue<Answer>();
