@@ -142,7 +142,7 @@ def test_a_bot_is_given_the_games_that_it_names(croupier, write):
 def test_a_registered_bot_is_checked_off_the_clock(croupier):
     told = croupier("check", "bot", "hold-at:limit=9", *TWO).stdout
     assert told.startswith(
-        "It runs in the host's process, off the clock.\npig (seats: 2): 2 matches"
+        "It is an in-process bot, so it has no time limit.\npig (seats: 2): 2 matches"
     )
 
 

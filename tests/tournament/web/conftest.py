@@ -28,7 +28,7 @@ class Page(str):
     @property
     def film(self):
         """What a replay's page gives the viewer. None for any other page."""
-        packed = re.search('data-film="([^"]*)"', self)
+        packed = re.search('data-replay="([^"]*)"', self)
         return packed and json.loads(zlib.decompress(base64.b64decode(packed[1])))
 
 

@@ -1,1 +1,1 @@
-"""`croupier check bot` and `croupier replay ask`, which test a bot before a league does."""
+"""Tests a bot before it enters a league, for `croupier check bot` and `croupier replay ask`."""

@@ -1,4 +1,4 @@
-"""Putting a recorded decision to a bot."""
+"""Asks a bot what it plays at one decision of a stored match, for `croupier replay ask`."""
 
 import asyncio
 from collections.abc import Sequence
@@ -39,16 +39,16 @@ class AskResult(NamedTuple):
     decision: Decision
     bot: str
     recorded: str
-    by: str
-    """Who played it, in words."""
+    played_by: str
+    """Who played the recorded action, as a phrase: the seat's bot, or its stand-in."""
     reply: Reply
     earlier: int
-    """How many of the seat's earlier turns it was given first."""
+    """How many of the seat's earlier turns the bot was sent first."""
     differed: int
-    """At how many of those it did not play as recorded."""
+    """At how many of those earlier turns the bot's answer differed from the record."""
 
     def as_json(self) -> dict[str, Any]:
-        """Sum up for a program."""
+        """Return the document that `--json` prints."""
         action, cause, detail = self.reply
         return self.decision._asdict() | {
             "bot": self.bot,
@@ -60,12 +60,12 @@ class AskResult(NamedTuple):
         }
 
     def as_text(self) -> str:
-        """Sum up for a person."""
+        """Return the result as text for the terminal."""
         action, cause, detail = self.reply
         now = f"fails ({cause}): {detail}" if cause else f"plays `{action}`"
         lines = [
             *self.decision.lines(),
-            labelled("then", f"{self.by} played `{self.recorded}`"),
+            labelled("then", f"{self.played_by} played `{self.recorded}`"),
             labelled("now", f"`{self.bot}` {now}"),
         ]
         if self.differed:
@@ -75,21 +75,27 @@ class AskResult(NamedTuple):
 
 
 class RecordedDecision:
-    """One choice of a stored match, with the view, the seed and the history that it had."""
+    """One choice in a stored match, rebuilt with its original view, seed and history.
+
+    The match is verified and then replayed up to `step`. This needs the match's secret, from which
+    each turn's seed is derived.
+    """
 
     def __init__(self, host: Host, record: MatchRecord, step: int, settings: MatchSettings) -> None:
         replay, bots, secret, _ = record
         if secret is None:
             raise InputError("the match has no secret; ask for an export of the closed league")
         self.ruleset = host.ruleset_of(replay)
-        if flaw := verify(replay, self.ruleset, secret):
-            raise InputError(f"step {flaw.step}: {flaw.reason}; use the rules that played it")
+        if mismatch := verify(replay, self.ruleset, secret):
+            raise InputError(
+                f"step {mismatch.step}: {mismatch.reason}; use the rules that played it"
+            )
         table = Table(replay.match or 0, replay.deal or 0, self.ruleset, bots)
         self._step = step
         self._settings = replace(settings, step_limit=step)
         self._secret = secret
         self._chose = _choice_at(replay, step)
-        self._by = _played_by(replay, self._chose.seat, step)
+        self._played_by = _played_by(replay, self._chose.seat, step)
         self._answered = asyncio.Event()
         # The match pauses at the step and is never advanced again, whatever the bot answers.
         player = RecordedPlayer(pack_steps(replay.steps[: step - 1], self.ruleset.ids))
@@ -105,7 +111,11 @@ class RecordedDecision:
         ]
 
     def put_to(self, bot: Entrant, output: OutputSink, *, alone: bool) -> AskResult:
-        """Ask the bot. Unless `alone`, give it the seat's earlier turns first, for its state."""
+        """Ask the bot for its action at this decision.
+
+        Unless `alone` is set, the bot is first sent the seat's earlier turns, because it may keep
+        state between turns.
+        """
         turns, recorded = zip(*self._turns[-1 if alone else 0 :], strict=True)
         try:
             *earlier, reply = asyncio.run(self._ask(bot, turns, output))
@@ -113,7 +123,9 @@ class RecordedDecision:
             raise InputError(f"{self._match.ruleset} failed: {describe_error(error)}") from error
         differed = sum(now.action != then for now, then in zip(earlier, recorded, strict=False))
         decision = Decision.at(self._match, self._step)
-        return AskResult(decision, bot.name, recorded[-1], self._by, reply, len(earlier), differed)
+        return AskResult(
+            decision, bot.name, recorded[-1], self._played_by, reply, len(earlier), differed
+        )
 
     async def _ask(self, bot: Entrant, turns: Sequence[Turn], output: OutputSink) -> list[Reply]:
         runner = MatchRunner({0: bot}, self._secret, self._settings, output)

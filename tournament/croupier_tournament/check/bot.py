@@ -1,4 +1,4 @@
-"""Checking a bot: which rulesets it is given, and under what terms."""
+"""Runs `croupier check bot`: prepares the bot, chooses the rulesets and collects the results."""
 
 import time
 from collections.abc import Sequence
@@ -29,49 +29,55 @@ def check_bot(
     typed: str,
     *,
     league: League | None,
-    game: Sequence[Ruleset],
+    game_rulesets: Sequence[Ruleset],
     settings: MatchSettings,
     rounds: int | None,
     seed: str,
 ) -> BotReport:
-    """Try a bot at a league's rulesets, or at those of one game, or else at all that it plays."""
+    """Build, start and test the bot that the user named in `typed`.
+
+    The bot plays the rulesets of `league` if there is one, or else `game_rulesets` (one game at one
+    or more seat counts), or else every installed game that it supports. `rounds` is the number of
+    matches in each seat; if it is None, `BotTester` decides.
+    """
     log = LastLines()
-    with candidate(host, typed, league, settings, log.add) as entered:
-        bot, readiness = entered.bot, entered.readiness
+    with candidate(host, typed, league, settings, log.add) as prepared:
+        bot, readiness = prepared.bot, prepared.readiness
         confinement = bot.confinement if isinstance(bot, LaunchedBot) else None
         report = BotReport(bot.name, settings, sandbox=bool(confinement and confinement.sandbox))
         absence = readiness.absence
-        if not absence and not (games := _games(host, entered, league, game)):
-            wanted = f"`{game[0].game}`" if game else "any game that is installed"
+        if not absence and not (games := _rulesets_by_game(host, prepared, league, game_rulesets)):
+            wanted = f"`{game_rulesets[0].game}`" if game_rulesets else "any game that is installed"
             absence = f"plays only {printable(', '.join(readiness.games), 100)}, not {wanted}"
         if absence:
             report.absence = Problem("absence", absence, log.lines())
             return report
-        report.given_every_game = not (league or game or readiness.games)
+        report.given_every_game = not (league or game_rulesets or readiness.games)
         if isinstance(bot, LaunchedBot):
             report.start_seconds = _time_to_start(bot, settings)
-        trial = BotTester(host, bot, settings, Secret.new(f"check {seed}"), rounds)
+        tester = BotTester(host, bot, settings, Secret.new(f"check {seed}"), rounds)
         for rulesets in games:
             get_logger().debug("checking", bot=bot.name, game=rulesets[0].game)
-            report.findings.append(trial.of(rulesets))
+            report.game_checks.append(tester.check(rulesets))
     return report
 
 
 def _time_to_start(bot: LaunchedBot, settings: MatchSettings) -> float:
-    """Probe a bot once more, now that it is built, and time that."""
+    """Time another probe of the bot. The bot is built by now, so this is its start-up alone."""
     began = time.perf_counter()
     probe_bots([bot], settings, discard_output)
     return time.perf_counter() - began
 
 
-def _games(
-    host: Host, entered: PreparedBot, league: League | None, game: Sequence[Ruleset]
+def _rulesets_by_game(
+    host: Host, prepared: PreparedBot, league: League | None, game_rulesets: Sequence[Ruleset]
 ) -> list[Sequence[Ruleset]]:
-    plays = entered.readiness.plays
+    """Return the rulesets to test, grouped by game, for the games that the bot plays."""
+    plays = prepared.readiness.plays
     if league:
         return [[ruleset] for ruleset in league.rulesets if plays(ruleset.game)]
-    if game:
-        games = [game] if plays(game[0].game) else []
+    if game_rulesets:
+        games = [game_rulesets] if plays(game_rulesets[0].game) else []
     else:
         games = [
             rulesets_by_seat_count(host, id, (), {}, None)
@@ -80,7 +86,7 @@ def _games(
     try:
         for rulesets in games:
             for ruleset in rulesets:
-                run_prepare_hooks([entered.bot], ruleset)
+                run_prepare_hooks([prepared.bot], ruleset)
     except InputError as error:
         raise InputError(f"{error}; narrow the check with --game and --seats") from error
     return games

@@ -1,4 +1,4 @@
-"""A bot that is built and started once, by itself or as a league would."""
+"""Finds, builds and probes the bot under test, either by itself or as a league would."""
 
 import os
 from collections.abc import Iterator
@@ -21,7 +21,10 @@ from croupier_tournament.league.load import League, load_league
 
 
 def read_league(path: Path, host: Host) -> League:
-    """Load a league. A bot's author has its file, but need not have the other bots."""
+    """Load a league file, without its bots if they cannot be loaded.
+
+    A bot's author has the league file, but may not have the other bots that it names.
+    """
     try:
         return load_league(path, host)
     except InputError:
@@ -32,17 +35,20 @@ def read_league(path: Path, host: Host) -> League:
 def candidate(
     host: Host, typed: str, league: League | None, settings: MatchSettings, output: OutputSink
 ) -> Iterator[PreparedBot]:
-    """Find, build and start a bot. A league's copy of it lasts as long as the body runs."""
+    """Find, build and probe the bot that the user named in `typed`.
+
+    With a league, the bot is built from a copy, which lasts until the `with` block ends.
+    """
     if league is None:
         yield prepare_bots([find_entrant(host, parse_spec(typed))], [], settings, output)[0]
         return
-    entered = _as_entered(host, typed, league)
-    with admit_bots(replace(league, settings=settings), [entered], output) as [prepared]:
+    entrant = _league_entrant(host, typed, league)
+    with admit_bots(replace(league, settings=settings), [entrant], output) as [prepared]:
         yield prepared
 
 
-def _as_entered(host: Host, typed: str, league: League) -> Entrant:
-    """Take the league's bot of this name, or else read the bot as a submission."""
+def _league_entrant(host: Host, typed: str, league: League) -> Entrant:
+    """Return the league's bot of this name, or else a submission or a registered bot."""
     if bot := next((bot for bot in league.bots if bot.name == typed), None):
         if isinstance(bot, RemoteBot):
             raise InputError(f"bot `{typed}` is remote; name its file or folder instead")

@@ -1,4 +1,4 @@
-"""What a bot had to go on at one step of a match."""
+"""Describes what a bot could see and do at one step of a match."""
 
 import json
 from typing import Any, NamedTuple, Self
@@ -14,7 +14,7 @@ _ACTIONS_SHOWN = 30
 
 
 class Decision(NamedTuple):
-    """A turn, in a form that can be printed."""
+    """The view, extras and legal actions of one turn, as plain values that can be printed."""
 
     ruleset: str
     match: int
@@ -26,7 +26,7 @@ class Decision(NamedTuple):
 
     @classmethod
     def at(cls, match: Match, step: int) -> Self:
-        """Look at a match just before a step that is a choice."""
+        """Replay a match up to just before `step`, which must be a choice, and describe it."""
         state = State.after(
             match.ruleset, unpack_steps(match.steps, match.ruleset.actions)[: step - 1]
         )
@@ -37,7 +37,7 @@ class Decision(NamedTuple):
         return cls(str(match.ruleset), match.number, step, seat, view, extras, legal)
 
     def lines(self) -> list[str]:
-        """Write it for a person."""
+        """Return the decision as lines of text for the terminal."""
         is_short = len(self.legal) <= _ACTIONS_SHOWN
         shown = {"view": self.view} | ({"extras": self.extras} if self.extras else {})
         return [
@@ -48,5 +48,5 @@ class Decision(NamedTuple):
 
 
 def labelled(label: str, text: str) -> str:
-    """Write one line of a report's two columns."""
+    """Format one line of a report, with the label in a column of fixed width."""
     return f"  {label:<9} {text}"

@@ -1,4 +1,4 @@
-"""Saying how a bot did in its check."""
+"""The report of `croupier check bot`, as text and as JSON."""
 
 import math
 from collections.abc import Iterator
@@ -12,36 +12,36 @@ from croupier.text import counted, printable
 from croupier_tournament.check.decision import labelled
 from croupier_tournament.check.matches import GameCheck, Problem
 
-_SAY_WHICH = (
-    "It names no games, so it was given them all. Add `--game GAME`, or list its games in `GAMES`"
-    " or in its bot.toml."
+_NO_GAMES_HINT = (
+    "The bot names no games, so it was tested in all of them. Add `--game GAME`, or list its games"
+    " in `GAMES` or in its bot.toml."
 )
 
 
 @dataclass
 class BotReport:
-    """What came of checking a bot."""
+    """The results of testing one bot in every game that was checked."""
 
     bot: str
     settings: MatchSettings
     sandbox: bool
     absence: Problem | None = None
-    """Why it could not be seated."""
+    """Why the bot could not play at all, such as a failure to build or start."""
     start_seconds: float | None = None
-    """None for a bot that runs in the host's process."""
-    findings: list[GameCheck] = field(default_factory=list)
+    """How long the bot took to start. None for an in-process bot."""
+    game_checks: list[GameCheck] = field(default_factory=list)
     given_every_game: bool = False
 
     @property
     def problems(self) -> list[Problem]:
-        return [each for each in (self.absence, *(f.problem for f in self.findings)) if each]
+        return [each for each in (self.absence, *(f.problem for f in self.game_checks)) if each]
 
     def as_json(self) -> dict[str, Any]:
-        """Sum up for a program."""
+        """Return the document that `--json` prints."""
         limit = self.settings.move_seconds
         return {
             "bot": self.bot,
-            "checked": sum(finding.matches for finding in self.findings),
+            "checked": sum(check.matches for check in self.game_checks),
             "failed": len(self.problems),
             "sandbox": self.sandbox,
             "start_seconds": self.start_seconds,
@@ -49,13 +49,13 @@ class BotReport:
             "move_seconds": limit if math.isfinite(limit) else None,
             "games": [
                 {
-                    "game": finding.rulesets[0].game,
-                    "rules": finding.rulesets[0].rules,
-                    "seats": [ruleset.seats for ruleset in finding.rulesets],
-                    "matches": finding.matches,
-                    "decisions": finding.decisions,
+                    "game": check.rulesets[0].game,
+                    "rules": check.rulesets[0].rules,
+                    "seats": [ruleset.seats for ruleset in check.rulesets],
+                    "matches": check.matches,
+                    "decisions": check.decisions,
                 }
-                for finding in self.findings
+                for check in self.game_checks
             ],
             "failures": [
                 {"cause": each.cause, "detail": each.detail, "log": each.log}
@@ -65,61 +65,62 @@ class BotReport:
         }
 
     def as_text(self) -> str:
-        """Sum up for a person."""
+        """Return the report as text for the terminal."""
         return "\n".join(map(printable, self._lines()))
 
     def _lines(self) -> Iterator[str]:
         if self.absence:
             yield f"`{self.bot}` {self.absence.detail}"
-            yield from _log(self.absence)
+            yield from _log_lines(self.absence)
         else:
             yield from self._timings()
-        yield from map(_summary, self.findings)
-        for finding in self.findings:
-            if problem := finding.problem:
+        yield from map(_summary, self.game_checks)
+        for check in self.game_checks:
+            if problem := check.problem:
                 yield ""
-                yield from problem.decision.lines() if problem.decision else [_name(finding)]
+                yield from problem.decision.lines() if problem.decision else [_name(check)]
                 yield labelled("fault", f"{problem.cause}: {problem.detail}")
-                yield from _log(problem)
+                yield from _log_lines(problem)
         if self.problems:
             yield ""
         if self.problems and self.given_every_game:
-            yield _SAY_WHICH
+            yield _NO_GAMES_HINT
         yield f"`{self.bot}` {'failed' if self.problems else 'passed'}."
 
     def _timings(self) -> Iterator[str]:
         if self.start_seconds is None:
-            yield "It runs in the host's process, off the clock."
+            yield "It is an in-process bot, so it has no time limit."
             return
         where = " in the sandbox" if self.sandbox else ""
-        yield f"Start-up{where}: {self.start_seconds:.2f} s{_of(self.settings.start_seconds)}."
+        of_limit = _of_limit(self.settings.start_seconds)
+        yield f"Start-up{where}: {self.start_seconds:.2f} s{of_limit}."
         if any(problem.cause == Cause.TIMEOUT for problem in self.problems):
             yield f"Slowest decision: over the {self.settings.move_seconds:g} s allowed."
         elif (slowest := self._slowest()) is not None:
-            yield f"Slowest decision: {slowest:.3f} s{_of(self.settings.move_seconds)}."
+            yield f"Slowest decision: {slowest:.3f} s{_of_limit(self.settings.move_seconds)}."
             if slowest > self.settings.move_seconds / 2:
                 yield "That is over half the limit, so it may lose on time on a slower machine."
 
     def _slowest(self) -> float | None:
-        timed = [finding.thinking for finding in self.findings if finding.thinking.decisions]
+        timed = [check.thinking for check in self.game_checks if check.thinking.decisions]
         return max((each.longest for each in timed), default=None)
 
 
-def _name(finding: GameCheck) -> str:
-    first = finding.rulesets[0]
-    seats = describe_seats(ruleset.seats for ruleset in finding.rulesets)
+def _name(check: GameCheck) -> str:
+    first = check.rulesets[0]
+    seats = describe_seats(ruleset.seats for ruleset in check.rulesets)
     return f"{' + '.join([first.game, *first.rules])} (seats: {seats})"
 
 
-def _summary(finding: GameCheck) -> str:
-    played = counted(finding.matches, "match", "matches"), counted(finding.decisions, "decision")
-    ending = f"stopped at a fault ({finding.problem.cause})" if finding.problem else "no fault"
-    return f"{_name(finding)}: {', '.join(played)}, {ending}."
+def _summary(check: GameCheck) -> str:
+    played = counted(check.matches, "match", "matches"), counted(check.decisions, "decision")
+    ending = f"stopped at a fault ({check.problem.cause})" if check.problem else "no fault"
+    return f"{_name(check)}: {', '.join(played)}, {ending}."
 
 
-def _log(problem: Problem) -> list[str]:
+def _log_lines(problem: Problem) -> list[str]:
     return [labelled("" if n else "log", line).rstrip() for n, line in enumerate(problem.log)]
 
 
-def _of(limit: float) -> str:
+def _of_limit(limit: float) -> str:
     return f" of the {limit:g} s allowed" if math.isfinite(limit) else ""

@@ -1,1 +1,4 @@
-"""The tournament's commands. Each imports what it needs when it runs, so that --help is quick."""
+"""The tournament's commands.
+
+Each command imports the modules that it needs only when it runs, so that `--help` is quick.
+"""

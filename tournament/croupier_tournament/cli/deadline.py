@@ -1,4 +1,4 @@
-"""Reading the time by which a run must stop."""
+"""Parses the `--until` option, which is the time by which a run must stop."""
 
 import re
 from contextlib import suppress
@@ -10,13 +10,16 @@ _SECONDS = {"s": 1, "m": 60, "h": 3600}
 
 
 def parse_deadline(typed: str, now: datetime | None = None) -> datetime:
-    """Read the next `07:00` or `7am` in local time, a span like `90m`, or an ISO date and time."""
+    """Parse a time of day, a duration such as `90m`, or an ISO date and time.
+
+    A time of day, such as `07:00` or `7am`, means its next occurrence in local time.
+    """
     now, text = now or datetime.now(), typed.strip().lower()
     if span := re.fullmatch(r"(\d{1,6}(?:\.\d+)?) ?([smh])", text):
         return datetime.fromtimestamp(now.timestamp() + float(span[1]) * _SECONDS[span[2]])
-    for form in ("%H:%M", "%H:%M:%S", "%I%p", "%I:%M%p"):
+    for pattern in ("%H:%M", "%H:%M:%S", "%I%p", "%I:%M%p"):
         with suppress(ValueError):
-            time = datetime.strptime(text.replace(" ", ""), form).time()
+            time = datetime.strptime(text.replace(" ", ""), pattern).time()
             today = datetime.combine(now.date(), time)
             return today if today > now else today + timedelta(days=1)
     try:

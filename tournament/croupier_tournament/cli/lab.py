@@ -1,4 +1,4 @@
-"""`croupier duel` and `croupier balance`."""
+"""The commands `croupier duel` and `croupier balance`."""
 
 from pathlib import Path
 from typing import Annotated
@@ -12,9 +12,13 @@ from croupier.plugins.host import Host
 from croupier_tournament.cli import lab_text
 from croupier_tournament.lab import limits
 
-Game = Annotated[str, typer.Argument(metavar="GAME", help="See `croupier games`.")]
-Bot = Annotated[str, typer.Argument(metavar="BOT", help="A name, a Python file or a folder.")]
-Seats = Annotated[int | None, typer.Option(metavar="N", help="How many sit at the table.")]
+Game = Annotated[
+    str, typer.Argument(metavar="GAME", help="The game's id, as `croupier games` lists it.")
+]
+Bot = Annotated[
+    str, typer.Argument(metavar="BOT", help="A registered bot's name, a Python file or a folder.")
+]
+Seats = Annotated[int | None, typer.Option(metavar="N", help="The number of seats in each match.")]
 
 
 def duel(
@@ -25,36 +29,62 @@ def duel(
     rule: Rules = None,
     setting: SetOptions = None,
     matches: Annotated[
-        int | None, typer.Option(metavar="N", help="Play exactly this many.")
+        int | None,
+        typer.Option(
+            metavar="N", help="Play exactly this many matches, and decide only at the end."
+        ),
     ] = None,
     max_matches: Annotated[
-        int, typer.Option(metavar="N", help="Give up as undecided after this many.")
+        int,
+        typer.Option(
+            metavar="N", help="Stop after this many matches, even if there is no verdict."
+        ),
     ] = limits.DUEL_MATCHES,
     margin: Annotated[
-        float, typer.Option(metavar="SHARE", help="Call win shares this close even.")
+        float,
+        typer.Option(
+            metavar="SHARE", help="Call the bots even if their win shares differ by less than this."
+        ),
     ] = limits.MARGIN,
     seats: Seats = None,
     field: Annotated[
-        str | None, typer.Option(metavar="BOT", help="Who takes the other seats.")
+        str | None,
+        typer.Option(
+            metavar="BOT",
+            help="Play each of the two bots against this one, which fills the other seats. With"
+            " three seats or more, the default is `baseline`, or `random` if the game has"
+            " none.",
+        ),
     ] = None,
     keep_luck: Annotated[
-        bool, typer.Option("--keep-luck", help="Count plain wins, with no luck taken out.")
+        bool,
+        typer.Option(
+            "--keep-luck",
+            help="Count plain wins. By default, the luck of the dice is subtracted in games"
+            " whose winning chances are known.",
+        ),
     ] = False,
     no_sandbox: Annotated[
         bool,
         typer.Option("--no-sandbox", help="Let launched bots write files and use the network."),
     ] = False,
     seed: Seed = None,
-    db: Annotated[Path | None, typer.Option(metavar="FILE", help="Keep the replays here.")] = None,
+    db: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Store the replays in this database.")
+    ] = None,
     move_seconds: MoveSeconds = None,
     as_json: AsJson = False,
 ) -> None:
-    """Find out which of two bots is better. It stops when it knows."""
+    """Find out which of two bots is better.
+
+    Each deal is played twice, with the bots changing places. Play stops as soon as a statistical
+    test shows that one bot is better, or that they are even.
+    """
     from croupier_tournament.lab.duel import DuelOptions, open_duel
 
     host: Host = context.obj
     ruleset = host.ruleset(game, rule or (), parse_options(setting), seats)
-    plan = DuelOptions(
+    options = DuelOptions(
         matches=matches,
         max_matches=max_matches,
         margin=margin,
@@ -65,17 +95,17 @@ def duel(
         db=db,
         move_seconds=settings_with_clock(move_seconds).move_seconds,
     )
-    code = 0
-    with open_duel(host, ruleset, first, second, plan) as opened:
+    exit_code = 0
+    with open_duel(host, ruleset, first, second, options) as opened:
         try:
             opened.play()
         except KeyboardInterrupt:
-            code = 130  # The intervals hold wherever play stops, so they are still worth printing.
+            exit_code = 130  # The intervals are valid wherever play stops, so still print them.
     if as_json:
         print_json(opened.report())
     else:
         print_lines(*lab_text.duel_lines(opened.report()))
-    raise typer.Exit(code)
+    raise typer.Exit(exit_code)
 
 
 def balance(
@@ -85,16 +115,32 @@ def balance(
     setting: SetOptions = None,
     seats: Seats = None,
     matches: Annotated[
-        int | None, typer.Option(metavar="N", help="How many to play of each form.")
+        int | None,
+        typer.Option(
+            metavar="N",
+            help="The number of matches to play with the house rules, and again without them."
+            f" The default is {limits.BALANCE_MATCHES:,}, or {limits.SEARCH_MATCHES} with"
+            " the `search` bot.",
+        ),
     ] = None,
     bot: Annotated[
-        str | None, typer.Option("--bot", metavar="BOT", help="Who takes every seat.")
+        str | None,
+        typer.Option(
+            "--bot",
+            metavar="BOT",
+            help="The bot that plays every seat. The default is the first of `baseline`,"
+            " `search` and `random` that can play these rules.",
+        ),
     ] = None,
     seed: Seed = None,
     move_seconds: MoveSeconds = None,
     as_json: AsJson = False,
 ) -> None:
-    """Measure a game, and what house rules do to it."""
+    """Measure a game, with and without house rules.
+
+    One bot plays every seat. The report gives each seat's share of the wins, the length of a match,
+    and how much skill matters.
+    """
     from croupier.engine.dice import Secret
     from croupier_tournament.lab.balance import Balance
 

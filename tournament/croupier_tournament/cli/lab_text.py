@@ -1,4 +1,4 @@
-"""The lab's findings, for people."""
+"""Formats the results of `croupier duel` and `croupier balance` as text."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, TypeAlias
@@ -10,7 +10,7 @@ Report: TypeAlias = Mapping[str, Any]
 
 
 def duel_lines(duel: Report) -> Iterator[str]:
-    """Give the verdict in a sentence, and then what is behind it."""
+    """Yield the verdict as a sentence, and then any notes on luck and faults."""
     matches = counted(duel["matches"], "match", "matches")
     if duel["stopped"]:
         winner = duel.get(duel["verdict"])
@@ -23,8 +23,8 @@ def duel_lines(duel: Report) -> Iterator[str]:
         yield f"To settle it, raise {option} or --margin."
     if saving := duel["luck_saving"]:
         yield (
-            f"Luck is taken out. With it, the share is {duel['raw_win_share']:.1%}, and the same"
-            f" precision would take {saving:.1f} times as many matches."
+            f"Luck is taken out. With luck left in, the share is {duel['raw_win_share']:.1%},"
+            f" and the same precision would take {saving:.1f} times as many matches."
         )
     yield from _faults(duel)
 
@@ -61,48 +61,49 @@ def _faults(report: Report) -> Iterator[str]:
 
 
 def balance_table(balance: Report) -> tuple[list[str], list[list[str]]]:
-    """Set the plain game beside its house-ruled form: the headings, and then the rows."""
-    forms = _forms(balance)
-    columns = [dict(_figures(form, balance["bot"])) for form in forms]
+    """Return the headings and rows that compare the game with and without its house rules."""
+    reports = _reports(balance)
+    columns = [dict(_figures(report, balance["bot"])) for report in reports]
     labels = dict.fromkeys(label for column in sorted(columns, key=len)[::-1] for label in column)
-    headings = [" + ".join([form["game"], *form["rules"]]) for form in forms]
+    headings = [" + ".join([report["game"], *report["rules"]]) for report in reports]
     return ["", *headings], [[label, *(c.get(label, "") for c in columns)] for label in labels]
 
 
 def balance_notes(balance: Report) -> Iterator[str]:
-    """Say what was played, by whom, and what to beware of."""
-    forms = _forms(balance)
+    """Yield the notes under the table: which bot played which rulesets, and any warnings."""
+    reports = _reports(balance)
     matches = counted(balance["matches"], "match", "matches")
-    played = " and of ".join(map(ruleset_title, forms))
+    played = " and of ".join(map(ruleset_title, reports))
     yield f"`{balance['bot']}` took every seat in {matches} of {played}."
-    yield "In brackets are 95% intervals."
-    yield from (f"Passed over: {reason}." for reason in balance["passed_over"])
-    for form in forms:
-        if stopped := form["step_limit_reached"]:
+    yield "The figures in brackets are 95% intervals."
+    yield from (f"A better bot was not used: {reason}." for reason in balance["passed_over"])
+    for report in reports:
+        if stopped := report["step_limit_reached"]:
             matches = counted(stopped, "match", "matches")
-            yield f"{matches} of {ruleset_title(form)} ran into the step limit."
-        yield from _faults(form)
+            yield f"{matches} of {ruleset_title(report)} ran into the step limit."
+        yield from _faults(report)
 
 
-def _forms(balance: Report) -> list[Report]:
-    return [form for form in (balance["plain"], balance) if form]
+def _reports(balance: Report) -> list[Report]:
+    """Return the report on the plain game, if there is one, and then the report on the ruleset."""
+    return [report for report in (balance["plain"], balance) if report]
 
 
-def _figures(form: Report, bot: str) -> Iterator[tuple[str, str]]:
+def _figures(report: Report, bot: str) -> Iterator[tuple[str, str]]:
     percent, number = "{:.1%}".format, "{:.2f}".format
-    by_seat = zip(form["wins_by_seat"], form["wins_by_seat_intervals"], strict=True)
+    by_seat = zip(report["wins_by_seat"], report["wins_by_seat_intervals"], strict=True)
     for seat, (wins, interval) in enumerate(by_seat):
         yield f"seat {seat} wins", _figure(percent, wins, interval)
-    yield "ties for first", _figure(percent, form["ties"], form["ties_interval"])
+    yield "ties for first", _figure(percent, report["ties"], report["ties_interval"])
     for name in ("steps", "decisions"):
-        yield f"{name} per match", _figure(number, form[name], form[f"{name}_interval"])
-    if form["skill"] is not None:
-        yield f"`{bot}` beats `random`", _figure(percent, form["skill"], form["skill_interval"])
-        yield "  where luck alone gives", percent(1 / form["seats"])
-    for new in form["new_actions"]:
+        yield f"{name} per match", _figure(number, report[name], report[f"{name}_interval"])
+    if report["skill"] is not None:
+        yield f"`{bot}` beats `random`", _figure(percent, report["skill"], report["skill_interval"])
+        yield "  where luck alone gives", percent(1 / report["seats"])
+    for new in report["new_actions"]:
         figure = _figure(number, new["per_match"], new["per_match_interval"])
         yield f"new `{new['kind']}` per match", figure
 
 
-def _figure(write: Callable[[float], str], value: float, interval: Sequence[float] | None) -> str:
-    return write(value) + (f" ({' to '.join(map(write, interval))})" if interval else "")
+def _figure(to_text: Callable[[float], str], value: float, interval: Sequence[float] | None) -> str:
+    return to_text(value) + (f" ({' to '.join(map(to_text, interval))})" if interval else "")

@@ -1,4 +1,4 @@
-"""`croupier new league`, and the commands that begin with `croupier league`."""
+"""The command `croupier new league`, and the commands that begin with `croupier league`."""
 
 from __future__ import annotations
 
@@ -19,9 +19,7 @@ from croupier_tournament.cli.options import Database, DatabaseOption, Workers
 from croupier_tournament.cli.plan_text import print_plan
 from croupier_tournament.cli.standings_text import print_standings
 from croupier_tournament.standings.document import WITHOUT_LUCK
-from croupier_tournament.store.paths import (
-    default_database,
-)
+from croupier_tournament.store.paths import default_database
 
 if TYPE_CHECKING:
     from croupier.plugins.host import Host
@@ -35,15 +33,23 @@ def run(
     db: DatabaseOption = None,
     workers: Workers = None,
     dask: Annotated[
-        str | None, typer.Option(metavar="ADDRESS", help="Play on this Dask scheduler's workers.")
+        str | None,
+        typer.Option(
+            metavar="ADDRESS",
+            help="Play the matches on the Dask cluster whose scheduler is at this address.",
+        ),
     ] = None,
     until: Annotated[
         str | None,
-        typer.Option(metavar="TIME", help="Stop with a fair table by 07:00, or within 90m."),
+        typer.Option(
+            metavar="TIME",
+            help="Stop by a time, such as 07:00, or within a duration, such as 90m. The run"
+            " stops between rounds if it can, so that the standings are fair.",
+        ),
     ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Start a league, or carry on with it, and print the standings."""
+    """Start or resume a league, and print the standings."""
     from croupier_tournament.cli.deadline import parse_deadline
     from croupier_tournament.league.load import load_league
     from croupier_tournament.run.league_runner import run_league
@@ -52,25 +58,29 @@ def run(
         raise InputError("--workers and --dask conflict; drop one")
     deadline = math.inf if until is None else parse_deadline(until).timestamp()
     league, path = load_league(file, context.obj), db or default_database(file)
-    work = run_league(league, context.obj, path, workers, dask, deadline)
-    print_outcome(path, work, as_json=as_json)
+    summary = run_league(league, context.obj, path, workers, dask, deadline)
+    print_outcome(path, summary, as_json=as_json)
 
 
-def print_outcome(path: Path, work: RunSummary, *, as_json: bool) -> None:
-    """Print the standings, and what this run added to them."""
+def print_outcome(path: Path, summary: RunSummary, *, as_json: bool) -> None:
+    """Print the standings, and how many matches this run played."""
     from croupier_tournament.standings.summary import read_standings
 
-    document = read_standings(path) | work._asdict()
+    document = read_standings(path) | summary._asdict()
     if as_json:
         print_json(document)
         return
     print_standings(document)
-    played = counted(work.played, "match", "matches")
-    print_lines(f"Played {played} in {work.seconds:.1f} s. The replays are in {path}.")
+    played = counted(summary.played, "match", "matches")
+    print_lines(f"Played {played} in {summary.seconds:.1f} s. The replays are in {path}.")
 
 
 def close(db: Database, as_json: AsJson = False) -> None:
-    """End a league for good, so that its exports show the secret."""
+    """End a league permanently, and reveal its secret.
+
+    No more matches can be played. Exports and reports then include the secret, so that anyone can
+    verify the dice.
+    """
     from croupier_tournament.standings.summary import standings
     from croupier_tournament.store.queries import Store
 
@@ -86,9 +96,14 @@ def close(db: Database, as_json: AsJson = False) -> None:
 
 
 def new_league(
-    file: Annotated[Path, typer.Argument(metavar="FILE", help="Such as league.toml.")],
+    file: Annotated[
+        Path, typer.Argument(metavar="FILE", help="The file to create, such as league.toml.")
+    ],
 ) -> None:
-    """Write a league file that already runs, with comments on what to change."""
+    """Write an example league file to edit.
+
+    The file runs as it is, and its comments say what to change.
+    """
     template = resources.files(__package__).joinpath("new_league.toml").read_bytes()
     try:
         file.parent.mkdir(parents=True, exist_ok=True)
@@ -98,9 +113,9 @@ def new_league(
         raise InputError(f"{error.filename} is already there; name a new file") from None
     except (OSError, ValueError) as error:
         raise file_error(file, error) from error
-    print_lines(f"Edit {file}. To see what it will take, and to play it:")
-    for verb in ("plan", "run"):
-        print_lines(f"  croupier league {verb} {shlex.quote(str(file))}")
+    print_lines(f"Edit {file}. Then estimate its time and disk space, and run it:")
+    for command in ("plan", "run"):
+        print_lines(f"  croupier league {command} {shlex.quote(str(file))}")
 
 
 def plan(
@@ -109,7 +124,11 @@ def plan(
     db: DatabaseOption = None,
     as_json: AsJson = False,
 ) -> None:
-    """Build and time the bots, and give the league's matches, time, disk and precision."""
+    """Estimate a league's matches, time and disk space.
+
+    The bots are built and timed in a few trial matches. The estimate also gives the smallest gap
+    between two bots that the league is likely to detect.
+    """
     from croupier_tournament.league.load import load_league
     from croupier_tournament.plan.estimate import plan_league
 
@@ -127,17 +146,22 @@ def standings(
     db: Database,
     as_csv: Annotated[bool, typer.Option("--csv", help="Print CSV for a spreadsheet.")] = False,
     every_pair: Annotated[
-        bool, typer.Option("--head-to-head", help="Show each pair, however many bots there are.")
+        bool,
+        typer.Option(
+            "--head-to-head", help="Show the results of every pair of bots, even in a large league."
+        ),
     ] = False,
     without_luck: Annotated[
         bool,
         typer.Option(
-            "--without-luck", help="Add wins with the luck taken out. Reads every replay."
+            "--without-luck",
+            help="Add win shares with the luck of the dice subtracted. This reads every replay,"
+            " so it is slower.",
         ),
     ] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Print the standings. The league may still be running."""
+    """Print a league's standings, even while it is running."""
     from croupier_tournament.export.spreadsheet import standings_csv
     from croupier_tournament.standings.summary import standings
     from croupier_tournament.store.queries import Store
@@ -158,10 +182,16 @@ def standings(
 
 def handback(
     db: Database,
-    out: Annotated[Path, typer.Option(metavar="DIR", help="A new or empty folder.")],
+    out: Annotated[
+        Path,
+        typer.Option(metavar="DIR", help="The folder to write to, which must be new or empty."),
+    ],
     as_json: AsJson = False,
 ) -> None:
-    """Write a folder for each bot, with only its own result, log, faults and replays."""
+    """Write a folder of results to give to each bot's author.
+
+    Each folder holds only that bot's result, log, faults and replays.
+    """
     from croupier_tournament.export.handback import hand_back
     from croupier_tournament.store.queries import Store
 
@@ -177,6 +207,7 @@ def handback(
 
 
 def _take_out_luck(league: dict[str, Any], host: Host, store: Store) -> None:
+    """Add win shares without luck to the standings of each ruleset that has values."""
     from croupier_tournament.review.luck import shares_without_luck
     from croupier_tournament.store.replays import ReplayReader
 

@@ -9,18 +9,31 @@ MAX_WORKERS = 512
 
 Database = Annotated[Path, typer.Argument(metavar="DB", help="A league's database.")]
 MatchNumber = Annotated[
-    int | None, typer.Argument(metavar="MATCH", min=1, help="Only the match with this number.")
+    int | None,
+    typer.Argument(
+        metavar="MATCH", min=1, help="A match's number. By default, every match is included."
+    ),
 ]
 Workers = Annotated[
     int | None,
-    typer.Option(metavar="N", min=1, max=MAX_WORKERS, help="By default, to suit the machine."),
+    typer.Option(
+        metavar="N",
+        min=1,
+        max=MAX_WORKERS,
+        help="The number of worker processes. By default, it is chosen to suit this machine.",
+    ),
 ]
 DatabaseOrExport = Annotated[
-    Path, typer.Argument(metavar="DB", help="A database, or an exported file.")
+    Path,
+    typer.Argument(metavar="DB", help="A database, or a file written by `croupier replay export`."),
 ]
 
 
 DatabaseOption = Annotated[
     Path | None,
-    typer.Option(metavar="FILE", help="The database. By default, LEAGUE.db in this folder."),
+    typer.Option(
+        metavar="FILE",
+        help="The league's database. The default is the league file's name with .db, in the"
+        " current folder.",
+    ),
 ]

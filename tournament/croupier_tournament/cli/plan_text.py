@@ -1,4 +1,4 @@
-"""A league's plan, for a person."""
+"""Formats the estimate of `croupier league plan` as text."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -48,7 +48,7 @@ def _print_game(game: Mapping[str, Any]) -> None:
         print_lines("That is too few matches to tell bots apart; raise `meetings`.")
     elif game["gap"] is not None:
         print_lines(
-            f"It can resolve a gap of {100 * game['gap']:.1f} points of win share."
+            f"The league can resolve a gap of {100 * game['gap']:.1f} points of win share."
             " To halve that, multiply `meetings` by 4."
         )
 

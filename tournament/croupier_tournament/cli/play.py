@@ -1,4 +1,4 @@
-"""`croupier play`."""
+"""The command `croupier play`."""
 
 import sys
 from pathlib import Path
@@ -15,23 +15,34 @@ from croupier.plugins.host import Host
 
 def play(
     context: typer.Context,
-    game: Annotated[str, typer.Argument(metavar="GAME", help="See `croupier games`.")],
+    game: Annotated[
+        str, typer.Argument(metavar="GAME", help="The game's id, as `croupier games` lists it.")
+    ],
     bots: Annotated[
         list[str],
-        typer.Argument(metavar="BOT", help="One for each seat: a name, a Python file, or `you`."),
+        typer.Argument(
+            metavar="BOT",
+            help="One bot for each seat: a registered name, a Python file, a folder, or `you` to"
+            " play the seat yourself.",
+        ),
     ],
     rule: Rules = None,
     setting: SetOptions = None,
     seed: Seed = None,
     in_order: Annotated[
-        bool, typer.Option("--in-order", help="Seat the bots as listed, with no roll-off.")
+        bool,
+        typer.Option(
+            "--in-order", help="Seat the bots in the order given, instead of rolling for seats."
+        ),
     ] = False,
-    db: Annotated[Path | None, typer.Option(metavar="FILE", help="Keep the replay here.")] = None,
+    db: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Store the replay in this database.")
+    ] = None,
     move_seconds: MoveSeconds = None,
     no_clock: NoClock = False,
     as_json: AsJson = False,
 ) -> None:
-    """Play one match, and tell it move by move."""
+    """Play one match, and print it step by step."""
     from croupier.players.terminal import TerminalPlayer
     from croupier.replays import narration
     from croupier.replays.transcript import write_transcript
@@ -42,14 +53,14 @@ def play(
     host: Host = context.obj
     ruleset = host.ruleset(game, rule or (), parse_options(setting), seats=len(bots))
     single = SingleMatch.prepare(host, ruleset, bots, seed, settings)
-    heats = [] if in_order else single.roll_for_seats()
+    roll_off = [] if in_order else single.roll_for_seats()
     screen = sys.stderr if as_json else real_stdout()
     person = TerminalPlayer(narration.distinct_names(single.names), screen)
     fingerprints = [bot.fingerprint if bot else "" for bot in single.bots]
     identities = dict(enumerate(zip(single.names, fingerprints, strict=True), 1))
     with recording_singles(db, host.plugins, ruleset, single.secret, identities) as recording:
         if not as_json:
-            print_lines(*narration.narrate_opening(ruleset, single.names, heats))
+            print_lines(*narration.narrate_opening(ruleset, single.names, roll_off))
         match = single.play(person, recording.last_match + 1)
         replay = single.verified_replay(match)
         recording.add(match)

@@ -1,4 +1,4 @@
-"""`croupier replay`."""
+"""The commands `croupier replay list`, `show`, `verify` and `export`."""
 
 from __future__ import annotations
 
@@ -23,8 +23,12 @@ if TYPE_CHECKING:
 def list_matches(
     db: Database,
     match: MatchNumber = None,
-    bot: Annotated[str | None, typer.Option(metavar="NAME", help="Only this bot's.")] = None,
-    faults: Annotated[bool, typer.Option("--faults", help="Only those with a fault.")] = False,
+    bot: Annotated[
+        str | None, typer.Option(metavar="NAME", help="List only the matches that this bot played.")
+    ] = None,
+    faults: Annotated[
+        bool, typer.Option("--faults", help="List only the matches in which a bot faulted.")
+    ] = False,
     as_json: AsJson = False,
 ) -> None:
     """List the stored matches."""
@@ -42,17 +46,25 @@ def show(
     context: typer.Context,
     file: DatabaseOrExport,
     match: Annotated[
-        int | None, typer.Argument(metavar="MATCH", min=1, help="By default, the latest.")
+        int | None,
+        typer.Argument(
+            metavar="MATCH",
+            min=1,
+            help="The match's number. By default, the latest match is shown.",
+        ),
     ] = None,
     seat: Annotated[
-        int | None, typer.Option(metavar="N", min=0, help="Tell only what this seat saw.")
+        int | None,
+        typer.Option(
+            metavar="N", min=0, help="Show only what this seat saw. Seats are numbered from 0."
+        ),
     ] = None,
     step: Annotated[
         int | None, typer.Option(metavar="N", min=1, help="Stop after this step.")
     ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Tell a match move by move."""
+    """Print a stored match step by step."""
     from croupier.cli.output import print_json
     from croupier.replays import narration
     from croupier.rules.ruleset import describe_ruleset
@@ -67,7 +79,7 @@ def show(
         raise InputError(f"match {replay.match} has steps 1 to {len(replay.steps)}, not {step}")
     lines = [
         *narration.narrate_opening(title, replay.bots),
-        *_told(context.obj, replay, seat, step),
+        *_narration(context.obj, replay, seat, step),
     ]
     if as_json:
         print_json({"match": replay.match, "seat": seat, "lines": lines})
@@ -82,7 +94,11 @@ def verify(
     workers: Workers = None,
     as_json: AsJson = False,
 ) -> None:
-    """Play the steps through the rules again, and check the dice against the secret."""
+    """Check stored matches against the rules and the secret.
+
+    Each match's steps are played through the rules again, and its dice are compared with those that
+    the secret gives. The exit code is 1 if any match fails.
+    """
     from croupier_tournament.run.verify import verify_file
 
     report = verify_file(file, context.obj, match, workers)
@@ -90,7 +106,10 @@ def verify(
 
 
 def export(db: Database, match: MatchNumber = None) -> None:
-    """Write transcripts, one match a line. They hold the secret once the league is closed."""
+    """Print matches as transcripts, one line of JSON for each.
+
+    A league's transcripts include its secret only after the league is closed.
+    """
     with _reader(db) as reader:
         for row in reader.rows(match):
             with reader.reporting_damage(row):
@@ -107,7 +126,8 @@ def _reader(db: Path) -> Iterator[ReplayReader]:
         yield ReplayReader(store)
 
 
-def _told(host: Host, replay: Replay, seat: int | None, last: int | None) -> list[str]:
+def _narration(host: Host, replay: Replay, seat: int | None, last: int | None) -> list[str]:
+    """Narrate a match up to step `last`, or list its raw steps if its rules cannot be used."""
     from croupier.replays.narration import narrate
 
     try:
@@ -117,6 +137,6 @@ def _told(host: Host, replay: Replay, seat: int | None, last: int | None) -> lis
             why = str(error) if isinstance(error, InputError) else describe_error(error)
             raise InputError(f"--seat needs the rules that played the match: {why}") from None
         get_logger().warning(
-            "telling the bare steps, without their rules", why=describe_error(error)
+            "cannot use the match's rules; showing only its raw steps", why=describe_error(error)
         )
         return list(narrate(replay, None, last=last))

@@ -1,4 +1,4 @@
-"""The lines of `croupier replay list`. They are streamed, because there may be millions."""
+"""The output of `croupier replay list`, streamed because it may have millions of lines."""
 
 import json
 from collections.abc import Iterable, Iterator
@@ -14,7 +14,7 @@ from croupier_tournament.store.rows import MatchRow
 def entries(
     reader: ReplayReader, match: int | None, bot: str | None, *, only_faults: bool
 ) -> Iterator[dict[str, Any]]:
-    """Describe each match that passes the filters. Bad filters are refused at once."""
+    """Lazily describe each match that passes the filters. An unknown `bot` raises at once."""
     wanted = bot and match_name("bot", bot, {each.name for each in reader.bots.values()})
     rows = (row for row in reader.rows(match) if row.faults or not only_faults)
     described = (_entry(reader, row) for row in rows)

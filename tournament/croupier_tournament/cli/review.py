@@ -1,4 +1,4 @@
-"""`croupier review`."""
+"""The command `croupier review`."""
 
 from typing import Annotated, Any
 
@@ -14,16 +14,29 @@ from croupier_tournament.standings.document import ruleset_title
 def review(
     context: typer.Context,
     db: Database,
-    bot: Annotated[str, typer.Argument(metavar="BOT", help="Its name in the database.")],
+    bot: Annotated[str, typer.Argument(metavar="BOT", help="The bot's name in the database.")],
     top: Annotated[
-        int, typer.Option(metavar="N", min=0, max=10_000, help="How many decisions to list.")
+        int,
+        typer.Option(
+            metavar="N", min=0, max=10_000, help="The number of mistakes to list for each ruleset."
+        ),
     ] = 10,
     matches: Annotated[
-        int, typer.Option(metavar="N", min=1, max=10**9, help="How many of its latest to read.")
+        int,
+        typer.Option(
+            metavar="N",
+            min=1,
+            max=10**9,
+            help="Review this many of the bot's latest matches in each ruleset.",
+        ),
     ] = 1000,
     as_json: AsJson = False,
 ) -> None:
-    """List a bot's costliest decisions, in games that have values."""
+    """List the decisions that cost a bot the most.
+
+    Each decision is compared with the best legal action. This works only for games that have
+    values, which give each seat's chance of winning from any position.
+    """
     from croupier_tournament.review.mistakes import Review
     from croupier_tournament.store.queries import Store
 
@@ -42,10 +55,10 @@ def _lines(bot: str, game: dict[str, Any]) -> list[str]:
         f"{bot} at {ruleset_title(game)},"
         f" over its latest {counted(game['matches'], 'match', 'matches')}",
         f"{counted(game['mistakes'], 'mistake')} in {counted(game['decisions'], 'decision')},"
-        f" which gave away {game['loss_per_match']:.2%} of a win a match.",
+        f" which gave away {game['loss_per_match']:.2%} of a win per match.",
     ]
     if game["unjudged"]:
-        lines.append(f"Not judged: {game['unjudged']:,} more, made with something hidden from it.")
+        lines.append(f"Not judged: {game['unjudged']:,} more, made with steps hidden from the bot.")
     if game["faults"]:
         lines.append(f"It also lost {counted(game['faults'], 'match', 'matches')} by a fault.")
     for each in game["costliest"]:

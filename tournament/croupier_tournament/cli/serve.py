@@ -1,4 +1,4 @@
-"""`croupier serve`."""
+"""The command `croupier serve`."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ import math
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
@@ -16,28 +16,40 @@ from croupier.console.stdout import real_stdout
 from croupier.errors import InputError
 from croupier.match.settings import settings_with_clock
 from croupier_tournament.cli.options import DatabaseOption
-from croupier_tournament.store.paths import (
-    default_database,
-)
-
-if TYPE_CHECKING:
-    pass
+from croupier_tournament.store.paths import default_database
 
 
 def serve(
     context: typer.Context,
     file: Annotated[
-        Path | None, typer.Argument(metavar="LEAGUE.toml", help="A league with remote bots.")
+        Path | None,
+        typer.Argument(
+            metavar="LEAGUE.toml",
+            help="A league file with remote bots. Omit it to run a practice server.",
+        ),
     ] = None,
     db: DatabaseOption = None,
     host: Annotated[
-        str, typer.Option(metavar="ADDRESS", help="0.0.0.0 lets in other machines.")
+        str,
+        typer.Option(
+            metavar="ADDRESS",
+            help="The address to listen on. Use 0.0.0.0 to accept other machines.",
+        ),
     ] = "127.0.0.1",
     port: Annotated[
-        int, typer.Option(metavar="N", min=0, max=65_535, help="0 takes any that is free.")
+        int,
+        typer.Option(
+            metavar="N", min=0, max=65_535, help="The port to listen on. Use 0 for any free port."
+        ),
     ] = 7447,
-    tls_cert: Annotated[Path | None, typer.Option(metavar="FILE", help="For TLS, as PEM.")] = None,
-    tls_key: Annotated[Path | None, typer.Option(metavar="FILE", help="Its key.")] = None,
+    tls_cert: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Use TLS, with the certificate in this PEM file."),
+    ] = None,
+    tls_key: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="The PEM file with the certificate's private key."),
+    ] = None,
     new_token: Annotated[
         list[str] | None, typer.Option(metavar="BOT", help="Replace this bot's token. Repeatable.")
     ] = None,
@@ -45,7 +57,10 @@ def serve(
     no_clock: NoClock = False,
     as_json: AsJson = False,
 ) -> None:
-    """Run a league for bots that dial in, or without a file, a practice server."""
+    """Run a practice server, or a league for remote bots.
+
+    A remote bot is run by its author, who connects it with `croupier connect`.
+    """
     import asyncio
 
     from croupier.runner.practice_server import serve_practice
@@ -72,7 +87,7 @@ def serve(
     settings = replace(league.settings, move_seconds=math.inf) if no_clock else league.settings
     with open_league(league, context.obj, path) as recorder:
         if no_clock:
-            get_logger().warning("there is no clock, and these matches will count all the same")
+            get_logger().warning("--no-clock is set, but these matches still count in the league")
         asyncio.run(serve_league(recorder, endpoint, settings, new_token or [], announce))
     if not as_json:
         print_outcome(path, recorder.summary(), as_json=False)

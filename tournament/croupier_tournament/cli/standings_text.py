@@ -1,4 +1,4 @@
-"""The standings, for a person."""
+"""Formats a league's standings as text."""
 
 import textwrap
 from collections.abc import Iterator, Sequence
@@ -9,14 +9,14 @@ from croupier_tournament.standings.document import WITHOUT_LUCK, Document, rules
 
 NO_DECISIONS = "This game has no decisions, so any gap between bots is luck."
 
-_RIVALS_A_LINE = 12
-_WITHOUT_RIVALS = (">#", "bot", ">matches", ">score", ">faults")
+_OPPONENTS_PER_LINE = 12
+_ONE_SEAT_COLUMNS = (">#", "bot", ">matches", ">score", ">faults")
 
 
 def print_standings(league: Document, *, every_pair: bool = False) -> None:
-    """Print the document that `standings.standings` returns."""
-    to_come = f", {league['unplayed']:,} unplayed" if league["unplayed"] else ""
-    print_lines(f"{league['name']}: {counted(league['matches'], 'match', 'matches')}{to_come}")
+    """Print the document that `read_standings` returns."""
+    unplayed = f", {league['unplayed']:,} unplayed" if league["unplayed"] else ""
+    print_lines(f"{league['name']}: {counted(league['matches'], 'match', 'matches')}{unplayed}")
     if league["against"]:
         print_lines(f"A gauntlet against {', '.join(league['against'])}.")
     present = league["thinking"].keys() - {each["bot"] for each in league["absent"]}
@@ -24,7 +24,7 @@ def print_standings(league: Document, *, every_pair: bool = False) -> None:
         print_lines("", ruleset_title(game))
         rows = [_row(bot) for bot in game["standings"]]
         if game["seats"] == 1:
-            rows = [[cell for cell in row if cell[0] in _WITHOUT_RIVALS] for row in rows]
+            rows = [[cell for cell in row if cell[0] in _ONE_SEAT_COLUMNS] for row in rows]
         _print_rows(rows)
         for note in _notes(game):
             print_lines(note)
@@ -48,33 +48,36 @@ def print_absent(absent: Sequence[Document]) -> None:
 
 
 def _print_rows(rows: Sequence[Sequence[tuple[str, object]]]) -> None:
-    """Print rows whose cells each come with their column's heading."""
+    """Print a table from rows of (heading, value) pairs. A heading with `>` is right-aligned."""
     if rows:
         print_table([heading for heading, _ in rows[0]], [[c for _, c in row] for row in rows])
 
 
 def _row(bot: Document) -> list[tuple[str, object]]:
     return [
-        *_standing(bot),
+        *_rank_cells(bot),
         (">matches", f"{bot['matches']:,}"),
-        *_estimate(bot, "win_share", "wins", ".1%"),
-        *(_estimate(bot, WITHOUT_LUCK, "without luck", ".1%") if WITHOUT_LUCK in bot else ()),
-        *_estimate(bot, "rating", "rating", "+z.0f"),
+        *_estimate_cells(bot, "win_share", "wins", ".1%"),
+        *(_estimate_cells(bot, WITHOUT_LUCK, "without luck", ".1%") if WITHOUT_LUCK in bot else ()),
+        *_estimate_cells(bot, "rating", "rating", "+z.0f"),
         (">score", "-" if bot["mean_score"] is None else f"{bot['mean_score']:.1f}"),
         (">faults", f"{bot['faults']:,}"),
     ]
 
 
-def _standing(bot: Document) -> list[tuple[str, object]]:
+def _rank_cells(bot: Document) -> list[tuple[str, object]]:
     ranks = "-".join(map(str, dict.fromkeys(bot["rank_range"] or ()))) or "-"
     return [(">#", bot["rank"]), (">ranks", ranks), ("bot", bot["bot"])]
 
 
-def _estimate(bot: Document, key: str, heading: str, form: str) -> list[tuple[str, object]]:
+def _estimate_cells(bot: Document, key: str, heading: str, spec: str) -> list[tuple[str, object]]:
     if bot[key] is None:
         return [(f">{heading}", "-"), (">95%", "-")]
     low, high = bot[f"{key}_interval"]
-    return [(f">{heading}", f"{bot[key]:{form}}"), (">95%", f"{low:{form}} to {high:{form}}")]
+    return [
+        (f">{heading}", f"{bot[key]:{spec}}"),
+        (">95%", f"{low:{spec}} to {high:{spec}}"),
+    ]
 
 
 def _notes(game: Document) -> Iterator[str]:
@@ -94,6 +97,7 @@ def _notes(game: Document) -> Iterator[str]:
 
 
 def _too_close(rows: Sequence[Document]) -> Iterator[str]:
+    """Yield a note for each run of bots in which none is clearly better than the next."""
     close: list[str] = []
     for row in rows:
         close.append(row["bot"])
@@ -107,23 +111,25 @@ def _print_head_to_head(game: Document, every_pair: bool) -> None:
     bots, shares = game["head_to_head"]["bots"], game["head_to_head"]["share"]
     if game["seats"] == 1 or not game["matches"]:
         return
-    if len(bots) > _RIVALS_A_LINE and not every_pair:
+    if len(bots) > _OPPONENTS_PER_LINE and not every_pair:
         print_lines("For each pair's results, add --head-to-head to `croupier league standings`.")
         return
     print_lines("", "Head to head: how often the row's bot was placed above the column's")
-    for first in range(0, len(bots), _RIVALS_A_LINE):
-        rivals = range(len(bots))[first : first + _RIVALS_A_LINE]
+    for first in range(0, len(bots), _OPPONENTS_PER_LINE):
+        opponents = range(len(bots))[first : first + _OPPONENTS_PER_LINE]
         rows = [
-            [at + 1, bot, *("-" if own[n] is None else f"{own[n]:.0%}" for n in rivals)]
+            [at + 1, bot, *("-" if own[n] is None else f"{own[n]:.0%}" for n in opponents)]
             for at, (bot, own) in enumerate(zip(bots, shares, strict=True))
         ]
-        print_table([">", "bot", *(f">{n + 1}" for n in rivals)], rows)
+        print_table([">", "bot", *(f">{n + 1}" for n in opponents)], rows)
 
 
 def _print_overall(overall: Document) -> None:
     print_lines("", "Overall")
     rows = overall["standings"]
-    _print_rows([[*_standing(bot), *_estimate(bot, "points", "points", ".1%")] for bot in rows])
+    _print_rows(
+        [[*_rank_cells(bot), *_estimate_cells(bot, "points", "points", ".1%")] for bot in rows]
+    )
     for note in _too_close(rows):
         print_lines(note)
     print_lines(*textwrap.wrap(overall["method"], 100))

@@ -1,4 +1,4 @@
-"""`croupier report` and `croupier web`."""
+"""The commands `croupier report` and `croupier web`."""
 
 from pathlib import Path
 from typing import Annotated
@@ -14,18 +14,30 @@ def report(
     context: typer.Context,
     db: Annotated[Path, typer.Argument(metavar="DB", help="A league's database.")],
     out: Annotated[
-        Path, typer.Option(metavar="DIR", help="A new or empty folder, or an earlier report.")
+        Path,
+        typer.Option(
+            metavar="DIR",
+            help="The folder to write to. It must be new or empty, or hold an earlier report,"
+            " which is replaced.",
+        ),
     ],
     anonymous: Annotated[
-        bool, typer.Option("--anonymous", help="Replace the bots' names, and print the key.")
+        bool,
+        typer.Option(
+            "--anonymous",
+            help="Replace the bots' names with aliases, and print which alias is whose.",
+        ),
     ] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Write a league's standings and a sample of its replays as a static site."""
-    from croupier_tournament.web.league.report import make_report
-    from croupier_tournament.web.league.report_folder import check_free, write_site
+    """Write a league's results as a static web site.
 
-    check_free(out)
+    The site has the standings, a page for each bot, and a sample of the replays.
+    """
+    from croupier_tournament.web.league.report import make_report
+    from croupier_tournament.web.league.report_folder import check_report_folder, write_site
+
+    check_report_folder(out)
     files, replays, aliases = make_report(context.obj, db, anonymous=anonymous)
     write_site(out, files)
     index, size = out / "index.html", sum(map(len, files.values()))
@@ -40,20 +52,35 @@ def report(
 def web(
     context: typer.Context,
     db: Annotated[
-        Path | None, typer.Argument(metavar="DB", help="Without one, there is only the table.")
+        Path | None,
+        typer.Argument(
+            metavar="DB",
+            help="A database to show. Without one, the site only lets you play against bots.",
+        ),
     ] = None,
     port: Annotated[
-        int, typer.Option(metavar="N", min=0, max=65_535, help="0 takes any that is free.")
+        int,
+        typer.Option(
+            metavar="N", min=0, max=65_535, help="The port to listen on. Use 0 for any free port."
+        ),
     ] = 8000,
     address: Annotated[
-        str, typer.Option("--host", metavar="ADDRESS", help="Where to listen.")
+        str,
+        typer.Option(
+            "--host",
+            metavar="ADDRESS",
+            help="The address to listen on. Use 0.0.0.0 to accept other machines.",
+        ),
     ] = "127.0.0.1",
     allow_host: Annotated[
         list[str] | None,
-        typer.Option(metavar="NAME", help="Another name that browsers may use. Repeatable."),
+        typer.Option(
+            metavar="NAME",
+            help="Also accept requests that are addressed to this host name. Repeatable.",
+        ),
     ] = None,
 ) -> None:
-    """Serve live standings, every replay, and a table to play at."""
+    """Serve live standings, replays and play in a browser."""
     from croupier_tournament.web.server import application, serve
 
     serve(application(context.obj, db, [address, *(allow_host or ())]), address, port, _announce)

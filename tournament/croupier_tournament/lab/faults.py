@@ -1,4 +1,4 @@
-"""Counting bots' faults, and knowing when it is no use going on."""
+"""Counts the bots' faults in an experiment, and stops it if a bot faults too often."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -6,11 +6,11 @@ from typing import Any
 
 from croupier.engine.faults import FAULTS_IN_A_ROW, Cause, Fault, FaultStreaks
 
-MOST_TIMEOUTS = 30
+MAX_TIMEOUTS = 30
 
 
 class FaultyBotError(Exception):
-    """A bot faults so often that play has stopped."""
+    """A bot faulted so often that play was stopped. `bot` is its index in the series."""
 
     def __init__(self, bot: int, reason: str) -> None:
         super().__init__(reason)
@@ -18,7 +18,7 @@ class FaultyBotError(Exception):
 
 
 class FaultLog:
-    """The matches in which each bot faulted. A bot is its index in `names`."""
+    """Counts the matches in which each bot faulted. Bots are indices into `names`."""
 
     def __init__(self, names: Sequence[str]) -> None:
         self.counts: Counter[int] = Counter()
@@ -28,7 +28,11 @@ class FaultLog:
         self._latest: dict[int, str] = {}
 
     def note(self, match: int, bots: Sequence[int], faults: Sequence[Fault]) -> None:
-        """Note a match, and raise FaultyBotError if that was one fault too many."""
+        """Record a match's faults.
+
+        Raises FaultyBotError if a bot has now faulted in `FAULTS_IN_A_ROW` consecutive matches, or
+        has timed out in `MAX_TIMEOUTS` matches in all.
+        """
         faulted = {bots[fault.seat]: fault for fault in faults}
         at_limit = [bot for bot in set(bots) if self._streaks.note(bot, faulted=bot in faulted)]
         for bot, fault in faulted.items():
@@ -38,8 +42,8 @@ class FaultLog:
         for bot in faulted:
             if bot in at_limit:
                 raise self._error(bot, f"faulted in {FAULTS_IN_A_ROW} matches in a row")
-            if self._timeouts[bot] == MOST_TIMEOUTS:
-                raise self._error(bot, f"ran out of time in {MOST_TIMEOUTS} matches")
+            if self._timeouts[bot] == MAX_TIMEOUTS:
+                raise self._error(bot, f"ran out of time in {MAX_TIMEOUTS} matches")
 
     def listed(self) -> list[dict[str, Any]]:
         """List the bots that faulted, with how often and the latest cause."""

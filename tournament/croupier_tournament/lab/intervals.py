@@ -1,13 +1,18 @@
-"""Intervals for the mean of scores from 0 to 1, found by betting against each mean in turn.
+"""Confidence intervals for the mean of scores from 0 to 1.
 
-A gambler who doubts that the mean is `m` stakes a fixed part of their wealth on each score being
-above it. If `m` is right the bet is fair, so the chance that they ever multiply their wealth by 40
-is at most 1 in 40, however long they play and whenever they stop (Ville's inequality). The same
-holds for a purse that is shared among many stakes. The interval is the means that nobody has got
-rich by doubting, from above or from below.
+The main method is a betting confidence sequence. To test a candidate mean `m`, a gambler stakes a
+fixed fraction of their wealth on each score being above `m`. If `m` is the true mean, the bet is
+fair and the wealth is a non-negative martingale. By Ville's inequality, the probability that it
+ever grows 40-fold is then at most 1 in 40, however long play lasts and whenever it stops. The same
+holds for the average wealth over several stakes, so a mixture of ten is used. The 95% interval is
+the set of means that are rejected neither by betting above them nor by betting below them.
 
-No variance is estimated and no distribution is assumed, so scores that are all alike, or of any
-value at all, need no special case.
+If the number of scores was fixed beforehand, the narrower empirical likelihood ratio interval is
+used instead. That ratio equals the wealth from the best stake in hindsight, and its threshold comes
+from Wilks' theorem, so its coverage is only approximate.
+
+Neither method estimates a variance or assumes a distribution, so identical scores and fractional
+scores need no special case.
 """
 
 import math
@@ -20,58 +25,67 @@ from croupier_tournament.standings.ratings import Z95, Floats
 
 Interval: TypeAlias = tuple[float, float]
 
-ERROR = 0.05
-"""The chance that an interval misses the mean: half on either side."""
+ERROR_RATE = 0.05
+"""The probability that an interval misses the true mean, split equally between its two ends."""
 
-_PURSE = 0.95 * 0.6 ** np.arange(10)
-_EVERY_STAKE = np.geomspace(0.999, 1e-4, 150)
-_FEWEST_FOR_WILKS = 30
+_MIXTURE_STAKES = 0.95 * 0.6 ** np.arange(10)
+_STAKE_GRID = np.geomspace(0.999, 1e-4, 150)
+_MIN_SCORES_FOR_WILKS = 30
 
 
 class ScoreSample:
-    """Independent scores with one mean.
+    """A sample of independent scores that have the same mean.
 
-    A score with its luck taken out can stray below 0. Any stake that it would bankrupt is dropped.
+    A score from which luck has been subtracted can fall outside [0, 1]. A stake that such a score
+    would bankrupt keeps a wealth of zero.
     """
 
     def __init__(self, scores: Sequence[float] | Floats) -> None:
-        # Rounding moves the mean by far less than any interval's width, and bounds the work.
+        # Rounding limits the number of distinct scores, and so the work. It moves the mean by far
+        # less than the width of any interval.
         self._scores, self._counts = np.unique(np.round(scores, 4), return_counts=True)
 
     def interval(self, *, planned: bool) -> Interval:
-        """Return a 95% interval for the mean.
+        """Return a 95% confidence interval for the mean.
 
-        It holds at any stopping time, unless the number of scores was `planned`. Then it is the
-        narrower likelihood-ratio interval, in which the best stake in hindsight stands for all.
+        Set `planned` only if the number of scores was fixed before any was seen. With 30 scores or
+        more, the result is then the empirical likelihood ratio interval. Otherwise it comes from
+        the confidence sequence, and is valid at any stopping time.
         """
-        rules_out = _by_purse
-        if planned and self._counts.sum() >= _FEWEST_FOR_WILKS:
-            rules_out = _by_best_stake
-        low = _highest(lambda mean: rules_out(self._scores, self._counts, mean))
-        high = 1 - _highest(lambda mean: rules_out(1 - self._scores, self._counts, mean))
+        rejects = _mixture_rejects
+        if planned and self._counts.sum() >= _MIN_SCORES_FOR_WILKS:
+            rejects = _likelihood_ratio_rejects
+        low = _highest_rejected(lambda mean: rejects(self._scores, self._counts, mean))
+        high = 1 - _highest_rejected(lambda mean: rejects(1 - self._scores, self._counts, mean))
         return low, high
 
 
 def log_wealth(scores: Floats, counts: Any, mean: float, stakes: Floats) -> Floats:
-    """Return what each stake makes of 1 by betting that the scores beat `mean`, as a logarithm."""
+    """Return the log of each stake's growth in wealth from betting that scores exceed `mean`.
+
+    `counts` gives the number of times that each of `scores` occurred.
+    """
     growth = 1 + np.outer(stakes, scores / mean - 1)
     with np.errstate(divide="ignore"):
         logs: Floats = (np.log(np.maximum(growth, 0)) * counts).sum(axis=1)
     return logs
 
 
-def _by_purse(scores: Floats, counts: Any, mean: float) -> bool:
-    total = np.logaddexp.reduce(log_wealth(scores, counts, mean, _PURSE))
-    return bool(total >= math.log(len(_PURSE) * 2 / ERROR))
+def _mixture_rejects(scores: Floats, counts: Any, mean: float) -> bool:
+    """Test whether `mean` is too low, by Ville's inequality on the mixture's average wealth."""
+    total = np.logaddexp.reduce(log_wealth(scores, counts, mean, _MIXTURE_STAKES))
+    return bool(total >= math.log(len(_MIXTURE_STAKES) * 2 / ERROR_RATE))
 
 
-def _by_best_stake(scores: Floats, counts: Any, mean: float) -> bool:
-    return bool(log_wealth(scores, counts, mean, _EVERY_STAKE).max() >= Z95**2 / 2)
+def _likelihood_ratio_rejects(scores: Floats, counts: Any, mean: float) -> bool:
+    """Test whether `mean` is too low, by the empirical likelihood ratio over a grid of stakes."""
+    return bool(log_wealth(scores, counts, mean, _STAKE_GRID).max() >= Z95**2 / 2)
 
 
-def _highest(is_ruled_out: Callable[[float], bool]) -> float:
+def _highest_rejected(is_rejected: Callable[[float], bool]) -> float:
+    """Find the highest rejected mean from 0 to 1, by bisection."""
     low, high = 0.0, 1.0
     for _ in range(20):
         middle = (low + high) / 2
-        low, high = (middle, high) if is_ruled_out(middle) else (low, middle)
+        low, high = (middle, high) if is_rejected(middle) else (low, middle)
     return low

@@ -1,4 +1,4 @@
-"""What a ruleset's matches are like, with intervals."""
+"""Statistics of a ruleset's matches, with 95% confidence intervals."""
 
 import math
 from collections import Counter
@@ -18,35 +18,41 @@ from croupier_tournament.standings.ratings import Z95, share_interval
 
 
 class Measures:
-    """Hears matches, and sums them up. It counts the `new` actions by kind."""
+    """Accumulates the wins, ties and lengths of matches.
 
-    def __init__(self, new: Collection[Action]) -> None:
+    It also counts, by kind, how often `new_actions` are played. These are the actions that the
+    house rules add to the game.
+    """
+
+    def __init__(self, new_actions: Collection[Action]) -> None:
         self.wins: list[list[float]] = []
-        """Each match's shares of the win, by seat."""
-        self._kinds: dict[str, str] = {action: action.kind for action in new}
+        """For each match, each seat's share of the win."""
+        self._kinds: dict[str, str] = {action: action.kind for action in new_actions}
         self._steps: list[int] = []
         self._decisions: list[int] = []
         self._ties: list[bool] = []
-        self._new: list[Counter[str]] = []
-        self._stopped = 0
+        self._new_counts: list[Counter[str]] = []
+        self._step_limit_reached = 0
 
     @property
     def saw_new_actions(self) -> bool:
         """Whether any new action was chosen."""
-        return any(self._new)
+        return any(self._new_counts)
 
-    def hear(self, match: Match, replay: Replay) -> None:
+    def add(self, match: Match, replay: Replay) -> None:
         """Count one match."""
         self.wins.append(win_shares(Result(replay.places)))
         self._steps.append(len(replay.steps))
         self._decisions.append(match.decisions)
         self._ties.append(replay.places.count(1) > 1)
         chosen = (step.action for step in replay.steps if isinstance(step, Chose))
-        self._new.append(Counter(self._kinds[each] for each in chosen if each in self._kinds))
-        self._stopped += bool(replay.stopped_at)
+        self._new_counts.append(
+            Counter(self._kinds[each] for each in chosen if each in self._kinds)
+        )
+        self._step_limit_reached += bool(replay.stopped_at)
 
     def report(self) -> dict[str, Any]:
-        """Sum up the matches, of which there must be at least one."""
+        """Return the statistics as JSON values. At least one match must have been added."""
         by_seat = [share("wins", wins) for wins in zip(*self.wins, strict=True)]
         return {
             "matches": len(self.wins),
@@ -55,25 +61,25 @@ class Measures:
             **share("ties", self._ties),
             **mean("steps", self._steps),
             **mean("decisions", self._decisions),
-            "step_limit_reached": self._stopped,
+            "step_limit_reached": self._step_limit_reached,
             "new_actions": [
-                {"kind": kind, **mean("per_match", [counts[kind] for counts in self._new])}
+                {"kind": kind, **mean("per_match", [counts[kind] for counts in self._new_counts])}
                 for kind in dict.fromkeys(self._kinds.values())
             ],
         }
 
 
 def share(name: str, scores: Sequence[float]) -> dict[str, Any]:
-    """Give the mean of scores from 0 to 1, and Wilson's 95% interval."""
+    """Return the mean of scores from 0 to 1, and its 95% Wilson interval, keyed by `name`."""
     return _named(name, scores, share_interval(sum(scores), len(scores)))
 
 
 def mean(name: str, counts: Sequence[int]) -> dict[str, Any]:
-    """Give the mean of counts, and its 95% interval by the normal approximation."""
+    """Return the mean of counts, and its 95% normal-approximation interval, keyed by `name`."""
     if len(counts) < 2:
         return _named(name, counts, None)
-    centre, reach = np.mean(counts), Z95 * np.std(counts, ddof=1) / math.sqrt(len(counts))
-    return _named(name, counts, (max(float(centre - reach), 0.0), float(centre + reach)))
+    centre, half_width = np.mean(counts), Z95 * np.std(counts, ddof=1) / math.sqrt(len(counts))
+    return _named(name, counts, (max(float(centre - half_width), 0.0), float(centre + half_width)))
 
 
 def _named(name: str, values: Sequence[float], interval: Interval | None) -> dict[str, Any]:

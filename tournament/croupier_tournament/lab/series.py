@@ -1,4 +1,4 @@
-"""Playing runs of deals for an experiment, each run with the bots freshly launched."""
+"""Plays the matches of an experiment in batches, launching the bots afresh for each batch."""
 
 from collections.abc import Callable, Iterable, Sequence
 from typing import TypeAlias
@@ -17,15 +17,18 @@ from croupier.runner.match_runner import MatchRunner
 from croupier_tournament.lab.faults import FaultLog
 
 Seating: TypeAlias = tuple[int, tuple[int, ...]]
-"""A deal, and each seat's bot as its index on the bench."""
+"""A deal's number, and the bot in each seat as an index into `Series.bots`."""
 
 
 class FailedGameError(InputError):
-    """The game's own code failed, which no other bot would mend."""
+    """The game's own code failed, so trying a different bot would not help."""
 
 
 class Series:
-    """A ruleset, and the bots that take its seats."""
+    """A numbered sequence of matches of one ruleset among a fixed list of bots.
+
+    The first match is verified, to catch a game that is not deterministic.
+    """
 
     def __init__(
         self,
@@ -44,8 +47,12 @@ class Series:
         self._settings = settings
         self._is_verified = False
 
-    def play(self, seatings: Iterable[Seating], hear: Callable[[Match, Replay], None]) -> None:
-        """Play in an arena of its own, which no process outlives. May raise FaultyBotError."""
+    def play(self, seatings: Iterable[Seating], on_match: Callable[[Match, Replay], None]) -> None:
+        """Play one match for each seating, and pass each match and its replay to `on_match`.
+
+        Launched bots are started for this call and ended before it returns. Raises FaultyBotError
+        if a bot faults too often, and FailedGameError if the game's code fails.
+        """
         tables = (
             Table(number, deal, self.ruleset, bots)
             for number, (deal, bots) in enumerate(seatings, self.last_match + 1)
@@ -54,7 +61,7 @@ class Series:
         def finish(match: Match) -> None:
             replay = self._checked_replay(match)
             self.last_match = match.number
-            hear(match, replay)
+            on_match(match, replay)
             self.faults.note(match.number, match.table.bots, replay.faults)
 
         MatchRunner(dict(enumerate(self.bots)), self.secret, self._settings).play(tables, finish)

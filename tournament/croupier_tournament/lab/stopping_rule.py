@@ -1,4 +1,4 @@
-"""A duel's test: what a run of deals shows, and how many more to play before looking again."""
+"""A duel's sequential test: the verdict so far, and the size of the next batch of deals."""
 
 from collections.abc import Sequence
 from typing import Literal, NamedTuple, Self
@@ -13,9 +13,10 @@ _LARGEST_BATCH = 10_000
 
 
 class LeadEstimate(NamedTuple):
-    """A 95% interval for the first bot's win share less the second's, after some deals.
+    """A 95% confidence interval for the lead: the first bot's win share minus the second's.
 
-    Every verdict follows from the interval, and so is wrong only if the interval is.
+    Every verdict follows from the interval, so a verdict is wrong only if the interval misses the
+    true lead.
     """
 
     deals: int
@@ -26,7 +27,10 @@ class LeadEstimate(NamedTuple):
 
     @classmethod
     def of(cls, leads: Sequence[float] | Floats, margin: float, *, planned: bool = False) -> Self:
-        """Weigh each deal's lead, from -1 to 1."""
+        """Estimate the mean lead from each deal's lead, which is from -1 to 1.
+
+        Set `planned` only if the number of deals was fixed beforehand.
+        """
         low, high = ScoreSample((1 + np.asarray(leads)) / 2).interval(planned=planned)
         return cls(len(leads), 2 * low - 1, 2 * high - 1, margin)
 
@@ -39,8 +43,13 @@ class LeadEstimate(NamedTuple):
         return "even" if max(-self.low, self.high) < self.margin else "undecided"
 
     def next_batch(self) -> int:
-        """Guess how many more deals a verdict needs. Each batch costs launches, so they grow."""
-        lead, reach = abs(self.high + self.low) / 2, (self.high - self.low) / 2
-        needed = self.deals * (reach / max(lead, self.margin - lead)) ** 2
+        """Estimate how many more deals are needed for a verdict.
+
+        The estimate assumes that the interval narrows with the square root of the number of deals.
+        Every batch relaunches the bots, so batches grow geometrically: each is from half to twice
+        the deals played so far, but at least `FIRST_BATCH` and at most `_LARGEST_BATCH`.
+        """
+        lead, half_width = abs(self.high + self.low) / 2, (self.high - self.low) / 2
+        needed = self.deals * (half_width / max(lead, self.margin - lead)) ** 2
         batch = min(max(needed - self.deals, self.deals / 2), 2 * self.deals, _LARGEST_BATCH)
         return max(round(batch), FIRST_BATCH)

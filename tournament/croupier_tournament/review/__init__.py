@@ -1,1 +1,1 @@
-"""What a game's values say of stored matches: a bot's mistakes, and results without luck."""
+"""Analyses stored matches with a game's values: a bot's mistakes, and results without luck."""

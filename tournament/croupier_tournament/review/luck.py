@@ -1,4 +1,8 @@
-"""Win shares with the luck of the dice taken out."""
+"""Estimates win shares with the luck of the dice subtracted.
+
+A match's luck is used as a control variate. Its expected value is zero, so subtracting it from each
+result leaves the expected win share unchanged, and with good values it reduces the variance.
+"""
 
 import math
 from collections import defaultdict
@@ -14,9 +18,9 @@ from croupier_tournament.review.values import values_of
 from croupier_tournament.standings.ratings import Z95
 from croupier_tournament.store.replays import ReplayReader
 
-# A few deals can agree by chance, and a rare mistake may not have shown yet. This adds the
-# variance of one match that is a coin's toss.
-_ONE_EVEN_MATCH = 1 / 4
+# The variance of one fair coin toss, which is added to that of the total. Without it, the interval
+# would be too narrow when a few deals agree by chance or a rare mistake has not yet occurred.
+_EXTRA_VARIANCE = 1 / 4
 
 
 class Share(NamedTuple):
@@ -29,11 +33,12 @@ class Share(NamedTuple):
 def shares_without_luck(host: Host, reader: ReplayReader) -> dict[int, dict[str, Share]]:
     """Return each bot's share, by ruleset id and then by name, over the standings' matches.
 
-    Only two-seat rulesets with values are there. If there are none, InputError says why.
+    Only rulesets that have two seats and values are included. If there are none, an InputError says
+    why.
     """
     rulesets = {id: each.info for id, each in reader.rulesets.items() if each.info.seats == 2}
     if not rulesets:
-        raise InputError("luck is taken out only at tables of two")
+        raise InputError("luck can be taken out only in games with two seats")
     values, _ = values_of(host, rulesets)
     deals: dict[tuple[int, str], dict[int, list[float]]] = defaultdict(lambda: defaultdict(list))
     for row in reader.rows(None):
@@ -49,21 +54,27 @@ def shares_without_luck(host: Host, reader: ReplayReader) -> dict[int, dict[str,
         for bot, win, luck in zip(replay.bots, wins, lucks, strict=True):
             deals[row.ruleset, bot][replay.deal or 0].append(win - luck)
     return {
-        id: {bot: _share(each.values()) for (of, bot), each in deals.items() if of == id}
+        id: {bot: _share(each.values()) for (ruleset, bot), each in deals.items() if ruleset == id}
         for id in values
     }
 
 
 def _share(deals: Collection[list[float]]) -> Share:
-    """Average the results. Those of one deal share their dice, so they count as one sample."""
+    """Return the mean result and its 95% interval, given the results grouped by deal.
+
+    The matches of one deal share their dice and are not independent, so the standard error is
+    cluster-robust, with each deal as a cluster.
+    """
     matches = sum(map(len, deals))
     mean = sum(map(sum, deals)) / matches
     if len(deals) < 2:
-        return Share(_possible(mean), (0.0, 1.0))
-    scatter = sum((sum(deal) - len(deal) * mean) ** 2 for deal in deals)
-    margin = Z95 * math.sqrt(scatter * len(deals) / (len(deals) - 1) + _ONE_EVEN_MATCH) / matches
-    return Share(_possible(mean), (_possible(mean - margin), _possible(mean + margin)))
+        return Share(_clipped(mean), (0.0, 1.0))
+    sum_of_squares = sum((sum(deal) - len(deal) * mean) ** 2 for deal in deals)
+    margin = (
+        Z95 * math.sqrt(sum_of_squares * len(deals) / (len(deals) - 1) + _EXTRA_VARIANCE) / matches
+    )
+    return Share(_clipped(mean), (_clipped(mean - margin), _clipped(mean + margin)))
 
 
-def _possible(share: float) -> float:
+def _clipped(share: float) -> float:
     return min(max(share, 0.0), 1.0)

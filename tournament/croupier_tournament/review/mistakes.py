@@ -1,4 +1,8 @@
-"""A bot's costliest decisions, as the document that `croupier review --json` prints."""
+"""Finds a bot's costliest decisions, for `croupier review`.
+
+A decision's cost is its regret under the game's values: the chance of winning after the best legal
+action, minus the chance after the action that was played.
+"""
 
 import heapq
 import shlex
@@ -27,27 +31,40 @@ class _Mistake(NamedTuple):
 
 
 class Review:
-    """Goes through the matches of one bot. If it has changed, only its latest form counts."""
+    """A review of one bot's stored matches.
+
+    If the database has several versions of the bot, only the one that is entered now is reviewed,
+    or else the latest.
+    """
 
     def __init__(self, host: Host, store: Store, typed: str) -> None:
         self._host, self._store, self._reader = host, store, ReplayReader(store)
         bots = self._reader.bots
         self._name = match_name("bot", typed, {bot.name for bot in bots.values()})
-        forms = [(bot.entered, id) for id, bot in bots.items() if bot.name == self._name]
-        self._bot = bots[max(forms)[1]]
-        # Each `play` or `duel` stores its ruleset afresh, with a secret of its own.
-        self._alike: dict[str, list[int]] = defaultdict(list)
+        versions = [(bot.entered, id) for id, bot in bots.items() if bot.name == self._name]
+        self._bot = bots[max(versions)[1]]
+        # Each `play` or `duel` stores its ruleset under a new id, with a secret of its own, so
+        # several ids can stand for the same ruleset.
+        self._ids_by_recipe: dict[str, list[int]] = defaultdict(list)
         for id, each in self._reader.rulesets.items():
-            self._alike[each.info.recipe].append(id)
+            self._ids_by_recipe[each.info.recipe].append(id)
 
     def document(self, matches: int, top: int) -> dict[str, Any]:
-        """Review the latest `matches` of each ruleset, and list the `top` mistakes in each."""
+        """Return the document that `--json` prints.
+
+        It covers the bot's latest `matches` matches in each ruleset, and lists the `top` costliest
+        mistakes in each.
+        """
         rulesets = self._reader.rulesets
-        played = {id: rulesets[id].info for id, *_ in self._alike.values() if any(self._of(id))}
+        played = {
+            id: rulesets[id].info
+            for id, *_ in self._ids_by_recipe.values()
+            if any(self._matches_of(id))
+        }
         if not played:
             raise InputError(f"bot `{self._name}` has no finished matches to review")
         values, reasons = values_of(self._host, played)
-        games = [self._game(id, each, matches, top) for id, each in values.items()]
+        games = [self._review_ruleset(id, each, matches, top) for id, each in values.items()]
         if any(game["unjudged"] for game in games) and not any(game["decisions"] for game in games):
             raise InputError(
                 f"`{self._name}` made every decision with something hidden from it, so none can be"
@@ -55,20 +72,20 @@ class Review:
             )
         return {"bot": self._name, "games": games, "left_out": reasons}
 
-    def _of(self, ruleset: int) -> Iterator[tuple[Replay, int]]:
-        """Yield the bot's matches, latest first, once for each seat that it had."""
-        alike = self._alike[self._reader.rulesets[ruleset].info.recipe]
-        for row in self._store.search(rulesets=alike, bot=self._name):
+    def _matches_of(self, ruleset: int) -> Iterator[tuple[Replay, int]]:
+        """Yield each replay of the bot, latest first, once with each seat that the bot had."""
+        ids = self._ids_by_recipe[self._reader.rulesets[ruleset].info.recipe]
+        for row in self._store.search(rulesets=ids, bot=self._name):
             with self._reader.reporting_damage(row):
                 replay, seated = self._reader.replay(row), self._reader.seated(row)
             if not replay.void:
                 yield from ((replay, seat) for seat, bot in enumerate(seated) if bot is self._bot)
 
-    def _game(self, id: int, values: Values, matches: int, top: int) -> dict[str, Any]:
+    def _review_ruleset(self, id: int, values: Values, matches: int, top: int) -> dict[str, Any]:
         counts: dict[str, int] = defaultdict(int)
         loss = 0.0
         worst: list[_Mistake] = []
-        for replay, seat in islice(self._of(id), matches):
+        for replay, seat in islice(self._matches_of(id), matches):
             with errors_at(f"match {replay.match}"):
                 decisions = judge_decisions(values, replay, seat)
             mistakes = [_Mistake(each, replay, seat) for each in decisions if each and each.loss]

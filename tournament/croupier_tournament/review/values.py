@@ -1,4 +1,4 @@
-"""Finding the values of the rulesets in a database."""
+"""Finds the values, which give each seat's chance of winning, for the rulesets in a database."""
 
 from collections.abc import Mapping
 
@@ -12,7 +12,10 @@ from croupier.rules.values import Values
 def values_of(
     host: Host, rulesets: Mapping[int, RulesetInfo]
 ) -> tuple[dict[int, Values], list[str]]:
-    """Return the values of those rulesets that have any, by id, and why the others have none."""
+    """Return the values of each ruleset that has them, by id, and why the others have none.
+
+    Raises InputError if no ruleset has values.
+    """
     found, reasons = {}, []
     for id, info in rulesets.items():
         try:
@@ -20,5 +23,5 @@ def values_of(
         except InputError as error:
             reasons.append(str(error))
     if not found:
-        raise InputError(reasons[0] if reasons else "it has no matches yet")
+        raise InputError(reasons[0] if reasons else "the database has no matches yet")
     return found, list(dict.fromkeys(reasons))

@@ -1,1 +1,1 @@
-"""The pages: a report to publish, the same pages live, and a table to play at."""
+"""The web pages: a league's static report, the same pages served live, and play in a browser."""

@@ -1,4 +1,4 @@
-"""Keeping other web sites from using the server through a visitor's browser."""
+"""Stops other web sites from using the server through a user's browser."""
 
 from collections.abc import Collection
 from urllib.parse import urlsplit
@@ -7,10 +7,10 @@ from starlette.datastructures import Headers, MutableHeaders
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from croupier_tournament.web.rendering import POLICY
+from croupier_tournament.web.rendering import CONTENT_SECURITY_POLICY
 
 _HEADERS = {
-    "Content-Security-Policy": f"{POLICY}; frame-ancestors 'none'",
+    "Content-Security-Policy": f"{CONTENT_SECURITY_POLICY}; frame-ancestors 'none'",
     "Cross-Origin-Resource-Policy": "same-origin",
     "Referrer-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
@@ -19,7 +19,11 @@ _HEADERS = {
 
 
 class OriginGuard:
-    """Refuses a foreign Host, which is how DNS rebinding looks, and a foreign Origin."""
+    """ASGI middleware that refuses foreign requests, and adds security headers to responses.
+
+    The Host header must be the server's own address, `localhost` or one of `names`, which defeats
+    DNS rebinding. Any Origin header must match the Host, which defeats cross-site request forgery.
+    """
 
     def __init__(self, app: ASGIApp, names: Collection[str]) -> None:
         self._app = app
@@ -38,9 +42,9 @@ class OriginGuard:
     def _refusal(self, scope: Scope) -> str | None:
         headers = Headers(scope=scope)
         host = headers.get("host", "")
-        dialled, _ = scope["server"]
-        if _name_in(host) not in {dialled, *self._names}:
-            return "This server does not go by that name. Its owner can add one with --allow-host."
+        own_address, _ = scope["server"]
+        if _name_in(host) not in {own_address, *self._names}:
+            return "This server does not accept that host name. Add it with --allow-host."
         if headers.get("origin") not in (None, f"http://{host}", f"https://{host}"):
             return "This server takes no requests from other web sites."
         return None

@@ -1,4 +1,4 @@
-"""Filling in the templates. Whatever users and plugins wrote stays text."""
+"""Renders the Jinja templates. All text from users and plugins is escaped."""
 
 import hashlib
 import json
@@ -15,7 +15,7 @@ from markupsafe import Markup
 from croupier.text import counted, format_duration, printable
 from croupier.v1 import game_pb2
 
-POLICY = (
+CONTENT_SECURITY_POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self';"
     " connect-src 'self'; form-action 'self'; base-uri 'none'"
 )
@@ -23,14 +23,14 @@ POLICY = (
 
 @dataclass(frozen=True)
 class Layout:
-    """What every page of a site has in common. All of its pages lie in one folder."""
+    """The settings that all of a site's pages share. The pages are all in one folder."""
 
     menu: Mapping[str, str]
-    """Pages, by the words that link to them."""
+    """The navigation links: each link's text, and the page that it leads to."""
     live: bool = False
 
     def render(self, template: str, **values: object) -> bytes:
-        """Make a page."""
+        """Render the template of this name, given without `.html`, as UTF-8."""
         shared = {"menu": self.menu, "live": self.live, "root": "/" if self.live else ""}
         page = _templates().get_template(f"{template}.html").render(shared | values)
         return page.encode(errors="replace")
@@ -44,24 +44,27 @@ def static_files() -> dict[str, bytes]:
 
 
 def bot_page(name: str) -> str:
-    """Name a bot's page, safely for any file system and the same in every report."""
-    hint = "-".join(re.findall("[a-z0-9]+", name.lower()))[:30]
-    return f"bot-{hint}-{hashlib.sha256(name.encode(errors='replace')).hexdigest()[:10]}.html"
+    """Return the file name of a bot's page, which is safe on any file system.
+
+    It depends only on the bot's name, so it is the same in every report.
+    """
+    slug = "-".join(re.findall("[a-z0-9]+", name.lower()))[:30]
+    return f"bot-{slug}-{hashlib.sha256(name.encode(errors='replace')).hexdigest()[:10]}.html"
 
 
 def ordinal(number: int) -> str:
-    """Write 1st, 2nd, 11th."""
+    """Format a number as an ordinal, such as 1st, 2nd or 11th."""
     last = 0 if number % 100 in (11, 12, 13) else number % 10
     return f"{number}{ {1: 'st', 2: 'nd', 3: 'rd'}.get(last, 'th') }"
 
 
 def title_of(descriptions: Sequence[game_pb2.Description]) -> str:
-    """Name a game with its house rules."""
+    """Join the titles of a game and its house rules."""
     return " + ".join(each.title or each.name for each in descriptions)
 
 
 def settings_of(seats: int, options: Mapping[str, object]) -> str:
-    """Sum up a ruleset's seats and options in a line. Long values are left to its rules."""
+    """Summarise a ruleset's seats and options in one line, omitting options with long values."""
     values = {name: _as_json(value) for name, value in options.items()}
     short = [f"{name} {value}" for name, value in values.items() if len(value) <= 24]
     return " · ".join([counted(seats, "seat"), *short])
@@ -72,7 +75,7 @@ def _as_json(value: object) -> str:
 
 
 def _prose(text: str) -> Markup:
-    """Set what lies between backticks as code."""
+    """Escape text, and mark up whatever is between backticks as code."""
     pieces = re.split("`([^`]*)`", text)
     return Markup().join(
         Markup("<code>{}</code>").format(piece) if index % 2 else piece
@@ -81,7 +84,10 @@ def _prose(text: str) -> Markup:
 
 
 def _heat(share: float) -> int:
-    """Choose one of seven shades. The steps are finest near a half, where most shares lie."""
+    """Return the heat map's shade, from 0 to 6, for a share.
+
+    The bands are narrowest near 50%, where most shares lie.
+    """
     lead = round(100 * share) - 50
     depth = bisect((3, 8, 20), abs(lead))
     return 3 + (depth if lead > 0 else -depth)
@@ -96,12 +102,12 @@ def _templates() -> jinja2.Environment:
         trim_blocks=True,
         auto_reload=False,
     )
-    templates.globals |= {"policy": POLICY, "settings_of": settings_of}
+    templates.globals |= {"policy": CONTENT_SECURITY_POLICY, "settings_of": settings_of}
     templates.filters |= {
         "as_json": _as_json,
         "counted": counted,
         "duration": format_duration,
-        "gist": lambda text: text.partition("\n\n")[0],
+        "first_paragraph": lambda text: text.partition("\n\n")[0],
         "grouped": "{:,}".format,
         "heat": _heat,
         "ordinal": ordinal,

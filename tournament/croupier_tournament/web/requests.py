@@ -1,4 +1,4 @@
-"""Reading what a request asks for."""
+"""Parses the forms and query parameters of HTTP requests."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -14,7 +14,7 @@ MAX_FORM_BYTES = 8192
 
 
 async def read_form(request: Request) -> QueryParams:
-    """Read a small URL-encoded form."""
+    """Read a URL-encoded form, refusing one that is larger than `MAX_FORM_BYTES`."""
     body = b""
     async for chunk in request.stream():
         body += chunk
@@ -24,7 +24,7 @@ async def read_form(request: Request) -> QueryParams:
 
 
 def number(query: Mapping[str, str], name: str) -> int | None:
-    """Read a whole number, if it is given."""
+    """Return a parameter as a whole number, or None if it is missing or empty."""
     if not (typed := query.get(name)):
         return None
     if not re.fullmatch("[0-9]{1,18}", typed):
@@ -33,8 +33,8 @@ def number(query: Mapping[str, str], name: str) -> int | None:
 
 
 @contextmanager
-def refusing(status: int) -> Iterator[None]:
-    """Give this status to any InputError raised inside."""
+def input_errors_as(status: int) -> Iterator[None]:
+    """Turn an InputError raised in the `with` block into an HTTP error with this status."""
     try:
         yield
     except InputError as error:

@@ -1,4 +1,4 @@
-"""The live site."""
+"""The live site of `croupier web`: a Starlette application, served by Uvicorn."""
 
 import socket
 from collections.abc import Callable, Collection
@@ -20,15 +20,18 @@ from croupier_tournament.web.origin_guard import OriginGuard
 from croupier_tournament.web.play.routes import PlayRoutes
 from croupier_tournament.web.rendering import Layout, static_files
 
-_TYPES = {".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
+_MEDIA_TYPES = {".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
 
 
 def application(host: Host, db: Path | None, names: Collection[str] = ()) -> ASGIApp:
-    """Make the site. It answers to its own address, `localhost` and `names`."""
+    """Build the site. Without a `db`, it has only the pages for playing against bots.
+
+    It accepts requests that are addressed to its own address, to `localhost` or to one of `names`.
+    """
     menu = {"Standings": "index.html", "Matches": "matches.html"} if db else {}
     layout = Layout(menu | {"Play": "play.html"}, live=True)
 
-    def explain(request: Request, error: Exception) -> Response:
+    def error_page(request: Request, error: Exception) -> Response:
         status, message = (
             (error.status_code, error.detail)
             if isinstance(error, HTTPException)
@@ -49,11 +52,11 @@ def application(host: Host, db: Path | None, names: Collection[str] = ()) -> ASG
         ),
         *PlayRoutes(host, layout).routes,
         *(
-            Route(f"/{name}", Response(content, media_type=_TYPES.get(Path(name).suffix)))
+            Route(f"/{name}", Response(content, media_type=_MEDIA_TYPES.get(Path(name).suffix)))
             for name, content in static_files().items()
         ),
     ]
-    handlers = {HTTPException: explain, InputError: explain}
+    handlers = {HTTPException: error_page, InputError: error_page}
     return OriginGuard(Starlette(routes=routes, exception_handlers=handlers), names)
 
 

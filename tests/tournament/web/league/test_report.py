@@ -112,7 +112,7 @@ def test_a_stored_plugin_is_never_run_and_its_replays_show_bare_steps(run, repor
     pages = report()
     assert not Path("ran").exists()
     assert "Both show a coin at once." in pages["index.html"].words
-    assert "only the bare steps" in pages.everything
+    assert "Only the raw steps" in pages.everything
     assert re.fullmatch(". played show .*", pages.films[0]["everything"][1]["words"][0])
 
 

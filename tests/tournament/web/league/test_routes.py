@@ -91,7 +91,7 @@ def test_a_void_match_shows_its_steps_up_to_the_failure(croupier, web, pig_rule)
     page = server.page("match-1.html")
     assert re.match("The match is void.*bad luck", page.film["ending"])
     assert "rolled" in page.film["everything"][1]["words"][0]
-    assert "bare steps" not in page.words
+    assert "raw steps" not in page.words
 
 
 def test_a_file_of_single_matches_opens_at_its_list(croupier, web):

@@ -61,9 +61,9 @@ def test_only_a_legal_answer_to_the_present_turn_is_played(web, news):
     server.page(address, answer, 204)
     assert "played already" in server.page(address, answer, 409)
     for kind in ("html", "jsonl"):
-        assert "waits for the match to end" in server.page(f"replay-{key}.{kind}", status=409)
+        assert "finish the match first" in server.page(f"replay-{key}.{kind}", status=409)
     server.page(f"leave-{key}", {}, 303)
-    assert "no such table" in server.page(address, status=404)
+    assert "no such match" in server.page(address, status=404)
 
 
 def test_a_secret_choice_does_not_reach_the_other_seat(web, news, data):
@@ -113,8 +113,8 @@ def test_a_name_that_two_plugins_claim_hides_no_game(web, write, pig_rule):
 
 
 def test_a_full_room_gives_up_only_idle_tables(host, monkeypatch):
-    monkeypatch.setattr(open_matches, "MAX_TABLES", 2)
-    order = GameChoices(host, "pennies").order(QueryParams("bot=random"))
+    monkeypatch.setattr(open_matches, "MAX_OPEN_MATCHES", 2)
+    order = GameChoices(host, "pennies").parse_form(QueryParams("bot=random"))
     room, (first, second, third) = (
         open_matches.Room(),
         [open_matches.Sitting(host, order) for _ in range(3)],

@@ -1,4 +1,4 @@
-"""A league with its bots' names taken out before anything reads them."""
+"""Anonymises a league as it is read, so that the code which makes pages never sees a name."""
 
 import secrets
 from functools import cached_property
@@ -11,25 +11,29 @@ _WITHHELD = "details withheld"
 
 
 class AnonymousStore(Store):
-    """Gives each bot an alias, and drops what bots said: a traceback names its author's files."""
+    """A store that replaces each bot's name with an alias, and withholds its error messages.
+
+    The messages are withheld because a traceback can name the files of the bot's author.
+    """
 
     @cached_property
     def aliases(self) -> dict[str, str]:
-        """By name. They are drawn by lot, so their order tells nothing."""
+        """Each bot's alias, by name. They are shuffled, so their order reveals nothing."""
         names = sorted({bot.name for bot in super().bots().values()})
-        drawn = secrets.SystemRandom().sample(names, len(names))
-        return {name: f"Bot {at:0{len(str(len(names)))}}" for at, name in enumerate(drawn, 1)}
+        shuffled = secrets.SystemRandom().sample(names, len(names))
+        return {name: f"Bot {at:0{len(str(len(names)))}}" for at, name in enumerate(shuffled, 1)}
 
     def settings(self) -> dict[str, Any]:
-        return super().settings() | {"changes": []}  # They can name bots and their plugins.
+        # The list of changes is dropped, because it can name bots and their plugins.
+        return super().settings() | {"changes": []}
 
     def bots(self) -> dict[int, StoredBot]:
-        return {id: self._disguised(bot) for id, bot in super().bots().items()}
+        return {id: self._anonymised(bot) for id, bot in super().bots().items()}
 
     def incidents(self) -> list[Incident]:
         return [incident._replace(detail=_WITHHELD) for incident in super().incidents()]
 
-    def _disguised(self, bot: StoredBot) -> StoredBot:
+    def _anonymised(self, bot: StoredBot) -> StoredBot:
         absence = bot.readiness.absence and f"could not play ({_WITHHELD})"
         readiness = bot.readiness._replace(absence=absence)
         return bot._replace(name=self.aliases[bot.name], fingerprint="", readiness=readiness)

@@ -14,8 +14,8 @@ from croupier_tournament.web.league.highlights import REASONS
 from croupier_tournament.web.league.snapshot import Snapshot
 from croupier_tournament.web.rendering import Layout, bot_page, settings_of, title_of
 
-_ROWS_A_BOT = 16
-"""A row of the standings is small beside a page, so tables are cut short much later."""
+_ROWS_PER_BOT_PAGE = 16
+"""The standings show this many rows for each bot page allowed, as a row is far smaller."""
 
 
 @dataclass(frozen=True)
@@ -25,22 +25,22 @@ class LeaguePages:
     layout: Layout
     snapshot: Snapshot
     match_page: Callable[[int], str | None]
-    """Names a match's page, if it has one."""
-    most_bots: int
-    """So many bots, from the top, get a page, and a page lists so many opponents."""
+    """Returns the name of a match's page, or None if the match has no page."""
+    max_bots: int
+    """Only this many of the top bots get a page, or are listed as opponents on one."""
 
     def pages(self) -> Iterator[tuple[str, Callable[[], bytes]]]:
         """Yield each page's name, with the function that makes it."""
         yield "index.html", partial(self._render, "league")
-        if len(self.snapshot.contests) > 1:
-            for contest in self.snapshot.contests:
-                yield contest.page, partial(self._render, "contest", contest=contest)
+        if len(self.snapshot.sections) > 1:
+            for section in self.snapshot.sections:
+                yield section.page, partial(self._render, "ruleset", section=section)
         for bot, page in self._bot_pages.items():
             yield page, partial(self._render, "bot", bot=bot, reasons=REASONS)
 
     @cached_property
     def _bot_pages(self) -> Mapping[str, str]:
-        return {bot: bot_page(bot) for bot in self.snapshot.bots[: self.most_bots]}
+        return {bot: bot_page(bot) for bot in self.snapshot.bots[: self.max_bots]}
 
     def _render(self, template: str, **values: object) -> bytes:
         return self.layout.render(
@@ -49,14 +49,14 @@ class LeaguePages:
             league=self.snapshot.document,
             bot_pages=self._bot_pages,
             match_page=self.match_page,
-            most_bots=self.most_bots,
-            most_rows=_ROWS_A_BOT * max(self.most_bots, 1),
+            max_bots=self.max_bots,
+            max_rows=_ROWS_PER_BOT_PAGE * max(self.max_bots, 1),
             **values,
         )
 
 
-def listed(reader: ReplayReader, row: MatchRow, label: str, page: str) -> dict[str, Any]:
-    """Describe a match for a list of them."""
+def match_entry(reader: ReplayReader, row: MatchRow, label: str, page: str) -> dict[str, Any]:
+    """Return the values that the `matches` template shows for one match."""
     with reader.reporting_damage(row):
         bots = reader.seated(row)
     nothing = [None] * len(bots)
@@ -74,10 +74,10 @@ def listed(reader: ReplayReader, row: MatchRow, label: str, page: str) -> dict[s
 
 
 def titles_of(store: Store) -> dict[int, str]:
-    """Name each ruleset, by id. Those that would share a name get their settings too."""
+    """Return each ruleset's title, by id, adding its settings if another has the same title."""
     rulesets = store.rulesets()
     titles = {id: title_of(store.descriptions(id)) for id in rulesets}
-    # Each `play` or `duel` stores its ruleset afresh, so several ids may be one ruleset.
+    # Each `play` or `duel` stores its ruleset under a new id, so several ids may be one ruleset.
     uses = Counter({each.info.recipe: titles[id] for id, each in rulesets.items()}.values())
     for id, (info, _) in rulesets.items():
         if uses[titles[id]] > 1:

@@ -1,4 +1,4 @@
-"""A league as a static site of a bounded size."""
+"""Renders a league as a static site of bounded size, for `croupier report`."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
@@ -12,33 +12,37 @@ from croupier_tournament.store.queries import Store
 from croupier_tournament.store.replays import ReplayReader
 from croupier_tournament.web.league.anonymous import AnonymousStore
 from croupier_tournament.web.league.highlights import REASONS
-from croupier_tournament.web.league.pages import LeaguePages, listed, titles_of
+from croupier_tournament.web.league.pages import LeaguePages, match_entry, titles_of
 from croupier_tournament.web.league.snapshot import RulesetSection, Snapshot
 from croupier_tournament.web.rendering import Layout, static_files
 from croupier_tournament.web.viewer.page import viewer_page
 
 MAX_BYTES = 18_000_000
-"""This leaves room under 20 MB for what a file system adds."""
+"""The limit on a report's size, which leaves room under 20 MB for a file system's overhead."""
 MAX_REPLAYS, MAX_REPLAY_BYTES, MAX_DRAWINGS = 300, 8_000_000, 240_000
-"""The sample stays within all three. The drawings are what takes the time."""
+"""Limits on the sample of replays. The limit on drawings bounds the time to make a report."""
 
 _LAYOUT = Layout({"Standings": "index.html", "Replays": "matches.html"})
 
 
 class StaticReport(NamedTuple):
-    """A site that is ready to be written."""
+    """The files of a report, by name, and the number of replays among them."""
 
     files: Mapping[str, bytes]
     replays: int
     aliases: Mapping[str, str] | None
-    """By name, if the report is anonymous. They are not in the files."""
+    """Each bot's alias, by name, if the report is anonymous. This key is not in the files."""
 
 
 def make_report(host: Host, db: Path, *, anonymous: bool = False) -> StaticReport:
-    """Read a league, and make every file of its report."""
+    """Read a league, and render every file of its report.
+
+    If the report would exceed `MAX_BYTES`, the number of bots that get a page is halved until it
+    fits.
+    """
     with (AnonymousStore if anonymous else Store).reading(db) as store:
         snapshot = Snapshot.of(host, store)
-        entries, files = _sample(host, store, snapshot, anonymous=anonymous)
+        entries, files = _sample_replays(host, store, snapshot, anonymous=anonymous)
         files["matches.html"] = _LAYOUT.render(
             "matches",
             entries=entries.values(),
@@ -47,25 +51,28 @@ def make_report(host: Host, db: Path, *, anonymous: bool = False) -> StaticRepor
         )
         aliases = store.aliases if isinstance(store, AnonymousStore) else None
     if anonymous:
-        # The secret leads from a replay's dice to its match number, and so to the names.
+        # With the secret, a replay's dice would reveal its match number, and so its bots.
         snapshot = replace(snapshot, secret=None)
     files |= static_files()
     pages = {match: entry["page"] for match, entry in entries.items()}
     site = LeaguePages(_LAYOUT, snapshot, pages.get, len(snapshot.bots))
-    room = MAX_BYTES - sum(map(len, files.values()))
-    while (rest := _within(site, room)) is None:
-        if not site.most_bots:
+    bytes_left = MAX_BYTES - sum(map(len, files.values()))
+    while (rest := _render_within(site, bytes_left)) is None:
+        if not site.max_bots:
             raise InputError(f"{db} has too many games for a report; use `croupier web {db}`")
-        site = replace(site, most_bots=site.most_bots // 2)
+        site = replace(site, max_bots=site.max_bots // 2)
     return StaticReport(files | rest, len(entries), aliases)
 
 
-def _sample(
+def _sample_replays(
     host: Host, store: Store, snapshot: Snapshot, *, anonymous: bool
 ) -> tuple[dict[int, dict[str, Any]], dict[str, bytes]]:
-    """Return the replays' entries by match, and their pages. The games take turns."""
+    """Render a sample of replays, taking one from each ruleset in turn until a limit is reached.
+
+    Returns their entries for the list of matches, by match number, and their pages, by file name.
+    """
     reader = ReplayReader(store)
-    queues = [_worth_watching(store, contest) for contest in snapshot.contests]
+    queues = [_worth_watching(store, section) for section in snapshot.sections]
     entries: dict[int, dict[str, Any]] = {}
     files: dict[str, bytes] = {}
     drawings = size = 0
@@ -73,36 +80,36 @@ def _sample(
         [row] = reader.rows(match)
         with reader.reporting_damage(row):
             replay = reader.replay(row)
-        # Each step draws every seat, as a spectator sees it and perhaps as each seat does.
+        # Each step draws every seat, once for a spectator and up to once for each seat's view.
         needed = len(replay.steps) * replay.seats * (1 + replay.seats)
         if drawings + needed > MAX_DRAWINGS:
             continue
-        # Anyone can work out from a match's number who played it.
+        # An anonymous report renumbers its replays, as a match's number reveals who played it.
         word, number = ("replay", len(entries) + 1) if anonymous else ("match", match)
         label, name = f"{word.capitalize()} {number}", f"{word}-{number}.html"
         page = viewer_page(host, _LAYOUT, label, replay, store.descriptions(row.ruleset))
         drawings, size = drawings + needed, size + len(page)
         if size > MAX_REPLAY_BYTES:
             break
-        entries[match], files[name] = listed(reader, row, label, name), page
+        entries[match], files[name] = match_entry(reader, row, label, name), page
         if len(entries) == MAX_REPLAYS:
             break
     return entries if anonymous else dict(sorted(entries.items())), files
 
 
-def _worth_watching(store: Store, contest: RulesetSection) -> Iterator[int]:
+def _worth_watching(store: Store, section: RulesetSection) -> Iterator[int]:
     for reason in REASONS:
-        chosen = (contest.highlights.get((bot, reason)) for bot in contest.order)
+        chosen = (section.highlights.get((bot, reason)) for bot in section.positions)
         yield from (highlight.match for highlight in chosen if highlight)
-    if not contest.highlights:  # Nobody beat anybody, as in a game for one.
-        yield from (row.id for row in store.sample(contest.id, 5))
+    if not section.highlights:  # No bot beat another, as in a game with one seat.
+        yield from (row.id for row in store.sample(section.id, 5))
 
 
-def _within(site: LeaguePages, room: int) -> dict[str, bytes] | None:
-    """Make a site's pages, unless they take more than `room` bytes."""
+def _render_within(site: LeaguePages, bytes_left: int) -> dict[str, bytes] | None:
+    """Render a site's pages, or return None if they need more than `bytes_left`."""
     files = {}
     for name, make in site.pages():
         files[name] = make()
-        if (room := room - len(files[name])) < 0:
+        if (bytes_left := bytes_left - len(files[name])) < 0:
             return None
     return files

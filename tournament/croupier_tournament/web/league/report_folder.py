@@ -1,4 +1,7 @@
-"""Writing a report over an earlier one, and over nothing else."""
+"""Writes a report to a folder, replacing an earlier report but never any other file.
+
+A manifest in the folder lists the files that belong to the report.
+"""
 
 import os
 from collections.abc import Iterator, Mapping
@@ -11,18 +14,22 @@ from croupier.files.reading import file_error
 _MANIFEST = ".croupier-report"
 
 
-def check_free(folder: Path) -> None:
-    """Refuse a folder that holds somebody's files, unless a report was written there before."""
-    with _reporting(folder):
+def check_report_folder(folder: Path) -> None:
+    """Refuse a folder that has files other than dotfiles, unless it holds an earlier report."""
+    with _reporting_file_errors(folder):
         visible = os.path.lexists(folder) and any(f.name[0] != "." for f in folder.iterdir())
         if visible and not (folder / _MANIFEST).is_file():
             raise InputError(f"{folder} holds other files; give --out a new or empty folder")
 
 
 def write_site(folder: Path, files: Mapping[str, bytes]) -> None:
-    """Replace the earlier report's files. None stays, since it may hold names or old results."""
+    """Write a report's files, after deleting all of an earlier report's.
+
+    No earlier file is kept, because it may hold old results, or names that are now meant to be
+    anonymous.
+    """
     manifest = folder / _MANIFEST
-    with _reporting(folder):
+    with _reporting_file_errors(folder):
         folder.mkdir(parents=True, exist_ok=True)
         earlier = set(manifest.read_text(errors="replace").split() if manifest.is_file() else ())
         present = {file.name for file in folder.iterdir()}
@@ -36,7 +43,7 @@ def write_site(folder: Path, files: Mapping[str, bytes]) -> None:
 
 
 @contextmanager
-def _reporting(folder: Path) -> Iterator[None]:
+def _reporting_file_errors(folder: Path) -> Iterator[None]:
     try:
         yield
     except (OSError, ValueError) as error:

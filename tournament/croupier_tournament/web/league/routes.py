@@ -1,4 +1,4 @@
-"""The routes that read a database, which another process may be writing."""
+"""The live site's routes that read a database, which another process may be writing."""
 
 import threading
 import time
@@ -15,28 +15,29 @@ from starlette.routing import Route
 
 from croupier.errors import match_name
 from croupier.plugins.host import Host
-from croupier_tournament.store.paths import (
-    side_file,
-)
+from croupier_tournament.store.paths import side_file
 from croupier_tournament.store.queries import Store
 from croupier_tournament.store.replays import ReplayReader
-from croupier_tournament.web.league.pages import LeaguePages, listed, titles_of
+from croupier_tournament.web.league.pages import LeaguePages, match_entry, titles_of
 from croupier_tournament.web.league.snapshot import Snapshot
 from croupier_tournament.web.rendering import Layout
-from croupier_tournament.web.requests import number, refusing
+from croupier_tournament.web.requests import input_errors_as, number
 from croupier_tournament.web.viewer.page import viewer_page
 
-MATCHES_A_PAGE = 50
+MATCHES_PER_PAGE = 50
 
 _RESULTS = {"": None, "won": True, "lost": False}
 
 
 class LeagueRoutes:
-    """The standings and every replay. Handlers are plain functions, and so run in threads."""
+    """Serves the standings and every replay.
+
+    The handlers are synchronous, so Starlette runs them in its thread pool.
+    """
 
     def __init__(self, host: Host, layout: Layout, db: Path) -> None:
         with Store.reading(db):
-            pass  # A bad file is refused before anything listens.
+            pass  # Refuse a bad file now, before the server starts to listen.
         self._host = host
         self._layout = layout
         self._db = db
@@ -60,14 +61,18 @@ class LeagueRoutes:
         raise HTTPException(404, "This league has no such game or bot.")
 
     def _current_pages(self) -> dict[str, Callable[[], bytes]]:
-        """Read the league again if it has changed. A file of single matches has no such pages."""
+        """Return the league's pages, reading the database again if it has changed.
+
+        A database from `play` or `duel` holds no league, and so has no such pages.
+        """
         with self._lock:
-            began, stamp = time.monotonic(), _stamp(self._db)
+            began, stamp = time.monotonic(), _change_stamp(self._db)
             if stamp != self._stamp and began >= self._fresh_until:
                 with Store.reading(self._db, checked=True) as store:
                     is_league = ReplayReader(store).league is not None
                     self._pages = self._read(store) if is_league else {}
-                # However many are watching, the league keeps most of the processor.
+                # Spend at most a quarter of the time on reading, however many people are watching,
+                # so that a running league keeps most of the processor.
                 self._stamp, self._fresh_until = stamp, began + 4 * (time.monotonic() - began)
             return self._pages
 
@@ -81,7 +86,7 @@ class LeagueRoutes:
         with Store.reading(self._db, checked=True) as store:
             reader = ReplayReader(store)
             names = {name: name for name in sorted(bot.name for bot in reader.bots.values())}
-            with refusing(400):
+            with input_errors_as(400):
                 bot = match_name("bot", query["bot"], names) if query.get("bot") else None
                 result = query.get("result") and match_name("result", query["result"], _RESULTS)
             titles, game = titles_of(store), number(query, "game")
@@ -93,9 +98,9 @@ class LeagueRoutes:
                 faulted=bool(query.get("fault")),
                 before=number(query, "before") or store.last_match() + 1,
             )
-            rows = list(islice(found, MATCHES_A_PAGE + 1))
-            rows, more = rows[:MATCHES_A_PAGE], rows[MATCHES_A_PAGE:]
-            entries = [listed(reader, r, f"Match {r.id}", f"match-{r.id}.html") for r in rows]
+            rows = list(islice(found, MATCHES_PER_PAGE + 1))
+            rows, more = rows[:MATCHES_PER_PAGE], rows[MATCHES_PER_PAGE:]
+            entries = [match_entry(reader, r, f"Match {r.id}", f"match-{r.id}.html") for r in rows]
         older = urlencode({**query, "before": rows[-1].id}) if more else None
         values = {"entries": entries, "titles": titles, "names": names, "older": older}
         return HTMLResponse(self._layout.render("matches", query=query, **values))
@@ -108,12 +113,17 @@ class LeagueRoutes:
                 raise HTTPException(404, f"There is no match {match}.")
             with reader.reporting_damage(row):
                 replay = reader.replay(row)
-            words = store.descriptions(row.ruleset)
-        return HTMLResponse(viewer_page(self._host, self._layout, f"Match {match}", replay, words))
+            descriptions = store.descriptions(row.ruleset)
+        return HTMLResponse(
+            viewer_page(self._host, self._layout, f"Match {match}", replay, descriptions)
+        )
 
 
-def _stamp(db: Path) -> list[tuple[int, int]]:
-    """Return something that changes with the database. Readers make an empty log, which is none."""
+def _change_stamp(db: Path) -> list[tuple[int, int]]:
+    """Return the times and sizes of the database and its write-ahead log, to detect a change.
+
+    An empty log is ignored, because merely reading the database creates one.
+    """
     stats = []
     for path in (db, side_file(db, "-wal")):
         with suppress(OSError):

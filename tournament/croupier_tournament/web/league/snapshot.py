@@ -1,4 +1,4 @@
-"""What the pages say of a league at one moment."""
+"""The data that a league's pages show, read from the database at one moment."""
 
 import json
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -17,7 +17,7 @@ from croupier_tournament.store.queries import Store
 from croupier_tournament.web.league.highlights import Highlight, highlights
 
 MAX_ROWS, MAX_COLUMNS, MAX_CELL = 200, 12, 100
-"""How much of a plugin's table is shown."""
+"""Limits on the rows, columns and characters per cell that are shown of a plugin's table."""
 
 
 class RulesetSection(NamedTuple):
@@ -25,9 +25,9 @@ class RulesetSection(NamedTuple):
 
     id: int
     document: Mapping[str, Any]
-    """Its entry in the standings' `games`."""
-    order: Mapping[str, int]
-    """Each bot's index in its table, and in its head-to-head results."""
+    """The ruleset's entry in the `games` of the standings document."""
+    positions: Mapping[str, int]
+    """Each bot's index in the ruleset's standings, and in its head-to-head results."""
     descriptions: Sequence[game_pb2.Description]
     highlights: Mapping[tuple[str, str], Highlight]
 
@@ -38,15 +38,15 @@ class RulesetSection(NamedTuple):
 
 @dataclass(frozen=True)
 class Snapshot:
-    """Everything but the replays. It holds no token and no log."""
+    """All that a league's pages show, apart from replays. It holds no bot's token or log."""
 
     document: Mapping[str, Any]
-    """The standings."""
-    contests: Sequence[RulesetSection]
+    """The standings document."""
+    sections: Sequence[RulesetSection]
     secret: str | None
     """None until the league is closed."""
     tables: Mapping[str, Sequence[Sequence[str]]]
-    """What plugins add, by title. The first row is the headings."""
+    """The tables that plugins add, by title. Each table's first row holds its headings."""
 
     @classmethod
     def of(cls, host: Host, store: Store) -> Self:
@@ -55,9 +55,9 @@ class Snapshot:
         games = zip(store.rulesets(), document["games"], strict=True)
         return cls(
             document,
-            [_contest(store, id, game) for id, game in games],
+            [_section(store, id, game) for id, game in games],
             store.secret().key.hex() if document["closed"] else None,
-            _added_tables(host, document),
+            _plugin_tables(host, document),
         )
 
     @property
@@ -65,17 +65,21 @@ class Snapshot:
         """The bots that play, from the top of the standings down."""
         overall = self.document["overall"] or {"standings": ()}
         ranked = [row["bot"] for row in overall["standings"]]
-        return list(dict.fromkeys(ranked + [bot for each in self.contests for bot in each.order]))
+        return list(
+            dict.fromkeys(ranked + [bot for each in self.sections for bot in each.positions])
+        )
 
 
-def _contest(store: Store, id: int, game: Mapping[str, Any]) -> RulesetSection:
+def _section(store: Store, id: int, game: Mapping[str, Any]) -> RulesetSection:
     rows = game["standings"]
-    order = {row["bot"]: index for index, row in enumerate(rows)}
-    chosen = highlights(store, id, order, faulty=sum(row["faults"] > 0 for row in rows))
-    return RulesetSection(id, game, order, store.descriptions(id), chosen)
+    positions = {row["bot"]: index for index, row in enumerate(rows)}
+    chosen = highlights(
+        store, id, positions, bots_with_faults=sum(row["faults"] > 0 for row in rows)
+    )
+    return RulesetSection(id, game, positions, store.descriptions(id), chosen)
 
 
-def _added_tables(host: Host, document: Mapping[str, Any]) -> dict[str, list[list[str]]]:
+def _plugin_tables(host: Host, document: Mapping[str, Any]) -> dict[str, list[list[str]]]:
     tables = {}
     for title in host.names("report"):
         try:
@@ -88,5 +92,7 @@ def _added_tables(host: Host, document: Mapping[str, Any]) -> dict[str, list[lis
                 for row in islice(make(own_copy), 1 + MAX_ROWS)
             ]
         except (Exception, SystemExit) as error:
-            get_logger().warning("table left out", title=title, error=describe_error(error))
+            get_logger().warning(
+                "a plugin's table failed, and is left out", title=title, error=describe_error(error)
+            )
     return {title: rows for title, rows in tables.items() if rows}

@@ -1,4 +1,4 @@
-"""The player for a person at a browser."""
+"""The player that answers turns for a person at a browser."""
 
 import time
 from collections.abc import Sequence
@@ -20,45 +20,45 @@ from croupier_tournament.web.viewer.frames import Frame, FrameBuilder
 
 
 class BrowserState(NamedTuple):
-    """All that the browser may be told of a match in play."""
+    """Everything that the browser may be sent about a match in progress."""
 
     frames: Sequence[Frame] = ()
     turn: int = 0
-    """How many times the person has been asked."""
+    """How many turns the person has been given so far."""
     buttons: Sequence[Drawn] = ()
     """Empty unless the person has to choose."""
 
 
 class BrowserPlayer:
-    """Sits in the match's thread, and waits there for the answers that the server's thread gets."""
+    """A player that blocks the match's thread until the server's thread passes it an answer."""
 
     def __init__(
-        self, host: Host, ruleset: Ruleset, names: Sequence[str], seat: int, until: float
+        self, host: Host, ruleset: Ruleset, names: Sequence[str], seat: int, deadline: float
     ) -> None:
-        """At `until`, on the monotonic clock, the person is taken to have left."""
-        self.news = BrowserState()
-        """Replaced whole, so that the server's thread needs no lock to read it."""
+        """`deadline` is the monotonic time at which the person is assumed to have left."""
+        self.browser_state = BrowserState()
+        """It is replaced and never mutated, so the server's thread can read it without a lock."""
         self._seat = seat
-        self._until = until
+        self._deadline = deadline
         self._renderer = PositionRenderer(host, ruleset.game, names)
-        self._witness = FrameBuilder(names, seat)
+        self._frame_builder = FrameBuilder(names, seat)
         self._state = State(ruleset)
-        self._mark = 0
-        self._framed = -1
+        self._steps_read = 0
+        self._last_framed_step = -1
         self._answers: SimpleQueue[str | None] = SimpleQueue()
 
     def answer(self, turn: int, action: str) -> None:
-        """Give the person's choice. The turn's number keeps a double click from playing twice."""
-        news = self.news
-        if turn != news.turn or not news.buttons:
+        """Submit the person's action. The turn's number stops a double click from playing twice."""
+        current = self.browser_state
+        if turn != current.turn or not current.buttons:
             raise InputError("That turn has been played already. Reload the page to catch up.")
-        if not any(button["action"] == action for button in news.buttons):
+        if not any(button["action"] == action for button in current.buttons):
             raise InputError("That is not legal now.")
-        self.news = news._replace(buttons=())
+        self.browser_state = current._replace(buttons=())
         self._answers.put(action)
 
-    def walk_away(self) -> None:
-        """End the match at the person's next turn, or at once if they are being asked."""
+    def quit(self) -> None:
+        """Abandon the match at the person's next turn, or at once if it is their turn now."""
         self._answers.put(None)
 
     def sit(self, match: Match, seat: int) -> Chooser:
@@ -66,14 +66,14 @@ class BrowserPlayer:
 
     def leave(self, match: Match, seat: int) -> None:
         if not match.void:
-            self.news = BrowserState(self._catch_up(match), self.news.turn)
+            self.browser_state = BrowserState(self._catch_up(match), self.browser_state.turn)
 
     def _ask(self, match: Match, turn: Turn) -> object:
         frames = self._catch_up(match)
         buttons = self._renderer.buttons(self._state, self._seat, turn.legal)
-        self.news = BrowserState(frames, self.news.turn + 1, buttons)
+        self.browser_state = BrowserState(frames, self.browser_state.turn + 1, buttons)
         try:
-            action = self._answers.get(timeout=max(self._until - time.monotonic(), 0))
+            action = self._answers.get(timeout=max(self._deadline - time.monotonic(), 0))
         except Empty:
             action = None
         if action is None:
@@ -82,10 +82,11 @@ class BrowserPlayer:
         return action
 
     def _catch_up(self, match: Match) -> list[Frame]:
-        fresh, self._mark = match.steps[self._mark :], len(match.steps)
+        """Apply the steps taken since the last call, and return all of the frames so far."""
+        new_steps, self._steps_read = match.steps[self._steps_read :], len(match.steps)
         try:
-            frames = [*self.news.frames, *self._frame(match)]
-            for step in unpack_steps(fresh, match.ruleset.actions):
+            frames = [*self.browser_state.frames, *self._frame(match)]
+            for step in unpack_steps(new_steps, match.ruleset.actions):
                 self._state.apply(step)
                 frames += self._frame(match)
         except Exception as error:
@@ -93,13 +94,16 @@ class BrowserPlayer:
         return frames
 
     def _frame(self, match: Match) -> list[Frame]:
-        """Make the frame for the latest step, unless there is one already or must be none."""
+        """Return the latest step's frame in a list, or no frame if it is made already or hidden."""
         wait, taken = self._state.waiting, self._state.steps_taken
-        # A forced choice is no step. So if a secret choice began a frame, it would show as free.
+        # Make no frame while another seat has a hidden choice to make. A forced choice is not a
+        # step and gets no frame, so a frame here would reveal that the choice was not forced.
         seen_by = wait.seen_by if isinstance(wait, Choice) and wait.seat != self._seat else None
-        if taken == self._framed or not self._witness.sees(seen_by):
+        if taken == self._last_framed_step or not self._frame_builder.sees(seen_by):
             return []
-        faults = [fault for fault in match.faults.values() if self._framed < fault.step <= taken]
-        self._framed = taken
+        faults = [
+            fault for fault in match.faults.values() if self._last_framed_step < fault.step <= taken
+        ]
+        self._last_framed_step = taken
         parts = self._renderer.draw(self._state, self._seat)
-        return [self._witness.frame(self._state, parts, faults)]
+        return [self._frame_builder.frame(self._state, parts, faults)]

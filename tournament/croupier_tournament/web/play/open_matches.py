@@ -1,4 +1,4 @@
-"""A visitor's match against bots, and the room that holds all such matches."""
+"""The matches that people are playing against bots in their browsers."""
 
 import secrets
 import threading
@@ -16,47 +16,51 @@ from croupier_tournament.web.play.browser_player import BrowserPlayer
 from croupier_tournament.web.play.setup import MatchRequest
 from croupier_tournament.web.viewer.page import outcome
 
-MAX_TABLES = 64
+MAX_OPEN_MATCHES = 64
 LIFETIME_SECONDS = 2 * 60 * 60
 IDLE_SECONDS = 10 * 60
-"""A table that nobody has touched for so long gives way, if its place is needed."""
+"""A match that has been idle for this long may be closed to make room for a new one."""
 
 
 class OpenMatch:
-    """One match. It is played in a thread of its own, so that a slow bot holds up nothing else."""
+    """One person's match against bots.
 
-    def __init__(self, host: Host, order: MatchRequest) -> None:
-        self.order = order
+    It runs in its own thread, so that a slow bot does not delay the server or other matches.
+    """
+
+    def __init__(self, host: Host, match_request: MatchRequest) -> None:
+        self.match_request = match_request
         self.secret = Secret.new(None)
         self.touched = time.monotonic()
-        self.until = self.touched + LIFETIME_SECONDS
+        self.deadline = self.touched + LIFETIME_SECONDS
         self.replay: Replay | None = None
         """None until the match is over."""
         self._failure = ""
         self._host = host
         self._single = SingleMatch(
-            order.ruleset, [None, *order.opponents], self.secret, MatchSettings()
+            match_request.ruleset, [None, *match_request.opponents], self.secret, MatchSettings()
         )
-        heats = self._single.roll_for_seats()
+        roll_off = self._single.roll_for_seats()
         self._names = self._single.names
-        _, *self.opening = narrate_opening("", self._names, heats)
-        """How the roll-off went, and who sits where."""
+        _, *self.opening = narrate_opening("", self._names, roll_off)
+        """Lines that narrate the roll-off and say who has each seat."""
         self._seat = self._single.bots.index(None)
         names = distinct_names(self._names)
-        self.visitor = BrowserPlayer(host, order.ruleset, names, self._seat, self.until)
-        self.thread = threading.Thread(target=self._run, name="table", daemon=True)
+        self.player = BrowserPlayer(host, match_request.ruleset, names, self._seat, self.deadline)
+        self.thread = threading.Thread(target=self._run, name="open match", daemon=True)
 
-    def news(self, since: int) -> dict[str, Any]:
-        """Tell the browser what the person's seat has seen, from frame `since` on."""
-        # The last frames come before the end, so reading the end first cannot miss them.
+    def updates(self, since: int) -> dict[str, Any]:
+        """Return the JSON for the browser: the frames from `since`, and any buttons or ending."""
+        # Read the ending first. The match's thread sets it after the last frames, so an ending is
+        # never sent without them.
         ending = outcome(self.replay) if self.replay else {"ending": self._failure}
-        frames, turn, buttons = self.visitor.news
-        table = {"names": distinct_names(self._names), "seat": self._seat}
-        return ending | table | {"frames": frames[since:], "turn": turn, "buttons": buttons}
+        frames, turn, buttons = self.player.browser_state
+        seating = {"names": distinct_names(self._names), "seat": self._seat}
+        return ending | seating | {"frames": frames[since:], "turn": turn, "buttons": buttons}
 
     def _run(self) -> None:
         try:
-            replay = self._single.play(self.visitor).replay(self._names)
+            replay = self._single.play(self.player).replay(self._names)
         except (Exception, SystemExit) as error:
             self._failure = f"The match could not be played: {describe_error(error)}"
             return
@@ -66,11 +70,14 @@ class OpenMatch:
 
 
 class TooManyMatchesError(InputError):
-    """No more tables can be opened for now."""
+    """The server has as many open matches as it allows."""
 
 
 class OpenMatches:
-    """The open tables, each under a key that only its visitor knows. For one thread's use."""
+    """The open matches, each under a random key that only its player's browser knows.
+
+    This class is not thread-safe.
+    """
 
     def __init__(self) -> None:
         self._matches: dict[str, OpenMatch] = {}
@@ -86,31 +93,35 @@ class OpenMatches:
         return key
 
     def find(self, key: str) -> OpenMatch | None:
-        """Return a table, unless there never was one or its time is up."""
+        """Return a match and mark it as in use, or None if the key is unknown or has expired."""
         open_match = self._matches.get(key)
-        if open_match is None or open_match.until <= time.monotonic():
+        if open_match is None or open_match.deadline <= time.monotonic():
             return None
         open_match.touched = time.monotonic()
         return open_match
 
     def close(self, key: str) -> None:
-        """Forget a table, and call off its match."""
+        """Remove a match, and abandon it if it is still being played."""
         if open_match := self._matches.pop(key, None):
-            open_match.visitor.walk_away()
+            open_match.player.quit()
 
     def _make_room(self) -> None:
-        # A bot that is still thinking cannot be stopped, so closed tables count until they end.
+        # A bot that is thinking cannot be stopped, so a closed match counts until its thread ends.
+        """If the server is full, close the least recently used match that is idle or finished.
+
+        Raises TooManyMatchesError if there is still no room.
+        """
         self._threads = [thread for thread in self._threads if thread.is_alive()]
-        if len(self._matches) >= MAX_TABLES:
+        if len(self._matches) >= MAX_OPEN_MATCHES:
             idle_since = time.monotonic() - IDLE_SECONDS
-            spare = {
+            closable = {
                 key: open_match.touched
                 for key, open_match in self._matches.items()
                 if open_match.touched <= idle_since or not open_match.thread.is_alive()
             }
-            if spare:
-                self.close(min(spare, key=spare.__getitem__))
-        if len(self._matches) >= MAX_TABLES or len(self._threads) >= 2 * MAX_TABLES:
+            if closable:
+                self.close(min(closable, key=closable.__getitem__))
+        if len(self._matches) >= MAX_OPEN_MATCHES or len(self._threads) >= 2 * MAX_OPEN_MATCHES:
             raise TooManyMatchesError(
-                f"All {MAX_TABLES} tables are taken. Try again in a few minutes."
+                f"The server has {MAX_OPEN_MATCHES} matches open. Try again in a few minutes."
             )

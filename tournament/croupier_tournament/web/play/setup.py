@@ -1,4 +1,7 @@
-"""What a visitor may ask to play. Nothing in a request can name a file or a command."""
+"""The choices that a person has when starting a match in a browser.
+
+A request can choose only among registered names, so it can never name a file or a command.
+"""
 
 import inspect
 from collections.abc import Callable, Iterable
@@ -24,16 +27,16 @@ _OPTION_FIELD = "set-"
 
 
 class MatchRequest(NamedTuple):
-    """A table that a visitor has asked for."""
+    """The ruleset and the opponents that a person has asked for."""
 
     ruleset: Ruleset
     opponents: list[Entrant]
-    form: str
-    """The query that asks for the same again."""
+    query: str
+    """The form as a query string, for the link to play again."""
 
 
 class GameChoices:
-    """One game, with the house rules, options and bots that a visitor may choose."""
+    """One game, with the house rules, options and bots that a person may choose for it."""
 
     def __init__(self, host: Host, name: str) -> None:
         game = host.game(name)
@@ -43,20 +46,22 @@ class GameChoices:
         self.description = description_of(game)
         self.rules = [description_of(rule) for rule in rules]
         self.seats = describe_seats(game.seat_counts)
-        self.most_seats = max(max(part.seat_counts) for part in (game, *rules))
-        # Text, lists and tables are left to the command line: a game might take one for a path.
+        self.max_seats = max(max(part.seat_counts) for part in (game, *rules))
+        # Only numbers and booleans are offered, because a game might treat text as a file's path.
         self.options = {
             name: _bounded(option)
             for part in (*rules, game)
             for name, option in options_of(part).items()
             if isinstance(option.default, int | float)
         }
-        self.bots = _usable(host.names("bot", game.id), partial(_about, host, game=game.id))
+        self.bots = _usable(
+            host.names("bot", game.id), partial(_bot_description, host, game=game.id)
+        )
         fewest = min((count for count in game.seat_counts if count > 1), default=1)
         self.usual_bots = ["baseline" if "baseline" in self.bots else "random"] * (fewest - 1)
 
-    def order(self, form: QueryParams) -> MatchRequest:
-        """Check what a visitor filled in."""
+    def parse_form(self, form: QueryParams) -> MatchRequest:
+        """Turn a submitted form into a request, raising InputError if a choice is invalid."""
         options = {}
         for field, typed in form.items():
             if field.startswith(_OPTION_FIELD) and typed:
@@ -76,26 +81,29 @@ def playable_games(host: Host) -> list[GameChoices]:
 
 
 def _usable(names: Iterable[str], find: Callable[[str], T]) -> dict[str, T]:
-    """Find each name, but for any that cannot be used, as when two plugins claim it."""
+    """Look up each name, skipping any that cannot be used, as when two plugins claim it."""
     found = {}
     for name in names:
         try:
             found[name] = find(name)
         except InputError as error:
-            get_logger().warning("left out of the lobby", error=str(error))
+            get_logger().warning("cannot be offered for play in a browser", error=str(error))
     return found
 
 
 def _bounded(option: Option) -> Option:
-    """Keep a number near its default, so that no visitor can order a vast match."""
-    reach = max(2 * abs(option.default), 10)
+    """Limit a numeric option to twice its default's size, or 10 if that is more.
+
+    This stops anyone from asking the server for an enormous match.
+    """
+    limit = max(2 * abs(option.default), 10)
     return replace(
         option,
-        minimum=-reach if option.minimum is None else max(option.minimum, -reach),
-        maximum=reach if option.maximum is None else min(option.maximum, reach),
+        minimum=-limit if option.minimum is None else max(option.minimum, -limit),
+        maximum=limit if option.maximum is None else min(option.maximum, limit),
     )
 
 
-def _about(host: Host, name: str, game: str) -> str:
+def _bot_description(host: Host, name: str, game: str) -> str:
     bots = host.bots(name)
     return inspect.cleandoc((bots.get(game) or bots[None]).strategy.__doc__ or "")

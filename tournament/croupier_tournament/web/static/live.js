@@ -1,8 +1,8 @@
-// Keeps a page of standings fresh while its league is being played.
+// Polls the server, and updates a league's page in place while the league is being played.
 "use strict";
 
 (() => {
-  const PACE_MS = 2000;
+  const POLL_MS = 2000;
   let latest = document.querySelector("main").innerHTML;
 
   async function refresh() {
@@ -17,7 +17,7 @@
     main.querySelectorAll(".scroll").forEach((each, at) => (each.scrollLeft = scrolled[at] ?? 0));
   }
 
-  async function watch() {
+  async function poll() {
     if (!document.hidden) {
       const fresh = await refresh().then(
         () => true,
@@ -25,8 +25,8 @@
       );
       document.getElementById("stale").hidden = fresh;
     }
-    setTimeout(watch, PACE_MS);
+    setTimeout(poll, POLL_MS);
   }
 
-  setTimeout(watch, PACE_MS);
+  setTimeout(poll, POLL_MS);
 })();

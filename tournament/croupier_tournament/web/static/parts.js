@@ -1,9 +1,10 @@
-// Draws the parts of croupier.rules.picture. It knows no game, and text only ever becomes text nodes.
+// Draws the parts that croupier.rules.picture defines, for any game. Strings are only ever inserted
+// as text nodes, so names from bots and plugins cannot inject HTML.
 "use strict";
 
-const MOST_BOXES = 12;
-const MOST_DICE = 100;
-// The cells of a three by three grid that hold a pip, by face.
+const MAX_BOXES = 12;
+const MAX_DICE = 100;
+// For each face, the cells of a three-by-three grid that hold a pip.
 const PIPS = [[], [4], [2, 6], [2, 4, 6], [0, 2, 6, 8], [0, 2, 4, 6, 8], [0, 2, 3, 5, 6, 8]];
 
 function fill(node, attributes, children) {
@@ -21,10 +22,10 @@ function svg(tag, attributes, ...children) {
 }
 
 function times(count, make) {
-  return Array.from({ length: Math.min(count, MOST_DICE) }, (_, index) => make(index));
+  return Array.from({ length: Math.min(count, MAX_DICE) }, (_, index) => make(index));
 }
 
-// A face of null is a die that cannot be seen.
+// A null face draws a hidden die.
 function die(face, sides = 6, marked = false) {
   const pip = (cell) =>
     svg("circle", { cx: 11 + 9 * (cell % 3), cy: 11 + 9 * Math.floor(cell / 3), r: 3.3 });
@@ -77,7 +78,7 @@ function tally({ value, out_of: outOf, spent, face }) {
     return html("div", { class: "row" }, html("b", {}, value, counted && " ×"), counted);
   }
   const figure = [html("b", {}, value), html("span", { class: "none" }, `of ${outOf}`)];
-  if (outOf > MOST_BOXES) {
+  if (outOf > MAX_BOXES) {
     const bar = html("progress", { value, max: outOf, "aria-hidden": true });
     return [html("div", { class: "row" }, figure, counted), bar];
   }
@@ -94,7 +95,7 @@ function drawPart(part) {
   return html("div", { class: `part ${part.kind}` }, label, body(part));
 }
 
-// `badges` has a few words, or none, for each seat.
+// `badges` has an optional short label for each seat, such as its place or its fault.
 function drawBoard(board, frame, names, badges = []) {
   const at = (seat) => frame.parts.filter((part) => part.seat === seat).map(drawPart);
   const place = (name, seat) =>
@@ -114,7 +115,7 @@ function drawBoard(board, frame, names, badges = []) {
     html("div", { class: "middle parts" }, at(null)),
     html("div", { class: `seats seats-${names.length}` }, names.map(place)),
   );
-  // The board never shrinks, so what lies under it keeps still from step to step.
+  // The board never shrinks, so that the content below it does not jump from step to step.
   board.style.minHeight = `${board.getBoundingClientRect().height}px`;
   window.onresize = () => (board.style.minHeight = "");
 }
@@ -126,7 +127,7 @@ function drawWords(frame) {
   ];
 }
 
-// Scrolls the list alone, where scrollIntoView would move the page too.
-function reveal(list, item) {
+// Centres an item by scrolling only its list. scrollIntoView would scroll the page too.
+function scrollToItem(list, item) {
   list.scrollTop = item.offsetTop - (list.clientHeight - item.offsetHeight) / 2;
 }

@@ -1,16 +1,17 @@
-// A match that a person plays. The server sends frames of their seat's view, and buttons.
+// The page of an open match, which a person plays against bots. It polls the server for frames of
+// the person's view and for the buttons of their legal actions.
 "use strict";
 
 (() => {
   const PACE_MS = 750;
   const POLL_MS = 250;
   const find = (id) => document.getElementById(id);
-  const address = find("table").dataset.address;
+  const address = find("open-match").dataset.address;
   const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
   let shown = 0;
   let latest = null;
-  let hurried = false;
+  let skipping = false;
 
   async function request(url, options) {
     const response = await fetch(url, options).catch(() => {
@@ -20,39 +21,39 @@
     return response;
   }
 
-  function say(...children) {
+  function setChoices(...children) {
     find("choices").replaceChildren(...children);
   }
 
-  function complain(error) {
-    say(html("p", { class: "fault", role: "alert" }, error.message));
+  function showError(error) {
+    setChoices(html("p", { class: "fault", role: "alert" }, error.message));
   }
 
-  function show(frame, news) {
-    drawBoard(find("board"), frame, news.names);
+  function show(frame, state) {
+    drawBoard(find("board"), frame, state.names);
     find("caption").replaceChildren(...drawWords(frame));
     if (frame.words.length) {
       find("log").append(html("li", {}, html("div", {}, drawWords(frame))));
-      reveal(find("log"), find("log").lastChild);
+      scrollToItem(find("log"), find("log").lastChild);
     }
     shown += 1;
     latest = frame;
   }
 
-  function button({ label, action, faces, sides }, news) {
+  function button({ label, action, faces, sides }, state) {
     const dice = faces.map((face) => die(face, sides));
     const attributes = { class: "action", title: action, "data-action": action };
     const node = html("button", attributes, label && html("span", {}, label), dice);
     node.onclick = async () => {
-      say();
-      const body = new URLSearchParams({ turn: news.turn, action });
-      await request(address, { method: "POST", body }).then(follow).catch(complain);
+      setChoices();
+      const body = new URLSearchParams({ turn: state.turn, action });
+      await request(address, { method: "POST", body }).then(follow).catch(showError);
     };
     return node;
   }
 
-  // The buttons at this depth, and a row of tabs for those that lie deeper.
-  function menu(buttons, depth, news) {
+  // Builds one level of the menu: its own buttons, and a tab for each group nested below it.
+  function menu(buttons, depth, state) {
     const here = buttons.filter(({ under }) => under.length === depth);
     const deeper = buttons.filter(({ under }) => under.length > depth);
     const panel = html("div", {});
@@ -61,12 +62,12 @@
       tab.onclick = () => {
         for (const each of tabs) each.setAttribute("aria-pressed", each === tab);
         const inside = deeper.filter(({ under }) => under[depth] === name);
-        panel.replaceChildren(menu(inside, depth + 1, news));
+        panel.replaceChildren(menu(inside, depth + 1, state));
       };
       return tab;
     });
     tabs[0]?.click();
-    const actions = here.map((each) => button(each, news));
+    const actions = here.map((each) => button(each, state));
     return html(
       "div",
       { class: "menu" },
@@ -75,39 +76,39 @@
     );
   }
 
-  function offerToSkip() {
+  function showSkipButton() {
     const skip = html("button", { id: "skip" }, "Skip ahead");
-    skip.onclick = () => (hurried = true);
-    say(skip);
+    skip.onclick = () => (skipping = true);
+    setChoices(skip);
   }
 
   async function follow() {
-    let news;
+    let state;
     for (;;) {
-      news = await (await request(`${address}?since=${shown}`)).json();
-      if (news.buttons.length || news.ending) break;
-      say(html("p", { class: "quiet" }, "The bots are thinking…"));
+      state = await (await request(`${address}?since=${shown}`)).json();
+      if (state.buttons.length || state.ending) break;
+      setChoices(html("p", { class: "quiet" }, "The bots are thinking…"));
       await pause(POLL_MS);
     }
-    // After a reload, the person has seen all of this before.
-    hurried = shown === 0 && news.turn > 1;
-    offerToSkip();
-    for (const frame of news.frames) {
-      show(frame, news);
-      if (!hurried && frame !== news.frames.at(-1) && shown > 1) await pause(PACE_MS);
+    // After a reload, the person has already seen these frames, so skip the pauses.
+    skipping = shown === 0 && state.turn > 1;
+    showSkipButton();
+    for (const frame of state.frames) {
+      show(frame, state);
+      if (!skipping && frame !== state.frames.at(-1) && shown > 1) await pause(PACE_MS);
     }
-    if (news.ending) {
-      if (latest) drawBoard(find("board"), latest, news.names, news.places);
-      say(html("h2", { id: "ending" }, news.ending));
+    if (state.ending) {
+      if (latest) drawBoard(find("board"), latest, state.names, state.places);
+      setChoices(html("h2", { id: "ending" }, state.ending));
       find("afterwards").hidden = false;
       find("leave").hidden = true;
-      for (const link of document.querySelectorAll(".played")) link.hidden = !news.places;
+      for (const link of document.querySelectorAll(".played")) link.hidden = !state.places;
     } else {
-      drawBoard(find("board"), { ...latest, seat: news.seat }, news.names);
-      say(html("span", { class: "label" }, "Your move"), menu(news.buttons, 0, news));
+      drawBoard(find("board"), { ...latest, seat: state.seat }, state.names);
+      setChoices(html("span", { class: "label" }, "Your move"), menu(state.buttons, 0, state));
       find("choices").focus({ preventScroll: true });
     }
   }
 
-  follow().catch(complain);
+  follow().catch(showError);
 })();

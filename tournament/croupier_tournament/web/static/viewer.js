@@ -1,4 +1,4 @@
-// The replay viewer. The address holds its whole state: #step=12&seat=1.
+// The replay viewer. The URL fragment holds its step and point of view: #step=12&seat=1.
 "use strict";
 
 (async () => {
@@ -6,16 +6,16 @@
   const FEW_ACTIONS = 12;
   const find = (id) => document.getElementById(id);
 
-  // A page opened from a file cannot fetch, so the frames travel inside it, compressed.
-  const packed = Uint8Array.from(atob(find("viewer").dataset.film), (byte) => byte.charCodeAt(0));
+  // A page opened from a file cannot use fetch, so the frames are embedded in it, compressed.
+  const packed = Uint8Array.from(atob(find("viewer").dataset.replay), (byte) => byte.charCodeAt(0));
   const unpacked = new Blob([packed]).stream().pipeThrough(new DecompressionStream("deflate"));
-  const film = await new Response(unpacked).json();
-  const last = film.everything.length - 1;
+  const replay = await new Response(unpacked).json();
+  const last = replay.everything.length - 1;
 
   let step = 0;
   let seat = null;
   let timer = null;
-  const frames = () => film.by_seat[seat] ?? film.everything;
+  const frames = () => replay.by_seat[seat] ?? replay.everything;
 
   function drawLegal({ legal, played }) {
     if (!legal) return [];
@@ -33,29 +33,29 @@
     };
     find("log").replaceChildren(...frames().map(entry));
     if (find("seat")) find("seat").value = seat ?? "";
-    // The chances are worked out from everything, so they could give a secret away.
+    // The chances come from the whole position, so they could reveal what a seat cannot see.
     if (find("chances")) find("chances").hidden = seat !== null;
   }
 
   function draw() {
     const frame = frames()[step];
     const badge = (_, at) => {
-      const fault = film.faults.find((each) => each.seat === at && each.step <= step);
-      return [step === last && film.places[at], fault?.cause].filter(Boolean).join(" · ");
+      const fault = replay.faults.find((each) => each.seat === at && each.step <= step);
+      return [step === last && replay.places[at], fault?.cause].filter(Boolean).join(" · ");
     };
-    drawBoard(find("board"), frame, film.names, film.names.map(badge));
+    drawBoard(find("board"), frame, replay.names, replay.names.map(badge));
     const words = drawWords(frame);
-    if (step === last) words.push(html("strong", {}, film.ending));
+    if (step === last) words.push(html("strong", {}, replay.ending));
     find("caption").replaceChildren(...(words.length ? words : ["The match is about to begin."]));
     find("legal").replaceChildren(...drawLegal(frame));
     find("scrub").value = step;
     find("count").textContent = `${step} / ${last}`;
     find("log").querySelector("[aria-current]")?.removeAttribute("aria-current");
     find("log").children[step].setAttribute("aria-current", "step");
-    reveal(find("log"), find("log").children[step]);
+    scrollToItem(find("log"), find("log").children[step]);
     for (const end of ["x1", "x2"]) find("cursor")?.setAttribute(end, step);
     document.querySelectorAll("[data-chance]").forEach((each, at) => {
-      each.textContent = `${Math.round(100 * film.chances[step][at])}%`;
+      each.textContent = `${Math.round(100 * replay.chances[step][at])}%`;
     });
   }
 
@@ -68,12 +68,12 @@
     draw();
   }
 
-  // Browsers refuse to change the address many times a second, as scrubbing would.
-  let noting = null;
+  // Updates to the URL are debounced, because browsers limit their rate and the slider exceeds it.
+  let addressTimer = null;
   function move(to) {
     go(to);
-    clearTimeout(noting);
-    noting = setTimeout(() => history.replaceState(null, "", address(step)), 100);
+    clearTimeout(addressTimer);
+    addressTimer = setTimeout(() => history.replaceState(null, "", address(step)), 100);
   }
 
   function setPlaying(playing) {
@@ -96,9 +96,9 @@
   function followAddress() {
     const wanted = new URLSearchParams(location.hash.slice(1));
     const before = seat;
-    clearTimeout(noting);
+    clearTimeout(addressTimer);
     setPlaying(false);
-    seat = film.by_seat[parseInt(wanted.get("seat"))] ? parseInt(wanted.get("seat")) : null;
+    seat = replay.by_seat[parseInt(wanted.get("seat"))] ? parseInt(wanted.get("seat")) : null;
     if (seat !== before || !find("log").children.length) drawLog();
     go(parseInt(wanted.get("step")) || 0);
   }
@@ -125,8 +125,8 @@
   });
   addEventListener("hashchange", followAddress);
   addEventListener("keydown", (event) => {
-    const hasOwnUse = event.target.matches(event.key === " " ? "button, summary, select" : "select");
-    if (!keys[event.key] || hasOwnUse || event.altKey || event.ctrlKey || event.metaKey) return;
+    const controlUsesKey = event.target.matches(event.key === " " ? "button, summary, select" : "select");
+    if (!keys[event.key] || controlUsesKey || event.altKey || event.ctrlKey || event.metaKey) return;
     event.preventDefault();
     keys[event.key]();
   });

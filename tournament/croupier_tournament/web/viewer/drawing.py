@@ -1,4 +1,4 @@
-"""A position as the plain values that the browser draws."""
+"""Turns a position into the JSON values from which the browser draws it."""
 
 import math
 from collections import Counter
@@ -15,14 +15,17 @@ from croupier.rules.picture import Button, Cup, Dice, Part, Picture, Scene, Tall
 from croupier.text import printable, printable_lines
 
 Drawn: TypeAlias = dict[str, Any]
-"""A part's fields, and its `kind`."""
+"""One part of a picture as a JSON object: the part's fields, and its `kind`."""
 
 _KINDS = {kind: kind.__name__.lower() for kind in (Cup, Dice, Track, Tally, Button, Part)}
-_MOST_IN_A_ROW = 12
+_MAX_UNGROUPED_BUTTONS = 12
 
 
 class PositionRenderer:
-    """Draws the positions of one match: with the game's picture, or failing that as its text."""
+    """Draws the positions of one match with the game's picture.
+
+    If the game has no picture, or its picture raises an error, the game's text is used instead.
+    """
 
     def __init__(self, host: Host, game: str, names: Sequence[str]) -> None:
         self._picture: Picture | None = host.picture(game)
@@ -33,32 +36,38 @@ class PositionRenderer:
         return self._picture is not None
 
     def draw(self, state: State, seat: int | None) -> list[Drawn]:
-        """Draw what a seat, or a spectator, knows."""
+        """Draw what a seat can see, or what a spectator can see if `seat` is None."""
         parts = self._parts(state, seat, ())
         if parts is None:
             return [_text(state.text(seat, self._names), None)]
         return [part for part in parts if part["kind"] != "button"]
 
     def draw_everything(self, state: State, by_seat: Sequence[list[Drawn]]) -> list[Drawn]:
-        """Add to the spectator's drawing what only the seats know."""
+        """Draw the spectator's view, with what the seats' own drawings reveal added to it."""
         public = self.draw(state, None)
         if not self.has_picture:
             texts = [state.text(seat, self._names) for seat in range(len(by_seat))]
             own = [_text(text, seat) for seat, text in enumerate(texts)]
             return public + [each for each in own if each["label"] != public[0]["label"]]
         cups = [part for parts in by_seat for part in parts if part["kind"] == "cup"]
-        return [_most_open(part, cups) if part["kind"] == "cup" else part for part in public]
+        return [_least_hidden(part, cups) if part["kind"] == "cup" else part for part in public]
 
     def buttons(self, state: State, seat: int, legal: Sequence[Action]) -> list[Drawn]:
-        """Offer each legal action once, whatever the picture says."""
+        """Return exactly one button for each legal action.
+
+        The picture's own button is used where there is one. Otherwise a plain one is made, and a
+        kind with many actions is grouped by its first argument.
+        """
         parts = self._parts(state, seat, legal) or ()
-        offered = {part["action"]: part for part in parts if part["kind"] == "button"}
+        from_picture = {part["action"]: part for part in parts if part["kind"] == "button"}
         kinds = Counter(action.kind for action in legal)
         buttons = []
         for action in legal:
-            crowded = kinds[action.kind] > _MOST_IN_A_ROW and len(action.args) > 1
+            crowded = kinds[action.kind] > _MAX_UNGROUPED_BUTTONS and len(action.args) > 1
             under = [f"{action.kind} {action.args[0]}".capitalize()] if crowded else []
-            button = offered.get(action) or drawn(Button(action.capitalize(), action, under=under))
+            button = from_picture.get(action) or drawn(
+                Button(action.capitalize(), action, under=under)
+            )
             buttons.append(button | {"action": action.label})
         return buttons
 
@@ -78,7 +87,7 @@ class PositionRenderer:
 
 
 def drawn(part: Part) -> Drawn:
-    """Put a part into plain values."""
+    """Convert a part of a picture to JSON values."""
     kind = next((_KINDS[cls] for cls in type(part).__mro__ if cls in _KINDS), None)
     if kind is None:
         raise TypeError(f"a picture must be made of parts, not {part!r}")
@@ -101,6 +110,7 @@ def _text(text: str, seat: int | None) -> Drawn:
     return {"kind": "part", "label": printable_lines(text), "seat": seat}
 
 
-def _most_open(cup: Drawn, others: Sequence[Drawn]) -> Drawn:
+def _least_hidden(cup: Drawn, others: Sequence[Drawn]) -> Drawn:
+    """Return the drawing of this cup that hides the fewest dice."""
     same = [each for each in others if (each["seat"], each["label"]) == (cup["seat"], cup["label"])]
     return min([cup, *same], key=lambda each: each["hidden"])

@@ -1,4 +1,4 @@
-"""The page of one replay."""
+"""Renders the viewer's page for one replay."""
 
 import base64
 import json
@@ -23,9 +23,9 @@ def viewer_page(
     replay: Replay,
     descriptions: Sequence[game_pb2.Description],
 ) -> bytes:
-    """Make a page that holds a whole match, from every point of view."""
-    everything, by_seat, trouble = replay_frames(host, replay)
-    chances = None if trouble else _chances(host, replay)
+    """Render a page that embeds a whole match, from every point of view."""
+    everything, by_seat, frames_error = replay_frames(host, replay)
+    chances = None if frames_error else _chances(host, replay)
     names = distinct_names(replay.bots)
     document = outcome(replay) | {
         "names": names,
@@ -34,7 +34,7 @@ def viewer_page(
         "faults": [{"seat": f.seat, "step": f.step, "cause": f.cause} for f in replay.faults],
         "chances": chances,
     }
-    # Each frame is nearly the one before, so compression does the work of a format of changes.
+    # Consecutive frames are nearly the same, so compression makes a delta encoding unnecessary.
     packed = zlib.compress(json.dumps(document, separators=(",", ":")).encode())
     return layout.render(
         "match",
@@ -42,16 +42,16 @@ def viewer_page(
         replay=replay,
         descriptions=descriptions,
         names=names,
-        film=base64.b64encode(packed).decode(),
+        packed_replay=base64.b64encode(packed).decode(),
         steps=len(everything) - 1,
-        has_secrets=bool(by_seat),
-        trouble=trouble,
+        has_hidden_steps=bool(by_seat),
+        error=frames_error,
         chances=chances,
     )
 
 
 def outcome(replay: Replay) -> dict[str, object]:
-    """Put a result in words: the `ending`, and each seat's place and score as `places`."""
+    """Return a result as text: its `ending`, and each seat's place and score as `places`."""
     scores = [f" · {score}" for score in replay.scores or ()] or [""] * len(replay.places)
     return {
         "ending": " ".join(line for line in narrate_result(replay) if not line.startswith(" ")),
@@ -65,6 +65,6 @@ def _chances(host: Host, replay: Replay) -> list[list[float]] | None:
         return None if chances is None else [[round(c, 3) for c in each] for each in chances]
     except Exception as error:
         get_logger().warning(
-            "winning chances failed", game=replay.game, error=describe_error(error)
+            "cannot work out the winning chances", game=replay.game, error=describe_error(error)
         )
         return None
