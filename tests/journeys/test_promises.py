@@ -32,3 +32,10 @@ def test_a_league_of_format_1_opens_whole_and_verifies(croupier, data):
     assert holds(croupier.json("league", "standings", "league.db"), then)
     assert len(croupier.exported()) == 114
     croupier("report", "league.db", "--out", "site", "--plugin", "doubles.py")
+
+
+def test_a_league_of_format_1_carries_on_with_the_same_bots(croupier, data):
+    """Each kind of bot must keep its fingerprint, or its stored matches would stop counting."""
+    shutil.copytree(data / "format-1-submissions", ".", dirs_exist_ok=True)
+    league = croupier.json("league", "run", "league.toml")
+    assert (league["played"], league["matches"], league["absent"]) == (0, 20, [])
