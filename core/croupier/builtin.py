@@ -1,4 +1,4 @@
-"""What core brings, by the same hooks as any other plugin."""
+"""Core's own bots and commands, registered through the same hooks as any other plugin's."""
 
 from croupier import Bot, hookimpl
 from croupier.analysis.search import SEARCH
@@ -13,13 +13,13 @@ from croupier.match.turn import choose_at_random
 
 @hookimpl
 def register_bots() -> list[Bot]:
-    """Bring the bots that know no game."""
+    """Register the bots that are not written for one particular game."""
     return [Bot("random", choose_at_random), SEARCH]
 
 
 @hookimpl
 def register_commands() -> dict[str, Command]:
-    """Bring the commands that need no league."""
+    """Register the commands that need no league."""
     commands: dict[str, Command] = {
         "games": games,
         "new bot": new_bot,

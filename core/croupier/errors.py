@@ -1,4 +1,4 @@
-"""The errors that Croupier raises on purpose, and the words that go in them."""
+"""The errors that Croupier raises on purpose, and functions that word their messages."""
 
 import difflib
 import os
@@ -12,10 +12,14 @@ from croupier.text import printable
 
 
 class InputError(Exception):
-    """A user's mistake. The message names the place and the remedy, and needs no traceback."""
+    """A user's mistake, such as an unknown game, an option out of range or a malformed file.
+
+    The message names the place and the remedy, so commands print it without a traceback and exit
+    with code 2. A plugin may raise it too, as from `Bot.prepare`.
+    """
 
     about: tuple[str, ...] = ()
-    """The argument that was wrong, if a function with several says which."""
+    """The name of the argument that was wrong, if `errors_about` recorded one."""
 
 
 class GameError(Exception):
@@ -24,7 +28,7 @@ class GameError(Exception):
 
 @contextmanager
 def errors_at(place: object) -> Iterator[None]:
-    """Put `place` in front of any InputError raised inside."""
+    """Prefix the message of any InputError raised in the block with `place`, such as a file."""
     try:
         yield
     except InputError as error:
@@ -33,7 +37,10 @@ def errors_at(place: object) -> Iterator[None]:
 
 @contextmanager
 def errors_about(argument: str) -> Iterator[None]:
-    """Mark any InputError raised inside as the fault of one argument."""
+    """Record, on any InputError raised in the block, which argument caused it.
+
+    The reader of a league file uses that name to report the line of the key.
+    """
     try:
         yield
     except InputError as error:
@@ -42,7 +49,7 @@ def errors_about(argument: str) -> Iterator[None]:
 
 
 def unknown_name(what: str, name: str, known: Collection[str]) -> InputError:
-    """Make the error for a name that is not among those `known`."""
+    """Make the error for an unknown name. It suggests the closest `known` one, or lists them."""
     if close := difflib.get_close_matches(name[:100], known, n=1):
         remedy = f"did you mean `{close[0]}`?"
     elif known:
@@ -53,35 +60,41 @@ def unknown_name(what: str, name: str, known: Collection[str]) -> InputError:
 
 
 def match_name(what: str, typed: str, known: Collection[str]) -> str:
-    """Return the known name that a person meant, whatever their case and punctuation."""
+    """Return the known name that equals `typed`, ignoring case and punctuation.
+
+    Raise InputError if no name matches, or if several do. `what` is the noun for the message.
+    """
     if typed in known:
         return typed
-    meant = [name for name in known if _letters(name) == _letters(typed)]
-    if len(meant) != 1:
+    matching = [name for name in known if _normalise_name(name) == _normalise_name(typed)]
+    if len(matching) != 1:
         raise unknown_name(what, typed, known)
-    return meant[0]
+    return matching[0]
 
 
-def _letters(name: str) -> str:
+def _normalise_name(name: str) -> str:
     return re.sub(r"[\W_]+", "", name.casefold())
 
 
 def describe_error(error: BaseException) -> str:
-    """Put an error from someone else's code in one line, with where it happened."""
+    """Describe an exception from a plugin or a bot in one line.
+
+    The line ends with the last file and line in the traceback that are outside this package.
+    """
     if isinstance(error, InputError | GameError):
         return printable(str(error), 300)
     summary = printable(traceback.format_exception_only(error)[-1].strip(), 200)
-    ours = Path(__file__).parent
+    our_package = Path(__file__).parent
     frames = traceback.extract_tb(error.__traceback__)
-    places = [(f.filename, f.lineno) for f in frames if ours not in Path(f.filename).parents]
+    places = [(f.filename, f.lineno) for f in frames if our_package not in Path(f.filename).parents]
     if isinstance(error, SyntaxError) and error.filename:
         places.append((error.filename, error.lineno))
     if not places:
         return summary
     file, line = places[-1]
-    return f"{summary} ({printable(_within_its_package(Path(file)))}, line {line})"
+    return f"{summary} ({printable(_path_within_package(Path(file)))}, line {line})"
 
 
-def _within_its_package(file: Path) -> str:
+def _path_within_package(file: Path) -> str:
     root = next((up for up in file.parents if not os.path.exists(up / "__init__.py")), file.parent)
     return file.relative_to(root).as_posix()

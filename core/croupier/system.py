@@ -1,4 +1,7 @@
-"""What differs between operating systems. Only this and the warden call what Windows lacks."""
+"""The code that differs between operating systems.
+
+Only this module and the supervisor call functions that Windows lacks.
+"""
 
 import os
 import re
@@ -28,60 +31,63 @@ def usable_cores() -> int:
 
 
 def linux_release() -> list[int]:
-    """Return the kernel's major and minor version. It must be Linux."""
+    """Return the kernel's major and minor version. Call this only on Linux."""
     return [int(number) for number in re.findall(r"\d+", os.uname().release)[:2]]
 
 
 def check_can_launch() -> None:
-    """Refuse to go on where no warden can run."""
+    """Raise InputError on a system, such as Windows, where the supervisor cannot run."""
     if not IS_POSIX:
         raise InputError(
             "building or launching a bot needs Linux or macOS; use WSL,"
-            " or `croupier connect` to a `croupier serve`, or in a league `trusted = true`"
+            " or `croupier connect` to a `croupier serve`, or set `trusted = true` in a league"
         )
 
 
 @contextmanager
 def sandbox_socket() -> Iterator[Path | None]:
-    """Yield a private path for a Unix socket, where there can be a sandbox to need one."""
+    """Yield a private path for the Unix socket through which sandboxed bots connect.
+
+    Only Linux has a sandbox, so on other systems this yields None.
+    """
     if not IS_LINUX:
         yield None
         return
-    # A socket's path must fit in 108 bytes, and TMPDIR may not.
+    # A socket's path must fit in 108 bytes, so /tmp is used if TMPDIR is too long.
     is_short = len(os.fsencode(tempfile.gettempdir())) < 70
     with tempfile.TemporaryDirectory(prefix="croupier-", dir=None if is_short else "/tmp") as made:
         yield Path(made, "socket")
 
 
 def exec_command(command: Sequence[str], environment: Mapping[str, str]) -> NoReturn:
-    """Give this process's terminal and exit code to a command."""
+    """Replace this process with a command, which inherits the terminal and sets the exit code."""
     if IS_POSIX:
         os.execvpe(command[0], list(command), environment)
-    # On Windows, exec would hand the prompt back at once, and split words at their spaces.
+    # On Windows, exec would return to the prompt at once, and split arguments at their spaces.
     sys.exit(subprocess.call(command, env=environment))
 
 
 def die_by_signal(number: int) -> None:
-    """End this process as a child was ended, which never happens on Windows."""
+    """Kill this process with the signal that killed its child. Windows never needs this."""
     with suppress(OSError):  # SIGKILL has no handler to reset.
         signal.signal(number, signal.SIG_DFL)
     os.kill(os.getpid(), number)
 
 
 def network_disk(path: Path) -> str | None:
-    """Name the kind of network disk that holds a path, as far as this system tells."""
+    """Name the network file system that holds a path. Return None if none is detected."""
     path = path.resolve()
     if path.drive.startswith("\\\\"):
         return "a Windows share"
     if not IS_LINUX:
         return None
-    import psutil  # It is slow to import, and a bot's process imports this module too.
+    import psutil  # Imported late, because it is slow and every bot imports this module.
 
     try:
         mounts = psutil.disk_partitions(all=True)
     except OSError:
         return None
-    # Of two mounts in one place, the later hides the earlier.
+    # If two file systems share a mount point, the later one hides the earlier.
     kinds = {Path(mount.mountpoint): mount.fstype for mount in mounts}
     kind = next((kinds[each] for each in (path, *path.parents) if each in kinds), "")
     return kind if _NETWORK_DISKS.fullmatch(kind) else None

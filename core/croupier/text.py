@@ -1,4 +1,4 @@
-"""Making text fit to show."""
+"""Formatting text for people, and escaping untrusted text so that it is safe to print."""
 
 import unicodedata
 from collections.abc import Iterable
@@ -9,7 +9,10 @@ _DIRECTION_OVERRIDES = frozenset("\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u20
 
 
 def printable(text: str, limit: int | None = None) -> str:
-    """Return `text` as one line that cannot drive a terminal, cut to `limit` characters."""
+    """Return `text` as one line, with control characters escaped so that a terminal ignores them.
+
+    Text longer than `limit` characters is truncated first, and ends in `...`.
+    """
     if limit is not None and len(text) > limit:
         text = text[: limit - 3] + "..."
     if text.isprintable():
@@ -28,7 +31,7 @@ def _unsafe(character: str) -> bool:
 
 
 def spaced(items: Iterable[object]) -> str:
-    """Write dice, or anything else, with spaces between."""
+    """Join the items, such as the faces of a roll, with spaces."""
     return " ".join(map(str, items))
 
 
@@ -38,7 +41,7 @@ def counted(number: int, one: str, many: str = "") -> str:
 
 
 def format_duration(seconds: float) -> str:
-    """Write a time in the unit that suits it."""
+    """Format a duration in hours, minutes, seconds or milliseconds, according to its size."""
     for unit, size, least in (("h", 3600, 2), ("min", 60, 2), ("s", 1, 1)):
         if seconds >= size * least:
             return f"{seconds / size:,.1f} {unit}"

@@ -1,4 +1,4 @@
-"""Finding a ruleset's values, and reading winning chances from them."""
+"""Finding a ruleset's value function (`Values`), and reading winning chances from it."""
 
 import json
 import math
@@ -19,11 +19,11 @@ from croupier.rules.waits import Choice, Faces, Result, Roll
 
 
 class NoValuesError(InputError):
-    """Nothing gives winning chances for this ruleset."""
+    """No plugin provides a value function for this ruleset."""
 
 
 def find_values(host: Host, ruleset: Ruleset) -> Values:
-    """Return a ruleset's values, solving it if need be, or raise NoValuesError with the reason."""
+    """Build a ruleset's Values, which may solve the game. Raise NoValuesError if it has none."""
     values = host.values(ruleset.game)
     if values is None:
         others = ", ".join(f"`{game}`" for game in host.names("value table")) or "no game"
@@ -37,7 +37,7 @@ def find_values(host: Host, ruleset: Ruleset) -> Values:
 
 @contextmanager
 def reporting_value_errors(ruleset: Ruleset) -> Iterator[None]:
-    """Turn a failure of a plugin's values, or of the game under them, into one line."""
+    """Turn any exception from a plugin's Values, or from its game, into a one-line InputError."""
     try:
         yield
     except InputError:
@@ -61,39 +61,40 @@ def chances_at(values: Values, position: Position) -> Sequence[float]:
 
 
 def checked_chances(chances: Sequence[float], seats: int) -> Sequence[float]:
-    """Return what a plugin gave, if it is a number for each seat."""
+    """Return `chances`, or raise ValueError unless there is one finite number for each seat."""
     if len(chances) != seats or not math.isfinite(sum(chances)):
         raise ValueError(f"{list(chances)} is not a number for each of {seats} seats")
     return chances
 
 
 def checked_step(position: Position, step: Rolled | Chose) -> Faces | str:
-    """Return a recorded step in the form that a position takes, if it is what is awaited."""
+    """Return a recorded step's faces or action. Raise IllegalStepError if it does not fit here."""
     wait = position.waiting
     if isinstance(step, Rolled):
         if isinstance(wait, Roll) and (wait.seat, wait.dice) == (step.seat, len(step.faces)):
             return tuple(sorted(step.faces, reverse=True))
     elif isinstance(wait, Choice) and wait.seat == step.seat and step.action in wait.legal:
         return step.action
-    raise IllegalStepError(f"seat {step.seat} took a step that was not open to it")
+    raise IllegalStepError(f"seat {step.seat} took a step that the rules do not allow")
 
 
 def steps_before_fault(replay: Replay) -> Sequence[Rolled | Chose]:
-    """Return the steps that were taken while the match was still open."""
+    """Return the steps before the first fault, or all of them if no seat faulted."""
     if not replay.faults:
         return replay.steps
     return replay.steps[: max(0, min(fault.step for fault in replay.faults) - 1)]
 
 
 def winning_chances(host: Host, replay: Replay) -> list[tuple[float, ...]] | None:
-    """List each seat's chance at the start and after every step. None if there are no values.
+    """List each seat's chance of winning at the start and after every step.
 
-    These are the chances on the board, which know nothing of faults.
+    The chances depend only on the position, and ignore faults. Return None if the match is void or
+    its ruleset has no values.
     """
     if replay.void or host.values(replay.game) is None:
         return None
     recipe = [replay.game, list(replay.rules), dict(replay.options), replay.seats]
-    values = _remembered(host, json.dumps(recipe))
+    values = _cached_values(host, json.dumps(recipe))
     if values is None:
         return None
     with reporting_value_errors(values.ruleset):
@@ -106,7 +107,7 @@ def winning_chances(host: Host, replay: Replay) -> list[tuple[float, ...]] | Non
 
 
 @lru_cache(maxsize=8)
-def _remembered(host: Host, recipe: str) -> Values | None:
+def _cached_values(host: Host, recipe: str) -> Values | None:
     try:
         return find_values(host, host.ruleset(*json.loads(recipe)))
     except NoValuesError:

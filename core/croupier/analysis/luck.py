@@ -1,7 +1,8 @@
-"""How much of a match was the dice.
+"""Measuring the luck in a match, for use as a control variate.
 
-A roll's luck is the winning chance after it, less the mean of that over every way it could fall.
-That averages nothing whatever the values are, so taking it off a result leaves the mean alone.
+A roll's luck is the chance of winning after it, minus the expected value of that chance over all of
+the roll's outcomes. Its mean is zero however inaccurate the values are. Subtracting a match's luck
+from its result therefore adds no bias, and with good values it removes much of the variance.
 """
 
 from collections.abc import Callable
@@ -40,16 +41,16 @@ def luck_meter(host: Host, ruleset: Ruleset) -> LuckMeter | None:
 
 
 def luck_of(values: Values, replay: Replay) -> tuple[float, ...]:
-    """Add up each seat's luck, in winning chance, over the rolls before the first fault."""
+    """Return each seat's total luck, in winning chance, over the rolls before the first fault."""
     luck = [0.0] * replay.seats
     with reporting_value_errors(values.ruleset):
         position = Position.start(values.ruleset)
         for step in () if replay.void else steps_before_fault(replay):
-            move = checked_step(position, step)
+            value = checked_step(position, step)
             if isinstance(position.waiting, Roll):
-                for seat, gain in enumerate(_roll_luck(values, position, position.waiting, move)):
+                for seat, gain in enumerate(_roll_luck(values, position, position.waiting, value)):
                     luck[seat] += gain
-            position = position.after(move)
+            position = position.after(value)
         return tuple(map(float, checked_chances(luck, replay.seats)))
 
 
@@ -57,7 +58,7 @@ def _roll_luck(values: Values, position: Position, roll: Roll, faces: object) ->
     try:
         chance_of = odds(roll.dice, roll.sides)
     except InputError:
-        return []  # It falls in too many ways to average. Leaving its luck in biases nothing.
+        return []  # There are too many outcomes to average. Skipping the roll adds no bias.
     if faces not in chance_of:
         raise IllegalStepError(f"seat {roll.seat} rolled faces that its dice do not have")
     rolls = tuple(chance_of)
@@ -67,7 +68,7 @@ def _roll_luck(values: Values, position: Position, roll: Roll, faces: object) ->
     elif len(after) != len(rolls):
         raise ValueError(f"`after_roll` gave {len(after)} answers for {len(rolls)} rolls")
     checked_chances(after[0], position.ruleset.seats)
-    fell = rolls.index(faces)
+    actual = rolls.index(faces)
     return [
-        seat[fell] - sum(map(mul, seat, chance_of.values())) for seat in zip(*after, strict=True)
+        seat[actual] - sum(map(mul, seat, chance_of.values())) for seat in zip(*after, strict=True)
     ]

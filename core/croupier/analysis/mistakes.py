@@ -1,4 +1,4 @@
-"""What a seat's decisions cost it, by the game's values."""
+"""Measuring how much winning chance each of a seat's decisions lost, by the game's values."""
 
 from typing import NamedTuple
 
@@ -15,11 +15,11 @@ from croupier.replays.replay import Replay
 from croupier.rules.values import Values
 from croupier.rules.waits import Choice
 
-_ROUNDING = 1e-9
+_ROUNDING_TOLERANCE = 1e-9
 
 
 class JudgedDecision(NamedTuple):
-    """One choice, beside the best that was open. The chances are the chooser's, after each."""
+    """The action taken and the best legal one, each with the seat's winning chance after it."""
 
     step: int
     action: str
@@ -29,15 +29,15 @@ class JudgedDecision(NamedTuple):
 
     @property
     def loss(self) -> float:
-        """The winning chance that was given away."""
+        """The winning chance that was lost by not taking the best action."""
         return self.best_chance - self.chance
 
 
 def judge_decisions(values: Values, replay: Replay, seat: int) -> list[JudgedDecision | None]:
-    """Judge each of a seat's decisions before the first fault.
+    """Compare each of a seat's decisions before the first fault with the best action.
 
-    Values see the whole position. So a decision that was made with any step hidden from the seat
-    cannot be judged fairly, and is None.
+    Values see the whole position, so they cannot fairly judge a decision that was made while any
+    step was hidden from the seat. The entry for such a decision is None.
     """
     decisions = []
     with reporting_value_errors(values.ruleset):
@@ -45,12 +45,12 @@ def judge_decisions(values: Values, replay: Replay, seat: int) -> list[JudgedDec
         for number, step in enumerate(steps_before_fault(replay), 1):
             if isinstance(step, Chose) and step.seat == seat:
                 is_fair = state.hides_nothing_from(seat)
-                decisions.append(_weigh(values, state.position, number, step) if is_fair else None)
+                decisions.append(_judge(values, state.position, number, step) if is_fair else None)
             state.apply(step)
     return decisions
 
 
-def _weigh(values: Values, position: Position, number: int, step: Chose) -> JudgedDecision:
+def _judge(values: Values, position: Position, number: int, step: Chose) -> JudgedDecision:
     checked_step(position, step)
     assert isinstance(position.waiting, Choice)
     chances: dict[str, float] = {
@@ -58,6 +58,6 @@ def _weigh(values: Values, position: Position, number: int, step: Chose) -> Judg
         for action in position.waiting.legal
     }
     best = max(chances, key=chances.__getitem__)
-    if chances[best] - chances[step.action] < _ROUNDING:
+    if chances[best] - chances[step.action] < _ROUNDING_TOLERANCE:
         best = step.action
     return JudgedDecision(number, str(step.action), chances[step.action], str(best), chances[best])

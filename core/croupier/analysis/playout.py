@@ -1,4 +1,4 @@
-"""Random continuations of a position, which grow a tree of the lines that have done well."""
+"""Monte Carlo tree search below the root: UCB1 inside the tree, and random play beyond it."""
 
 import math
 from collections.abc import Sequence
@@ -10,71 +10,86 @@ from croupier.rules.result import result_so_far, win_shares
 from croupier.rules.waits import Choice, Faces, Result, Roll
 
 _MAX_STEPS = 1000
-_SCOUTS = 8
+_CALIBRATION_PLAYOUTS = 8
 _ROUNDS_AHEAD = 2
-_CURIOSITY = 0.7
-_SCALE = 3
-"""Rewards flatten at this many times the scouts' widest swing. Any sooner, and risks look bad."""
+_EXPLORATION = 0.7
+"""The exploration constant of UCB1."""
+_REWARD_SCALE = 3
+"""A gain is divided by this many times the largest calibration gain before tanh is applied.
+
+With a smaller scale, large gains would saturate, which would make the search avoid risks.
+"""
 
 
 class SearchNode:
-    """The playouts that began with the same steps."""
+    """A node of the search tree: the count and total rewards of the playouts through it."""
 
-    __slots__ = ("branches", "playouts", "rewards")
+    __slots__ = ("children", "playouts", "rewards")
 
     def __init__(self, seats: int) -> None:
         self.playouts = 0
         self.rewards = [0.0] * seats
-        self.branches: dict[Faces | str, SearchNode] = {}
+        self.children: dict[Faces | str, SearchNode] = {}
 
     def pick(self, wait: Roll | Choice, rng: Random) -> Faces | Action:
-        """Try each action once, and then weigh how well it has done against how little is known."""
+        """Pick the next step: a random roll, an untried action, or else the best action by UCB1."""
         if isinstance(wait, Roll):
             return random_step(wait, rng)
-        if untried := [action for action in wait.legal if action not in self.branches]:
+        if untried := [action for action in wait.legal if action not in self.children]:
             return rng.choice(untried)
 
-        def promise(action: Action) -> float:
-            branch = self.branches[action]
-            doubt = math.sqrt(math.log(self.playouts) / branch.playouts)
-            return branch.rewards[wait.seat] / branch.playouts + _CURIOSITY * doubt
+        def ucb1(action: Action) -> float:
+            child = self.children[action]
+            uncertainty = math.sqrt(math.log(self.playouts) / child.playouts)
+            return child.rewards[wait.seat] / child.playouts + _EXPLORATION * uncertainty
 
-        return max(wait.legal, key=promise)
+        return max(wait.legal, key=ucb1)
 
 
 class Playouts:
-    """Plays on from one choice.
+    """Runs playouts from one position, in which a seat has to choose.
 
-    The end of a long match says little about one action. So if the scores move within two rounds,
-    a playout stops there, and the reward is how each seat's lead has changed.
+    The result of a long match says little about one action. A few random calibration playouts
+    therefore test whether the scores change within two rounds. If they do, playouts stop after two
+    rounds, and the reward is the change in each seat's lead, squashed to between 0 and 1. If not,
+    playouts run to the end or to the step limit, and the reward is the share of the win.
     """
 
     def __init__(self, root: Position, rng: Random) -> None:
         self._root = root
         self._seed = rng.getrandbits(32)
         self._rng = Random()
-        self._turns = _MAX_STEPS
-        self._swing = 0.0
+        self._horizon = _MAX_STEPS
+        self._largest_gain = 0.0
         if (scores := root.game.scores()) is not None and len(scores):
             self._leads = _leads(scores)
-            self._turns = _ROUNDS_AHEAD * max(root.ruleset.seats, 2)
-            ends = [self._play(-scout, None, []) for scout in range(1, _SCOUTS + 1)]
-            self._swing = max(abs(gain) for end in ends for gain in self._gains(end))
-            if not self._swing:
-                self._turns = _MAX_STEPS
+            self._horizon = _ROUNDS_AHEAD * max(root.ruleset.seats, 2)
+            ends = [self._play(-number, None, []) for number in range(1, _CALIBRATION_PLAYOUTS + 1)]
+            self._largest_gain = max(abs(gain) for end in ends for gain in self._gains(end))
+            if not self._largest_gain:
+                self._horizon = _MAX_STEPS
 
-    def extend(self, line: SearchNode, action: Action) -> None:
-        """Play one more continuation of an action. Each action's nth has much the same dice."""
-        lines = [line]
-        rewards = self._rewards(self._play(line.playouts, action, lines))
-        for each in lines:
+    def extend(self, node: SearchNode, action: Action) -> None:
+        """Run one playout that begins with `action`, and add its rewards to the nodes on its path.
+
+        `node` is that action's subtree. The nth playout of every action has the same seed, and so
+        much the same dice (common random numbers), which makes the actions easier to compare.
+        """
+        path = [node]
+        rewards = self._rewards(self._play(node.playouts, action, path))
+        for each in path:
             each.playouts += 1
             each.rewards = [a + b for a, b in zip(each.rewards, rewards, strict=True)]
 
-    def _play(self, number: int, first: Action | None, lines: list[SearchNode]) -> Position:
+    def _play(self, number: int, first: Action | None, path: list[SearchNode]) -> Position:
+        """Play on from a copy of the root, and append the tree nodes that are visited to `path`.
+
+        The generator is reseeded whenever the acting seat changes, so that playouts with the same
+        `number` get the same dice again after their steps have differed.
+        """
         ruleset, game, wait = self._root.copy()
         assert isinstance(wait, Choice)
-        rng, holder, turns = self._rng, wait.seat, 0
+        rng, acting_seat, seat_changes = self._rng, wait.seat, 0
         seed = (self._seed * 2**32 + number) * _MAX_STEPS
         rng.seed(seed)
         if first is not None:
@@ -82,14 +97,14 @@ class Playouts:
         for _ in range(_MAX_STEPS):
             if not isinstance(wait, Roll | Choice):
                 break
-            if wait.seat != holder:
-                holder, turns = wait.seat, turns + 1
-                if turns == self._turns:
+            if wait.seat != acting_seat:
+                acting_seat, seat_changes = wait.seat, seat_changes + 1
+                if seat_changes == self._horizon:
                     break
-                rng.seed(seed + turns)
-            if lines and lines[-1].playouts:
-                step = lines[-1].pick(wait, rng)
-                lines.append(lines[-1].branches.setdefault(step, SearchNode(ruleset.seats)))
+                rng.seed(seed + seat_changes)
+            if path and path[-1].playouts:
+                step = path[-1].pick(wait, rng)
+                path.append(path[-1].children.setdefault(step, SearchNode(ruleset.seats)))
             else:
                 step = random_step(wait, rng)
             wait = apply_step(ruleset, wait, step)
@@ -98,11 +113,15 @@ class Playouts:
     def _rewards(self, end: Position) -> Sequence[float]:
         if isinstance(end.waiting, Result):
             return win_shares(end.waiting)
-        if not self._swing:
+        if not self._largest_gain:
             return win_shares(result_so_far(end.game))
-        return [0.5 + math.tanh(gain / (_SCALE * self._swing)) / 2 for gain in self._gains(end)]
+        return [
+            0.5 + math.tanh(gain / (_REWARD_SCALE * self._largest_gain)) / 2
+            for gain in self._gains(end)
+        ]
 
     def _gains(self, end: Position) -> list[float]:
+        """Return how much each seat's lead has grown since the root."""
         leads = _leads(end.game.scores() or ())
         return [now - before for now, before in zip(leads, self._leads, strict=True)]
 

@@ -1,4 +1,8 @@
-"""A Monte Carlo player for any game without secrets."""
+"""The `search` bot: Monte Carlo tree search for any game without hidden steps.
+
+Sequential halving divides the playouts among the legal actions, and UCB1 guides the choices further
+down the tree.
+"""
 
 import math
 from random import Random
@@ -18,14 +22,14 @@ _TRIAL_MATCHES, _TRIAL_STEPS = 20, 1000
 
 
 class Search:
-    """Tries its actions in about `playouts` random continuations. For games without secrets."""
+    """Monte Carlo search, with about `playouts` playouts a turn. For games that hide nothing."""
 
     WANTS_HISTORY = True
 
     def __init__(self, playouts: int = PLAYOUTS) -> None:
         self._playouts = playouts
         self._position: Position | None = None
-        self._followed = 0
+        self._steps_applied = 0
 
     def choose(self, turn: Turn) -> Action:
         position = self._catch_up(turn)
@@ -33,33 +37,34 @@ class Search:
             return turn.rng.choice(turn.legal)
         playouts = Playouts(position, turn.rng)
         actions = turn.rng.sample(turn.legal, len(turn.legal))
-        lines = {action: SearchNode(turn.ruleset.seats) for action in actions}
-        # Each heat has an equal part of the budget, and drops the worse half of the actions.
-        heats = math.ceil(math.log2(len(actions)))
+        nodes = {action: SearchNode(turn.ruleset.seats) for action in actions}
+        # Sequential halving: each stage gets an equal share of the playouts, and then drops the
+        # worse half of the actions.
+        stages = math.ceil(math.log2(len(actions)))
         while len(actions) > 1:
-            for action in actions * max(self._playouts // (heats * len(actions)), 1):
-                playouts.extend(lines[action], action)
-            actions.sort(key=lambda action: -lines[action].rewards[turn.seat])
+            for action in actions * max(self._playouts // (stages * len(actions)), 1):
+                playouts.extend(nodes[action], action)
+            actions.sort(key=lambda action: -nodes[action].rewards[turn.seat])
             del actions[math.ceil(len(actions) / 2) :]
         return actions[0]
 
     def _catch_up(self, turn: Turn) -> Position | None:
-        """Rebuild the match from what this seat has seen. None while a step is hidden from it."""
+        """Apply the new steps of the history to the position. Return None if a step is hidden."""
         assert isinstance(turn.ruleset, Ruleset)
         if self._position is None:
             game = turn.ruleset.new_game()
             self._position = Position(turn.ruleset, game, game.start())
-        for step in turn.history[self._followed :]:
+        for step in turn.history[self._steps_applied :]:
             ruleset, game, wait = self._position
             if (seen := step.faces or step.action) is None:
                 return None
             self._position = Position(ruleset, game, apply_step(ruleset, wait, seen))
-            self._followed += 1
+            self._steps_applied += 1
         return self._position
 
 
 def prepare(ruleset: Ruleset, playouts: int = PLAYOUTS) -> None:
-    """Refuse a ruleset in which random play meets a secret, or a position that cannot be copied."""
+    """Reject a ruleset if random trial matches reach a hidden step or cannot be copied."""
     if not (isinstance(playouts, int) and 1 <= playouts <= MAX_PLAYOUTS):
         raise InputError(f"`playouts` must be a whole number from 1 to {MAX_PLAYOUTS:,}")
     rng, everyone = Random(0), set(range(ruleset.seats))
@@ -70,7 +75,9 @@ def prepare(ruleset: Ruleset, playouts: int = PLAYOUTS) -> None:
             if not isinstance(wait, Roll | Choice):
                 break
             if wait.seen_by is not None and everyone.difference(wait.seen_by):
-                raise InputError("it plays only games without secrets; try `baseline` or `random`")
+                raise InputError(
+                    "it plays only games without hidden steps; try `baseline` or `random`"
+                )
             if isinstance(wait, Choice):
                 Position(ruleset, game, wait).copy()
             wait = apply_step(ruleset, wait, random_step(wait, rng))

@@ -1,4 +1,4 @@
-"""What the bridges add to a State: a step limit, payoffs, and dice of their own."""
+"""What the bridges add to a State: a step limit, payoffs, and random rolls."""
 
 from collections.abc import Callable
 from random import Random
@@ -14,7 +14,7 @@ Payoff: TypeAlias = Callable[[Result], list[float]]
 
 
 def result_of(state: State) -> Result | None:
-    """Return the result, if the match is over or has run into a league's usual step limit."""
+    """Return the result if the match is over or at the default step limit, and otherwise None."""
     if isinstance(state.waiting, Result):
         return state.waiting
     if state.steps_taken >= MatchSettings.step_limit:
@@ -23,7 +23,7 @@ def result_of(state: State) -> Result | None:
 
 
 def next_choice(state: State, rng: Random) -> Choice | None:
-    """Roll until a seat must choose. None if the match ends first."""
+    """Roll at random until a seat must choose. Return the Choice, or None if the match ends."""
     while result_of(state) is None:
         if not isinstance(wait := state.waiting, Roll):
             assert isinstance(wait, Choice)
@@ -33,7 +33,7 @@ def next_choice(state: State, rng: Random) -> Choice | None:
 
 
 def find_payoff(name: str) -> Payoff:
-    """Find a way to reward the seats. With several seats, the rewards always sum to zero."""
+    """Return the payoff function `win` or `score`. With several seats, both are zero-sum."""
     payoffs = {"win": _by_win, "score": _by_score}
     return payoffs[match_name("payoff", name, payoffs)]
 
@@ -46,5 +46,5 @@ def _by_win(result: Result) -> list[float]:
 def _by_score(result: Result) -> list[float]:
     if (scores := result.scores) is None:
         raise InputError('this game keeps no score; use payoff="win"')
-    par = sum(scores) / len(scores) if len(scores) > 1 else 0.0
-    return [score - par for score in scores]
+    mean = sum(scores) / len(scores) if len(scores) > 1 else 0.0
+    return [score - mean for score in scores]

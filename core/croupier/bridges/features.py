@@ -1,4 +1,4 @@
-"""Any game's view as a fixed number of numbers."""
+"""Encoding any game's view as a vector of fixed length, for machine learning."""
 
 import json
 from collections.abc import Iterable, Iterator, Mapping
@@ -18,37 +18,47 @@ from croupier.rules import views
 from croupier.rules.ruleset import Ruleset
 
 Vector: TypeAlias = np.ndarray[Any, np.dtype[np.float32]]
-Named: TypeAlias = Iterator[tuple[str, float]]
+NamedValues: TypeAlias = Iterator[tuple[str, float]]
 
 BOUND = 1000.0
 _SURVEY_MATCHES, _SURVEY_DECISIONS = 300, 3000
 
 
 class Features:
-    """Turns a seat, its view and its extras into a vector. It is given nothing else to leak.
+    """An encoder from a seat's number, view and extras to a float32 vector of fixed length.
 
-    A view does not say how long its lists get or which words it holds. So `of` finds that out
-    from seeded random matches, and a trained policy keeps the answer with `save`.
+    It reads nothing else, so the vector cannot leak a hidden step. A number in the view becomes one
+    scaled feature, a word or an enum is one-hot encoded, and a list gives its length and its items,
+    indexed from the end.
+
+    A view does not declare how long its lists get or which words it holds, so `of` finds the layout
+    by playing seeded random matches. Words and list positions that those never reached are left
+    out. Keep the layout beside a trained policy with `save`, and have the bot call
+    `Features.load(path).encode(turn)`.
+
+    >>> from croupier import Host
+    >>> Features.of(Host().ruleset("pig")).names[:5]
+    ('(seat 0)', '(seat 1)', 'banks.length', 'banks[-1]', 'banks[-2]')
     """
 
     def __init__(self, scales: Mapping[str, float]) -> None:
         self.names = tuple(scales)
-        """What each number stands for, such as `turn_total` or `bids[-1].face`."""
+        """The name of each element of the vector, such as `turn_total` or `bids[-1].face`."""
         self._scales = dict(scales)
         self._indices = {name: index for index, name in enumerate(scales)}
 
     @classmethod
     def of(cls, ruleset: Ruleset) -> Self:
-        """Find a ruleset's features, each scaled by the largest value that it was seen to take."""
+        """Find a ruleset's features by random play, and scale each by its largest magnitude."""
         scales: dict[str, float] = {}
         for state, seat in _survey(ruleset):
-            for name, number in _named_in(state, seat):
+            for name, number in _state_features(state, seat):
                 scales[name] = max(scales.get(name, 1.0), abs(number))
         return cls(dict(sorted(scales.items())))
 
     @classmethod
     def load(cls, path: str | Path) -> Self:
-        """Read what `save` wrote. This needs none of the game's code."""
+        """Read a layout that `save` wrote. This needs none of the game's code."""
         try:
             scales = json.loads(read_bytes(Path(path)))
             return cls({name: max(float(scale), 1.0) for name, scale in scales.items()})
@@ -60,14 +70,14 @@ class Features:
         Path(path).write_text(json.dumps(self._scales, indent=2) + "\n", encoding="utf-8")
 
     def encode(self, turn: Turn) -> Vector:
-        """Return the observation that the bridges give for this decision."""
-        return self._vector(_named(turn.seat, turn.view, turn.extras))
+        """Return the vector for a bot's turn, which equals the bridges' observation there."""
+        return self._vector(_observation_features(turn.seat, turn.view, turn.extras))
 
     def observe(self, state: State, seat: int) -> Vector:
         """Return a seat's observation of a state."""
-        return self._vector(_named_in(state, seat))
+        return self._vector(_state_features(state, seat))
 
-    def _vector(self, named: Named) -> Vector:
+    def _vector(self, named: NamedValues) -> Vector:
         vector = np.zeros(len(self.names), np.float32)
         for name, number in named:
             if name in self._indices:
@@ -76,6 +86,7 @@ class Features:
 
 
 def _survey(ruleset: Ruleset) -> Iterator[tuple[State, int]]:
+    """Yield sample positions from seeded random matches, each with a seat to observe it."""
     rng, decisions = Random(0), 0
     for _ in range(_SURVEY_MATCHES):
         state = State(ruleset)
@@ -88,40 +99,42 @@ def _survey(ruleset: Ruleset) -> Iterator[tuple[State, int]]:
             return
 
 
-def _named_in(state: State, seat: int) -> Named:
+def _state_features(state: State, seat: int) -> NamedValues:
     extras = views.normalised(state.game.extras(seat))
-    return _named(seat, state.view(seat), extras)
+    return _observation_features(seat, state.view(seat), extras)
 
 
-def _named(seat: int, view: Any, extras: Mapping[str, Any]) -> Named:
+def _observation_features(seat: int, view: Any, extras: Mapping[str, Any]) -> NamedValues:
+    """Yield the name and the unscaled value of each feature that a seat's observation has."""
     yield f"(seat {seat})", 1
-    yield from _members("", view if isinstance(view, Message) else vars(view))
-    yield from _members("extras.", extras)
+    yield from _record_features("", view if isinstance(view, Message) else vars(view))
+    yield from _record_features("extras.", extras)
 
 
-def _members(prefix: str, record: Message | Mapping[Any, Any]) -> Named:
+def _record_features(prefix: str, record: Message | Mapping[Any, Any]) -> NamedValues:
     if isinstance(record, Mapping):
         for key, value in record.items():
-            yield from _numbers(f"{prefix}{key}", value)
+            yield from _value_features(f"{prefix}{key}", value)
         return
     for field, value in record.ListFields():
-        if field.has_presence:  # Or nothing would tell an unset field from a zero.
+        if field.has_presence:  # This distinguishes an unset field from a zero.
             yield f"{prefix}{field.name}.present", 1
         if field.enum_type:
             value = list(map(str, value)) if field.is_repeated else str(value)
-        yield from _numbers(prefix + field.name, value)
+        yield from _value_features(prefix + field.name, value)
 
 
-def _numbers(name: str, value: object) -> Named:
+def _value_features(name: str, value: object) -> NamedValues:
     if isinstance(value, int | float):
         yield name, value
     elif isinstance(value, Message | Mapping):
-        yield from _members(f"{name}.", value)
+        yield from _record_features(f"{name}.", value)
     elif isinstance(value, Iterable) and not isinstance(value, str):
-        # Counted from the end, the latest bid is always in one place, and is never the one lost.
+        # Items are indexed from the end, so that the latest (such as the last bid) always has the
+        # same name, and a list that is too long for the layout loses its oldest items.
         items = list(value)
         yield f"{name}.length", len(items)
         for index, item in enumerate(items, -len(items)):
-            yield from _numbers(f"{name}[{index}]", item)
+            yield from _value_features(f"{name}[{index}]", item)
     else:
         yield f"{name}={value}", 1

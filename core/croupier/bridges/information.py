@@ -1,4 +1,4 @@
-"""All that a seat has seen, as one string that a tabular policy can look up."""
+"""Information states: all that a seat has seen, as a string that a tabular policy can look up."""
 
 from collections.abc import Iterable
 
@@ -8,19 +8,21 @@ from croupier.text import spaced
 
 
 def information_state(turn: Turn) -> str:
-    """Return the string that the OpenSpiel game has for this decision.
+    """Return the information state string that `openspiel_game` gives for this turn's position.
 
-    The bot must set `WANTS_HISTORY = True`.
+    A bot uses it to look up a tabular policy that was trained in OpenSpiel. It looks like
+    `seat 1; 0 rolls 1d6 ?; 1 rolls 1d6 4; 0 bid 1 3`, where `?` is hidden from the seat. It is made
+    from `turn.history`, so the bot must set `WANTS_HISTORY = True`.
     """
     return recall(turn.seat, turn.history)
 
 
 def recall(seat: int, history: Iterable[Step]) -> str:
-    """Write a seat's history: `seat 1; 0 rolls 1d6 ?; 1 rolls 1d6 4; 0 bid 1 3`."""
-    return "; ".join([f"seat {seat}", *map(_told, history)])
+    """Format a seat's history as its information state string."""
+    return "; ".join([f"seat {seat}", *map(_format_step, history)])
 
 
-def _told(step: Step) -> str:
+def _format_step(step: Step) -> str:
     if step.dice:
         return f"{step.seat} rolls {step.dice}d{step.sides} {spaced(step.faces or '?')}"
     return f"{step.seat} {step.action or '?'}"

@@ -21,26 +21,26 @@ from croupier.rules.waits import Choice, Faces, Roll, faces_of
 from croupier.text import spaced
 
 MAX_OUTCOMES = 1024
-"""A roll with more outcomes than this takes several chance nodes, a few dice at each."""
+"""A roll with more outcomes than this is split over several chance nodes, a few dice at each."""
 
 _Type = pyspiel.GameType
 
 
 class SpielGame(pyspiel.Game):  # type: ignore[misc]
-    """A player is a seat, and an action is its index in the ruleset's catalogue."""
+    """A ruleset as an OpenSpiel game. A player is a seat, and an action is a catalogue index."""
 
     def __init__(self, ruleset: Ruleset, payoff: str) -> None:
         self.ruleset = ruleset
         self.payoff = find_payoff(payoff)
-        most = 1.0 if self.payoff is find_payoff("win") else math.inf
-        is_contest = ruleset.seats > 1
+        max_utility = 1.0 if self.payoff is find_payoff("win") else math.inf
+        is_zero_sum = ruleset.seats > 1
         kind = _Type(
             short_name=f"croupier_{ruleset.game}",
             long_name=str(ruleset),
             dynamics=_Type.Dynamics.SEQUENTIAL,
             chance_mode=_Type.ChanceMode.EXPLICIT_STOCHASTIC,
             information=_Type.Information.IMPERFECT_INFORMATION,
-            utility=_Type.Utility.ZERO_SUM if is_contest else _Type.Utility.GENERAL_SUM,
+            utility=_Type.Utility.ZERO_SUM if is_zero_sum else _Type.Utility.GENERAL_SUM,
             reward_model=_Type.RewardModel.TERMINAL,
             max_num_players=ruleset.seats,
             min_num_players=ruleset.seats,
@@ -53,43 +53,48 @@ class SpielGame(pyspiel.Game):  # type: ignore[misc]
             num_distinct_actions=max(len(ruleset.actions), 1),
             max_chance_outcomes=MAX_OUTCOMES,
             num_players=ruleset.seats,
-            min_utility=-most,
-            max_utility=most,
-            utility_sum=0.0 if is_contest else None,
+            min_utility=-max_utility,
+            max_utility=max_utility,
+            utility_sum=0.0 if is_zero_sum else None,
             max_game_length=MatchSettings.step_limit,
         )
         super().__init__(kind, sizes, {})
 
     @cached_property
     def features(self) -> Features:
-        """What makes the observation tensor."""
+        """The encoder of the observation tensor."""
         return Features.of(self.ruleset)
 
     def new_initial_state(self) -> SpielState:
         return SpielState(self)
 
-    def make_py_observer(self, kind: Any = None, params: object = None) -> _Recaller | _Viewer:
+    def make_py_observer(
+        self, kind: Any = None, params: object = None
+    ) -> _HistoryObserver | _ViewObserver:
         if not isinstance(kind, pyspiel.IIGObservationType):
-            return _Viewer(self.features)
+            return _ViewObserver(self.features)
         if not kind.public_info or kind.private_info != pyspiel.PrivateInfoType.SINGLE_PLAYER:
-            raise ValueError("an observation holds what is public and what one seat knows")
-        return _Recaller() if kind.perfect_recall else _Viewer(self.features)
+            raise ValueError("an observer needs `public_info` and SINGLE_PLAYER `private_info`")
+        return _HistoryObserver() if kind.perfect_recall else _ViewObserver(self.features)
 
 
 @dataclass
 class _Progress:
-    """OpenSpiel clones a state by deep-copying its attributes, and `State.copy` is quicker."""
+    """A match's state, wrapped so that deep copies use the faster `State.copy`.
+
+    OpenSpiel clones a Python state by deep-copying its attributes.
+    """
 
     state: State
     rolled: Faces = ()
-    """The dice so far of a roll that takes several chance nodes."""
+    """The faces rolled so far, when a roll is split over several chance nodes."""
 
     def __deepcopy__(self, memo: object) -> _Progress:
         return _Progress(self.state.copy(), self.rolled)
 
 
 class SpielState(pyspiel.State):  # type: ignore[misc]
-    """A match in OpenSpiel's terms."""
+    """A match as an OpenSpiel state."""
 
     def __init__(self, game: SpielGame) -> None:
         super().__init__(game)
@@ -97,7 +102,7 @@ class SpielState(pyspiel.State):  # type: ignore[misc]
 
     @property
     def state(self) -> State:
-        """The match in Croupier's terms, to read but not to step."""
+        """The underlying Croupier State. Read it, but take steps only through OpenSpiel."""
         return self._progress.state
 
     def current_player(self) -> int:
@@ -145,15 +150,15 @@ class SpielState(pyspiel.State):  # type: ignore[misc]
 
 
 def _outcomes(roll: Roll, dice: int) -> list[tuple[Faces, float]]:
-    """List the ways that as many of the dice as fit one chance node can fall, with the chances."""
+    """List one chance node's outcomes and probabilities, for as many of `dice` dice as fit."""
     faces = len(set(faces_of(roll.sides)))
     while math.comb(dice + faces - 1, dice) > MAX_OUTCOMES:
         dice -= 1
     return list(odds(dice, roll.sides).items())
 
 
-class _Recaller:
-    """Observes with perfect recall. A history has no fixed size, so there is no tensor."""
+class _HistoryObserver:
+    """The observer with perfect recall. A history has no fixed size, so it has no tensor."""
 
     def __init__(self) -> None:
         self.tensor = None
@@ -166,8 +171,8 @@ class _Recaller:
         return recall(player, match.state.history(player))
 
 
-class _Viewer:
-    """Observes a seat's view."""
+class _ViewObserver:
+    """The observer of a seat's current view, as a feature vector or as text."""
 
     def __init__(self, features: Features) -> None:
         self.tensor = np.zeros(len(features.names), np.float32)

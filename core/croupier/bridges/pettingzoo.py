@@ -16,7 +16,7 @@ from croupier.rules.waits import Result
 
 
 class Environment(AECEnv):  # type: ignore[misc]
-    """Seat N is the agent `player_N`, and an action is its index in the ruleset's catalogue."""
+    """A ruleset as an AEC environment. Seat N is `player_N`, and an action is a catalogue index."""
 
     def __init__(self, ruleset: Ruleset, payoff: str, render_mode: str | None) -> None:
         super().__init__()
@@ -27,9 +27,9 @@ class Environment(AECEnv):  # type: ignore[misc]
         self.possible_agents = [f"player_{seat}" for seat in range(ruleset.seats)]
         self._payoff = find_payoff(payoff)
         self._rng = Random()
-        self._actions = max(len(ruleset.actions), 1)
+        self._action_count = max(len(ruleset.actions), 1)
         self.action_spaces = {
-            agent: spaces.Discrete(self._actions) for agent in self.possible_agents
+            agent: spaces.Discrete(self._action_count) for agent in self.possible_agents
         }
         self.observation_spaces = {agent: self._new_space() for agent in self.possible_agents}
 
@@ -49,13 +49,13 @@ class Environment(AECEnv):  # type: ignore[misc]
         self.truncations = self.terminations.copy()
         self.infos: dict[str, dict[str, Any]] = {agent: {} for agent in self.agents}
         self._state = State(self.ruleset)
-        # PettingZoo allows no episode without a step. So if the dice alone settle the match, the
-        # first agent is offered action 0, which does nothing.
+        # PettingZoo requires every episode to have a step. If the dice alone decide the match, the
+        # first agent is therefore offered action 0, which does nothing.
         self.agent_selection, self._legal = self.agents[0], [0]
-        self._roll_on()
+        self._roll_until_choice()
 
     def observe(self, agent: str) -> dict[str, Any]:
-        mask = np.zeros(self._actions, np.int8)
+        mask = np.zeros(self._action_count, np.int8)
         if agent == self.agent_selection:
             mask[self._legal] = 1
         seat = self.possible_agents.index(agent)
@@ -69,7 +69,7 @@ class Environment(AECEnv):  # type: ignore[misc]
             raise IllegalStepError(f"action {action} is not legal here; see the `action_mask`")
         if result_of(self._state) is None:
             self._state.choose(self.ruleset.actions[action])
-            self._roll_on()
+            self._roll_until_choice()
         if result := result_of(self._state):
             self._end(result)
 
@@ -82,10 +82,10 @@ class Environment(AECEnv):  # type: ignore[misc]
 
     def _new_space(self) -> spaces.Dict:
         observation = spaces.Box(-BOUND, BOUND, (len(self.features.names),), np.float32)
-        mask = spaces.Box(0, 1, (self._actions,), np.int8)
+        mask = spaces.Box(0, 1, (self._action_count,), np.int8)
         return spaces.Dict({"observation": observation, "action_mask": mask})
 
-    def _roll_on(self) -> None:
+    def _roll_until_choice(self) -> None:
         if choice := next_choice(self._state, self._rng):
             self.agent_selection = self.possible_agents[choice.seat]
             self._legal = [self.ruleset.ids[action] for action in choice.legal]

@@ -1,4 +1,4 @@
-"""A match that is stepped by hand, and that trusts nothing that the game returns."""
+"""A wrapper of State that validates everything that the game returns."""
 
 import copy
 import json
@@ -33,28 +33,31 @@ class Observation(NamedTuple):
 
 
 class CheckedState:
-    """Whatever goes wrong here is raised as a DefectError with the moves so far."""
+    """A State that validates the game after each step, and records the steps taken.
+
+    Any failure in the game's code is raised as a DefectError, with the steps that led to it.
+    """
 
     def __init__(self, ruleset: Ruleset) -> None:
         self.ruleset = ruleset
-        self.moves: list[ScriptedStep] = []
-        self.onlookers: list[int | None] = [*range(ruleset.seats), None]
+        self.steps: list[ScriptedStep] = []
+        self.observers: list[int | None] = [*range(ruleset.seats), None]
         self._names = [f"seat {seat}" for seat in range(ruleset.seats)]
         self._view_type = ruleset.message().view_type
         self._dice = DiceStream(Secret.new("any"), 0, ruleset.seats)
-        self._old_events = 0
-        with _Blame(self, Check.RULES):
+        self._events_before_step = 0
+        with _ErrorsAsDefects(self, Check.RULES):
             self.state = State(ruleset)
             self._check_wait()
 
     @property
-    def over(self) -> bool:
+    def is_over(self) -> bool:
         return isinstance(self.state.waiting, Result)
 
     @property
-    def news(self) -> list[Event]:
-        """What the last move set off."""
-        return self.state.events[self._old_events :]
+    def new_events(self) -> list[Event]:
+        """The events that the last step caused."""
+        return self.state.events[self._events_before_step :]
 
     def allows(self, value: Faces | Action) -> bool:
         """Tell whether the rules allow these faces, or this action, now."""
@@ -67,8 +70,12 @@ class CheckedState:
             and set(value).issubset(faces_of(wait.sides))
         )
 
-    def at_random(self, rng: Random) -> Faces | Action:
-        """Pick the next step. An action that is alone of its kind is not drowned by the others."""
+    def random_value(self, rng: Random) -> Faces | Action:
+        """Pick random faces or a random legal action for the next step.
+
+        Half of the time it picks a kind of action first, so that a lone action such as `challenge`
+        is not swamped by dozens of bids.
+        """
         wait = self.state.waiting
         if isinstance(wait, Roll):
             return random_step(wait, rng)
@@ -81,34 +88,34 @@ class CheckedState:
     def take(self, value: Faces | Action) -> None:
         """Take a step that the rules allow."""
         assert not isinstance(self.state.waiting, Result)
-        self.moves.append(ScriptedStep(self.state.waiting.seat, value))
-        self._old_events = len(self.state.events)
-        with _Blame(self, Check.RULES):
+        self.steps.append(ScriptedStep(self.state.waiting.seat, value))
+        self._events_before_step = len(self.state.events)
+        with _ErrorsAsDefects(self, Check.RULES):
             if isinstance(value, str):
                 self.state.choose(value)
             else:
                 self.state.roll(value)
             self._check_wait()
 
-    def follow(self, moves: Iterable[ScriptedStep]) -> Iterator[ScriptedStep]:
-        """Take each move and yield it. Skip any that is not allowed, as in a match cut shorter."""
-        for move in moves:
-            if self.allows(move.value):
-                self.take(move.value)
-                yield move
+    def follow(self, steps: Iterable[ScriptedStep]) -> Iterator[ScriptedStep]:
+        """Take and yield each step. Skip any that is not allowed, as can happen after shrinking."""
+        for step in steps:
+            if self.allows(step.value):
+                self.take(step.value)
+                yield step
 
     def copy(self) -> Self:
-        """Return a walk on a copy of the state."""
-        twin = copy.copy(self)
-        twin.moves = self.moves.copy()
-        with _Blame(self, Check.COPY, "the state cannot be copied: "):
-            twin.state = self.state.copy()
-        return twin
+        """Return an independent copy, made with `State.copy`."""
+        clone = copy.copy(self)
+        clone.steps = self.steps.copy()
+        with _ErrorsAsDefects(self, Check.COPY, "the state cannot be copied: "):
+            clone.state = self.state.copy()
+        return clone
 
-    def sight(self, seat: int | None) -> Observation:
+    def observe(self, seat: int | None) -> Observation:
         """Build everything that a seat, or a spectator, would be sent now."""
         game, wait = self.state.game, self.state.waiting
-        with _Blame(
+        with _ErrorsAsDefects(
             self, Check.VIEW, f"the position cannot be shown to {describe_observer(seat)}: "
         ):
             view = views.as_message(game.view(seat))
@@ -122,11 +129,11 @@ class CheckedState:
                 extras=_as_json(views.to_struct(extras)) if extras else "{}",
                 legal=tuple(wait.legal) if isinstance(wait, Choice) and wait.seat == seat else (),
                 text=self.state.text(seat, self._names),
-                said=tuple(event for event in self.news if isinstance(event, Said)),
+                said=tuple(event for event in self.new_events if isinstance(event, Said)),
             )
 
-    def contrast(self, first: Observation, second: Observation) -> str:
-        """Say how two sights differ."""
+    def describe_mismatch(self, first: Observation, second: Observation) -> str:
+        """Describe the first difference between two observations."""
         if first.view != second.view:
             decode = views.decoder(self._view_type, self.ruleset.message().view_files)
             one, other = (views.for_json(decode(each.view)) for each in (first, second))
@@ -156,8 +163,8 @@ class CheckedState:
         else:
             self._dice.seed(wait.seat)
             self._check_legal(wait.legal)
-        if strangers := [seat for seat in wait.seen_by or () if seat not in range(seats)]:
-            raise GameError(f"`seen_by` names seat {strangers[0]}, and there is no such seat")
+        if unknown_seats := [seat for seat in wait.seen_by or () if seat not in range(seats)]:
+            raise GameError(f"`seen_by` names seat {unknown_seats[0]}, and there is no such seat")
         checked_result(result_so_far(self.state.game), seats)
 
     def _check_legal(self, legal: Sequence[Action]) -> None:
@@ -168,12 +175,12 @@ class CheckedState:
                 raise GameError(f"{action!r} is legal, but it is not an Action")
             catalogue_action(self.ruleset, action)
         if len(set(legal)) < len(legal):
-            twice = next(action for action in legal if legal.count(action) > 1)
-            raise GameError(f"`{twice}` is among the legal actions more than once")
+            duplicate = next(action for action in legal if legal.count(action) > 1)
+            raise GameError(f"`{duplicate}` is among the legal actions more than once")
 
 
-class _Blame(NamedTuple):
-    """Turns an error from the game's code into a defect."""
+class _ErrorsAsDefects(NamedTuple):
+    """A context manager that turns an exception from the game's code into a DefectError."""
 
     checked: CheckedState
     check: Check
@@ -185,17 +192,17 @@ class _Blame(NamedTuple):
     def __exit__(self, _: object, error: BaseException | None, __: TracebackType | None) -> None:
         if isinstance(error, Exception | SystemExit):
             raise DefectError(
-                self.check, self.preface + describe_error(error), self.checked.moves
+                self.check, self.preface + describe_error(error), self.checked.steps
             ) from error
 
 
 def describe_observer(seat: int | None) -> str:
-    """Name an onlooker."""
+    """Name a seat, or the spectator, for a message."""
     return "a spectator" if seat is None else f"seat {seat}"
 
 
 def describe_difference(what: str, first: object, second: object) -> str:
-    """Say that something was not the same in two matches."""
+    """Describe a value that differs between two matches, for a message."""
     one, other = (printable(json.dumps(each, ensure_ascii=False), 200) for each in (first, second))
     return f"{what} is {one} in the first match and {other} in the second"
 

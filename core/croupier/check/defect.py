@@ -1,4 +1,4 @@
-"""What the check of a game can find, and the steps that show it."""
+"""The defects that `croupier check game` can find, and the steps that reproduce them."""
 
 from collections.abc import Sequence
 from enum import StrEnum
@@ -10,7 +10,7 @@ from croupier.text import spaced
 
 
 class Check(StrEnum):
-    """Which promise a game broke."""
+    """The check that a game failed."""
 
     END = "end"
     RULES = "rules"
@@ -22,7 +22,10 @@ class Check(StrEnum):
 
 
 class ScriptedStep(NamedTuple):
-    """A step to take. A leak is shown by two matches, and the second takes `instead`."""
+    """A step to take, whose `value` is its faces or its action.
+
+    Showing a leak takes two matches. The second takes `instead`, if it is set, in place of `value`.
+    """
 
     seat: int
     value: Faces | Action
@@ -30,25 +33,27 @@ class ScriptedStep(NamedTuple):
 
     def __str__(self) -> str:
         verb = "plays" if isinstance(self.value, str) else "rolls"
-        other = "" if self.instead is None else f" (in the second match, {_words(self.instead)})"
-        return f"seat {self.seat} {verb} {_words(self.value)}{other}"
+        other = (
+            "" if self.instead is None else f" (in the second match, {_format_value(self.instead)})"
+        )
+        return f"seat {self.seat} {verb} {_format_value(self.value)}{other}"
 
     def as_json(self) -> dict[str, object]:
-        """Give the step with the keys of a transcript."""
+        """Return the step with the keys that a transcript uses."""
         key = "action" if isinstance(self.value, str) else "roll"
         step: dict[str, object] = {"seat": self.seat, key: self.value}
         return step if self.instead is None else step | {"instead": self.instead}
 
 
 class DefectError(Exception):
-    """A game failed a check after these moves."""
+    """A game failed a check. `steps` reproduces the failure from the start of a match."""
 
-    def __init__(self, check: Check, reason: str, moves: Sequence[ScriptedStep]) -> None:
+    def __init__(self, check: Check, reason: str, steps: Sequence[ScriptedStep]) -> None:
         super().__init__(reason)
         self.check = check
         self.reason = reason
-        self.moves = tuple(moves)
+        self.steps = tuple(steps)
 
 
-def _words(value: Faces | Action) -> str:
+def _format_value(value: Faces | Action) -> str:
     return value if isinstance(value, str) else spaced(value)

@@ -21,7 +21,7 @@ from croupier.engine.state import Event
 from croupier.rules.ruleset import Ruleset
 from croupier.rules.waits import Choice, Roll, faces_of
 
-# How far a copy is played on, before its original is looked at again.
+# How many steps are played on a copy before checking that its original has not changed.
 _COPY_STEPS = 12
 
 _REPEAT = (
@@ -34,57 +34,61 @@ _COPY = (
 )
 
 
-class _Moment(NamedTuple):
+class _Snapshot(NamedTuple):
+    """What a match looks like after a step: what comes next, the new events, and observations."""
+
     waiting: str
-    news: list[Event]
-    sights: dict[int | None, Observation]
+    new_events: list[Event]
+    observations: dict[int | None, Observation]
 
 
-def check_randomness(ruleset: Ruleset, moves: Sequence[ScriptedStep]) -> None:
-    """Watch for any call that draws a random number."""
+def check_randomness(ruleset: Ruleset, steps: Sequence[ScriptedStep]) -> None:
+    """Play the steps, and raise DefectError if the game draws a random number of its own."""
     with _watching_for_randomness() as places:
         checked = CheckedState(ruleset)
-        steps = checked.follow(moves)
-        while not places and next(steps, None):
+        remaining = checked.follow(steps)
+        while not places and next(remaining, None):
             pass
     if places:
-        reason = f"the game draws a random number ({places[0]}). Return a Roll in its place"
-        raise DefectError(Check.RANDOMNESS, reason, checked.moves)
+        reason = f"the game draws a random number ({places[0]}). Return a Roll instead"
+        raise DefectError(Check.RANDOMNESS, reason, checked.steps)
 
 
-def check_repeat(ruleset: Ruleset, moves: Sequence[ScriptedStep]) -> None:
-    """Play the steps, and then play them again: once as they are, and once copying the state."""
+def check_repeat(ruleset: Ruleset, steps: Sequence[ScriptedStep]) -> None:
+    """Check that the same steps give the same match, when replayed and on copies of the state."""
     first = CheckedState(ruleset)
-    moments = [_moment(first, first.onlookers)]
-    moments += [_moment(first, _sample(first)) for _ in first.follow(moves)]
-    moments[-1] = _moment(first, first.onlookers)
+    snapshots = [_snapshot(first, first.observers)]
+    snapshots += [_snapshot(first, _observers_to_sample(first)) for _ in first.follow(steps)]
+    snapshots[-1] = _snapshot(first, first.observers)
 
-    # A league builds a view only for a bot that looks, so here nobody looks until the end.
+    # A league builds a view only when a bot reads it, so the game must not rely on `view` being
+    # called. This second match therefore builds no view until the end.
     second = CheckedState(ruleset)
-    for move, moment in zip(first.moves, moments, strict=False):
-        _expect(second, moment._replace(sights={}), Check.REPEAT, _REPEAT)
-        second.take(move.value)
-    _expect(second, moments[-1], Check.REPEAT, _REPEAT)
+    for step, snapshot in zip(first.steps, snapshots, strict=False):
+        _expect(second, snapshot._replace(observations={}), Check.REPEAT, _REPEAT)
+        second.take(step.value)
+    _expect(second, snapshots[-1], Check.REPEAT, _REPEAT)
 
-    _check_copies(CheckedState(ruleset), first.moves, moments)
+    _check_copies(CheckedState(ruleset), first.steps, snapshots)
 
 
 def _check_copies(
-    original: CheckedState, moves: Sequence[ScriptedStep], moments: Sequence[_Moment]
+    original: CheckedState, steps: Sequence[ScriptedStep], snapshots: Sequence[_Snapshot]
 ) -> None:
-    met: set[object] = set()
-    for at, move in enumerate(moves):
-        _expect(original, moments[at], Check.REPEAT, _REPEAT)
-        # Copy wherever a new method is waiting, and half way.
-        if (method := _waiting_method(original)) not in met or at == len(moves) // 2:
-            met.add(method)
-            before, twin = _moment(original, original.onlookers), original.copy()
-            for ahead in range(at, min(at + _COPY_STEPS, len(moves))):
-                twin.take(moves[ahead].value)
-                _expect(twin, moments[ahead + 1], Check.COPY, _COPY)
+    """Check that a copy plays like its original, and that playing it leaves the original alone."""
+    seen_methods: set[object] = set()
+    for at, step in enumerate(steps):
+        _expect(original, snapshots[at], Check.REPEAT, _REPEAT)
+        # Copy the first time that each `then` method is awaited, and half way through the match.
+        if (method := _waiting_method(original)) not in seen_methods or at == len(steps) // 2:
+            seen_methods.add(method)
+            before, clone = _snapshot(original, original.observers), original.copy()
+            for ahead in range(at, min(at + _COPY_STEPS, len(steps))):
+                clone.take(steps[ahead].value)
+                _expect(clone, snapshots[ahead + 1], Check.COPY, _COPY)
             if difference := _difference(original, before):
-                raise DefectError(Check.COPY, _COPY.format(difference), twin.moves)
-        original.take(move.value)
+                raise DefectError(Check.COPY, _COPY.format(difference), clone.steps)
+        original.take(step.value)
 
 
 def _waiting_method(checked: CheckedState) -> object:
@@ -92,14 +96,17 @@ def _waiting_method(checked: CheckedState) -> object:
     return getattr(getattr(then, "func", then), "__code__", None)
 
 
-def _sample(checked: CheckedState) -> list[int | None]:
-    """Looking for everyone at every step would cost most of the time, so take turns."""
+def _observers_to_sample(checked: CheckedState) -> list[int | None]:
+    """Pick who to observe after this step: any seat that must choose, and one other in rotation.
+
+    Observing everyone after every step would take most of the check's time.
+    """
     wait = checked.state.waiting
-    next_in_turn = checked.onlookers[len(checked.moves) % len(checked.onlookers)]
+    next_in_turn = checked.observers[len(checked.steps) % len(checked.observers)]
     return [wait.seat, next_in_turn] if isinstance(wait, Choice) else [next_in_turn]
 
 
-def _moment(checked: CheckedState, onlookers: Sequence[int | None]) -> _Moment:
+def _snapshot(checked: CheckedState, observers: Sequence[int | None]) -> _Snapshot:
     match wait := checked.state.waiting:
         case Roll(seat, dice, sides=sides):
             waiting = f"seat {seat} to roll {dice} of {list(faces_of(sides))}"
@@ -107,28 +114,35 @@ def _moment(checked: CheckedState, onlookers: Sequence[int | None]) -> _Moment:
             waiting = f"seat {seat} to play one of {', '.join(legal)}"
         case _:
             waiting = f"the end, with places {wait.places} and scores {wait.scores}"
-    return _Moment(waiting, checked.news, {seat: checked.sight(seat) for seat in onlookers})
+    return _Snapshot(
+        waiting, checked.new_events, {seat: checked.observe(seat) for seat in observers}
+    )
 
 
-def _expect(checked: CheckedState, moment: _Moment, check: Check, reason: str) -> None:
-    if difference := _difference(checked, moment):
-        raise DefectError(check, reason.format(difference), checked.moves)
+def _expect(checked: CheckedState, snapshot: _Snapshot, check: Check, reason: str) -> None:
+    if difference := _difference(checked, snapshot):
+        raise DefectError(check, reason.format(difference), checked.steps)
 
 
-def _difference(checked: CheckedState, then: _Moment) -> str | None:
-    now = _moment(checked, list(then.sights))
-    if now.waiting != then.waiting:
-        return describe_difference("what comes next", then.waiting, now.waiting)
-    for seat, sight in then.sights.items():
-        if now.sights[seat] != sight:
-            return f"for {describe_observer(seat)}, {checked.contrast(sight, now.sights[seat])}"
-    if now.news != then.news:
-        return describe_difference("what happens", repr(then.news), repr(now.news))
+def _difference(checked: CheckedState, earlier: _Snapshot) -> str | None:
+    now = _snapshot(checked, list(earlier.observations))
+    if now.waiting != earlier.waiting:
+        return describe_difference("what comes next", earlier.waiting, now.waiting)
+    for seat, observation in earlier.observations.items():
+        if now.observations[seat] != observation:
+            mismatch = checked.describe_mismatch(observation, now.observations[seat])
+            return f"for {describe_observer(seat)}, {mismatch}"
+    if now.new_events != earlier.new_events:
+        return describe_difference("what happens", repr(earlier.new_events), repr(now.new_events))
     return None
 
 
 @contextmanager
 def _watching_for_randomness() -> Iterator[list[str]]:
+    """Yield a list that collects the file and line of each call that draws a random number.
+
+    A profiling hook detects calls of `os.urandom` and of the methods of any `random.Random`.
+    """
     places: list[str] = []
 
     def watch(frame: FrameType | None, event: str, called: object) -> None:
@@ -145,7 +159,7 @@ def _watching_for_randomness() -> Iterator[list[str]]:
     try:
         yield places
     finally:
-        if isinstance(earlier, Profile):  # It is not a function, and installs itself.
+        if isinstance(earlier, Profile):  # A Profile is not callable, so it must reinstall itself.
             earlier.enable()
         else:
             sys.setprofile(earlier)

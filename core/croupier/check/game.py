@@ -1,4 +1,4 @@
-"""Checking a game at each of its seat counts, and reporting on it."""
+"""Checking a game at each of its seat counts, and reporting the result."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -13,14 +13,15 @@ from croupier.rules.compose import describe_seats
 from croupier.rules.ruleset import Ruleset
 from croupier.text import counted, printable
 
-# Unless told how many matches to play, the seat counts share this many steps.
-_STEPS, _FEWEST_MATCHES, _MOST_MATCHES = 10_000, 3, 1000
+# If no number of matches is given, the seat counts share this many steps, within these limits on
+# the matches at each count.
+_DEFAULT_TOTAL_STEPS, _FEWEST_MATCHES, _MOST_MATCHES = 10_000, 3, 1000
 _STEPS_SHOWN = 60
 
 
 @dataclass
 class GameReport:
-    """What was played, up to the first defect. That was found in the last of `rulesets`."""
+    """What was played, up to the first defect. Any defect is in the last of `rulesets`."""
 
     rulesets: list[Ruleset] = field(default_factory=list)
     matches: int = 0
@@ -28,7 +29,7 @@ class GameReport:
     defect: DefectError | None = None
 
     def as_json(self) -> dict[str, Any]:
-        """Sum up for a program."""
+        """Return the report as the document that `--json` prints."""
         last, defect = self.rulesets[-1], self.defect
         return {
             **last.as_json(),
@@ -41,26 +42,26 @@ class GameReport:
                 "check": defect.check,
                 "reason": defect.reason,
                 "seats": last.seats,
-                "steps": [move.as_json() for move in defect.moves],
+                "steps": [step.as_json() for step in defect.steps],
             },
         }
 
     def as_text(self) -> str:
-        """Sum up for a person."""
+        """Return the report as text for people."""
         last, defect = self.rulesets[-1], self.defect
         if defect is None:
             seats = describe_seats(ruleset.seats for ruleset in self.rulesets)
             played = f"{counted(self.matches, 'match', 'matches')}, {counted(self.steps, 'step')}"
             name = " + ".join([last.game, *last.rules])
             return f"{name} passed every check: {played}, seats: {seats}."
-        steps = [f"{number:>5}  {move}" for number, move in enumerate(defect.moves, 1)]
+        steps = [f"{number:>5}  {step}" for number, step in enumerate(defect.steps, 1)]
         if len(steps) > _STEPS_SHOWN:
             half = _STEPS_SHOWN // 2
             steps[half:-half] = [f"       ... {len(steps) - 2 * half:,} more; --json has them all"]
         lines = [
             f"{last} failed the `{defect.check}` check:",
             f"{defect.reason}.",
-            "The shortest steps found that show it:" if steps else "It shows before any step.",
+            "The fewest steps found that reproduce it:" if steps else "It fails before any step.",
             *steps,
         ]
         return "\n".join(map(printable, lines))
@@ -68,21 +69,21 @@ class GameReport:
 
 def check_rulesets(rulesets: Sequence[Ruleset], matches: int | None, seed: str) -> GameReport:
     """Check random matches of each ruleset, and stop at the first defect."""
-    inspection = GameReport()
+    report = GameReport()
     for ruleset in rulesets:
-        inspection.rulesets.append(ruleset)
+        report.rulesets.append(ruleset)
         rng = Random(f"{ruleset.seats} {seed!a}")
-        enough = inspection.steps + _STEPS // len(rulesets)
+        enough = report.steps + _DEFAULT_TOTAL_STEPS // len(rulesets)
         try:
             for played in range(matches or _MOST_MATCHES):
-                if matches is None and played >= _FEWEST_MATCHES and inspection.steps >= enough:
+                if matches is None and played >= _FEWEST_MATCHES and report.steps >= enough:
                     break
-                inspection.matches += 1
-                inspection.steps += check_random_match(ruleset, rng)
+                report.matches += 1
+                report.steps += check_random_match(ruleset, rng)
         except DefectError as defect:
-            inspection.defect = shrink(ruleset, defect, rng)
+            report.defect = shrink(ruleset, defect, rng)
             break
-    return inspection
+    return report
 
 
 def rulesets_by_seat_count(
@@ -98,6 +99,6 @@ def rulesets_by_seat_count(
         try:
             rulesets.append(host.ruleset(game, rules, options, count))
         except InputError as error:
-            if not error.about:  # It is the game's code that failed.
+            if not error.about:  # The game's code failed, rather than rejecting this count.
                 raise InputError(f"with {counted(count, 'seat')}, {error}") from error
     return rulesets

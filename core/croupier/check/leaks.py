@@ -1,7 +1,7 @@
-"""Checking that nothing reaches a seat before the rules show it.
+"""Checking that a game leaks no hidden step, by a test of non-interference.
 
-Two matches are played side by side, alike but for one secret step. For as long as a seat's history
-is the same in both, everything else that it is given must be the same too.
+Two matches are played side by side, which differ in one hidden step. For as long as a seat's
+history is the same in both, everything else that the seat is given must be the same too.
 """
 
 from collections.abc import Sequence
@@ -22,58 +22,71 @@ _LEAK = (
 )
 
 
-def check_leaks(ruleset: Ruleset, moves: Sequence[ScriptedStep]) -> None:
-    """Play the moves, beside a second match that takes their `instead`."""
+def check_leaks(ruleset: Ruleset, steps: Sequence[ScriptedStep]) -> None:
+    """Play the steps in two matches, and raise DefectError if a hidden step leaks.
+
+    Where a step has an `instead` value, the second match takes that one.
+    """
     first, second = CheckedState(ruleset), CheckedState(ruleset)
-    blind = first.onlookers
+    unaware = first.observers
     displaced: Faces | Action = ()
-    for move in first.follow(moves):
-        value = move.value if move.instead is None else move.instead
-        if move.instead is not None and not displaced:
-            displaced = move.value
+    for step in first.follow(steps):
+        value = step.value if step.instead is None else step.instead
+        if step.instead is not None and not displaced:
+            displaced = step.value
         if not second.allows(value):
-            if second.over:
+            if second.is_over:
                 return
-            # A card that the second match has drawn already swaps places with the one put back.
-            value = displaced if second.allows(displaced) else second.at_random(Random(0))
+            # The second match may have drawn this card already, as its `instead`. It then takes the
+            # card that it passed over or, failing that, a random step.
+            value = displaced if second.allows(displaced) else second.random_value(Random(0))
         second.take(value)
         if displaced:
-            blind = [seat for seat in blind if _still_blind(seat, first, second)]
-            if not blind:
+            unaware = [seat for seat in unaware if _is_still_unaware(seat, first, second)]
+            if not unaware:
                 return
 
 
-def _still_blind(seat: int | None, first: CheckedState, second: CheckedState) -> bool:
-    """Tell whether a seat's history is still the same in both. If so, the rest must be."""
-    one, other = _learned(seat, first), _learned(seat, second)
-    if one == other and _next_in_public(first) == _next_in_public(second):
-        if (sight := first.sight(seat)) != (other_sight := second.sight(seat)):
-            raise _leak(seat, first.contrast(sight, other_sight), first, second)
+def _is_still_unaware(seat: int | None, first: CheckedState, second: CheckedState) -> bool:
+    """Tell whether a seat's history is still the same in both matches.
+
+    Raise DefectError if it is the same and the seat's observations differ, or if the seat's legal
+    actions differ at the point where the histories diverge.
+    """
+    one, other = _history_added(seat, first), _history_added(seat, second)
+    if one == other and _public_next_step(first) == _public_next_step(second):
+        if (observation := first.observe(seat)) != (other_observation := second.observe(seat)):
+            raise _leak_error(
+                seat, first.describe_mismatch(observation, other_observation), first, second
+            )
         return True
-    legal = _first_choice(seat, first, one, other), _first_choice(seat, second, other, one)
+    legal = (
+        _legal_at_divergence(seat, first, one, other),
+        _legal_at_divergence(seat, second, other, one),
+    )
     if all(legal) and max(map(len, legal)) > 1:
-        raise _leak(seat, describe_difference("what is legal", *legal), first, second)
+        raise _leak_error(seat, describe_difference("what is legal", *legal), first, second)
     return False
 
 
-def _learned(seat: int | None, checked: CheckedState) -> list[Step | tuple[int, Step]]:
-    """List what the last move added to a seat's history: steps, and earlier steps now shown."""
+def _history_added(seat: int | None, checked: CheckedState) -> list[Step | tuple[int, Step]]:
+    """List what the last step added to a seat's history: new steps, and earlier ones revealed."""
     events = checked.state.events
-    learned: list[Step | tuple[int, Step]] = []
-    for event in checked.news:
+    added: list[Step | tuple[int, Step]] = []
+    for event in checked.new_events:
         if isinstance(event, Taken):
             seen = is_visible_to(seat, event.seen_by)
-            learned.append(event.step if seen else event.step._replace(faces=None, action=None))
+            added.append(event.step if seen else event.step._replace(faces=None, action=None))
         elif isinstance(event, Revealed) and is_visible_to(seat, event.to):
             shown = events[event.event]
             assert isinstance(shown, Taken)
             place = sum(isinstance(each, Taken) for each in events[: event.event])
-            learned.append((place, shown.step))
-    return learned
+            added.append((place, shown.step))
+    return added
 
 
-def _next_in_public(checked: CheckedState) -> object:
-    """Give what everyone is about to learn anyway: whose step it is, or the result."""
+def _public_next_step(checked: CheckedState) -> object:
+    """Return what is public about the next step: its seat and dice, or else the result."""
     match wait := checked.state.waiting:
         case Roll(seat, dice, sides=sides):
             return seat, dice, len(faces_of(sides))
@@ -83,14 +96,17 @@ def _next_in_public(checked: CheckedState) -> object:
             return wait
 
 
-def _first_choice(
-    seat: int | None, checked: CheckedState, learned: Sequence[object], elsewhere: Sequence[object]
+def _legal_at_divergence(
+    seat: int | None, checked: CheckedState, added: Sequence[object], other_added: Sequence[object]
 ) -> Sequence[Action]:
-    """Give the seat's legal actions, forced or not, if it chose just where its histories part."""
-    shared = min(len(learned), len(elsewhere))
-    if learned[:shared] != elsewhere[:shared]:
+    """Return the seat's legal actions, if it has a choice just where its two histories diverge.
+
+    That includes a forced choice. If it has no choice there, return an empty sequence.
+    """
+    shared = min(len(added), len(other_added))
+    if added[:shared] != other_added[:shared]:
         return ()
-    match next(chain(learned[shared:], [checked.state.waiting])):
+    match next(chain(added[shared:], [checked.state.waiting])):
         case Choice(chooser, legal) if chooser == seat:
             return legal
         case Step(chooser, action=Action() as forced) if chooser == seat:
@@ -98,20 +114,20 @@ def _first_choice(
     return ()
 
 
-def _leak(
+def _leak_error(
     seat: int | None, difference: str, first: CheckedState, second: CheckedState
 ) -> DefectError:
-    moves = [
+    steps = [
         one if one.value == other.value else one._replace(instead=other.value)
-        for one, other in zip(first.moves, second.moves, strict=True)
+        for one, other in zip(first.steps, second.steps, strict=True)
     ]
-    return DefectError(Check.LEAK, _LEAK.format(describe_observer(seat), difference), moves)
+    return DefectError(Check.LEAK, _LEAK.format(describe_observer(seat), difference), steps)
 
 
-def another_secret(
+def alternative_hidden_step(
     checked: CheckedState, value: Faces | Action, rng: Random
 ) -> Faces | Action | None:
-    """If the awaited step is a secret one, try to find another way for it to go than `value`."""
+    """If the awaited step is hidden, sample a value for it other than `value`, or return None."""
     if getattr(checked.state.waiting, "seen_by", None) is None:
         return None
-    return next((other for _ in range(8) if (other := checked.at_random(rng)) != value), None)
+    return next((other for _ in range(8) if (other := checked.random_value(rng)) != value), None)

@@ -1,4 +1,4 @@
-"""Playing random matches until one shows a defect, and then making it short."""
+"""Checking random matches for defects, and shrinking a failing match to fewer steps."""
 
 from collections.abc import Iterator, Sequence
 from random import Random
@@ -6,72 +6,76 @@ from random import Random
 from croupier.check.checked_state import CheckedState
 from croupier.check.defect import Check, DefectError, ScriptedStep
 from croupier.check.determinism import check_randomness, check_repeat
-from croupier.check.leaks import another_secret, check_leaks
+from croupier.check.leaks import alternative_hidden_step, check_leaks
 from croupier.match.settings import MatchSettings
 from croupier.rules.ruleset import Ruleset
 from croupier.text import counted
 
-_SECRETS_A_MATCH = 4
+_LEAK_TESTS_PER_MATCH = 4
 _FRESH_TRIES = 50
-# The most steps that are played in each of the two searches for a shorter failure.
+# The budget of steps for each of the two phases of shrinking.
 _SHRINKING_STEPS = 20_000
 
 
 def check_random_match(ruleset: Ruleset, rng: Random, cut_at: int | None = None) -> int:
-    """Put one random match, or its start, through every check. Return how many steps it took."""
+    """Run every check on one random match, or on its first `cut_at` steps. Return its length."""
     checked = CheckedState(ruleset)
-    secrets = {}
-    while not checked.over and len(checked.moves) != cut_at:
-        if len(checked.moves) == MatchSettings.step_limit:
+    alternatives = {}
+    while not checked.is_over and len(checked.steps) != cut_at:
+        if len(checked.steps) == MatchSettings.step_limit:
             limit = counted(MatchSettings.step_limit, "step")
             reason = f"the match has not ended after {limit}, a league's limit"
-            raise DefectError(Check.END, reason, checked.moves)
-        value = checked.at_random(rng)
-        if (other := another_secret(checked, value, rng)) is not None:
-            secrets[len(checked.moves)] = other
+            raise DefectError(Check.END, reason, checked.steps)
+        value = checked.random_value(rng)
+        if (other := alternative_hidden_step(checked, value, rng)) is not None:
+            alternatives[len(checked.steps)] = other
         checked.take(value)
-    check_randomness(ruleset, checked.moves)
-    check_repeat(ruleset, checked.moves)
-    for at in rng.sample(list(secrets), min(len(secrets), _SECRETS_A_MATCH)):
-        moves = checked.moves.copy()
-        moves[at] = moves[at]._replace(instead=secrets[at])
-        check_leaks(ruleset, moves)
-    return len(checked.moves)
+    check_randomness(ruleset, checked.steps)
+    check_repeat(ruleset, checked.steps)
+    for at in rng.sample(list(alternatives), min(len(alternatives), _LEAK_TESTS_PER_MATCH)):
+        steps = checked.steps.copy()
+        steps[at] = steps[at]._replace(instead=alternatives[at])
+        check_leaks(ruleset, steps)
+    return len(checked.steps)
 
 
 def shrink(ruleset: Ruleset, defect: DefectError, rng: Random) -> DefectError:
-    """Look for fewer steps that fail the same check: in fresh matches, and by leaving steps out."""
+    """Return the shortest failure of the same check that a limited search finds.
+
+    The search first tries new, shorter random matches. It then removes runs of steps from the best
+    failure so far, as in delta debugging.
+    """
     if defect.check is Check.END:
         return defect
-    for _ in range(min(_FRESH_TRIES, _SHRINKING_STEPS // (len(defect.moves) + 1))):
-        if not defect.moves:
+    for _ in range(min(_FRESH_TRIES, _SHRINKING_STEPS // (len(defect.steps) + 1))):
+        if not defect.steps:
             break
         try:
-            check_random_match(ruleset, rng, cut_at=len(defect.moves) - 1)
+            check_random_match(ruleset, rng, cut_at=len(defect.steps) - 1)
         except DefectError as other:
             defect = _shorter(defect, other)
 
-    budget, cuts = _SHRINKING_STEPS, _cuts(defect.moves)
-    while budget > 0 and (moves := next(cuts, None)) is not None:
-        budget -= len(moves) + 1
+    budget, candidates = _SHRINKING_STEPS, _with_runs_removed(defect.steps)
+    while budget > 0 and (steps := next(candidates, None)) is not None:
+        budget -= len(steps) + 1
         try:
-            _RETRY.get(defect.check, check_repeat)(ruleset, moves)
+            _CHECKS_TO_RERUN.get(defect.check, check_repeat)(ruleset, steps)
         except DefectError as other:
             if _shorter(defect, other) is other:
-                defect, cuts = other, _cuts(other.moves)
+                defect, candidates = other, _with_runs_removed(other.steps)
     return defect
 
 
-_RETRY = {Check.RANDOMNESS: check_randomness, Check.LEAK: check_leaks}
+_CHECKS_TO_RERUN = {Check.RANDOMNESS: check_randomness, Check.LEAK: check_leaks}
 
 
 def _shorter(best: DefectError, other: DefectError) -> DefectError:
-    return other if other.check is best.check and len(other.moves) < len(best.moves) else best
+    return other if other.check is best.check and len(other.steps) < len(best.steps) else best
 
 
-def _cuts(moves: Sequence[ScriptedStep]) -> Iterator[list[ScriptedStep]]:
-    """Yield the moves with a run left out, long runs first."""
-    halves = {len(moves) >> shift for shift in range(1, len(moves).bit_length())}
+def _with_runs_removed(steps: Sequence[ScriptedStep]) -> Iterator[list[ScriptedStep]]:
+    """Yield copies of the steps, each with one run of consecutive steps removed, longest first."""
+    halves = {len(steps) >> shift for shift in range(1, len(steps).bit_length())}
     for length in sorted(halves | {1, 2, 3, 4}, reverse=True):
-        for start in range(0, len(moves) - length + 1, max(1, length // 4)):
-            yield [*moves[:start], *moves[start + length :]]
+        for start in range(0, len(steps) - length + 1, max(1, length // 4)):
+            yield [*steps[:start], *steps[start + length :]]

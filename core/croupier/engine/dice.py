@@ -1,4 +1,7 @@
-"""All of a match's randomness, drawn from a secret. `docs/replays.md` gives the recipe."""
+"""A match's dice and its bots' seeds, all derived from a secret by keyed BLAKE2b.
+
+`docs/replays.md` specifies the algorithm.
+"""
 
 import hashlib
 import secrets
@@ -19,7 +22,7 @@ _seeds_in = struct.Struct("<16I").unpack
 
 
 class Secret:
-    """The 128 bits that decide every die of a league."""
+    """The 128-bit key from which every die of a league is derived."""
 
     def __init__(self, key: bytes) -> None:
         self.key = key
@@ -28,24 +31,24 @@ class Secret:
 
     @classmethod
     def new(cls, seed: str | None = None) -> Self:
-        """Take a secret from the operating system, or make the one that a typed seed stands for."""
+        """Make a random secret or, given a seed, derive one from the seed's SHA-256 hash."""
         if seed is None:
             return cls(secrets.token_bytes(SECRET_BYTES))
         return cls(hashlib.sha256(seed.encode(errors="surrogateescape")).digest()[:SECRET_BYTES])
 
     @cached_property
     def hash(self) -> str:
-        """What can be published before play, to show later that the dice were not chosen."""
+        """A commitment to the secret. Publishing it before play shows that the dice were fixed."""
         return hashlib.sha256(self.key).hexdigest()
 
     def dice_block(self, deal: int, number: int, depth: int) -> bytes:
-        """Return 64 of the bytes from which dice are read."""
+        """Return one 64-byte block of a deal's random bytes, addressed by `number` and `depth`."""
         digest = self._dice.copy()
         digest.update(_address(deal, number, depth))
         return digest.digest()
 
     def seed_block(self, deal: int, number: int) -> tuple[int, ...]:
-        """Return 16 seeds for decisions, of 32 bits each."""
+        """Return one block of a deal's seeds for decisions: 16 numbers of 32 bits each."""
         digest = self._seeds.copy()
         digest.update(_address(deal, number, 0))
         return _seeds_in(digest.digest())
@@ -54,9 +57,12 @@ class Secret:
 class DiceStream:
     """The dice of one deal, and the seeds of its decisions.
 
-    Each unbroken run of one seat's rolls has bytes of its own. So what a seat rolls hardly depends
-    on what anyone did earlier, and two plays of one deal share most of their luck. Most runs need
-    only a few bytes, and hashing is dear, so eight runs take their opening bytes from one block.
+    A run is an unbroken sequence of rolls by one seat, and each run has its own stream of bytes.
+    What a seat rolls therefore hardly depends on earlier choices, and two plays of one deal share
+    most of their luck (common random numbers).
+
+    Hashing is slow and most runs need only a few bytes, so eight runs take their first eight bytes
+    from one shared block. A run that needs more continues with blocks of its own.
     """
 
     def __init__(self, secret: Secret, deal: int, seats: int) -> None:
@@ -71,7 +77,7 @@ class DiceStream:
         self._seeds: tuple[int, ...] = ()
 
     def roll(self, seat: int, dice: int, sides: int | Sequence[int]) -> Faces:
-        """Roll for a seat."""
+        """Roll `dice` dice for a seat, and return the faces from high to low."""
         if seat != self._roller:
             if not 0 <= seat < self._seats:
                 raise _no_such_seat(seat)
@@ -84,7 +90,9 @@ class DiceStream:
             self._depth = 0
             self._unused = iter(self._openings[run])
         face_of = (
-            _SIX_SIDED if sides == 6 else _reading(sides if type(sides) is int else faces_of(sides))
+            _SIX_SIDED
+            if sides == 6
+            else _faces_by_byte(sides if type(sides) is int else faces_of(sides))
         )
         if dice == 1:
             for byte in self._unused:
@@ -100,7 +108,8 @@ class DiceStream:
                         faces.reverse()
                         return tuple(faces)
                     wanted -= 1
-            if dice not in range(1, MAX_DICE + 1):  # Any such number ends up here.
+            # An invalid count never returns above, so it is checked here, off the fast path.
+            if dice not in range(1, MAX_DICE + 1):
                 raise GameError(f"a roll needs 1 to {MAX_DICE} dice, not {dice}")
             self._depth += 1
             self._unused = iter(self._secret.dice_block(self._deal, self._run, self._depth))
@@ -121,7 +130,10 @@ def _no_such_seat(seat: int) -> GameError:
 
 
 def deal_for(deal: int, forfeits: int) -> int:
-    """Return the deal to use at a table with forfeits. Each one that is added gives new dice."""
+    """Return the deal for a table at which `forfeits` seats are forfeited by suspended bots.
+
+    Each further forfeit gives different dice.
+    """
     return deal % 2**32 + forfeits * 2**32
 
 
@@ -131,12 +143,12 @@ def _first_numbers(seats: int) -> list[int]:
 
 
 @lru_cache(maxsize=1024)
-def _reading(sides: int | Faces) -> Faces:
-    """Return the face that each byte stands for, or 0 if it would make the die unfair."""
+def _faces_by_byte(sides: int | Faces) -> Faces:
+    """Map each byte to a face, for rejection sampling. Bytes that would bias the die map to 0."""
     faces = faces_of(sides)
     if not 1 <= len(faces) <= 255 or not all(1 <= face <= 255 for face in faces):
         raise GameError(f"a die needs 1 to 255 sides with faces from 1 to 255, not {sides}")
     return faces * (256 // len(faces)) + (0,) * (256 % len(faces))
 
 
-_SIX_SIDED = _reading(6)
+_SIX_SIDED = _faces_by_byte(6)

@@ -1,4 +1,4 @@
-"""How a bot can lose its seat."""
+"""Faults: the failures for which a bot loses a match and a random stand-in takes its seat."""
 
 from collections.abc import Hashable
 from enum import StrEnum
@@ -13,7 +13,7 @@ Key = TypeVar("Key", bound=Hashable)
 
 
 class Cause(StrEnum):
-    """Why a bot lost its seat."""
+    """The kind of a fault."""
 
     TIMEOUT = "timeout"
     ILLEGAL = "illegal"
@@ -27,7 +27,7 @@ class Fault(NamedTuple):
 
     seat: int
     step: int
-    """The first step that the stand-in chose, or 0 if the bot never sat down."""
+    """The number of the first step that the stand-in chose, or 0 if the bot was suspended."""
     cause: Cause
     detail: str
 
@@ -48,10 +48,10 @@ class FaultStreaks(Generic[Key]):
 
     def __init__(self) -> None:
         self.lengths: dict[Key, int] = {}
-        """The current streaks. While there are none, a match without a fault need not be noted."""
+        """The current streaks. While this is empty, callers may skip matches without a fault."""
 
     def note(self, bot: Key, *, faulted: bool) -> bool:
-        """Count a bot's next match. Return True, and end the streak, at `FAULTS_IN_A_ROW`."""
+        """Count a bot's next match. If its streak reaches the limit, reset it and return True."""
         length = self.lengths.pop(bot, 0) + 1
         if faulted and length < FAULTS_IN_A_ROW:
             self.lengths[bot] = length

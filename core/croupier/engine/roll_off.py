@@ -1,4 +1,4 @@
-"""Rolling for the order of the seats, before a game's rules start."""
+"""The roll-off: rolling dice to decide the seat order before a match starts."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -9,7 +9,7 @@ from croupier.rules.ruleset import Ruleset
 from croupier.rules.waits import Faces
 
 _DEAL = 0
-"""Matches are dealt from 1, so the roll-off takes none of their dice."""
+"""Matches' deals are numbered from 1, so the roll-off shares its dice with no match."""
 
 
 class RollOff(NamedTuple):
@@ -18,7 +18,7 @@ class RollOff(NamedTuple):
     order: list[int]
     """For each seat, the index of its player among those who rolled."""
     heats: list[list[Rolled]]
-    """The first rolls, and then those of each tie. A roll names the seat that its player got."""
+    """The first rolls, and then those of each tie. A roll's `seat` is its player's final seat."""
 
 
 def roll_off(ruleset: Ruleset, secret: Secret) -> RollOff:

@@ -1,4 +1,4 @@
-"""A match that is stepped by hand, and that remembers who saw what."""
+"""State: a match that the caller steps through, with a log of events and of who saw each one."""
 
 from collections.abc import Collection, Hashable, Iterable, Sequence
 from typing import Any, NamedTuple, Self, TypeAlias
@@ -18,11 +18,11 @@ from croupier.text import counted, spaced
 
 
 class IllegalStepError(ValueError):
-    """The rules do not allow that step now."""
+    """Raised when a roll or an action is one that the rules do not allow in this position."""
 
 
 class Taken(NamedTuple):
-    """A step happened. `number` is None for a forced choice, which replays leave out."""
+    """The event of a step. `number` is None for a forced choice, which replays leave out."""
 
     step: Step
     number: int | None
@@ -30,14 +30,14 @@ class Taken(NamedTuple):
 
 
 class Revealed(NamedTuple):
-    """The step at `events[event]` was shown to more seats."""
+    """The event of a `Game.reveal`: the step at `events[event]` was shown to the seats in `to`."""
 
     event: int
     to: Collection[int] | None
 
 
 class Said(NamedTuple):
-    """The game told everyone something."""
+    """The event of a `Game.say`: a line of narration that everyone sees."""
 
     seat: int | None
     words: str
@@ -47,12 +47,26 @@ Event: TypeAlias = Taken | Revealed | Said
 
 
 def is_visible_to(seat: int | None, seats: Collection[int] | None) -> bool:
-    """Tell whether a seat, or a spectator, sees what is shown to `seats`."""
+    """Tell whether `seat` (None is a spectator) sees what is shown to `seats` (None is all)."""
     return seats is None or seat in seats
 
 
 class State:
-    """A position in a match. You supply the faces and the actions, and the rules check them."""
+    """A match that you step through yourself, by supplying every roll and every action.
+
+    `waiting` is the Roll or Choice that comes next, or the Result once the match is over. A step
+    that the rules do not allow raises IllegalStepError. A choice with only one legal action is
+    taken automatically. `game` is the Game instance, with nothing hidden.
+
+    >>> from croupier import Host
+    >>> state = State(Host().ruleset("pig"))
+    >>> state.roll([3, 5])
+    >>> state.waiting.legal
+    ('roll', 'hold')
+    >>> state.choose("hold")
+    >>> list(state.view(0).banks)
+    [8, 0]
+    """
 
     def __init__(self, ruleset: Ruleset) -> None:
         self.ruleset = ruleset
@@ -61,8 +75,8 @@ class State:
         self._tagged: dict[Hashable, int] = {}
         self.game = ruleset.new_game()
         self.game._audience = self
-        self.waiting = self._next_open(self.game.start())
-        """A Roll, a Choice among several actions, or the Result."""
+        self.waiting = self._advance(self.game.start())
+        """What comes next: a Roll, a Choice among several actions, or the Result."""
 
     @classmethod
     def after(cls, ruleset: Ruleset, steps: Iterable[Rolled | Chose]) -> Self:
@@ -81,8 +95,8 @@ class State:
         if len(faces) != wait.dice or not set(faces) <= set(sides):
             raise IllegalStepError(f"expected {self.expecting()}, and it cannot be {spaced(faces)}")
         self.steps_taken += 1
-        self._note(Step(wait.seat, wait.dice, len(sides), faces), wait, self.steps_taken)
-        self.waiting = self._next_open(wait.then(faces))
+        self._log_step(Step(wait.seat, wait.dice, len(sides), faces), wait, self.steps_taken)
+        self.waiting = self._advance(wait.then(faces))
 
     def choose(self, label: str) -> None:
         """Supply the action, or its label, for the choice that is awaited."""
@@ -93,11 +107,11 @@ class State:
             raise IllegalStepError(f"`{label}` is not legal here")
         self.steps_taken += 1
         action = catalogue_action(self.ruleset, label)
-        self._note_choice(wait, action, self.steps_taken)
-        self.waiting = self._next_open(wait.then(action))
+        self._log_choice(wait, action, self.steps_taken)
+        self.waiting = self._advance(wait.then(action))
 
     def apply(self, step: Rolled | Chose) -> None:
-        """Take a recorded step, which must agree with the rules in every detail."""
+        """Take one of a Replay's `steps`. Its seat and its count of choices must match too."""
         wait = self.waiting
         if not isinstance(wait, Roll | Choice) or wait.seat != step.seat:
             raise IllegalStepError(f"expected {self.expecting()}, not a step by seat {step.seat}")
@@ -109,24 +123,27 @@ class State:
             self.choose(step.action)
 
     def copy(self) -> Self:
-        """Return a state that can be played on without touching this one."""
-        twin = object.__new__(type(self))
-        vars(twin).update(vars(self), events=self.events.copy(), _tagged=self._tagged.copy())
-        _, twin.game, twin.waiting = self.position.copy()
-        twin.game._audience = twin
-        return twin
+        """Return an independent copy of the state, with its history."""
+        clone = object.__new__(type(self))
+        vars(clone).update(vars(self), events=self.events.copy(), _tagged=self._tagged.copy())
+        _, clone.game, clone.waiting = self.position.copy()
+        clone.game._audience = clone
+        return clone
 
     @property
     def position(self) -> Position:
-        """The game and what it waits for. Copy it before playing on from it."""
+        """This state as a Position. The two share one game, so copy it before playing on."""
         return Position(self.ruleset, self.game, self.waiting)
 
     def view(self, seat: int | None) -> Any:
-        """Return what `seat` may know, as a Python bot gets it. None is a spectator."""
+        """Return the view of `seat`, as a Python bot gets it. Pass None for a spectator's."""
         return views.for_python(views.as_message(self.game.view(seat)))
 
     def text(self, seat: int | None, names: Sequence[str]) -> str:
-        """Describe the position to the person in `seat`."""
+        """Describe the position for the person in `seat`, given the name of each seat.
+
+        This is the game's `text`, or else the fields of its view, followed by any extras.
+        """
         text, fields = self.game.text(seat, names), self.game.extras(seat)
         if text is None:
             fields = views.for_json(views.as_message(self.game.view(seat))) | fields
@@ -134,7 +151,10 @@ class State:
         return "\n".join(lines if text is None else [text, *lines])
 
     def history(self, seat: int | None) -> list[Step]:
-        """List the steps so far, forced choices too, as `seat` now knows them."""
+        """List the steps so far as `seat` now knows them, including forced choices.
+
+        A step that is still hidden from the seat has None for its `faces` and its `action`.
+        """
         shown = {
             e.event for e in self.events if isinstance(e, Revealed) and is_visible_to(seat, e.to)
         }
@@ -153,7 +173,7 @@ class State:
         return all(step.faces or step.action for step in self.history(seat))
 
     def expecting(self) -> str:
-        """Say in words what is awaited."""
+        """Describe what comes next, for an error message: `a choice by seat 1`."""
         match self.waiting:
             case Roll(seat, dice):
                 return f"a roll of {counted(dice, 'die', 'dice')} by seat {seat}"
@@ -162,25 +182,28 @@ class State:
             case _:
                 return "the end of the match"
 
-    def hear(self, seat: int | None, words: str) -> None:
+    def on_say(self, seat: int | None, words: str) -> None:
+        """Log a call of `Game.say`."""
         self.events.append(Said(seat, words))
 
-    def see(self, tag: Hashable, to: Collection[int] | None) -> None:
+    def on_reveal(self, tag: Hashable, to: Collection[int] | None) -> None:
+        """Log a call of `Game.reveal`."""
         if tag in self._tagged:
             self.events.append(Revealed(self._tagged[tag], _frozen(to)))
             if to is None:
                 del self._tagged[tag]
 
-    def _note(self, step: Step, wait: Roll | Choice, number: int | None) -> None:
+    def _log_step(self, step: Step, wait: Roll | Choice, number: int | None) -> None:
         if wait.tag is not None:
             self._tagged[wait.tag] = len(self.events)
         self.events.append(Taken(step, number, _frozen(wait.seen_by)))
 
-    def _note_choice(self, wait: Choice, action: Action, number: int | None = None) -> None:
-        self._note(Step(wait.seat, action=action), wait, number)
+    def _log_choice(self, wait: Choice, action: Action, number: int | None = None) -> None:
+        self._log_step(Step(wait.seat, action=action), wait, number)
 
-    def _next_open(self, wait: Wait) -> Wait:
-        wait = skip_forced_choices(self.ruleset, wait, self._note_choice)
+    def _advance(self, wait: Wait) -> Wait:
+        """Take any forced choices, and return the next Roll, Choice or validated Result."""
+        wait = skip_forced_choices(self.ruleset, wait, self._log_choice)
         return (
             wait if isinstance(wait, (Roll, Choice)) else checked_result(wait, self.ruleset.seats)
         )

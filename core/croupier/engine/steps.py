@@ -1,4 +1,4 @@
-"""The steps of a match, and the flat list of numbers in which they are kept."""
+"""The steps of a match, and their encoding as a flat list of numbers."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
@@ -8,14 +8,14 @@ from croupier.rules.waits import Faces
 
 
 class Rolled(NamedTuple):
-    """A roll, with nothing hidden."""
+    """A roll in a replay, with nothing hidden."""
 
     seat: int
     faces: Faces
 
 
 class Chose(NamedTuple):
-    """A choice among several actions, with nothing hidden."""
+    """A choice in a replay, with nothing hidden. `choices` is the number of legal actions."""
 
     seat: int
     action: str
@@ -23,7 +23,7 @@ class Chose(NamedTuple):
 
 
 class Step(NamedTuple):
-    """One roll or choice in a seat's history. What that seat has not seen is None."""
+    """A roll or a choice in a seat's history. Faces or an action hidden from the seat are None."""
 
     seat: int
     dice: int = 0
@@ -45,7 +45,7 @@ def pack_steps(steps: Iterable[Rolled | Chose], ids: Mapping[str, int]) -> list[
 
 
 def unpack_steps(packed: Sequence[int], actions: Sequence[Action]) -> list[Rolled | Chose]:
-    """Read the form that `Replay.steps` describes in game.proto. IndexError if it is damaged."""
+    """Decode what `pack_steps` wrote. Damaged data may raise IndexError."""
     steps: list[Rolled | Chose] = []
     at = 0
     while at < len(packed):

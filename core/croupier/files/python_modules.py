@@ -12,20 +12,26 @@ from types import ModuleType
 
 
 def run_python(path: Path, source: bytes) -> ModuleType:
-    """Run a Python file as a module whose name can shadow no other, and leave no bytecode."""
+    """Run a Python file's source as a new module, without writing a bytecode cache.
+
+    The module's name comes from a hash of the path, so it cannot shadow another module.
+    """
     file = str(path.resolve())
     name = f"croupier_file_{hashlib.sha256(os.fsencode(file)).hexdigest()[:12]}"
     spec = spec_from_file_location(name, file, loader=SourceFileLoader(name, file))
     assert spec is not None
     module = module_from_spec(spec)
-    sys.modules[name] = module  # Dataclasses and `inspect` look a class's module up there.
+    sys.modules[name] = module  # Dataclasses and `inspect` look for a class's module here.
     exec(compile(source, file, "exec", dont_inherit=True), vars(module))
     return module
 
 
 @contextmanager
 def isolated_imports(folder: Path) -> Iterator[None]:
-    """Let the body import from a folder, and then forget it: another may use the same names."""
+    """Put a folder on `sys.path` for the block, and then unload the modules imported from it.
+
+    Another folder may have different modules with the same names.
+    """
     known = set(sys.modules)
     sys.path.append(str(folder))
     try:

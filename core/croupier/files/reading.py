@@ -23,8 +23,8 @@ def read_bytes(path: Path, limit: int = MAX_SOURCE_BYTES) -> bytes:
 
 
 def resolve_typed_path(base: Path, typed: str) -> Path:
-    """Follow a path that a person typed, perhaps on Windows."""
-    if printable(typed) != typed:  # In TOML, "bots\new" has a line break in it.
+    """Resolve a path that a person typed against `base`, accepting `~` and backslashes."""
+    if printable(typed) != typed:  # TOML reads the \n of "bots\new" as a line break.
         raise InputError(
             f"`{printable(typed, 100)}` is not a path; write paths with / in place of \\"
         )
@@ -34,6 +34,6 @@ def resolve_typed_path(base: Path, typed: str) -> Path:
 
 
 def file_error(path: Path, error: Exception) -> InputError:
-    """Make the error for a file that would not open."""
+    """Make the InputError for a file that could not be opened, read or written."""
     reason = getattr(error, "strerror", None) or str(error)
     return InputError(f"{path}: {reason.lower()}; check the path")

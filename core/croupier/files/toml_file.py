@@ -1,4 +1,7 @@
-"""A TOML file that a person typed: reading it kindly, and saying where in it a mistake is."""
+"""Reading a hand-written TOML file, with errors that give the line and a remedy.
+
+Differences of encoding, line endings and the spelling of keys are tolerated.
+"""
 
 import json
 import re
@@ -17,7 +20,7 @@ MAX_FILE_BYTES = 1_000_000
 
 
 def listed(value: object) -> object:
-    """Take `rules = "one-die"` or `[game]` as a list of one."""
+    """Wrap a single value in a list, so that `rules = "one-die"` and `[game]` are accepted."""
     return [value] if isinstance(value, str | dict) else value
 
 
@@ -25,57 +28,65 @@ Texts = Annotated[list[str], BeforeValidator(listed)]
 
 
 class Section(BaseModel):
-    """Keys and their values. Case, spaces and dashes in a key do not matter."""
+    """The base model for a file or one of its sections. Unknown keys are errors.
+
+    Keys are matched without regard to case or surrounding spaces, and `-` counts as `_`.
+    """
 
     model_config = ConfigDict(extra="forbid", str_strip_whitespace=True, coerce_numbers_to_str=True)
 
     @model_validator(mode="before")
     @classmethod
-    def _tidy_keys(cls, given: Any) -> Any:
+    def _normalise_keys(cls, given: Any) -> Any:
         if not isinstance(given, dict):
             return given
-        tidy = {_tidy(key): value for key, value in given.items()}
-        if len(tidy) < len(given):
-            twice = next(key for key in tidy if list(map(_tidy, given)).count(key) > 1)
-            raise ValueError(f"`{twice}` is given twice in different spellings; keep one")
-        return tidy
+        normalised = {_normalise_key(key): value for key, value in given.items()}
+        if len(normalised) < len(given):
+            duplicate = next(
+                key for key in normalised if list(map(_normalise_key, given)).count(key) > 1
+            )
+            raise ValueError(f"`{duplicate}` is given twice in different spellings; keep one")
+        return normalised
 
 
 S = TypeVar("S", bound=Section)
 
 
 class TomlFile(Generic[S]):
-    """A file that has been read and has the right shape."""
+    """A TOML file that has been read and validated against a model. `parsed` is its content."""
 
     def __init__(self, path: Path, shape: type[S], shown: str | None = None) -> None:
-        """Read a file, which messages call by its path or else `shown`."""
+        """Read and validate a file. Messages name it as `shown` if given, or else by its path."""
         self.path = path
         self._shown = shown or str(path)
         self._shape = shape
         self._sections = _sections_of(shape)
         content = read_bytes(path, MAX_FILE_BYTES)
         try:
-            self._text = _as_meant(content.decode(json.detect_encoding(content)))
+            self._text = _normalise_whitespace(content.decode(json.detect_encoding(content)))
             self.parsed = shape.model_validate(tomllib.loads(self._text))
         except ValidationError as error:
-            raise self._wrong_shape(error) from None
+            raise self._validation_error(error) from None
         except UnicodeError as error:
             line = content.count(b"\n", 0, getattr(error, "start", 0)) + 1
             place = f"{self._shown}, line {line}"
             raise InputError(f"{place}: not UTF-8 text; give a TOML file, saved as UTF-8") from None
         except (ValueError, RecursionError) as error:
-            raise self._not_toml(error) from None
+            raise self._syntax_error(error) from None
 
     def errors_at(self, *where: int | str) -> AbstractContextManager[None]:
         """Name the line of a key, such as `"game", 0, "id"`, in any InputError raised inside."""
         return errors_at(self._place(where))
 
     def path_to(self, typed: str) -> Path:
-        """Follow a path that is written in the file."""
+        """Resolve a path that is written in the file, relative to the file's folder."""
         return resolve_typed_path(self.path.parent, typed)
 
     def _place(self, where: Location) -> str:
-        """Find a key's line, or else its section's. tomllib keeps no positions."""
+        """Name the file and the line of a key, or of its section if the key is not found.
+
+        tomllib does not record positions, so this scans the text.
+        """
         in_section = len(where) > 1 and where[0] in self._sections
         wanted, keys = (where[:2], where[2:3]) if in_section else ((), where[:1])
         section: Location = ()
@@ -83,12 +94,12 @@ class TomlFile(Generic[S]):
         found = None
         for number, line in enumerate(self._text.split("\n"), 1):
             if header := re.match(r"\s*\[+\s*([\w-]+)\s*\]", line):
-                name = _tidy(header[1])
+                name = _normalise_key(header[1])
                 section = (name, seen.count(name))
                 seen.append(name)
                 if found is None and (section == wanted or (not wanted and (name,) == keys)):
                     found = number
-            elif section == wanted and (_tidy(re.split(r"[=.]", line)[0]),) == keys:
+            elif section == wanted and (_normalise_key(re.split(r"[=.]", line)[0]),) == keys:
                 found = number
                 break
         return f"{self._shown}, line {found}" if found else self._shown
@@ -96,13 +107,13 @@ class TomlFile(Generic[S]):
     def _keys_at(self, where: Location) -> set[str]:
         return set((self._sections[str(where[0])] if where else self._shape).model_fields)
 
-    def _wrong_shape(self, error: ValidationError) -> InputError:
+    def _validation_error(self, error: ValidationError) -> InputError:
         where, complaint = explain_first_error(error, self._keys_at)
         if len(where) == 3 and where[2] in self._keys_at(()) - self._keys_at(where[:2]):
             complaint = f"`{where[2]}` is the league's key; move it above the first [[section]]"
         return InputError(f"{self._place(where)}: {complaint}")
 
-    def _not_toml(self, error: Exception) -> InputError:
+    def _syntax_error(self, error: Exception) -> InputError:
         parts = re.fullmatch(r"(.*) \(at (?:line (\d+).*|end of document)\)", str(error), re.DOTALL)
         if parts is None:
             return InputError(f"{self._shown}: not valid TOML; a value is too large or too nested")
@@ -125,8 +136,8 @@ class TomlFile(Generic[S]):
         return InputError(f"{self._shown}, line {number}: not valid TOML ({parts[1]}); {remedy}")
 
 
-def _as_meant(text: str) -> str:
-    """Undo what editors and web pages do to line ends and spaces."""
+def _normalise_whitespace(text: str) -> str:
+    """Replace the line endings and special spaces that editors and web pages introduce."""
     return re.sub("[\u00a0\u3000]", " ", re.sub("\r\n?", "\n", text))
 
 
@@ -140,5 +151,5 @@ def _sections_of(shape: type[Section]) -> dict[str, type[Section]]:
     }
 
 
-def _tidy(key: str) -> str:
+def _normalise_key(key: str) -> str:
     return key.strip(" \t\"'").lower().replace("-", "_")

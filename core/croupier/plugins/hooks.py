@@ -1,4 +1,11 @@
-"""The hooks that a plugin may implement. Mark each with `@croupier.hookimpl`."""
+"""The hooks that a plugin may implement, and the Bot class that `register_bots` returns.
+
+A plugin is a module with one or more of these functions, each marked with `@croupier.hookimpl`:
+
+    @hookimpl
+    def register_games():
+        return [MyGame]
+"""
 
 from __future__ import annotations
 
@@ -18,17 +25,30 @@ if TYPE_CHECKING:
 
 hookspec = pluggy.HookspecMarker("croupier")
 hookimpl = pluggy.HookimplMarker("croupier")
+"""The decorator that marks a plugin's function as an implementation of the hook of that name."""
 
 
 @dataclass(frozen=True)
 class Bot:
-    """A bot that users can call by name. It runs in the host's process.
+    """An in-process bot that a plugin registers, so that users can refer to it by `name`.
 
-    `strategy` is a function like `choose(turn)`, or a class with such a method, and its docstring
-    is the bot's description. Without a `game`, the bot plays every game.
+        def hold_at(turn, limit=20):
+            '''Holds once the turn's total reaches `limit`.'''
+            return "hold" if turn.view.turn_total >= limit else "roll"
 
-    `prepare` is called before play with each ruleset, and with the bot's parameters as keywords.
-    It may do slow work, and it raises InputError if the bot cannot play, naming what can.
+        @hookimpl
+        def register_bots():
+            return [Bot("cautious", hold_at, game="pig")]
+
+    `strategy` is a function like `choose(turn)`, or a class with such a method, which gets one
+    instance for each seat of each match. Its docstring is the bot's description. Its keyword
+    arguments are the bot's parameters, which users set as in `cautious:limit=25`.
+
+    `game` is the id of the game that the bot plays. Without one, it plays every game.
+
+    `prepare` is called before play with each ruleset, and with the bot's parameters as keywords. It
+    may do slow work. If the bot cannot play the ruleset, it raises an InputError that names a bot
+    which can.
     """
 
     name: str
@@ -39,42 +59,52 @@ class Bot:
 
 @hookspec
 def register_games() -> Iterable[type[Game]]:
-    """Return the plugin's games."""
+    """Return the plugin's games, as a list of Game subclasses."""
 
 
 @hookspec
 def register_house_rules() -> Iterable[type[HouseRule]]:
-    """Return the plugin's house rules, for any game."""
+    """Return the plugin's HouseRule subclasses. They may be for games of other plugins."""
 
 
 @hookspec
 def register_bots() -> Iterable[Bot]:
-    """Return the plugin's bots."""
+    """Return the plugin's bots, as a list of Bot objects."""
 
 
 @hookspec
 def register_values() -> Mapping[str, type[Values]]:
-    """Return, by game id, the class that gives each seat's chance of winning."""
+    """Return a dict from game id to the Values subclass that gives the chances of winning."""
 
 
 @hookspec
 def register_pictures() -> Mapping[str, Picture]:
-    """Return, by game id, the function that draws a position for the replay viewer."""
+    """Return a dict from game id to the function that draws a position in a browser.
+
+    The function takes a Scene, and returns or yields parts such as Dice and Tally.
+    """
 
 
 @hookspec
 def register_reports() -> Mapping[str, Callable[[Mapping[str, Any]], Iterable[Iterable[object]]]]:
-    """Return, by title, functions that make a table for a league's front page.
+    """Return a dict from title to a function that adds a table to a league's front page.
 
-    Each is given the standings as `--json` prints them, and returns rows, the headings first.
+    The function takes the document that `croupier league standings --json` prints. It returns the
+    table's rows, of which the first holds the headings.
     """
 
 
 @hookspec
 def register_commands() -> Mapping[str, Callable[..., None]]:
-    """Return Typer command functions by the words that call them, such as `league run`."""
+    """Return a dict from a command's one or two words, such as `league run`, to a Typer function.
+
+    A function that takes a `typer.Context` finds the Host in `context.obj`.
+    """
 
 
 @hookspec
 def match_finished(replay: Replay) -> None:
-    """Hear of a match that has ended. In a league, it has just been stored."""
+    """Receive the Replay of a match that has ended. In a league, it has just been stored.
+
+    An exception from this hook is logged, and affects neither the match nor other plugins.
+    """

@@ -1,4 +1,4 @@
-"""Everything that the plugins bring, by name."""
+"""The host: the registry of everything that plugins provide, looked up by name."""
 
 from __future__ import annotations
 
@@ -22,7 +22,12 @@ if TYPE_CHECKING:
 
 
 class Host:
-    """The installed plugins, and any single files that are added."""
+    """The registry of the games, house rules and bots that plugins provide. It builds rulesets.
+
+    `Host()` loads every installed plugin, and `Host(["my_rule.py"])` loads single-file plugins as
+    well. A plugin that fails to load provides nothing, and the others still work. A file that
+    cannot be read raises InputError.
+    """
 
     def __init__(self, files: Iterable[str | Path] = ()) -> None:
         self._loader = PluginLoader()
@@ -51,9 +56,14 @@ class Host:
         options: Mapping[str, object] | None = None,
         seats: int | None = None,
     ) -> Ruleset:
-        """Put a game together with house rules and options.
+        """Build a Ruleset from a game's id, the names of house rules, and values for options.
 
-        `seats` defaults to the fewest that the game allows, and at least 2.
+        The order of `rules` does not matter, and any house rules that they need are added. `seats`
+        defaults to the fewest that the ruleset allows, but to 1 only if there is no other count. An
+        unknown name or an invalid combination raises InputError.
+
+        >>> print(Host().ruleset("pig", rules=["one-die"], options={"goal": 50}, seats=3))
+        pig + one-die (goal=50, seats=3)
         """
         with errors_about("id"):
             cls = self.game(game)
@@ -62,7 +72,7 @@ class Host:
         return compose(cls, ordered, options or {}, seats)
 
     def ruleset_of(self, played: Replay | RulesetInfo) -> Ruleset:
-        """Put together again a ruleset that was stored."""
+        """Rebuild the playable ruleset of a replay or of a stored description."""
         try:
             return self.ruleset(played.game, played.rules, played.options, played.seats)
         except InputError as error:
@@ -70,20 +80,20 @@ class Host:
             raise InputError(f"{error} ({advice})") from None
 
     def game(self, name: str) -> type[Game]:
-        """Find a game."""
+        """Find a game's class by the id that a person typed."""
         game: type[Game] = self.find("game", name)
         return game
 
     def _house_rules(self, game: str, names: Iterable[str]) -> list[type[HouseRule]]:
-        """Find house rules and those that they need, in order of need and then of name."""
+        """Find the named house rules and those that they need, in the order that they apply."""
         known = self.names("house rule", game)
-        waiting: dict[str, type[HouseRule]] = {}
+        pending: dict[str, type[HouseRule]] = {}
         wanted = [self.find("house rule", name, game) for name in names]
         while wanted:
             rule = wanted.pop()
-            if rule.name in waiting:
+            if rule.name in pending:
                 continue
-            waiting[rule.name] = rule
+            pending[rule.name] = rule
             for need in rule.needs:
                 if need not in known:
                     raise InputError(
@@ -91,38 +101,38 @@ class Host:
                         f" add its plugin, or choose from {', '.join(known)}"
                     )
                 wanted.append(self.find("house rule", need, game))
-        return _in_order_of_need(waiting)
+        return _in_dependency_order(pending)
 
     def bots(self, name: str) -> dict[str | None, Bot]:
-        """Find the bots of one name, by their game. The key None is for every game."""
-        games = {claim.game for claim in self._claims() if claim[:2] == ("bot", name)}
+        """Return the bots of this name, by game id. A bot for every game has the key None."""
+        games = {key.game for key in self._owners_by_name() if key[:2] == ("bot", name)}
         return {game: self.registered(RegisteredName("bot", name, game)) for game in games}
 
     def usual_bot(self, game: str) -> str:
-        """Name the opponent for someone who has chosen none."""
+        """Name a game's default opponent: `baseline` if it has one, and otherwise `random`."""
         return "baseline" if "baseline" in self.names("bot", game) else "random"
 
     def values(self, game: str) -> type[Values] | None:
-        """Find what gives a game's winning chances, if anything does."""
-        values: type[Values] | None = self._if_claimed(RegisteredName("value table", game))
+        """Return the Values subclass that is registered for a game, or None."""
+        values: type[Values] | None = self._if_registered(RegisteredName("value table", game))
         return values
 
     def picture(self, game: str) -> Callable[..., Any] | None:
         """Find the function that draws a game, if there is one."""
-        picture: Callable[..., Any] | None = self._if_claimed(RegisteredName("picture", game))
+        picture: Callable[..., Any] | None = self._if_registered(RegisteredName("picture", game))
         return picture
 
-    def _if_claimed(self, claim: RegisteredName) -> Any:
-        return self.registered(claim) if claim in self._claims() else None
+    def _if_registered(self, key: RegisteredName) -> Any:
+        return self.registered(key) if key in self._owners_by_name() else None
 
     def file_hashes(self, kind: str, name: str) -> list[str]:
-        """List the hashes of the single-file plugins that bring something of this name."""
+        """List the hashes of the single-file plugins that register this kind and name."""
         return [f.version for f in self.files if (kind, name) in {c[:2] for c in f.provides}]
 
     def names(self, kind: str, game: str | None = None) -> list[str]:
-        """List the names of one kind: those for `game`, or for any game if it is None."""
-        claims = [claim for claim in self._claims() if claim.kind == kind]
-        return sorted({c.name for c in claims if game is None or c.game in (None, game)})
+        """List the registered names of a kind, such as `bot`. With a `game`, only those for it."""
+        keys = [key for key in self._owners_by_name() if key.kind == kind]
+        return sorted({c.name for c in keys if game is None or c.game in (None, game)})
 
     def find(self, kind: str, typed: str, game: str | None = None) -> Any:
         """Find a game, house rule or command by the name that a person typed."""
@@ -130,35 +140,35 @@ class Host:
             RegisteredName(kind, match_name(kind, typed, self.names(kind, game)), game)
         )
 
-    def registered(self, claim: RegisteredName) -> Any:
-        """Return the one thing that has this name."""
-        if clash := self.clashes().get(claim):
+    def registered(self, key: RegisteredName) -> Any:
+        """Return what is registered under a name. Raise InputError if several plugins claim it."""
+        if clash := self.clashes().get(key):
             raise InputError(clash)
-        return next(plugin.provides[claim] for plugin in self.plugins if claim in plugin.provides)
+        return next(plugin.provides[key] for plugin in self.plugins if key in plugin.provides)
 
     def clashes(self) -> dict[RegisteredName, str]:
-        """Describe each name that more than one plugin claims."""
+        """Return an error message for each name that more than one plugin registers."""
         return {
-            claim: f"{claim} is claimed by both {' and '.join(owners)}; rename or remove one"
-            for claim, owners in self._claims().items()
+            key: f"{key} is claimed by both {' and '.join(owners)}; rename or remove one"
+            for key, owners in self._owners_by_name().items()
             if len(owners) > 1
         }
 
-    def _claims(self) -> dict[RegisteredName, list[str]]:
+    def _owners_by_name(self) -> dict[RegisteredName, list[str]]:
         owners: dict[RegisteredName, list[str]] = {}
         for plugin in self.plugins:
-            for claim in plugin.provides:
-                owners.setdefault(claim, []).append(f"`{plugin.name}` ({plugin.origin})")
+            for key in plugin.provides:
+                owners.setdefault(key, []).append(f"`{plugin.name}` ({plugin.origin})")
         return owners
 
     @property
     def has_listeners(self) -> bool:
-        """Whether any plugin wants to hear of finished matches."""
+        """Whether any plugin implements `match_finished`."""
         return bool(self._loader.manager.hook.match_finished.get_hookimpls())
 
     def announce(self, replay: Replay) -> None:
-        """Tell the plugins of a finished match. One that throws is named, and the rest hear."""
-        # pluggy lists them last first, with `tryfirst` and `trylast` taken into account.
+        """Call each plugin's `match_finished`. If one raises, log it and call the rest."""
+        # pluggy lists hooks in reverse calling order, allowing for `tryfirst` and `trylast`.
         for listener in reversed(self._loader.manager.hook.match_finished.get_hookimpls()):
             try:
                 listener.function(*[replay for _ in listener.argnames])
@@ -167,12 +177,13 @@ class Host:
                 log.warning("match_finished failed", error=describe_error(error))
 
 
-def _in_order_of_need(waiting: dict[str, type[HouseRule]]) -> list[type[HouseRule]]:
+def _in_dependency_order(pending: dict[str, type[HouseRule]]) -> list[type[HouseRule]]:
+    """Sort house rules topologically by their `needs`, breaking ties by name. Empties the dict."""
     ordered = []
-    while waiting:
-        free = [name for name, rule in waiting.items() if not waiting.keys() & set(rule.needs)]
-        if not free:
-            circle = ", ".join(f"`{name}`" for name in sorted(waiting))
-            raise InputError(f"house rules {circle} need each other in a circle; fix their `needs`")
-        ordered.append(waiting.pop(min(free)))
+    while pending:
+        ready = [name for name, rule in pending.items() if not pending.keys() & set(rule.needs)]
+        if not ready:
+            cycle = ", ".join(f"`{name}`" for name in sorted(pending))
+            raise InputError(f"house rules {cycle} need each other in a cycle; fix their `needs`")
+        ordered.append(pending.pop(min(ready)))
     return ordered

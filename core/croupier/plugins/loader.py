@@ -1,4 +1,7 @@
-"""Finding plugins and asking them what they bring. One that fails takes no other with it."""
+"""Finding and loading plugins, and validating what their `register_*` hooks return.
+
+A plugin that fails is recorded with its error, and does not affect the others.
+"""
 
 import hashlib
 import os
@@ -22,7 +25,10 @@ ENTRY_POINT_GROUP = "croupier"
 
 
 class RegisteredName(NamedTuple):
-    """A name that a plugin wants. House rules and most bots have theirs within one game."""
+    """The key under which a plugin registers something, such as `("bot", "hold-at", "pig")`.
+
+    `game` is set for house rules and for bots of one game, whose names need be unique only there.
+    """
 
     kind: str
     name: str
@@ -34,11 +40,11 @@ class RegisteredName(NamedTuple):
 
 @dataclass
 class Plugin:
-    """A plugin that loaded, or failed to."""
+    """A plugin and what it provides. If it failed to load, `error` says why."""
 
     name: str
     origin: str
-    """Its package, or its file."""
+    """The name of its package, or the path of its file."""
     version: str
     """Its package's version, or its file's SHA-256."""
     source: bytes | None = None
@@ -55,7 +61,7 @@ class PluginLoader:
         self.manager.add_hookspecs(hooks)
 
     def installed(self) -> Iterator[Plugin]:
-        """Load what is in the entry-point group."""
+        """Load the plugins that installed packages declare as entry points, in order of name."""
         for point in sorted(metadata.entry_points(group=ENTRY_POINT_GROUP), key=lambda p: p.name):
             assert point.dist is not None
             yield self._load(Plugin(point.name, point.dist.name, point.dist.version), point.load)
@@ -74,7 +80,7 @@ class PluginLoader:
                 module = load()
                 self.manager.register(module, key)
                 self._check_hooks(module)
-                plugin.provides = self._ask(module)
+                plugin.provides = self._collect(module)
         except (Exception, SystemExit) as error:
             plugin.error = describe_error(error)
             if self.manager.has_plugin(key):
@@ -94,38 +100,39 @@ class PluginLoader:
             if any(each.wrapper or each.hookwrapper for each in caller.get_hookimpls()):
                 raise InputError(f"`{caller.name}` cannot be a wrapper; make it a plain function")
 
-    def _ask(self, module: object) -> dict[RegisteredName, Any]:
+    def _collect(self, module: object) -> dict[RegisteredName, Any]:
+        """Call one plugin's `register_*` hooks, and return what they provide, by name."""
         others = [other for other in self.manager.get_plugins() if other is not module]
         provides: dict[RegisteredName, Any] = {}
-        for hook, claim_of in _CLAIMS.items():
+        for hook, validate in _VALIDATORS.items():
             caller = self.manager.subset_hook_caller(hook, others)
-            # pluggy drops an answer of None, which here means a forgotten `return`.
+            # pluggy drops a result of None. Restore it, so that a forgotten `return` is reported.
             for answer in caller() or [None for _ in caller.get_hookimpls()]:
-                shape, word = (Mapping, "dict") if hook in _DICTS else (Iterable, "list")
+                shape, word = (Mapping, "dict") if hook in _DICT_HOOKS else (Iterable, "list")
                 if not isinstance(answer, shape):
                     raise InputError(f"`{hook}` must return a {word}, not {answer!r}")
                 for item in answer.items() if isinstance(answer, Mapping) else answer:
-                    claim, thing = claim_of(item)
-                    if provides.setdefault(claim, thing) is not thing:
-                        raise InputError(f"it registers {claim} twice; rename one")
+                    key, thing = validate(item)
+                    if provides.setdefault(key, thing) is not thing:
+                        raise InputError(f"it registers {key} twice; rename one")
         return provides
 
 
-def _game(game: object) -> tuple[RegisteredName, object]:
+def _validate_game(game: object) -> tuple[RegisteredName, object]:
     if not (isinstance(game, type) and issubclass(game, Game)) or issubclass(game, HouseRule):
         raise InputError(f"`register_games` must return subclasses of Game, not {game!r}")
     _check_seat_counts(game)
-    return RegisteredName("game", _name(game, "id")), game
+    return RegisteredName("game", _checked_name(game, "id")), game
 
 
-def _house_rule(rule: Any) -> tuple[RegisteredName, object]:
+def _validate_house_rule(rule: Any) -> tuple[RegisteredName, object]:
     if not (isinstance(rule, type) and issubclass(rule, HouseRule) and issubclass(rule, Game)):
         raise InputError(f"{rule!r} must be written like `class MyRule(HouseRule, Pig)`")
     if isinstance(rule.needs, str) or isinstance(rule.conflicts, str):
         raise InputError(f"the `needs` and `conflicts` of {rule.__name__} must be lists of names")
     _check_seat_counts(rule)
     _check_overrides(rule)
-    return RegisteredName("house rule", _name(rule, "name"), rule.id), rule
+    return RegisteredName("house rule", _checked_name(rule, "name"), rule.id), rule
 
 
 def _check_seat_counts(game: type[Game]) -> None:
@@ -135,7 +142,7 @@ def _check_seat_counts(game: type[Game]) -> None:
 
 
 def _check_overrides(rule: Any) -> None:
-    """Catch a misspelt method, which would leave the game just as it was."""
+    """Reject a house rule that overrides nothing, which usually means a misspelt method."""
     own = {name for name in vars(rule) if name[0] != "_"} - {"name", "needs", "conflicts"}
     inherited = {name for base in rule.__bases__ for name in dir(base)}
     if own and not rule.needs and own.isdisjoint(inherited):
@@ -143,41 +150,43 @@ def _check_overrides(rule: Any) -> None:
         raise InputError(f"{rule.__name__} overrides nothing: {error}")
 
 
-def _bot(bot: object) -> tuple[RegisteredName, object]:
+def _validate_bot(bot: object) -> tuple[RegisteredName, object]:
     if not isinstance(bot, hooks.Bot):
         raise InputError(f"`register_bots` must return Bot objects, not {bot!r}")
-    return RegisteredName("bot", _name(bot, "name"), bot.game), bot
+    return RegisteredName("bot", _checked_name(bot, "name"), bot.game), bot
 
 
-def _values(item: tuple[object, object]) -> tuple[RegisteredName, object]:
+def _validate_values(item: tuple[object, object]) -> tuple[RegisteredName, object]:
     game, values = item
     if not (isinstance(game, str) and isinstance(values, type) and issubclass(values, Values)):
         raise InputError(f"`register_values` must map game ids to subclasses of Values: {item!r}")
     return RegisteredName("value table", game), values
 
 
-def _picture(item: tuple[object, object]) -> tuple[RegisteredName, object]:
+def _validate_picture(item: tuple[object, object]) -> tuple[RegisteredName, object]:
     game, function = item
     if not (isinstance(game, str) and callable(function)):
         raise InputError(f"`register_pictures` must map game ids to functions: {item!r}")
     return RegisteredName("picture", game), function
 
 
-def _report(item: tuple[object, object]) -> tuple[RegisteredName, object]:
+def _validate_report(item: tuple[object, object]) -> tuple[RegisteredName, object]:
     title, function = item
     if not isinstance(title, str) or not callable(function):
         raise InputError(f"`register_reports` must map titles to functions: {item!r}")
     return RegisteredName("report", title), function
 
 
-def _command(item: tuple[str, object]) -> tuple[RegisteredName, object]:
+def _validate_command(item: tuple[str, object]) -> tuple[RegisteredName, object]:
     words, function = item
     if not re.fullmatch(r"[a-z][a-z-]*( [a-z][a-z-]*)?", words) or not callable(function):
-        raise InputError(f"command `{words}` must be one or two lower-case words for a function")
+        raise InputError(
+            f"`register_commands` must map one or two lower-case words to a function: `{words}`"
+        )
     return RegisteredName("command", words), function
 
 
-def _name(thing: object, attribute: str) -> str:
+def _checked_name(thing: object, attribute: str) -> str:
     name = getattr(thing, attribute, None)
     if not isinstance(name, str) or not re.fullmatch(r"[a-z0-9]+(-[a-z0-9]+)*", name):
         owner = getattr(thing, "__name__", "a bot")
@@ -185,13 +194,13 @@ def _name(thing: object, attribute: str) -> str:
     return name
 
 
-_CLAIMS: dict[str, Callable[[Any], tuple[RegisteredName, object]]] = {
-    "register_games": _game,
-    "register_house_rules": _house_rule,
-    "register_bots": _bot,
-    "register_values": _values,
-    "register_pictures": _picture,
-    "register_reports": _report,
-    "register_commands": _command,
+_VALIDATORS: dict[str, Callable[[Any], tuple[RegisteredName, object]]] = {
+    "register_games": _validate_game,
+    "register_house_rules": _validate_house_rule,
+    "register_bots": _validate_bot,
+    "register_values": _validate_values,
+    "register_pictures": _validate_picture,
+    "register_reports": _validate_report,
+    "register_commands": _validate_command,
 }
-_DICTS = {"register_values", "register_pictures", "register_reports", "register_commands"}
+_DICT_HOOKS = {"register_values", "register_pictures", "register_reports", "register_commands"}

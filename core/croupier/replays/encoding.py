@@ -1,4 +1,7 @@
-"""A finished match in the form that is stored: a `Replay` of game.proto, written quickly."""
+"""Fast encoding of a finished match in its stored form, the `Replay` message of game.proto.
+
+Concatenating serialised protobuf messages merges them, so the parts are encoded separately.
+"""
 
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
@@ -21,17 +24,21 @@ def encode_replay(
     void: str,
 ) -> bytes:
     """Return the stored form of a match. One without a result is void."""
-    packed = _play(deal, steps)
+    packed = _encode_steps(deal, steps)
     if faults or stopped_at or result is None:
         messages = [fault.message() for _, fault in sorted(faults.items())]
         packed += game_pb2.Replay(
             faults=messages, stopped_at=stopped_at, void=void if result is None else ""
         ).SerializeToString()
-    return packed if result is None else packed + _result(result.places, result.scores)
+    return packed if result is None else packed + _encode_result(result.places, result.scores)
 
 
-def _play(deal: int, steps: Sequence[int]) -> bytes:
-    """A number below 128 is its own encoding, and most games have no other."""
+def _encode_steps(deal: int, steps: Sequence[int]) -> bytes:
+    """Encode the deal and the steps.
+
+    A number below 128 is a one-byte varint, and most games have no larger ones. Their steps are
+    then copied as bytes, without the protobuf library.
+    """
     try:
         if deal and steps and (plain := bytearray(steps)).isascii():
             return varint_field(_DEAL, deal) + header(_STEPS, len(plain)) + plain
@@ -41,7 +48,7 @@ def _play(deal: int, steps: Sequence[int]) -> bytes:
 
 
 @lru_cache(maxsize=4096)
-def _result(places: tuple[int, ...], scores: tuple[float, ...] | None) -> bytes:
+def _encode_result(places: tuple[int, ...], scores: tuple[float, ...] | None) -> bytes:
     replay = game_pb2.Replay()
     write_result(replay.result, Result(places, scores))
     return replay.SerializeToString()

@@ -1,4 +1,4 @@
-"""Telling a match so that a person can follow it."""
+"""Narration: describing a match step by step, in lines of text for people."""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -13,21 +13,22 @@ from croupier.text import counted, printable, spaced
 
 
 class Narrator:
-    """Puts events into lines, as one seat saw them or, if `seat` is None, with nothing hidden."""
+    """Turns a State's events into lines, as `seat` saw them or, if it is None, with none hidden."""
 
     def __init__(self, names: Sequence[str], seat: int | None) -> None:
         self._names = names
         self._seat = seat
-        self._told = 0
+        self._narrated = 0
         self._numbered = True
 
     def new_lines(self, events: Sequence[Event], faults: Collection[Fault]) -> Iterator[str]:
-        """Tell the events that have not been told yet."""
-        fresh, self._told = events[self._told :], len(events)
-        for event in fresh:
+        """Yield the lines for the events that were added since the last call."""
+        new_events, self._narrated = events[self._narrated :], len(events)
+        for event in new_events:
             match event:
                 case Taken(step, number, seen_by):
-                    # Forced choices have no number, so numbers would show if a secret one was.
+                    # Forced choices have no number, so the numbering would reveal whether a hidden
+                    # choice was forced. It stops at the first one hidden from this seat.
                     self._numbered &= bool(step.dice) or self._sees(seen_by)
                     yield from (self.fault(fault) for fault in faults if fault.step == number)
                     words = self._step(step, seen_by, forced=number is None)
@@ -40,7 +41,7 @@ class Narrator:
                     yield _line(None, words if seat is None else f"{self._names[seat]} {words}")
 
     def fault(self, fault: Fault) -> str:
-        """Tell of a fault. Its detail can give away a secret, so other seats do not get it."""
+        """Describe a fault. Other seats do not get its detail, which may reveal a hidden step."""
         detail = f": {fault.detail}" if self._seat in (None, fault.seat) else ""
         words = f"{self._names[fault.seat]} faulted ({fault.cause}{detail}); a stand-in took over"
         return _line("!", words)
@@ -50,14 +51,14 @@ class Narrator:
 
     def _step(self, step: Step, seen_by: Collection[int] | None, *, forced: bool) -> str:
         name = self._names[step.seat]
-        secretly = "" if seen_by is None else " in secret"
+        suffix = "" if seen_by is None else " in secret"
         if not self._sees(seen_by):
-            deed = f"rolled {counted(step.dice, 'die', 'dice')}" if step.dice else "chose"
+            description = f"rolled {counted(step.dice, 'die', 'dice')}" if step.dice else "chose"
         elif step.faces:
-            deed = f"rolled {spaced(step.faces)}"
+            description = f"rolled {spaced(step.faces)}"
         else:
-            deed = f"{'had to play' if forced else 'played'} {step.action}"
-        return f"{name} {deed}{secretly}"
+            description = f"{'had to play' if forced else 'played'} {step.action}"
+        return f"{name} {description}{suffix}"
 
     def _reveal(self, step: Step, to: Collection[int] | None) -> str:
         audience = "" if to is None else " to " + ", ".join(self._names[s] for s in sorted(to))
@@ -69,7 +70,7 @@ class Narrator:
 def narrate_opening(
     title: object, names: Sequence[str], heats: Iterable[Sequence[Rolled]] = ()
 ) -> Iterator[str]:
-    """Say what is being played, how any roll-off went, and who sits where."""
+    """Yield the opening lines: the title, the rolls of any roll-off, and the seating."""
     yield printable(str(title))
     players = distinct_names(names)
     for number, heat in enumerate(heats):
@@ -81,7 +82,11 @@ def narrate_opening(
 def narrate(
     replay: Replay, ruleset: Ruleset | None, seat: int | None = None, last: int | None = None
 ) -> Iterator[str]:
-    """Tell a match, up to any `last` step. Without its ruleset, it is bare steps, none hidden."""
+    """Yield the lines of a match as `seat` saw it, stopping after step `last` if that is given.
+
+    Without a ruleset the game cannot be run, so the lines are only the recorded steps, with nothing
+    hidden.
+    """
     replay = replace(replay, steps=replay.steps[:last])
     events = _bare_events(replay) if ruleset is None else _events(replay, ruleset)
     narrator = Narrator(distinct_names(replay.bots), seat)
@@ -92,7 +97,7 @@ def narrate(
 
 
 def narrate_result(replay: Replay) -> Iterator[str]:
-    """Tell the result."""
+    """Yield the closing lines: the winner, and each seat's place and score."""
     if replay.void:
         yield f"The match is void, because the game's code failed: {printable(replay.void)}"
         return
@@ -111,11 +116,12 @@ def narrate_result(replay: Replay) -> Iterator[str]:
 
 
 def distinct_names(names: Sequence[str]) -> list[str]:
-    """Add the seat to any name that sits at the table twice."""
+    """Append `#` and the seat number to any name that is in more than one seat."""
     return [f"{name}#{seat}" if names.count(name) > 1 else name for seat, name in enumerate(names)]
 
 
 def _events(replay: Replay, ruleset: Ruleset) -> list[Event]:
+    """Play a replay through the rules to get its events. A void match may fail at its end."""
     events: list[Event] = []
     reached = 0
     try:

@@ -1,4 +1,4 @@
-"""A finished match with nothing hidden."""
+"""Replay: the complete record of a finished match."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -14,34 +14,53 @@ from croupier.v1 import game_pb2
 
 
 class DamagedReplayError(ValueError):
-    """Stored bytes do not make a replay."""
+    """Stored bytes cannot be decoded as a valid replay."""
 
 
 @dataclass(frozen=True)
 class Replay:
-    """What happened in a match. It can be read without the game's code."""
+    """The record of a finished match, with nothing hidden. It can be read without the game's code.
+
+    `play` returns one, `read_replays` yields those of a database, and the `match_finished` hook
+    receives one. `game`, `rules`, `options` and `seats` identify the ruleset. To see the positions,
+    apply the steps to a State:
+
+    >>> from croupier import Host, State, play
+    >>> ruleset = Host().ruleset("pig")
+    >>> replay = play(ruleset, ["baseline", "random"], seed=1)
+    >>> state = State(ruleset)
+    >>> for step in replay.steps:
+    ...     state.apply(step)
+    >>> state.waiting.places == replay.places
+    True
+    """
 
     game: str
     rules: Sequence[str]
     options: Mapping[str, Any]
     seats: int
     steps: Sequence[Rolled | Chose]
+    """The rolls (`seat`, `faces`) and choices (`seat`, `action`, `choices`), except forced ones."""
     places: tuple[int, ...]
-    """By seat, with faults counted. Empty if the match is void."""
+    """Each seat's place, with the seats that faulted last. Empty if the match is void."""
     scores: tuple[float, ...] | None = None
+    """Each seat's score, if the game keeps scores."""
     match: int | None = None
+    """The match's number."""
     deal: int | None = None
+    """The number that, with the secret, decides the dice."""
     bots: Sequence[str] = ()
-    """The names, by seat."""
+    """The name of the bot in each seat."""
     faults: Sequence[Fault] = ()
+    """At most one for each seat. Each has a `seat`, a `step`, a `cause` and a `detail`."""
     stopped_at: int = 0
-    """The step limit, if the match ran into it."""
+    """The step limit, if the match was stopped there. Otherwise 0."""
     void: str = ""
-    """If the game's code failed, its error."""
+    """The error, if the game's code failed and the match has no result. Otherwise empty."""
 
     @classmethod
     def decode(cls, data: bytes, match: int, ruleset: RulesetInfo, bots: Sequence[str]) -> Self:
-        """Read the stored form."""
+        """Decode the stored protobuf form. Raise DamagedReplayError if it is not valid."""
         try:
             message = game_pb2.Replay.FromString(data)
             result = read_result(message.result)
@@ -67,7 +86,7 @@ class Replay:
         return replay
 
     def fits_its_table(self) -> bool:
-        """Tell whether every seat that it names is there."""
+        """Tell whether the lists by seat have `seats` items, and every seat number is in range."""
         by_seat = [self.bots, self.scores or self.bots, self.bots if self.void else self.places]
         return all(len(each) == self.seats for each in by_seat) and all(
             0 <= each.seat < self.seats for each in (*self.steps, *self.faults)

@@ -1,4 +1,4 @@
-"""Replays as lines of JSON, for other programs to read and write."""
+"""Transcripts: replays as lines of JSON, for other programs to read and write."""
 
 import json
 from collections.abc import Iterator
@@ -22,7 +22,7 @@ _Count = Annotated[int, Field(ge=0, lt=2**32)]
 
 
 class Transcript(NamedTuple):
-    """One line of a file."""
+    """One line of a transcript file: its number, its replay, and what decided the dice."""
 
     line: int
     replay: Replay
@@ -30,7 +30,7 @@ class Transcript(NamedTuple):
     secret_hash: str | None
     league: str | None
     rotation: int | None
-    """If the deal is played more than once, how many seats the bots have moved on."""
+    """With repeated deals, how many seats the bots have moved round since the deal's first play."""
 
 
 def write_transcript(
@@ -41,12 +41,12 @@ def write_transcript(
     show_secret: bool,
     rotation: int | None = None,
 ) -> str:
-    """Write a replay as one line."""
+    """Return a replay as one line of JSON. It has the secret's hash, and the secret if shown."""
     steps = [
         {"seat": step.seat, "roll": step.faces} if isinstance(step, Rolled) else step._asdict()
         for step in replay.steps
     ]
-    always = {
+    required = {
         "match": replay.match,
         "game": replay.game,
         "rules": replay.rules,
@@ -56,7 +56,7 @@ def write_transcript(
         "steps": steps,
         "places": replay.places,
     }
-    if_any = {
+    optional = {
         "scores": replay.scores,
         "faults": [fault._asdict() for fault in replay.faults],
         "stopped_at": replay.stopped_at,
@@ -66,7 +66,7 @@ def write_transcript(
         "secret_hash": secret.hash,
         "secret": show_secret and secret.key.hex(),
     }
-    line = always | {key: value for key, value in if_any.items() if value}
+    line = required | {key: value for key, value in optional.items() if value}
     if rotation is not None:
         line["rotation"] = rotation
     return json.dumps(line, separators=(",", ":"))
@@ -100,7 +100,9 @@ def _lines(path: Path) -> Iterator[str]:
                     raise InputError(f"{path} has a line over {MAX_LINE_LENGTH:,} characters")
                 yield text
     except UnicodeError:
-        raise InputError(f"{path} is not text; give a file with one JSON match a line") from None
+        raise InputError(
+            f"{path} is not text; give a file with one JSON match on each line"
+        ) from None
     except (OSError, ValueError) as error:
         raise file_error(path, error) from error
 
@@ -115,7 +117,7 @@ def _explain(error: ValidationError) -> str:
 
 
 class _Model(BaseModel):
-    """Other keys are ignored, so that other programs and later releases can add their own."""
+    """A strict model that ignores unknown keys, which other programs or releases may add."""
 
     model_config = ConfigDict(strict=True, allow_inf_nan=False)
 
@@ -127,7 +129,7 @@ class _Step(_Model):
     choices: int | None = None
 
     @model_validator(mode="after")
-    def _is_one_thing(self) -> Self:
+    def _is_roll_or_choice(self) -> Self:
         if (self.roll is None) == (self.action is None or self.choices is None):
             raise ValueError("a step needs either `roll`, or `action` and `choices`")
         return self
@@ -165,7 +167,7 @@ class _Line(_Model):
     secret: Annotated[str, Field(pattern=f"^[0-9a-fA-F]{{{2 * SECRET_BYTES}}}$")] | None = None
 
     @model_validator(mode="after")
-    def _has_a_deal_for_its_secret(self) -> Self:
+    def _secret_has_deal(self) -> Self:
         if self.secret is not None and self.deal is None:
             raise ValueError("`secret` needs `deal` beside it; export the match again")
         return self

@@ -1,4 +1,4 @@
-"""What came of verifying many replays."""
+"""The totals and the failures from verifying many replays."""
 
 from dataclasses import dataclass, field
 from typing import Any, Self
@@ -20,23 +20,26 @@ class VerificationReport:
     dice_checked: int = 0
     dice_unchecked: int = 0
     deals_unproved: int = 0
+    """How many matches repeat a deal whose first play is before the start of the file."""
     void: int = 0
     stopped: int = 0
     secret_hashes: set[str] = field(default_factory=set)
     failures: list[dict[str, Any]] = field(default_factory=list)
 
-    def note(self, match: int | None, flaw: Discrepancy | None, line: int | None = None) -> None:
-        """Count one match."""
+    def note(
+        self, match: int | None, discrepancy: Discrepancy | None, line: int | None = None
+    ) -> None:
+        """Count one checked match, and its failure if it has a discrepancy."""
         self.checked += 1
-        if flaw is not None:
-            self.fail(match, flaw, line)
+        if discrepancy is not None:
+            self.fail(match, discrepancy, line)
 
-    def fail(self, match: int | None, flaw: Discrepancy, line: int | None = None) -> None:
-        """Count a failure. A match that has no number goes by that of its line."""
+    def fail(self, match: int | None, discrepancy: Discrepancy, line: int | None = None) -> None:
+        """Count a failure. A match that has no number is identified by its line in the file."""
         self.failed += 1
         if len(self.failures) < MAX_FAILURES_LISTED:
             where = {"match": match or line} | ({"line": line} if line else {})
-            self.failures.append(where | flaw._asdict())
+            self.failures.append(where | discrepancy._asdict())
 
     def __iadd__(self, later: Self) -> Self:
         for name in (*_COUNTS, "dice_unchecked"):
@@ -46,27 +49,28 @@ class VerificationReport:
         return self
 
     def as_json(self) -> dict[str, Any]:
-        """Sum up for a program."""
+        """Return the report as the document that `--json` prints."""
         lists = {"secret_hashes": sorted(self.secret_hashes), "failures": self.failures}
         return {name: getattr(self, name) for name in _COUNTS} | lists
 
     def as_text(self) -> str:
-        """Sum up for a person."""
+        """Return the report as text for people."""
         lines = [_failure_line(**failure) for failure in self.failures]
         lines.append(
             f"{counted(self.checked, 'match', 'matches')} checked, {self.failed:,} failed."
         )
         if self.void:
-            lines.append(f"Void, and so without a result to check: {self.void:,}.")
+            lines.append(f"Void matches, which have no result to check: {self.void:,}.")
         if self.stopped:
-            lines.append(f"Stopped at a step limit: {self.stopped:,}.")
+            lines.append(f"Matches stopped at a step limit: {self.stopped:,}.")
         if self.dice_unchecked:
             unchecked = counted(self.dice_unchecked, "match", "matches")
-            lines.append(f"Dice were not checked in {unchecked}, for want of a secret.")
+            lines.append(f"Dice were not checked in {unchecked}, because no secret was given.")
         if self.deals_unproved:
             lines.append(
-                f"Repeat a deal from before the file begins: {self.deals_unproved:,}."
-                " Only a fuller export can show that those deals were due."
+                "Matches that repeat a deal first played before this file begins:"
+                f" {self.deals_unproved:,}. To check that those deals were due, verify an export"
+                " that includes the earlier matches."
             )
         lines += [
             f"Dice checked against the secret with hash {h}" for h in sorted(self.secret_hashes)

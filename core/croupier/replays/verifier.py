@@ -13,11 +13,11 @@ from croupier.replays.verification_report import VerificationReport
 from croupier.replays.verify import Discrepancy, check_deal, verify
 from croupier.rules.ruleset import Ruleset
 
-_WITHHELD = "it lacks the secret that later matches have, so its dice are unchecked"
+_SECRET_WITHHELD = "it lacks the secret that later matches have, so its dice are unchecked"
 
 
 class Verifier:
-    """Verifies replays by the rules that a host has."""
+    """Verifies replays with a host's games and house rules, and totals the results in `report`."""
 
     def __init__(self, host: Host) -> None:
         self.report = VerificationReport()
@@ -37,28 +37,29 @@ class Verifier:
 
     def check_file(self, path: Path, match: int | None = None) -> None:
         """Verify a file of transcripts, or one match in it."""
-        leagues: defaultdict[str | None, _Dealing] = defaultdict(_Dealing)
+        leagues: defaultdict[str | None, _DealChecker] = defaultdict(_DealChecker)
         secrets: dict[str | None, Secret] = {}
-        early: dict[str, tuple[int | None, int]] = {}  # The first line without each hash's secret.
+        # For each hash whose secret has not appeared yet, the first match and line that lacked it.
+        without_secret: dict[str, tuple[int | None, int]] = {}
         for line, replay, secret, secret_hash, league, rotation in read_transcripts(path):
             if secret is None:
                 secret = secrets.get(secret_hash)
-            elif secrets.setdefault(secret.hash, secret) and secret.hash in early:
-                number, its_line = early.pop(secret.hash)
-                self.report.fail(number, Discrepancy(0, _WITHHELD), its_line)
-            flaw, dealing = None, leagues[secret.hash if secret else secret_hash]
+            elif secrets.setdefault(secret.hash, secret) and secret.hash in without_secret:
+                number, its_line = without_secret.pop(secret.hash)
+                self.report.fail(number, Discrepancy(0, _SECRET_WITHHELD), its_line)
+            discrepancy, deals = None, leagues[secret.hash if secret else secret_hash]
             if league is not None and replay.match is not None:
-                flaw = dealing.check(replay, replay.match, rotation)
+                discrepancy = deals.check(replay, replay.match, rotation)
             if match not in (None, replay.match or line):
                 continue
             if secret and secret_hash not in (None, secret.hash):
-                flaw = Discrepancy(0, "the secret does not have that hash")
+                discrepancy = Discrepancy(0, "its `secret` does not match its `secret_hash`")
             if secret is None and secret_hash is not None:
-                early.setdefault(secret_hash, (replay.match, line))
-            self.report.deals_unproved += not flaw and dealing.is_unproved(replay, rotation)
+                without_secret.setdefault(secret_hash, (replay.match, line))
+            self.report.deals_unproved += not discrepancy and deals.is_unproved(replay, rotation)
             with errors_at(f"{path}, line {line}"):
-                if flaw:
-                    self.report.note(replay.match, flaw, line)
+                if discrepancy:
+                    self.report.note(replay.match, discrepancy, line)
                 else:
                     self.check(replay, secret, line)
 
@@ -69,10 +70,11 @@ class Verifier:
         return self._rulesets[key]
 
 
-class _Dealing:
-    """Follows one league through a file, to see that each match had the deal that it was due.
+class _DealChecker:
+    """Follows one league through a file, to check that each match had the deal that it was due.
 
-    That is the match's own number, or else that of its table's first play, once in each rotation.
+    A match's deal is its own number. With repeated deals, it may instead be the number of the match
+    in which the same table first played, once in each later rotation.
     """
 
     def __init__(self) -> None:
@@ -81,18 +83,20 @@ class _Dealing:
         self._rotations: dict[int, int] = {}
 
     def check(self, replay: Replay, match: int, rotation: int | None) -> Discrepancy | None:
-        """Take the next match of the file."""
+        """Check the league's next match in the file, and record its deal."""
         if match <= self._last:
             return Discrepancy(0, "its number is not above that of the match before it")
         self._first, self._last = self._first or match, match
         if not rotation:
             if rotation == 0:
-                self._first_plays[match] = _table(replay, 0)
+                self._first_plays[match] = _unrotated_table(replay, 0)
             return check_deal(replay, match)
         deal = deal_for(replay.deal or 0, forfeits=0)
         if not self._rotations.get(deal, 0) < rotation < replay.seats:
             return Discrepancy(0, f"deal {deal} is not due in rotation {rotation}")
-        if deal >= self._first and self._first_plays.get(deal) != _table(replay, rotation):
+        if deal >= self._first and self._first_plays.get(deal) != _unrotated_table(
+            replay, rotation
+        ):
             return Discrepancy(0, f"it has deal {deal}, whose first play was not at this table")
         self._rotations[deal] = rotation
         if rotation == replay.seats - 1:
@@ -104,7 +108,7 @@ class _Dealing:
         return bool(rotation) and deal_for(replay.deal or 0, forfeits=0) < self._first
 
 
-def _table(replay: Replay, rotation: int) -> tuple[object, ...]:
-    """Describe the table as it was before the bots moved on."""
+def _unrotated_table(replay: Replay, rotation: int) -> tuple[object, ...]:
+    """Return the ruleset and the seating of a match's table as it was in rotation 0."""
     bots = [*replay.bots[rotation:], *replay.bots[:rotation]]
     return replay.game, replay.rules, replay.options, bots

@@ -21,27 +21,31 @@ NOT_DETERMINISTIC = (
 
 
 class Discrepancy(NamedTuple):
-    """The first thing that is wrong with a replay. A wrong ending has the last step's number."""
+    """The first error found in a replay. An error in the result has the last step's number."""
 
     step: int
     reason: str
 
 
 def verify(replay: Replay, ruleset: Ruleset, secret: Secret | None = None) -> Discrepancy | None:
-    """Play the steps through the rules again. A void match has only its steps to check."""
+    """Play a replay through the rules again, and return the first discrepancy, or None.
+
+    With a `secret`, also check the dice and the stand-ins' choices. A void match has no result, so
+    only its steps are checked.
+    """
     number = 0
     try:
         state = State(ruleset)
-        luck = secret and _Luck(secret, replay)
+        dice_checker = secret and _DiceChecker(secret, replay)
         for number, step in enumerate(replay.steps, 1):
             wait = state.waiting
             state.apply(step)
-            if luck:
-                luck.check(number, step, wait)
+            if dice_checker:
+                dice_checker.check(number, step, wait)
         if not replay.void:
             _check_ending(replay, state)
         elif replay.places or isinstance(state.waiting, Result):
-            raise IllegalStepError("the match is called void, but it has a result")
+            raise IllegalStepError("the match is marked as void, but it has a result")
     except IllegalStepError as error:
         return Discrepancy(number, str(error))
     except Exception as error:
@@ -52,15 +56,15 @@ def verify(replay: Replay, ruleset: Ruleset, secret: Secret | None = None) -> Di
 
 
 def check_deal(replay: Replay, due: int) -> Discrepancy | None:
-    """Make sure that a league's match was dealt the dice that it was due, and not luckier ones."""
+    """Check that a league's match used the deal `due`, so that nobody picked luckier dice."""
     forfeits = sum(fault.cause is Cause.SUSPENSION for fault in replay.faults)
     if replay.deal == deal_for(due, forfeits):
         return None
-    return Discrepancy(0, f"it has deal {replay.deal}, which is not its own")
+    return Discrepancy(0, f"it has deal {replay.deal}, which is not the deal that it was due")
 
 
-class _Luck:
-    """Everything in a match that follows from the secret: the dice, and the stand-ins' choices."""
+class _DiceChecker:
+    """Checks the steps that the secret decides: the rolls, and the choices of stand-ins."""
 
     def __init__(self, secret: Secret, replay: Replay) -> None:
         self._dice = DiceStream(secret, replay.deal or 0, replay.seats)
@@ -87,20 +91,21 @@ def _check_ending(replay: Replay, state: State) -> None:
     elif not is_over:
         raise IllegalStepError(f"the steps end, but the rules expect {state.expecting()}")
     for fault in replay.faults:
-        if not _is_possible(fault, replay):
+        if not _is_possible_fault(fault, replay):
             raise IllegalStepError(f"seat {fault.seat} cannot have faulted at step {fault.step}")
     result = final_result(ending, replay.seats, {fault.seat for fault in replay.faults})
-    for what, ruled, written in (
+    for what, expected, recorded in (
         ("places", result.places, replay.places),
         ("scores", result.scores, replay.scores),
     ):
-        if ruled != written:
+        if expected != recorded:
             raise IllegalStepError(
-                f"the {what} are {spaced(ruled or ['none'])}, not {spaced(written or ['none'])}"
+                f"the {what} are {spaced(expected or ['none'])}, not {spaced(recorded or ['none'])}"
             )
 
 
-def _is_possible(fault: Fault, replay: Replay) -> bool:
+def _is_possible_fault(fault: Fault, replay: Replay) -> bool:
+    """Tell whether a fault is at a choice by its own seat or, for a suspension, at step 0."""
     if fault.cause is Cause.SUSPENSION:
         return fault.step == 0 and fault.seat < replay.seats
     step = replay.steps[fault.step - 1] if 1 <= fault.step <= len(replay.steps) else None

@@ -1,14 +1,20 @@
-"""What a seat can do."""
+"""Actions: what a seat picks from when it has a choice."""
 
 from collections.abc import Iterable
 from typing import Any, Self
 
 
 class Action(str):
-    """A kind and its arguments, such as `Action("bid", 3, 4)`.
+    """Something that a seat can choose: a kind, and any arguments, which are ints or strings.
 
-    An action is also the string of its label, so `action == "bid 3 4"` and `"hold" in turn.legal`
-    mean what they say.
+    An Action is a `str` whose value is its label: the kind and the arguments, joined by spaces. It
+    can therefore be compared with a plain string, as in `"hold" in turn.legal`.
+
+    >>> bid = Action("bid", 3, 4)
+    >>> bid.kind, bid.args
+    ('bid', (3, 4))
+    >>> bid == "bid 3 4"
+    True
     """
 
     kind: str
@@ -33,7 +39,7 @@ class Action(str):
 
 
 def list_actions(actions: Iterable[Action]) -> str:
-    """List actions briefly: a kind that has many gives only its first and its last."""
+    """List actions for people. A kind with more than six shows only its first and its last."""
     kinds: dict[str, list[Action]] = {}
     for action in actions:
         kinds.setdefault(action.kind, []).append(action)

@@ -21,22 +21,27 @@ def compose(
     options: Mapping[str, object],
     seats: int | None,
 ) -> Ruleset:
-    """Build a ruleset. Each of `rules` applies on top of those before it."""
+    """Build a ruleset. Each of `rules` applies on top of those before it.
+
+    The ruleset's game class inherits from the house rules, last first, and then from the game, so
+    `super()` in a house rule reaches the one before it. The options and the seat count become
+    attributes of that class.
+    """
     rules = list(rules)
     with errors_about("rules"):
-        _refuse_conflicts(rules)
-    mixed = type(game.__name__, (*reversed(rules), game), {})
+        _check_conflicts(rules)
+    combined = type(game.__name__, (*reversed(rules), game), {})
     with errors_about("options"):
-        settings = _settle_options(options_of(mixed), options)
+        settings = _resolve_options(options_of(combined), options)
     with errors_about("seats"):
-        count = _settle_seats(game, rules, seats)
-    attributes = {name: _for_each_match(value) for name, value in settings.items()}
-    settled = type(game.__name__, (mixed,), {**attributes, "seats": count})
+        count = _resolve_seats(game, rules, seats)
+    attributes = {name: _copied_per_match(value) for name, value in settings.items()}
+    configured = type(game.__name__, (combined,), {**attributes, "seats": count})
     try:
-        if objection := settled().objection():
+        if objection := configured().objection():
             with errors_about("options"):
                 raise InputError(objection)
-        return Ruleset(settled, [game, *rules], settings)
+        return Ruleset(configured, [game, *rules], settings)
     except InputError:
         raise
     except Exception as error:
@@ -46,7 +51,10 @@ def compose(
 
 
 def options_of(cls: type) -> dict[str, Option]:
-    """Return a game's or house rule's options. A plain value over one is its new default."""
+    """Return the options of a game or house rule, including those that it inherits.
+
+    A subclass that assigns a plain value to an inherited option changes that option's default.
+    """
     options: dict[str, Option] = {}
     for part in reversed(cls.__mro__):
         for name, value in vars(part).items():
@@ -58,7 +66,11 @@ def options_of(cls: type) -> dict[str, Option]:
 
 
 def overridable_of(game: type[Game]) -> dict[str, str]:
-    """Describe what house rules may override, by headings like `points(faces)` and `dice = 2`."""
+    """Describe the members of a game that house rules may override.
+
+    A key is a heading such as `points(faces)` or `dice = 2`. Its value is the summary of the
+    method's docstring, or empty for an attribute.
+    """
     members = {}
     for name in game.overridable:
         if not hasattr(game, name):
@@ -84,14 +96,14 @@ def describe_seats(counts: Iterable[int]) -> str:
     return ", ".join(map(str, [first, *rest]))
 
 
-def _refuse_conflicts(rules: list[type[HouseRule]]) -> None:
+def _check_conflicts(rules: list[type[HouseRule]]) -> None:
     names = {rule.name for rule in rules}
     for rule in rules:
         if clash := sorted(names.intersection(rule.conflicts)):
             raise InputError(f"house rules `{rule.name}` and `{clash[0]}` conflict; drop one")
 
 
-def _settle_options(declared: Mapping[str, Option], given: Mapping[str, object]) -> dict[str, Any]:
+def _resolve_options(declared: Mapping[str, Option], given: Mapping[str, object]) -> dict[str, Any]:
     values = {name: option.default for name, option in declared.items()}
     for typed, value in given.items():
         name = match_name("option", typed, declared)
@@ -105,7 +117,7 @@ def _settle_options(declared: Mapping[str, Option], given: Mapping[str, object])
     return plain
 
 
-def _settle_seats(game: type[Game], rules: list[type[HouseRule]], seats: int | None) -> int:
+def _resolve_seats(game: type[Game], rules: list[type[HouseRule]], seats: int | None) -> int:
     ranges = [vars(rule)["seat_counts"] for rule in rules if "seat_counts" in vars(rule)]
     allowed: list[int] = sorted(set.intersection(*map(set, ranges or [game.seat_counts])))
     if not allowed:
@@ -117,8 +129,8 @@ def _settle_seats(game: type[Game], rules: list[type[HouseRule]], seats: int | N
     return seats
 
 
-def _for_each_match(value: object) -> object:
-    """Give each match its own copy of a list or a dict, which a game might change."""
+def _copied_per_match(value: object) -> object:
+    """Wrap a list or dict option so that each match gets its own copy, which it may change."""
     if isinstance(value, list | dict):
         return cached_property(lambda _: copy.deepcopy(value))
     return value

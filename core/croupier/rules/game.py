@@ -1,4 +1,4 @@
-"""What a rules author subclasses."""
+"""The base classes of games and house rules."""
 
 from __future__ import annotations
 
@@ -14,110 +14,177 @@ if TYPE_CHECKING:
 
 
 class Audience(Protocol):
-    """Whoever is following a match closely enough to care what is said and shown."""
+    """The receiver of a game's `say` and `reveal` calls. A game without one discards them."""
 
-    def hear(self, seat: int | None, words: str) -> None: ...
+    def on_say(self, seat: int | None, words: str) -> None: ...
 
-    def see(self, tag: Hashable, to: Collection[int] | None) -> None: ...
+    def on_reveal(self, tag: Hashable, to: Collection[int] | None) -> None: ...
 
 
 class Game(ABC):
-    """A game's rules. An instance is one match, and the class docstring is the rule sheet.
+    """The base class of a game's rules. An instance holds the state of one match.
 
     A game is a state machine that never touches randomness, clocks, sockets or files. `start`
-    returns what it waits for first: a Roll or a Choice. Each of those names the method to call with
-    the faces or the action, which returns the next thing to wait for, and in the end a Result.
+    returns the first thing that it waits for: a Roll or a Choice. Each of those names a method,
+    which the host calls with the faces or the action. That method returns the next Roll or Choice,
+    or a Result to end the match.
+
+    A subclass sets `id` and implements `actions`, `start` and `view`. Its docstring is shown to
+    users as the rules of the game. A plugin returns it from `register_games`.
+
+    >>> from croupier import Action, Choice, Game, Result, Roll
+    >>> class Guess(Game):
+    ...     '''Call high or low, and roll a die. If you are wrong, the other seat wins.'''
+    ...
+    ...     id = "guess"
+    ...
+    ...     def actions(self):
+    ...         return [Action("high"), Action("low")]
+    ...
+    ...     def start(self):
+    ...         self.call = None
+    ...         return Choice(0, self.actions(), self.called)
+    ...
+    ...     def called(self, action):
+    ...         self.call = action
+    ...         return Roll(0, 1, self.rolled)
+    ...
+    ...     def rolled(self, faces):
+    ...         is_right = (faces[0] > 3) == (self.call == "high")
+    ...         return Result([1, 2] if is_right else [2, 1])
+    ...
+    ...     def view(self, seat):
+    ...         return {"call": self.call}
+    >>> Guess().start().then(Action("high")).then((5,)).places
+    [1, 2]
     """
 
     id: ClassVar[str]
-    """What users type, such as `liars-dice`."""
+    """The name that users type, such as `liars-dice`."""
 
     title: ClassVar[str] = ""
-    """What people call it, if not its id."""
+    """The name that is shown to people, such as `Liar's Dice`. The default is the id."""
 
     seat_counts: ClassVar[range] = range(2, 3)
-    """How many can play."""
+    """The numbers of seats that the game allows. The default is exactly two."""
 
     roll_off: ClassVar[int] = 1
-    """How many dice each player rolls for their seat before a single match. 0 for no roll-off."""
+    """How many dice each player rolls to decide the seat order of a single match. 0 for none."""
 
     overridable: ClassVar[Sequence[str]] = ()
-    """The methods and attributes that house rules may override, besides those of every game."""
+    """The names of the game's own methods and attributes that house rules may override.
+
+    `croupier games GAME` lists them, each method with the first paragraph of its docstring.
+    """
 
     seats: ClassVar[int]
-    """How many are playing. The host sets this, and the options, before any method is called."""
+    """The number of seats in this match. The host sets it, and the options, before any call."""
 
     _audience: Audience | None = None
 
     @abstractmethod
     def actions(self) -> Iterable[Action]:
-        """List every action that can ever be legal. Called once for a ruleset, before `start`."""
+        """List every action that can ever be legal. This list is the ruleset's catalogue.
+
+        The host calls this once for each ruleset, on an instance that has not been started, so it
+        may depend only on the options and the seat count.
+        """
 
     @abstractmethod
     def start(self) -> Wait:
-        """Set up the match, and return what it waits for first."""
+        """Set up the whole state of the match, and return the first Roll or Choice."""
 
     @abstractmethod
     def view(self, seat: int | None) -> Message | Mapping[str, Any]:
-        """Build what `seat` may know, as a protobuf message or a dict. None is a spectator.
+        """Return what `seat` may know, as a protobuf message or a dict of JSON values.
 
-        It must be enough to play well without remembering earlier turns.
+        `seat` is None for a spectator. The host may call this after `start` or any step, or never,
+        so it must not change the game. The view must hold enough for a bot to play well without
+        remembering earlier turns, and nothing that depends on a step hidden from the seat.
         """
 
     def extras(self, seat: int | None) -> dict[str, Any]:
-        """Return what house rules add to the view. Add to what `super()` returns."""
+        """Return the fields that house rules add to the view, which bots get as `turn.extras`.
+
+        Keep those of other house rules: `return super().extras(seat) | {"lives": self.lives}`.
+        """
         return {}
 
     def text(self, seat: int | None, names: Sequence[str]) -> str | None:
-        """Describe the position to the person in `seat`. If None, they are shown the view."""
+        """Describe the position for the person in `seat`, or for a spectator if `seat` is None.
+
+        `names` has the name of each seat. If this returns None, the view's fields are shown.
+        """
         return None
 
     def shorthand(self, typed: str) -> str | None:
-        """Return the label that a person means by words such as `three fours`, if any.
+        """Translate words that a person typed, such as `three fours`, into an action's label.
 
-        `typed` is in lower case. The label need not be legal now: the host checks that.
+        `typed` is in lower case. Return None if it is not recognised. The action need not be legal
+        now, because the host checks that.
         """
         return None
 
     def scores(self) -> Sequence[float] | None:
-        """Return the scores so far, if the game keeps any. They place a match that is stopped."""
+        """Return each seat's score so far, or None if the game keeps no scores.
+
+        They decide the places if the match is stopped at the step limit.
+        """
         return None
 
     def objection(self) -> str | None:
-        """Say why these options and this seat count cannot be played together, if they cannot."""
+        """Return the reason why these options and this seat count cannot be played, or None.
+
+        The host calls this when it builds a ruleset, and raises the reason as an InputError.
+        """
         return None
 
     def left(self, seat: int) -> int:
-        """Return the next seat round the table."""
+        """Return the seat to the left of `seat`: the next number, or 0 after the last."""
         return (seat + 1) % self.seats
 
     def say(self, seat: int | None, words: str, *values: object) -> None:
-        """Tell everyone what just happened: `say(0, "banked {}", 12)` gives `ada banked 12`.
+        """Add a public line to the narration: `say(0, "banked {}", 12)` gives `ada banked 12`.
 
-        Use the past tense, which also suits a player called `you`. The values go into the words
-        only if someone is reading, so this costs a league little.
+        The line begins with the name of `seat`, unless that is None. Use the past tense, which is
+        also correct for a player called `you`. `words` is formatted with `values` only if the match
+        is being narrated, so a call costs little in a league.
         """
         if self._audience is not None:
-            self._audience.hear(seat, words.format(*values) if values else words)
+            self._audience.on_say(seat, words.format(*values) if values else words)
 
     def reveal(self, tag: Hashable, to: Collection[int] | None = None) -> None:
-        """Show the latest step that has this `tag`, if any, to the seats in `to`, or to all."""
+        """Show the latest hidden step that has this `tag` to the seats in `to`, or to everyone.
+
+        The step then appears in those seats' histories and narration. Views are not affected:
+        `view` decides what they hold. If no step has the tag, nothing happens.
+        """
         if self._audience is not None:
-            self._audience.see(tag, to)
+            self._audience.on_reveal(tag, to)
 
 
 class HouseRule:
-    """A change to a game: `class OneDie(HouseRule, Pig)`. The class docstring says what changes.
+    """The base class of a house rule, which is a change to one game.
 
-    It overrides a few of the game's methods and calls `super()`, so that it combines with other
-    house rules. It may declare options, and `seat_counts` to replace the game's.
+    A house rule inherits from HouseRule and then from its game, and sets `name`. It overrides a few
+    of the game's methods, and calls `super()` so that it combines with other house rules. It may
+    also declare options, and set `seat_counts` to replace the game's. Its docstring tells users
+    what changes. A plugin returns it from `register_house_rules`.
+
+        class LuckySeven(HouseRule, Pig):
+            '''A roll that adds up to seven counts twice.'''
+
+            name = "lucky-seven"
+
+            def points(self, faces):
+                return super().points(faces) * (2 if sum(faces) == 7 else 1)
     """
 
     name: ClassVar[str]
-    """What users type, such as `one-die`."""
+    """The name that users type, such as `one-die`."""
 
     needs: ClassVar[Collection[str]] = ()
-    """House rules that this one brings in. It applies on top of them."""
+    """The names of house rules that are switched on with this one. It applies on top of them."""
 
     conflicts: ClassVar[Collection[str]] = ()
-    """House rules that cannot be played with this one."""
+    """The names of house rules that cannot be played with this one."""

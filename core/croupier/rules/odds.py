@@ -1,4 +1,4 @@
-"""Exact chance: the ways in which a roll can fall."""
+"""The exact probability distribution of a roll."""
 
 import math
 from collections import Counter
@@ -10,19 +10,26 @@ from types import MappingProxyType
 from croupier.errors import InputError
 from croupier.rules.waits import Faces, faces_of
 
-MAX_FALLS = 20_000
+MAX_ROLL_OUTCOMES = 20_000
 
 
 def odds(dice: int, sides: int | Sequence[int] = 6) -> Mapping[Faces, float]:
-    """Give the chance of each way in which a Roll can fall. InputError if there are over 20,000."""
+    """Return the probability of each outcome of rolling `dice` dice.
+
+    An outcome is a tuple of faces from high to low. `sides` is the number of sides or a list of the
+    faces, as for a Roll. Raise InputError if there are more than 20,000 outcomes.
+
+    >>> dict(odds(2, sides=2))
+    {(2, 2): 0.25, (2, 1): 0.5, (1, 1): 0.25}
+    """
     return _odds(dice, sides if isinstance(sides, int) else tuple(sides))
 
 
 @lru_cache(maxsize=256)
 def _odds(dice: int, sides: int | Faces) -> Mapping[Faces, float]:
     copies = Counter(faces_of(sides))
-    if math.comb(len(copies) + dice - 1, dice) > MAX_FALLS:
-        raise InputError(f"a roll of {dice} dice can fall in more than {MAX_FALLS:,} ways")
+    if math.comb(len(copies) + dice - 1, dice) > MAX_ROLL_OUTCOMES:
+        raise InputError(f"a roll of {dice} dice has more than {MAX_ROLL_OUTCOMES:,} outcomes")
     chances = {}
     for faces in combinations_with_replacement(sorted(copies, reverse=True), dice):
         orders = math.factorial(dice) // math.prod(map(math.factorial, Counter(faces).values()))

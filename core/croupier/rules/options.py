@@ -1,4 +1,4 @@
-"""A game's or house rule's settings."""
+"""The options of games and house rules, and the parsing of the values that users give."""
 
 import json
 import math
@@ -9,7 +9,7 @@ from croupier.errors import InputError
 
 T = TypeVar("T")
 
-_KINDS = {
+_TYPE_NAMES = {
     bool: "true or false",
     int: "a whole number",
     float: "a number",
@@ -21,7 +21,7 @@ _KINDS = {
 
 @dataclass(frozen=True)
 class Option:
-    """One setting, whose type is that of its default."""
+    """The declaration of one option. Its type is the type of its default."""
 
     default: Any
     help: str
@@ -29,7 +29,7 @@ class Option:
     maximum: float | None = None
 
     def parse(self, name: str, given: object) -> Any:
-        """Return the value that a user meant by `given`."""
+        """Convert a user's value to the option's type, and check it against the limits."""
         value = convert_like(f"option `{name}`", given, like=self.default)
         if self.minimum is not None and value < self.minimum:
             raise InputError(f"option `{name}` must be at least {self.minimum:,}, not {value}")
@@ -41,18 +41,23 @@ class Option:
 def option(
     default: T, help: str, *, minimum: float | None = None, maximum: float | None = None
 ) -> T:
-    """Declare an option as a class attribute: `goal = option(100, "Points to win.", minimum=1)`.
+    """Declare a setting of a game or house rule, as a class attribute.
 
-    In a match the attribute holds the value that the user chose. The default may be a bool, int,
-    float, str, list or dict, and sets the type. A house rule may give it a new default.
+        class Pig(Game):
+            goal = option(100, "The points needed to win.", minimum=1)
+
+    In a match, `self.goal` is the value that the user chose, as with `--set goal=50`, or else the
+    default. The default may be a bool, int, float, str, list or dict, and it sets the option's
+    type. `help` is shown by `croupier games GAME`. `minimum` and `maximum` are inclusive limits for
+    a number. A house rule changes the default by plain assignment: `goal = 50`.
     """
-    if type(default) not in _KINDS:
+    if type(default) not in _TYPE_NAMES:
         raise TypeError(f"an option must be a bool, int, float, str, list or dict, not {default!r}")
     return cast(T, Option(default, help, minimum, maximum))
 
 
 def parse_literal(text: str) -> Any:
-    """Read typed text as JSON if it is, and as itself otherwise."""
+    """Parse text that a user typed as JSON. If it is not valid JSON, return it unchanged."""
     try:
         value = json.loads(text.lower() if text.lower() in ("true", "false") else text)
         json.dumps(value, allow_nan=False)
@@ -62,9 +67,12 @@ def parse_literal(text: str) -> Any:
 
 
 def convert_like(what: str, given: object, like: object) -> Any:
-    """Give `given` the type of `like`, if that is a type that users can write."""
+    """Convert `given` to the type of `like`, or raise an InputError that names it as `what`.
+
+    If `like` is not of a type that an option can have, `given` is returned unchanged.
+    """
     kind = type(like)
-    if kind not in _KINDS:
+    if kind not in _TYPE_NAMES:
         return given
     value = parse_literal(given.strip()) if isinstance(given, str) and kind is not str else given
     if kind is str and isinstance(value, int | float):
@@ -74,5 +82,5 @@ def convert_like(what: str, given: object, like: object) -> Any:
     elif kind is int and type(value) is float and value.is_integer():
         value = int(value)
     if type(value) is not kind or (isinstance(value, float) and not math.isfinite(value)):
-        raise InputError(f"{what} must be {_KINDS[kind]}, not `{given}`")
+        raise InputError(f"{what} must be {_TYPE_NAMES[kind]}, not `{given}`")
     return value

@@ -1,7 +1,13 @@
 """The parts from which a game is drawn in a browser.
 
-A picture is a function from a Scene to a list of parts. A part with a `seat` is drawn at that
-seat's place, and any other in the middle of the table.
+A picture is a function from a Scene to a list of parts, which a plugin returns from
+`register_pictures`. A part with a `seat` is drawn at that seat's place, and any other part in the
+middle. This is a picture of Pig:
+
+    def picture(scene):
+        yield Dice("Last roll", scene.view.last_roll, marked=[1])
+        for seat, bank in enumerate(scene.view.banks):
+            yield Tally("Bank", bank, seat=seat, out_of=scene.view.goal)
 """
 
 from __future__ import annotations
@@ -17,24 +23,31 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Scene:
-    """All that a picture is given, so it cannot show what the seat may not know."""
+    """The argument of a picture function: one position, as one seat or a spectator sees it.
+
+    A picture is given nothing else, so it cannot show anything that is hidden from the seat.
+    """
 
     view: Any
-    """As a Python bot gets it."""
+    """The game's view, in the form that a Python bot gets as `turn.view`."""
     extras: Mapping[str, Any]
     """What house rules add to the view."""
     ruleset: RulesetInfo
     seat: int | None
-    """Whose view it is. None is a spectator."""
+    """The seat whose view this is, or None for a spectator."""
     names: Sequence[str]
-    """By seat."""
+    """The name of the bot or person in each seat."""
     legal: Sequence[Action] = ()
-    """What the seat may play, if a person is sitting there and has to choose."""
+    """The legal actions, if a person is in this seat and has to choose now. Otherwise empty."""
 
 
 @dataclass(frozen=True)
 class Part:
-    """Something to draw. A bare Part is a line of text."""
+    """The base class of everything that a picture draws. A plain Part is a line of text.
+
+    `label` is the text, or a subclass's caption. A part with a `seat` is drawn at that seat's
+    place, and any other part in the middle.
+    """
 
     label: str
     _: KW_ONLY
@@ -43,58 +56,70 @@ class Part:
 
 @dataclass(frozen=True)
 class Dice(Part):
-    """A row of dice in the open. Those that show a `marked` face stand out."""
+    """A row of dice in the open, such as `Dice("Last roll", [5, 1], marked=[1])`."""
 
     faces: Sequence[int]
     _: KW_ONLY
     hidden: int = 0
     """How many more dice there are, whose faces are unknown or not yet rolled."""
     marked: Collection[int] = ()
+    """The faces to highlight. Every die that shows one of them stands out."""
     sides: int = 6
     """Dice with more than six sides show numerals in place of pips."""
 
 
 @dataclass(frozen=True)
 class Cup(Dice):
-    """Dice that not everyone can see.
+    """Dice that only some seats can see, drawn beside a cup.
 
-    To show everything, the viewer takes each cup from the seat that has the fewest of it `hidden`.
-    So give a cup the same label and seat in every view.
+    The owner's picture might have `Cup("Cup", [6, 2], seat=0)`, and everyone else's
+    `Cup("Cup", [], seat=0, hidden=2)`.
+
+    To show a match with nothing hidden, the replay viewer compares the seats' pictures, and takes
+    the version of each cup that has the fewest `hidden` dice. It matches cups by label and seat, so
+    keep those the same in every view.
     """
 
 
 @dataclass(frozen=True)
 class Track(Part):
-    """A line of stops, with a marker on the last one `reached`. 0 is before the first."""
+    """A row of labelled stops with a marker on one, such as `Track("Climb", [1, 2, 3], 2)`."""
 
     stops: Sequence[int | str]
     reached: int
+    """How many stops have been reached. The marker is on the last of them, if any."""
 
 
 @dataclass(frozen=True)
 class Tally(Part):
-    """A number. With `out_of`, a seat's fills a row of boxes or, past a dozen, a bar."""
+    """A labelled number, such as `Tally("Lives", 2, seat=0, out_of=3)`."""
 
     value: float
     _: KW_ONLY
     out_of: int | None = None
+    """The maximum. A seat's tally is then a row of boxes, or a bar if this is over 12."""
     spent: int = 0
     """How many boxes are crossed out, besides those that `value` fills."""
     face: int | None = None
-    """The face of the die that is being counted."""
+    """A die face to draw beside the number, for a count such as "three fours"."""
 
 
 @dataclass(frozen=True)
 class Button(Part):
-    """How a legal action is offered to a person. One that has no Button is offered by its label."""
+    """The button that offers an action to a person, such as `Button("Bank it", "hold")`.
+
+    A legal action that has no Button gets a plain one with the action's label.
+    """
 
     action: str
+    """The action that the button plays, or its label."""
     _: KW_ONLY
     faces: Sequence[int] = ()
     """Dice to draw after the label."""
     sides: int = 6
     under: Sequence[str] = ()
-    """The tabs that lead to it, outermost first, such as `["Pair", "fours"]`."""
+    """The nested tabs that hold the button, outermost first, such as `["Pair", "fours"]`."""
 
 
 Picture: TypeAlias = Callable[[Scene], Iterable[Part]]
+"""A function that draws one position of a game: it takes a Scene and returns or yields parts."""

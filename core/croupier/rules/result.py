@@ -1,4 +1,4 @@
-"""From a game's last word to the result that counts."""
+"""Validating a game's Result, adjusting it for faults, and converting it to and from protobuf."""
 
 import math
 from collections.abc import Collection
@@ -12,7 +12,7 @@ from croupier.v1 import game_pb2
 
 
 def checked_result(result: object, seats: int) -> Result:
-    """Return a game's last word as plain tuples, if it is a sound Result for that many seats."""
+    """Return a game's Result with plain tuples. Raise GameError if it is not valid for `seats`."""
     if not isinstance(result, Result):
         raise GameError(f"the game returned {result!r}, not a Roll, a Choice or a Result")
     places = _checked_places(tuple(result.places), seats)
@@ -32,13 +32,16 @@ def _checked_places(given: tuple[int, ...], seats: int) -> tuple[int, ...]:
 
 
 def result_so_far(game: Game) -> Result:
-    """Place a match that is stopped early: by score, or else all equal."""
+    """Return the result of a match that is stopped early: by score, or a tie if there are none."""
     scores = game.scores()
     return Result([1] * game.seats) if scores is None else Result.by_score(scores)
 
 
 def final_result(result: object, seats: int, faulted: Collection[int]) -> Result:
-    """Check the game's result, and put the seats that faulted last. If all did, nobody is first."""
+    """Validate a game's result, and move the seats that faulted to last place.
+
+    If every seat faulted, they all get place 2, so that nobody wins.
+    """
     final = checked_result(result, seats)
     if not faulted:
         return final
@@ -63,5 +66,5 @@ def read_result(message: game_pb2.Result) -> Result:
 
 
 def win_shares(result: Result) -> list[float]:
-    """Split one win among the seats in first place."""
+    """Return each seat's share of the win, which is split equally among those in first place."""
     return [1 / result.places.count(1) if place == 1 else 0.0 for place in result.places]

@@ -1,4 +1,4 @@
-"""A game with its house rules, options and seat count settled."""
+"""Rulesets: a game together with its house rules, option values and seat count."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ from croupier.v1 import game_pb2
 
 
 class RulesetInfo:
-    """What a bot or a database knows of a ruleset. It needs none of the game's code."""
+    """The description of a ruleset that a bot or a database has. It needs no game code."""
 
     def __init__(
         self,
@@ -29,9 +29,9 @@ class RulesetInfo:
         self.game = game
         """The game's id."""
         self.rules = tuple(rules)
-        """The house rules in force, including any that others brought in."""
+        """The names of the house rules in the order that they apply, including those needed."""
         self.options = options
-        """Every option, defaults included."""
+        """The value of every option, defaults included."""
         self.seats = seats
         self.actions = tuple(dict.fromkeys(actions))
         """The catalogue: every action that can ever be legal."""
@@ -48,7 +48,7 @@ class RulesetInfo:
 
     @property
     def recipe(self) -> str:
-        """What tells this ruleset from any other, whether it was just made or read from a file."""
+        """A canonical string that identifies the ruleset, whether it was built or read back."""
         options = views.normalised(self.options)
         return json.dumps([self.game, self.rules, options, self.seats])
 
@@ -64,23 +64,33 @@ class RulesetInfo:
 
 
 class Ruleset(RulesetInfo):
-    """A ruleset that can be played. `Host.ruleset` makes one."""
+    """A game together with its house rules, option values and seat count, ready to play.
+
+    Make one with `Host.ruleset`, and pass it to `play` or `State`.
+
+    >>> from croupier import Host
+    >>> ruleset = Host().ruleset("pig", ["one-die"], {"goal": 50})
+    >>> print(ruleset)
+    pig + one-die (goal=50, seats=2)
+    >>> ruleset.actions, ruleset.ids["hold"]
+    (('roll', 'hold'), 1)
+    """
 
     def __init__(self, cls: type[Game], parts: Sequence[type], options: Mapping[str, Any]) -> None:
         self.new_game = cls
-        """Call this for the state of a new match."""
+        """The Game class with the house rules and options applied. Call it for a new match."""
         self.parts = tuple(parts)
         """The game's class, and then those of its house rules."""
         rules = [part.name for part in parts if issubclass(part, HouseRule)]
         super().__init__(cls.id, rules, options, cls.seats, cls().actions())
         for action in self.actions:
             if not isinstance(action, Action):
-                raise GameError(f"its catalogue holds {action!r}, which is not an Action")
+                raise GameError(f"its `actions` lists {action!r}, which is not an Action")
         sample = cls()
         sample.start()
         view = views.as_message(sample.view(None))
         self.typed_view = type(view) if views.for_python(view) is view else None
-        """The class of its views, unless they are dicts."""
+        """The protobuf class of the game's views, or None if they are dicts."""
         self._message = self._describe(view.DESCRIPTOR)
 
     def __deepcopy__(self, memo: object) -> Self:
@@ -114,7 +124,7 @@ def describe_ruleset(
 
 
 def description_of(part: Any) -> game_pb2.Description:
-    """Return a game or house rule class in its author's words."""
+    """Return the name, title and docstring of a game or house rule class."""
     name = part.name if issubclass(part, HouseRule) else part.id
     text = inspect.cleandoc(part.__doc__ or "")
     return game_pb2.Description(name=name, title=vars(part).get("title", name), text=text)

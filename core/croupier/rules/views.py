@@ -10,7 +10,7 @@ from google.protobuf.struct_pb2 import ListValue, Struct
 
 
 class Fields(SimpleNamespace):
-    """An untyped view. Its keys are attributes, as a typed view's fields are."""
+    """A dict view as a Python bot gets it. Its keys are attributes, like a message's fields."""
 
     def __getitem__(self, name: str) -> Any:
         return vars(self)[name]
@@ -29,12 +29,12 @@ def to_struct(values: Mapping[str, Any]) -> Struct:
 
 
 def from_struct(struct: Struct) -> dict[str, Any]:
-    """Read a Struct, with its keys in order and its whole numbers as ints."""
+    """Convert a Struct to a dict, with sorted keys and with whole numbers as ints."""
     return {key: _plain(struct[key]) for key in sorted(struct.keys())}
 
 
 def normalised(values: Mapping[str, Any]) -> dict[str, Any]:
-    """Copy plain values through a Struct, so that they are the same in process and over gRPC."""
+    """Convert values to a Struct and back, so that in-process and gRPC bots get the same ones."""
     return from_struct(to_struct(values))
 
 
@@ -99,7 +99,7 @@ def _with_imports(file: Any) -> Iterator[Any]:
 
 
 def decoder(view_type: str, files: bytes) -> Callable[[bytes], Message]:
-    """Make the parser for a view whose generated code we do not have."""
+    """Make a parser for a view type from its descriptors, without its generated code."""
     if view_type == Struct.DESCRIPTOR.full_name:
         return Struct.FromString
     pool = descriptor_pool.DescriptorPool()

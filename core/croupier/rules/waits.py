@@ -1,4 +1,4 @@
-"""The three things that a game can be waiting for: a roll, a choice, or nothing."""
+"""What a game's methods return: a Roll or a Choice to wait for, or the final Result."""
 
 from __future__ import annotations
 
@@ -9,17 +9,25 @@ from typing import Any, TypeAlias
 from croupier.rules.action import Action
 
 Faces: TypeAlias = tuple[int, ...]
-"""The dice of one roll, from high to low."""
+"""The faces that the dice of one roll show, sorted from high to low."""
 
 
 @dataclass(slots=True)
 class Roll:
-    """`seat` rolls `dice` dice, and `then` is called with the faces from high to low.
+    """A game's request for a roll: `seat` rolls `dice` dice, and the host calls `then(faces)`.
 
-    `sides` is a number up to 255, or a list of the faces themselves (1 to 255), as when a card is
-    drawn from what is left of a pile. Only the seats in `seen_by` see the faces; None means all.
-    A `tag` names a secret step, so that `Game.reveal` can show it later.
-    `then` is a method of the game, or a `functools.partial` of one, so that a state can be copied.
+        return Roll(seat, 2, self.rolled)  # Two six-sided dice, which everyone sees.
+        return Roll(seat, 5, self.rolled, seen_by=[seat], tag=("cup", seat))  # A hidden roll.
+
+    `then` gets a tuple of the faces from high to low, and returns the next Roll, Choice or Result.
+    It must be a method of the game, or a `functools.partial` of one. A lambda would still refer to
+    the original game after the state was copied.
+
+    `dice` is from 1 to 1,000. `sides` is a number up to 255, or a list of the faces themselves,
+    each from 1 to 255. To draw a card, roll one die whose `sides` lists the cards that are left.
+
+    Only the seats in `seen_by` see the faces, and None means everyone. A `tag` names a hidden step,
+    so that `Game.reveal` can show it later.
     """
 
     seat: int
@@ -32,9 +40,16 @@ class Roll:
 
 @dataclass(slots=True)
 class Choice:
-    """`seat` picks one of the `legal` actions, and `then` is called with it.
+    """A game's request for a decision: `seat` picks one of the `legal` actions.
 
-    If only one is legal, the host picks it. The rest is as for a Roll.
+        return Choice(seat, [Action("roll"), Action("hold")], self.decided)
+
+    The host calls `then(action)`, which returns the next Roll, Choice or Result. Each legal action
+    must be one that `Game.actions` lists. If only one is legal, the host takes it without asking
+    the bot, and the replay leaves it out. That is called a forced choice.
+
+    `then`, `seen_by` and `tag` follow the same rules as for a Roll. For simultaneous decisions, ask
+    each seat in turn with a hidden choice, and then reveal them all.
     """
 
     seat: int
@@ -46,9 +61,10 @@ class Choice:
 
 @dataclass(slots=True)
 class Result:
-    """The match is over. Each seat has a place, and a score if the game keeps one.
+    """The end of a match: each seat's place, and its score if the game keeps scores.
 
-    Equal results share a place: 1, 2, 2, 4.
+    Both are listed in seat order. The winner has place 1. Seats that tie share a place, and the
+    places after it are skipped, as in 1, 2, 2, 4. `Result.by_score` and `rank` work the places out.
     """
 
     places: Sequence[int]
@@ -56,19 +72,33 @@ class Result:
 
     @classmethod
     def by_score(cls, scores: Sequence[float]) -> Result:
-        """The highest score wins."""
+        """Make the result in which the highest score wins, and equal scores share a place.
+
+        >>> Result.by_score([40, 100, 40])
+        Result(places=(2, 1, 2), scores=(40, 100, 40))
+        """
         return cls(rank(scores), tuple(scores))
 
 
 Wait: TypeAlias = Roll | Choice | Result
+"""What a game returns from `start` and from every `then` method."""
 
 
 def rank(merits: Sequence[Any]) -> tuple[int, ...]:
-    """Turn anything that sorts into places: the greatest is first, and equals share."""
+    """Turn one comparable value for each seat into places. The greatest is first, and ties share.
+
+    >>> rank([10, 30, 10, 5])
+    (2, 1, 2, 4)
+
+    Use tuples to break ties, and negate the values if the lowest wins.
+
+    >>> rank([(3, 1), (3, 2)])
+    (2, 1)
+    """
     best_first = sorted(merits, reverse=True)
     return tuple([best_first.index(merit) + 1 for merit in merits])
 
 
 def faces_of(sides: int | Sequence[int]) -> Faces:
-    """List the faces of a die."""
+    """List the faces of a die, given a Roll's `sides`."""
     return tuple(range(1, sides + 1) if isinstance(sides, int) else sides)

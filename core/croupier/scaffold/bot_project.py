@@ -20,7 +20,7 @@ _TEMPLATES = Path(__file__).parent / "templates" / "bot"
 
 
 def starter_files(folder: Path, language: str, ruleset: Ruleset | None) -> dict[str, bytes]:
-    """Make a bot for one game, or with no ruleset, for every game."""
+    """Return a starter bot's files, by path. It plays one game or, with no ruleset, every game."""
     message = ruleset and ruleset.message()
     typed = message if message and message.view_type != Struct.DESCRIPTOR.full_name else None
     protos = gather_protos(typed.view_files if typed else b"", LANGUAGES[language].options)
@@ -42,7 +42,7 @@ def starter_files(folder: Path, language: str, ruleset: Ruleset | None) -> dict[
 
 
 def _guide(ruleset: Ruleset | None, language: str) -> list[str]:
-    """Say what the strategy has to work with, in lines that are safe inside any comment."""
+    """List the game's actions and view fields, in lines safe for any language's comments."""
     if ruleset is None:
         return ["`croupier games GAME` lists a game's actions and the fields of its view."]
     sample = ruleset.new_game()
@@ -57,9 +57,11 @@ def _guide(ruleset: Ruleset | None, language: str) -> list[str]:
         "View:",
         *(f"- {name}: {kind}" for name, kind in kinds.items()),
     ]
-    inert = str.maketrans({"\\": "/", '"': "'", "*": "x"})
+    comment_safe = str.maketrans({"\\": "/", '"': "'", "*": "x"})
     return [
         part
         for line in lines
-        for part in textwrap.wrap(printable(line).translate(inert), 90, subsequent_indent="  ")
+        for part in textwrap.wrap(
+            printable(line).translate(comment_safe), 90, subsequent_indent="  "
+        )
     ]

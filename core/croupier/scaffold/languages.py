@@ -1,4 +1,4 @@
-"""What differs between the languages, and what each one's generator calls things."""
+"""The languages of the starter bots, and the names that each one's protobuf generator makes."""
 
 import re
 from collections.abc import Callable
@@ -18,25 +18,27 @@ _RUST_KEYWORDS = (
 
 
 class Language(NamedTuple):
-    """One starter. Its templates are in the folder of the same name."""
+    """The details of one language's starter. Its templates are in the folder of the same name."""
 
     needs: str
+    """The tools that the author must install."""
     strategy: str
     """The file that the author edits."""
     connection: str
+    """The file that talks to the server. It is empty for Python, where the SDK does that."""
     field: Callable[[FieldDescriptor], str]
-    """Spells a field of the view."""
+    """Returns the name by which generated code reads a field of the view."""
     options: Callable[[str], str] = lambda package: ""
-    """Gives the lines that the generator needs in each .proto file of a package."""
+    """Returns the `option` lines that the generator needs in each .proto file of a package."""
 
 
 class ViewType(NamedTuple):
-    """A view's message type."""
+    """A view's protobuf message type. Its properties give its name in each language."""
 
     file: str
     package: str
     path: tuple[str, ...]
-    """Its name, after those of any messages that it is inside."""
+    """The names of any messages that it is nested in, and then its own name."""
 
     @classmethod
     def of(cls, ruleset: game_pb2.Ruleset) -> Self:

@@ -23,25 +23,28 @@ _LONGEST_NAME = 40
 
 
 class Project(NamedTuple):
-    """A package that is ready to be written."""
+    """A generated plugin package, ready to be written to disk."""
 
     name: str
-    """What users will type."""
+    """The game's id or the house rule's name."""
     source: str
     """The file to edit."""
     play: str
-    """The arguments with which `croupier play` tries it."""
+    """The arguments for `croupier play` that try it out."""
     files: dict[str, bytes]
 
 
 def new_game(host: Host, folder: Path) -> Project:
-    """Make a small game that is named after its folder."""
+    """Generate the package of a small working game, named after its folder."""
     name = _name_of(folder, "game", host.names("game"))
     return _project("game", name, ruleset=name, bots=["baseline", "random"])
 
 
 def new_rule(host: Host, folder: Path, typed: str) -> Project:
-    """Make a house rule that is named after its folder, and changes nothing yet."""
+    """Generate the package of a house rule for the game `typed`, named after its folder.
+
+    The house rule changes nothing until its author edits it.
+    """
     ruleset = host.ruleset(typed)
     game = host.game(ruleset.game)
     name = _name_of(folder, "house rule", host.names("house rule", game.id))
@@ -53,17 +56,17 @@ def new_rule(host: Host, folder: Path, typed: str) -> Project:
         bots=["random"] * ruleset.seats,
         game=game.id,
         base=game.__name__,
-        home=_home_of(host, game),
-        members={printable(heading): printable(gist) for heading, gist in members.items()},
+        home=_import_path_of(host, game),
+        members={printable(heading): printable(summary) for heading, summary in members.items()},
         override=_first_method(game),
     )
 
 
 def _project(kind: str, name: str, ruleset: str, bots: list[str], **values: Any) -> Project:
     module, cls = name.replace("-", "_"), name.title().replace("-", "")
-    if not _is_free(module, taken=_is_importable(module)):
+    if not _is_usable_identifier(module, taken=_is_importable(module)):
         module = f"{kind}_{module}"
-    if not _is_free(cls, taken=cls in [*dir(croupier), values.get("base")]):
+    if not _is_usable_identifier(cls, taken=cls in [*dir(croupier), values.get("base")]):
         cls = f"The{cls}"
     play = " ".join([ruleset, *bots])
     values |= {"kind": kind, "name": name, "module": module, "cls": cls}
@@ -73,7 +76,7 @@ def _project(kind: str, name: str, ruleset: str, bots: list[str], **values: Any)
 
 
 def _name_of(folder: Path, kind: str, taken: list[str]) -> str:
-    """Read `Lucky Séven` as `lucky-seven`."""
+    """Derive an unused name from the folder's: `Lucky Séven` gives `lucky-seven`."""
     plain = unicodedata.normalize("NFKD", Path(os.path.realpath(folder)).name)
     name = "-".join(re.findall("[a-z0-9]+", plain.encode("ascii", "ignore").decode().lower()))
     if not 0 < len(name) <= _LONGEST_NAME:
@@ -86,20 +89,23 @@ def _name_of(folder: Path, kind: str, taken: list[str]) -> str:
     return name
 
 
-def _is_free(word: str, *, taken: bool) -> bool:
+def _is_usable_identifier(word: str, *, taken: bool) -> bool:
     return word.isidentifier() and not keyword.iskeyword(word) and not taken
 
 
 def _is_importable(module: str) -> bool:
-    """A folder alone does not count: that may be the empty one that we are about to fill."""
+    """Tell whether a module of this name exists already.
+
+    A bare folder (a namespace package) does not count, because it may be the new project's own.
+    """
     if module in sys.stdlib_module_names:
         return True
     spec = find_spec(module)
     return spec is not None and spec.origin is not None
 
 
-def _home_of(host: Host, game: type[Game]) -> str:
-    """Name the outermost module that offers a game's class."""
+def _import_path_of(host: Host, game: type[Game]) -> str:
+    """Name the outermost module from which a game's class can be imported."""
     if host.file_hashes("game", game.id):
         raise InputError(
             f"`{game.id}` is a single file, which no package can import;"
@@ -110,10 +116,11 @@ def _home_of(host: Host, game: type[Game]) -> str:
         home = ".".join(parts[:count])
         if getattr(sys.modules.get(home), game.__name__, None) is game:
             return home
-    raise InputError(f"`{game.id}` cannot be imported; put its class at the top of its module")
+    raise InputError(f"`{game.id}` cannot be imported; define its class at module level")
 
 
 def _first_method(game: type[Game]) -> dict[str, object] | None:
+    """Describe the first overridable method with only plain parameters, for the sample override."""
     for name in game.overridable:
         if inspect.isfunction(method := getattr(game, name)):
             _, *parameters = inspect.signature(method).parameters.values()

@@ -1,4 +1,7 @@
-"""The .proto files of a new bot: ours as they were written, and others' from their descriptors."""
+"""The .proto files of a new bot.
+
+Croupier's own are copied with their comments. Those of other plugins are rebuilt from descriptors.
+"""
 
 import re
 from collections.abc import Callable, Iterator
@@ -19,7 +22,7 @@ _PROTOCOL = ("croupier/v1/game.proto", "croupier/v1/service.proto")
 
 
 def gather_protos(view_files: bytes, options: Callable[[str], str]) -> dict[str, str]:
-    """Return the text of the protocol and of a view, by file name, with a generator's options."""
+    """Return the .proto files of the protocol and a view, by name, with a generator's options."""
     ours = _our_protos()
     texts = {name: ours[name].read_text("utf-8") for name in _PROTOCOL}
     pool = descriptor_pool.DescriptorPool()
@@ -27,13 +30,14 @@ def gather_protos(view_files: bytes, options: Callable[[str], str]) -> dict[str,
         pool.Add(file)
         if file.name in ours:
             texts[file.name] = ours[file.name].read_text("utf-8")
-        elif not file.name.startswith("google/protobuf/"):  # Every generator has those.
+        # Generators include these well-known types.
+        elif not file.name.startswith("google/protobuf/"):
             texts[file.name] = write_proto(pool.FindFileByName(file.name))
     return {name: _with_options(text, options) for name, text in texts.items()}
 
 
 def _our_protos() -> dict[str, Path]:
-    """Find them in the wheel, or else in the repository."""
+    """Find Croupier's .proto files, in the installed package or else in the repository."""
     folder = _PACKAGE / "proto" if (_PACKAGE / "proto").is_dir() else _PACKAGE.parents[1] / "proto"
     return {path.relative_to(folder).as_posix(): path for path in folder.rglob("*.proto")}
 
@@ -45,9 +49,9 @@ def _with_options(text: str, options: Callable[[str], str]) -> str:
 
 
 def write_proto(file: FileDescriptor) -> str:
-    """Write a file's messages and enums, which is all that reading a view takes.
+    """Rebuild a .proto file's messages and enums, which are all that reading a view needs.
 
-    A file that is written in an edition becomes proto2, which can read whatever that can send.
+    A file that uses protobuf editions is written as proto2, which can parse the same messages.
     """
     if not re.fullmatch(r"(\w[\w.-]*/)*\w[\w.-]*\.proto", file.name, re.ASCII):
         raise InputError(f"the view comes from {file.name!r}; give it a name like dice/view.proto")
@@ -81,7 +85,7 @@ def _message(message: Descriptor, proto3: bool) -> Iterator[str]:
     lines = []
     for field in message.fields:
         oneof = field.containing_oneof
-        if oneof is None or len(oneof.fields) == 1:  # A lone choice is an optional field.
+        if oneof is None or len(oneof.fields) == 1:  # A oneof of one field is just optional.
             lines.append(_label(field, proto3) + _field(field))
         elif field == oneof.fields[0]:
             lines += _block(f"oneof {oneof.name}", [_field(each) for each in oneof.fields])
@@ -126,5 +130,5 @@ def _type(field: FieldDescriptor) -> str:
 
 
 def is_map(field: FieldDescriptor) -> bool:
-    """Tell a map from any other repeated field."""
+    """Tell whether a field is a map, which descriptors represent as a repeated message."""
     return field.message_type is not None and field.message_type.GetOptions().map_entry

@@ -11,7 +11,11 @@ from croupier.files.reading import file_error
 
 
 def render(templates: Path, values: Mapping[str, object]) -> dict[str, bytes]:
-    """Read a folder of templates. Paths, and the files that end in `.jinja`, are filled in."""
+    """Render a folder of templates, and return the content of each file by its relative path.
+
+    Every path is a Jinja template. So is the content of a file whose name ends in `.jinja`, which
+    loses that suffix. Other files are copied unchanged.
+    """
     jinja = jinja2.Environment(
         undefined=jinja2.StrictUndefined,
         keep_trailing_newline=True,

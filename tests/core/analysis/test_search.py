@@ -65,7 +65,7 @@ def test_by_perfect_play_its_decisions_cost_far_less_than_random_ones(host, play
 def test_it_plays_every_open_game_and_repeats_itself(host, play, game):
     ruleset = host.ruleset(game)
     if game in ("confidence", "liars-dice"):
-        with pytest.raises(InputError, match="without secrets; try `baseline` or `random`"):
+        with pytest.raises(InputError, match="without hidden steps; try `baseline` or `random`"):
             SEARCH.prepare(ruleset)
         return
     SEARCH.prepare(ruleset)

@@ -69,7 +69,7 @@ def inspect(host):
 )
 def test_each_broken_game_is_caught_in_the_fewest_steps(inspect, rule, check, words, steps):
     defect = inspect(rule, seats=2, matches=500).defect
-    assert (defect.check, len(defect.moves)) == (check, steps)
+    assert (defect.check, len(defect.steps)) == (check, steps)
     assert words in defect.reason
 
 
@@ -87,7 +87,7 @@ def test_a_view_may_not_change_its_type(inspect):
 def test_a_leak_is_found_when_every_card_is_dealt(inspect):
     defect = inspect("whole-pile", "leak-said").defect
     assert defect.check == "leak"
-    assert [move.instead is not None for move in defect.moves].count(True) >= 2
+    assert [move.instead is not None for move in defect.steps].count(True) >= 2
 
 
 def test_a_secret_choice_that_shows_too_soon_is_a_leak(host, write, inspect, data):
@@ -96,12 +96,12 @@ def test_a_secret_choice_that_shows_too_soon_is_a_leak(host, write, inspect, dat
     source = source.replace('{"points"', '{"last": self.last, "points"')
     host.add_file(write("peek.py", source))
     defect = inspect(game="peek").defect
-    assert (defect.check, len(defect.moves)) == ("leak", 1)
-    assert {defect.moves[0].value, defect.moves[0].instead} == {"show heads", "show tails"}
+    assert (defect.check, len(defect.steps)) == ("leak", 1)
+    assert {defect.steps[0].value, defect.steps[0].instead} == {"show heads", "show tails"}
 
 
 def test_a_long_failure_is_cut_down_to_steps_that_still_show_it(host, inspect):
-    moves = inspect("rare-crash", game="pig").defect.moves
+    moves = inspect("rare-crash", game="pig").defect.steps
     assert len(moves) <= 9  # Three high rolls and a fourth, with the choices between, make 7.
     state = State(host.ruleset("pig", ["rare-crash"]))
     for move in moves[:-1]:

@@ -44,7 +44,7 @@ def short_pig():
         (lambda t: t["steps"].pop(), 2, "the steps end"),
         (lambda t: t["steps"].append({"seat": 1, "roll": [2, 2]}), 4, "the end of the match"),
         (lambda t: t.update(stopped_at=3), 3, "was not stopped"),
-        (lambda t: t.update(void="trust me"), 3, "called void"),
+        (lambda t: t.update(void="trust me"), 3, "marked as void"),
     ],
 )
 def test_a_changed_transcript_fails_at_its_step(croupier, write, change, step, reason):

@@ -14,5 +14,5 @@ def test_the_odds_are_those_of_counting_every_roll(dice, sides):
 
 
 def test_a_roll_with_too_many_ways_is_refused():
-    with pytest.raises(InputError, match="more than 20,000 ways"):
+    with pytest.raises(InputError, match="more than 20,000 outcomes"):
         odds(1000, 255)

@@ -64,8 +64,8 @@ def test_an_export_verifies_and_holds_the_secret_only_once_closed(croupier, db, 
     first, second, third, _ = croupier.exported()
     for lines, reason in (
         ([third | {"steps": second["steps"]}], "the secret gives"),
-        ([third | {"secret": "0" * 32}], "that hash"),
-        ([first | {"match": 3}], "not its own"),
+        ([third | {"secret": "0" * 32}], "does not match its `secret_hash`"),
+        ([first | {"match": 3}], "not the deal that it was due"),
         ([third, third], "not above"),
     ):
         write("forged.jsonl", "\n".join(map(json.dumps, lines)))
@@ -94,7 +94,7 @@ def test_a_die_changed_in_the_database_is_caught(croupier, db):
         ("ruleset = 9", "not those in the schedule"),
         (
             "(places, replay) = (SELECT places, replay FROM matches WHERE id = 1)",
-            "deal 1, which is not its own",
+            "deal 1, which is not the deal that it was due",
         ),
     ],
 )

@@ -145,7 +145,7 @@ def test_an_export_proves_that_each_repeated_deal_was_due(run):
         0,
         0,
     )
-    assert "Only a fuller export" in verified(lines[-1:]).as_text()
+    assert "an export that includes the earlier matches" in verified(lines[-1:]).as_text()
 
     *rest, last = lines
     other = next(line for line in lines if set(line["bots"]) != set(last["bots"]))
@@ -153,10 +153,10 @@ def test_an_export_proves_that_each_repeated_deal_was_due(run):
     for forged, reason in (
         ([*lines[:8], other | {"match": 99, "rotation": 1}], "not at this table"),
         ([*rest, again | {"match": 99}], "not due in rotation 1"),
-        ([*rest, last | {"rotation": 0}], "not its own"),
-        ([*rest, last | {"rotation": None}], "not its own"),
+        ([*rest, last | {"rotation": 0}], "not the deal that it was due"),
+        ([*rest, last | {"rotation": None}], "not the deal that it was due"),
         ([*rest, last | {"deal": 500}], "not at this table"),
-        ([*rest, last | {"deal": last["deal"] + 2**32}], "not its own"),
+        ([*rest, last | {"deal": last["deal"] + 2**32}], "not the deal that it was due"),
     ):
         [failure] = verified(forged).failures
         assert reason in failure["reason"]
