@@ -4,7 +4,13 @@ The names that `__init__.pyi` lists are the public Python API. Every other modul
 private, except in `croupier.testing` and `croupier.bridges`.
 """
 
+import sys
+
 import lazy_loader
+
+from croupier.moved_modules import MovedModuleFinder
 
 # Every bot's process imports this package, so a module loads only when one of its names is used.
 __getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
+
+sys.meta_path.append(MovedModuleFinder())

@@ -1,11 +1,14 @@
 """What a release has promised: the public surface stays, and stored leagues still open."""
 
 import json
+import pickle
 import shutil
 import subprocess
 import sys
 
 import pytest
+
+import croupier as api
 
 
 def test_the_public_surface_is_as_recorded(root):
@@ -39,3 +42,19 @@ def test_a_league_of_format_1_carries_on_with_the_same_bots(croupier, data):
     shutil.copytree(data / "format-1-submissions", ".", dirs_exist_ok=True)
     league = croupier.json("league", "run", "league.toml")
     assert (league["played"], league["matches"], league["absent"]) == (0, 20, [])
+
+
+def test_what_the_first_release_pickled_still_loads(data):
+    loaded = pickle.loads((data / "format-1/objects.pickle").read_bytes())
+    [(action, weight)] = loaded["policy"].items()
+    assert (type(action), action.args, weight) == (api.Action, (3, 4), 0.25)
+    replay, outcome = loaded["replay"], loaded["outcome"]
+    assert (type(replay), replay.game, replay.faults[0].cause) == (api.Replay, "pig", "crash")
+    assert (type(outcome), outcome.ruleset.game, outcome.view.points) == (
+        api.Outcome,
+        "pig",
+        [3, 0],
+    )
+    assert [step.faces or step.action for step in outcome.history] == [(4, 3), "hold"]
+    assert loaded["result"] == api.Result.by_score([1, 5])
+    assert loaded["part"] == api.Dice("Last roll", (4, 3))
