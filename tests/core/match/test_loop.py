@@ -45,7 +45,7 @@ def test_a_fault_names_its_step_and_the_bot_is_asked_no_more(play, host):
     )
     assert len(asked) == 1
     assert replay.faults[0][:3] == (1, first_choice, Cause.CRASH)
-    assert replay.faults[0].detail.startswith("ZeroDivisionError: division by zero (test_match.py")
+    assert replay.faults[0].detail.startswith("ZeroDivisionError: division by zero (test_loop.py")
     assert verify(replay, host.ruleset("pig")) is None
 
 
@@ -85,7 +85,7 @@ def test_a_match_that_is_stopped_is_placed_by_score_or_else_tied(play, host):
 @pytest.mark.parametrize(
     ("methods", "error"),
     [
-        ({"points": lambda game, faces: {}["x"]}, "KeyError: 'x' (test_match.py"),
+        ({"points": lambda game, faces: {}["x"]}, "KeyError: 'x' (test_loop.py"),
         ({"decided": lambda game, action: None}, "returned None"),
         ({"decided": lambda game, action: Result([1])}, "not places for 2 seats"),
         ({"decided": lambda game, action: Result([2, 3])}, "not places for 2 seats"),

@@ -21,6 +21,7 @@ from croupier_tournament.run.league_runner import run_league
 from croupier_tournament.standings.summary import standings
 from croupier_tournament.store.queries import Store
 from croupier_tournament.store.replays import ReplayReader
+from croupier_tournament.store.unplayed import unplayed
 
 DB = Path("league.db")
 
@@ -55,7 +56,7 @@ def schedule(league):
             bots = start_or_resume(loaded, [Readiness()] * len(loaded.bots), host, store).bots
             return [
                 (number, deal, tuple(bots[id].name for id in table))
-                for each in scheduling.unplayed(store, bots)
+                for each in unplayed(store, bots)
                 for number, deal, table in zip(*(c.tolist() for c in each[1:4]), strict=True)
             ]
 

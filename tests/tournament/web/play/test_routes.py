@@ -91,7 +91,7 @@ def test_a_request_cannot_name_a_file_or_a_command(web, news, write):
     assert not Path("ran").exists()
 
 
-def test_an_order_that_cannot_be_played_says_why(web):
+def test_a_request_that_cannot_be_played_says_why(web):
     server, usual = web(), {"game": "liars-dice", "bot": "random"}
     assert 'role="alert"' in server.page("play.html", usual | {"bot": ["random"] * 2}, 400)
     assert "at most 10" in server.page("play.html", usual | {"set-dice": 20}, 400).words
@@ -112,19 +112,17 @@ def test_a_name_that_two_plugins_claim_hides_no_game(web, write, pig_rule):
     assert (">baseline<" in form, ">random<" in form) == (True, False)
 
 
-def test_a_full_room_gives_up_only_idle_tables(host, monkeypatch):
+def test_a_full_server_gives_up_only_idle_matches(host, monkeypatch):
     monkeypatch.setattr(open_matches, "MAX_OPEN_MATCHES", 2)
-    order = GameChoices(host, "pennies").parse_form(QueryParams("bot=random"))
-    room, (first, second, third) = (
-        open_matches.Room(),
-        [open_matches.Sitting(host, order) for _ in range(3)],
-    )
-    keys = [room.open(first), room.open(second)]
-    with pytest.raises(open_matches.RoomFullError):
-        room.open(third)
+    request = GameChoices(host, "pennies").parse_form(QueryParams("bot=random"))
+    matches = open_matches.OpenMatches()
+    first, second, third = (open_matches.OpenMatch(host, request) for _ in range(3))
+    keys = [matches.open(first), matches.open(second)]
+    with pytest.raises(open_matches.TooManyMatchesError):
+        matches.open(third)
     second.touched -= open_matches.IDLE_SECONDS
-    keys.append(room.open(third))
-    assert list(map(room.find, keys)) == [first, None, third]
+    keys.append(matches.open(third))
+    assert list(map(matches.find, keys)) == [first, None, third]
     for key, each in zip(keys, (first, second, third), strict=True):
-        room.close(key)
+        matches.close(key)
         each.thread.join()
