@@ -1,3 +1,4 @@
+import gc
 import json
 import os
 import re
@@ -22,12 +23,16 @@ from croupier.match.settings import MatchSettings
 from croupier.match.table import Table
 from croupier.runner.match_runner import MatchRunner
 
-pytest_plugins = ["serving"]
+pytest_plugins = ["commands", "serving"]
 
 DATA = Path(__file__).parent / "data"
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+# Commands run in this process, so it is set up as `croupier` sets up its own.
+os.environ.setdefault("GRPC_VERBOSITY", "NONE")
+gc.set_threshold(100_000)
 
 
 @pytest.fixture(autouse=True)
@@ -87,50 +92,6 @@ def pig_rule(write):
         return str(write(f"{name}.py", textwrap.dedent(source).replace("{}", body)))
 
     return pig_rule
-
-
-class Command:
-    """Runs `croupier` in a process of its own."""
-
-    def __init__(self):
-        self.started = []
-
-    def __call__(self, *arguments, code=0, **options):
-        done = subprocess.run(
-            self._line(arguments), capture_output=True, encoding="utf-8", check=False, **options
-        )
-        assert "Traceback" not in done.stderr, done.stderr
-        assert done.returncode == code, done.stdout + done.stderr
-        return done
-
-    def json(self, *arguments, **options):
-        return json.loads(self(*arguments, "--json", **options).stdout)
-
-    def refusal(self, *arguments):
-        done = self(*arguments, code=2)
-        assert done.stdout == ""
-        [line] = done.stderr.splitlines()
-        return line
-
-    def exported(self, db="league.db"):
-        return [json.loads(line) for line in self("replay", "export", db).stdout.splitlines()]
-
-    def start(self, *arguments, **options):
-        options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True} | options
-        self.started.append(subprocess.Popen(self._line(arguments), **options))
-        return self.started[-1]
-
-    def _line(self, arguments):
-        return [sys.executable, "-m", "croupier", *map(str, arguments)]
-
-
-@pytest.fixture
-def croupier():
-    command = Command()
-    yield command
-    for process in command.started:
-        with process:
-            process.kill()
 
 
 @pytest.fixture

@@ -20,6 +20,12 @@ BOTS = {"a": "random", "b": "baseline"}
 
 
 @pytest.fixture
+def croupier(croupier_process):
+    """Only a new process can be made to lack things."""
+    return croupier_process
+
+
+@pytest.fixture
 def pretend(write, monkeypatch):
     def pretend(platform, names, modules=""):
         # Libraries come first, as they would choose their own ways on the real system.
@@ -47,12 +53,12 @@ def windows(pretend):
     pretend("win32", POSIX_ONLY, POSIX_MODULES)
 
 
-def test_only_the_seam_and_the_warden_name_what_windows_lacks(root):
+def test_only_system_and_supervisor_name_what_windows_lacks(root):
     names, modules = ("|".join(each.split()) for each in (POSIX_ONLY, POSIX_MODULES))
     pattern = rf"\b(os|signal|socket)\.({names}|kill|exec\w+)\b|(import|from) ({modules})\b"
     sources = [p for top in ("core", "plugins", "tournament") for p in (root / top).rglob("*.py")]
     naming = {path.name for path in sources if re.search(pattern, path.read_text())}
-    assert naming == {"system.py", "warden.py"}
+    assert naming == {"system.py", "supervisor.py"}
 
 
 def test_without_posix_every_module_imports(windows):

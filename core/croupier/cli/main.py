@@ -6,7 +6,7 @@ import io
 import os
 import signal
 import sys
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from importlib import metadata
 from typing import Annotated, Any, NoReturn
 
@@ -28,38 +28,47 @@ Every command also takes:
 
 
 def main() -> None:
-    """Run a command. Exit 0 is success, 1 a failed check, 2 bad input, and 130 an interruption."""
+    """Set up this process, run the command in its arguments, and exit with that command's code."""
     _prepare_process()
+    sys.exit(run(sys.argv[1:]))
+
+
+def run(arguments: Sequence[str]) -> int:
+    """Run a command in this process, such as `["games", "--json"]`, and return its exit code.
+
+    0 is success, 1 a failed check, 2 bad input, and 130 an interruption. It sets up the logs, and
+    leaves signals, the standard streams and the garbage collector as they are.
+    """
     try:
-        shared, rest = _SharedOptions().parse_known_args()
+        shared, rest = _SharedOptions().parse_known_args(arguments)
         logs.configure(as_json=shared.log_json, verbose=shared.verbose)
         host = Host(shared.plugin)
         if rest[:1] != ["plugins"]:
             _warn_of_failures(host)
-        sys.exit(_run(rest, host))
+        return _dispatch(rest, host)
     except InputError as error:
         if logs.for_machines():
             logs.get_logger().error("bad input", error=str(error))
         else:
             print(f"error: {printable(str(error), 2000)}", file=sys.stderr)
-        sys.exit(2)
+        return 2
     except KeyboardInterrupt:
-        sys.exit(130)
+        return 130
 
 
-def _run(arguments: list[str], host: Host) -> int | None:
+def _dispatch(arguments: list[str], host: Host) -> int:
     commands = host.names("command")
     if not arguments or arguments in [words.split()[:-1] for words in commands]:
         arguments = [*arguments, "--help"]
     # Building a command is slow, so if one is called, it is the only one that is built.
     called = [words for words in commands if words.split() in (arguments[:1], arguments[:2])]
     try:
-        run = application(host, called or commands)
-        code = run(arguments, prog_name="croupier", obj=host, standalone_mode=False)
+        app = application(host, called or commands)
+        code = app(arguments, prog_name="croupier", obj=host, standalone_mode=False)
     except typer.TyperException as error:
         command = getattr(getattr(error, "ctx", None), "command_path", "croupier")
         raise InputError(f"{error.format_message().rstrip('.')} (see `{command} --help`)") from None
-    return code if isinstance(code, int) else None
+    return code if isinstance(code, int) else 0
 
 
 class _SharedOptions(argparse.ArgumentParser):

@@ -19,6 +19,8 @@ def configure(*, as_json: bool, verbose: bool) -> None:
     """Send logs to standard error. A program that embeds Croupier sets up structlog its own way."""
     global _wanted
     _wanted = {"as_json": as_json, "verbose": verbose}
+    if structlog := sys.modules.get("structlog"):
+        structlog.reset_defaults()  # An earlier command in this process may have set it up.
 
 
 def get_logger() -> FilteringBoundLogger:

@@ -239,7 +239,7 @@ def test_the_command_prints_one_document_whatever_a_bot_prints(croupier, write):
     assert report.keys() >= {"win_share", "win_share_interval", "verdict"}
 
 
-def test_an_interrupted_duel_says_what_it_knows_and_keeps_it(croupier, write):
+def test_an_interrupted_duel_says_what_it_knows_and_keeps_it(croupier_process, write):
     source = """
         import os, signal
         from croupier import hookimpl
@@ -249,7 +249,7 @@ def test_an_interrupted_duel_says_what_it_knows_and_keeps_it(croupier, write):
                 os.kill(os.getpid(), signal.SIGINT)
     """
     arguments = ["liars-dice", "baseline", "baseline", "--db", "duel.db"]
-    done = croupier("duel", *arguments, "--plugin", write("stop.py", source), code=130)
+    done = croupier_process("duel", *arguments, "--plugin", write("stop.py", source), code=130)
     assert done.stdout.startswith("It is undecided")
     assert "wins 50.0%" in done.stdout
     assert len(list(read_replays("duel.db"))) == 130
