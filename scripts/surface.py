@@ -4,21 +4,22 @@ import dataclasses
 import difflib
 import importlib
 import inspect
+import io
 import json
 import re
 import sqlite3
-import subprocess
 import sys
 import tempfile
 import textwrap
 from collections.abc import Iterable, Iterator
+from contextlib import chdir, redirect_stderr, redirect_stdout
 from importlib import resources
 from pathlib import Path
 from typing import Any
 
 from croupier import Host, Ruleset, sdk
 from croupier.bots.bot_toml import BotKeys
-from croupier.cli.main import application
+from croupier.cli.main import application, run
 from croupier.engine.faults import Fault
 from croupier.engine.steps import Chose, Rolled, Step
 from croupier.plugins import hooks
@@ -233,11 +234,13 @@ def file_keys() -> Iterator[str]:
 
 def croupier(line: str, folder: Path) -> str:
     """Run a command, and return what it prints."""
-    command = [sys.executable, "-m", "croupier", *line.split()]
-    done = subprocess.run(command, cwd=folder, capture_output=True, encoding="utf-8-sig")
-    if done.returncode > 1:
-        sys.exit(f"{line}: {done.stderr}")
-    return done.stdout
+    printed, errors = io.BytesIO(), io.StringIO()
+    stdout = io.TextIOWrapper(printed, "utf-8", write_through=True)
+    with chdir(folder), redirect_stdout(stdout), redirect_stderr(errors):
+        code = run(line.split())
+    if code > 1:
+        sys.exit(f"{line}: {errors.getvalue()}")
+    return printed.getvalue().decode("utf-8-sig")
 
 
 def json_keys(folder: Path) -> Iterator[str]:

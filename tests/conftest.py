@@ -2,12 +2,15 @@ import gc
 import json
 import os
 import re
+import shlex
 import shutil
 import socket
 import subprocess
 import sys
 import textwrap
 import time
+from functools import cache
+from importlib import metadata
 from pathlib import Path
 
 import pytest
@@ -23,7 +26,7 @@ from croupier.match.settings import MatchSettings
 from croupier.match.table import Table
 from croupier.runner.match_runner import MatchRunner
 
-pytest_plugins = ["commands", "serving"]
+pytest_plugins = ["commands", "manual_clock", "serving"]
 
 DATA = Path(__file__).parent / "data"
 
@@ -44,6 +47,16 @@ def in_an_empty_folder(tmp_path, monkeypatch):
 def with_a_cache_of_their_own(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("CROUPIER_CACHE", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
+@pytest.fixture(autouse=True, scope="session")
+def with_installed_packages_read_once():
+    """Reading them is most of the cost of a Host, and nothing is installed in this process."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(metadata, "entry_points", cache(metadata.entry_points))
+        parsed = property(cache(metadata.Distribution.metadata.fget))
+        patch.setattr(metadata.Distribution, "metadata", parsed)
         yield
 
 
@@ -196,12 +209,19 @@ def require():
 
 
 @pytest.fixture
-def follow_docs(root, write, monkeypatch):
+def follow_docs(croupier, root, write, monkeypatch):
     """Save a page's blocks that begin with a file's name, run its commands, and return the output.
 
     A command must succeed with no fault. One that needs a person at the keyboard is left out.
+    A plain `croupier` command runs in this process, and any other in a shell.
     """
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
+
+    def run(line):
+        program, *arguments = shlex.split(line, comments=True)
+        if program == "croupier" and not re.search(r"[|&;<>$*`]", "".join(arguments)):
+            return croupier(*arguments)
+        return subprocess.run(line, shell=True, capture_output=True, text=True)
 
     def follow_docs(page):
         text, output = (root / page).read_text(), ""
@@ -210,7 +230,7 @@ def follow_docs(root, write, monkeypatch):
         for block in re.findall(r"```sh\n(.*?)```", text, re.DOTALL):
             for line in block.splitlines():
                 if line.startswith(("croupier ", "python ")) and " you " not in line:
-                    done = subprocess.run(line, shell=True, capture_output=True, text=True)
+                    done = run(line)
                     output += done.stdout + done.stderr
                     assert done.returncode == 0, output
         assert not re.search("faulted|faults:|void|did not|left out", output)

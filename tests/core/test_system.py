@@ -78,7 +78,7 @@ def test_without_posix_a_league_in_process_is_played_and_reported(windows, croup
     assert croupier.json("league", "run", file)["matches"] == 12
     assert "0 failed" in croupier("replay", "verify", "league.db").stdout
     croupier("report", "league.db", "--out", "site")
-    assert Path("site/index.html").exists()
+    assert "12 matches" in Path("site/index.html").read_text("utf-8")
 
 
 def test_without_posix_launching_is_refused_in_one_line(windows, croupier, league, write):

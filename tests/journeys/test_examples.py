@@ -5,26 +5,44 @@ import runpy
 import subprocess
 import sys
 from importlib import metadata
+from pathlib import Path
 
 import pytest
 
 import croupier as api
+from croupier_tournament import read_standings
 from croupier_tournament.league.file import BotSection, GameSection, LeagueKeys
 
 
-@pytest.mark.parametrize(
-    "pages",
-    [
-        ["README.md"],
-        ["docs/plugins.md"],
-        ["docs/protocol.md"],
-        pytest.param(
-            ["docs/bots.md", "docs/leagues.md", "docs/replays.md"], marks=pytest.mark.slow
-        ),
-    ],
-)
-def test_the_docs_commands_run_without_a_fault(follow_docs, pages):
-    assert all(follow_docs(page) for page in pages)
+def test_the_readme_plays_duels_balances_and_reports(follow_docs):
+    output = follow_docs("README.md")
+    assert re.search(r"The winner is (ada|baseline)\.", output)
+    assert re.search(r"`ada` wins \d+\.\d% \(95% interval", output)
+    assert "package main" in Path("bob/strategy.go").read_text()
+    assert re.search(r"500 matches of pig \(.*\) and of pig \+ lucky-seven", output)
+    [game] = read_standings("autumn.db")["games"]
+    rows = {row["bot"]: row["matches"] for row in game["standings"]}
+    assert rows == {"staff-baseline": 200, "staff-random": 200}
+    assert all(bot in output and bot in Path("site/index.html").read_text("utf-8") for bot in rows)
+
+
+def test_the_page_on_plugins_explores_a_branch_and_leaves_the_original(follow_docs):
+    output = follow_docs("docs/plugins.md")
+    assert output.startswith("('roll', 'hold') banks: 0\nbanks: 0\nturn_total: 3\n")
+    assert re.findall(r"action=(.*?)\)", output) == ["None", "'hold'"]
+
+
+def test_the_page_on_the_protocol_generates_the_stubs(follow_docs):
+    follow_docs("docs/protocol.md")
+    assert "class CroupierServiceStub" in Path("croupier/v1/service_pb2_grpc.py").read_text()
+    assert Path("croupier/v1/game_pb2.py").exists()
+
+
+@pytest.mark.slow
+def test_the_manual_goes_from_a_bot_to_a_league_and_its_replays(follow_docs):
+    assert "`ada2` passed." in follow_docs("docs/bots.md")
+    assert "Autumn league: 1,200 matches" in follow_docs("docs/leagues.md")
+    assert follow_docs("docs/replays.md").count("1,200 matches checked, 0 failed") == 2
 
 
 def test_every_public_name_and_league_key_is_documented(root):

@@ -5,6 +5,7 @@ import pickle
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -34,7 +35,10 @@ def test_a_league_of_format_1_opens_whole_and_verifies(croupier, data):
     then = json.loads((data / "format-1/standings.json").read_text())
     assert holds(croupier.json("league", "standings", "league.db"), then)
     assert len(croupier.exported()) == 114
-    croupier("report", "league.db", "--out", "site", "--plugin", "doubles.py")
+    site = croupier.json("report", "league.db", "--out", "site", "--plugin", "doubles.py")
+    pages = [page.read_text("utf-8") for page in Path("site").glob("match-*.html")]
+    assert len(pages) == site["replays"] > 0
+    assert not any("raw steps" in page for page in pages)
 
 
 def test_a_league_of_format_1_carries_on_with_the_same_bots(croupier, data):

@@ -1,6 +1,7 @@
 """The tutorials work in an empty folder, with nothing but what they say."""
 
 import re
+import runpy
 import shlex
 import subprocess
 import sys
@@ -89,6 +90,35 @@ def test_the_example_is_what_the_tutorial_makes(croupier, root, saved):
     for name in ("kuhn_poker.py", "test_kuhn_poker.py", "pyproject.toml"):
         made, kept = Path("kuhn-poker", name), root / "examples/kuhn_poker" / name
         assert made.read_text() == kept.read_text()
+
+
+def test_the_examples_own_tests_pass(root):
+    names = runpy.run_path(root / "examples/kuhn_poker/test_kuhn_poker.py")
+    assert len([test() for name, test in names.items() if name.startswith("test_")]) == 2
+
+
+def test_kuhn_poker_passes_the_check_of_as_many_matches_as_were_asked(croupier, root):
+    plugin = ("--plugin", root / "examples/kuhn_poker/kuhn_poker.py")
+    report = croupier.json("check", "game", "kuhn-poker", "--matches", 100, *plugin)
+    assert (report["checked"], report["failed"], report["seats"]) == (100, 0, [2])
+
+
+@pytest.mark.parametrize(
+    ("betting", "with_the_king", "with_the_jack", "shown"),
+    [
+        ("check check", 1, -1, True),
+        ("check bet fold", -1, -1, False),
+        ("check bet call", 2, -2, True),
+        ("bet fold", 1, 1, False),
+        ("bet call", 2, -2, True),
+    ],
+)
+def test_each_ending_of_kuhn_poker(root, betting, with_the_king, with_the_jack, shown):
+    ruleset = host_for(root / "examples/kuhn_poker/kuhn_poker.py").ruleset("kuhn-poker")
+    for card, chips in ((3, with_the_king), (1, with_the_jack)):
+        state = after(ruleset, [card], [2], *betting.split())
+        assert state.waiting.scores == (chips, -chips)
+        assert state.history(1)[0].faces == ((card,) if shown else None)
 
 
 def test_the_leak_that_the_tutorial_suggests_is_caught(root, write):

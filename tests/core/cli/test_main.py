@@ -1,7 +1,11 @@
 import json
 import subprocess
+import sys
+from pathlib import Path
 
 import pytest
+
+from croupier.cli.main import run
 
 
 @pytest.mark.parametrize(
@@ -29,6 +33,30 @@ def test_an_error_is_json_when_the_logs_are(croupier):
 
 def test_an_error_cannot_drive_the_terminal(croupier):
     assert "`\\x1b[2J\\n`" in croupier.refusal("games", "\x1b[2J\n")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "code", "said"),
+    [
+        ("--version", 0, "croupier "),
+        ("check game cups --rule crash", 1, "ZeroDivisionError"),
+        ("games go", 2, "error: unknown game `go`"),
+    ],
+)
+def test_the_installed_command_exits_with_its_code(data, arguments, code, said):
+    program = Path(sys.executable).with_name("croupier")
+    command = [program, *arguments.split(), "--plugin", data / "broken_games.py"]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert done.returncode == code
+    assert said in (done.stderr if code == 2 else done.stdout)
+
+
+def test_each_command_in_a_process_sets_up_the_logs_for_itself(league, capsys):
+    line = ["league", "run", str(league({"a": "random", "b": "random"}))]
+    assert run([*line, "--db", "1.db", "--log-json"]) == 0
+    assert json.loads(capsys.readouterr().err.splitlines()[0])["event"]
+    assert run([*line, "--db", "2.db"]) == 0
+    assert capsys.readouterr().err.startswith("[")
 
 
 def test_a_reader_that_stops_early_causes_no_complaint(croupier, league):

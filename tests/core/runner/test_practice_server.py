@@ -4,6 +4,7 @@ import time
 
 import pytest
 
+from croupier.match.settings import MatchSettings
 from croupier.v1.service_pb2 import Answer
 
 PIG = {"game": "pig", "rules": ["one-die"], "options": ["goal=20"], "matches": 6}
@@ -62,7 +63,7 @@ def test_a_slow_bot_is_stopped_with_the_reason_unless_there_is_no_clock(serve, d
     assert dial(timed, practice=PIG).refusal() == ("ABORTED", "no answer within 0.2 s")
     bot = dial(serve("--no-clock"), practice=PIG)
     turns = bot.next_turns()
-    time.sleep(2.5)
+    time.sleep(2 * MatchSettings.move_seconds)
     bot.answer(turns)
     assert bot.play().notices[-1].endswith("with no faults.")
     assert bot.move_seconds == 0
@@ -91,7 +92,8 @@ def test_a_token_keeps_strangers_out_and_their_hands_off_parameters(serve, dial)
     assert dial(server, practice=PIG, token="sésame").next_turns()
 
 
-def test_ctrl_c_stops_the_server_in_mid_series(server, dial):
+def test_ctrl_c_stops_the_server_in_mid_series(serve, dial):
+    server = serve("--move-seconds", 60, fresh=True)
     bot = dial(server, practice=PIG)
     bot.next_turns()
     server.send_signal(signal.SIGINT)

@@ -95,8 +95,9 @@ def test_a_failure_costs_its_own_match(play, program, mischief, cause, detail):
     assert detail in fault.detail
 
 
-def test_a_program_is_under_the_same_clock(play, program):
-    played = play("pennies", [program("time.sleep(600)"), "random"], matches=2, move_seconds=1)
+def test_a_program_is_under_the_same_clock(play, program, manual_clock):
+    bot = program("import bot_time; bot_time.hang()")
+    played = play("pennies", [bot, "random"], matches=2, move_seconds=1)
     assert [fault.cause for fault in played[1].faults] == [Cause.TIMEOUT]
 
 

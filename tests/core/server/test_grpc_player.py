@@ -1,5 +1,7 @@
 """Who is blamed for what, with real processes and sockets."""
 
+import os
+import signal
 from pathlib import Path
 
 import pytest
@@ -7,14 +9,14 @@ import pytest
 from croupier.bots.entrant import LaunchedBot
 from croupier.engine.faults import Cause
 
-HANG, EXIT = "time.sleep(600)", "os._exit(3)"
+HANG, EXIT = "bot_time.hang()", "os._exit(3)"
 
 
 @pytest.fixture
-def bot(write):
+def bot(write, manual_clock):
     def bot(failure, when="True", name="bot.py"):
         source = f"""
-            import os, pathlib, signal, time
+            import bot_time, os, pathlib, signal
 
             def first_time():
                 return not pathlib.Path("failed").exists() and not pathlib.Path("failed").touch()
@@ -52,7 +54,7 @@ def faults(played):
 def test_each_fault_in_each_seat(play, bot, raw_bot, seat, failure, cause, detail):
     bots = [first, first]
     bots[seat] = bot(failure) if failure else raw_bot("hang-up")
-    [replay] = play("liars-dice", bots, move_seconds=1 if failure == HANG else 20)
+    [replay] = play("liars-dice", bots, move_seconds=1)
     [fault] = replay.faults
     assert fault[:3] == (seat, 3 + seat, cause)
     assert fault.detail.startswith(detail)
@@ -72,12 +74,13 @@ def test_two_faults_in_one_match_each_have_their_own_cause(play, bot):
         ("garbage", Cause.DISCONNECTION, "sent bytes that are not a PlayRequest"),
         ("unknown-id", Cause.ILLEGAL, "answered id 9999, which is not an action"),
         ("blank", Cause.ILLEGAL, "answered with no action"),
-        ("chatter", Cause.TIMEOUT, "no answer within 2 s"),
+        ("chatter", Cause.TIMEOUT, "no answer within 0.5 s"),
         ("wrong-token", Cause.CRASH, "exited with code 1 at start: UNAUTHENTICATED"),
     ],
 )
 def test_a_client_that_breaks_the_protocol(play, raw_bot, manner, cause, detail):
-    [replay] = play("pennies", [raw_bot(manner), first], move_seconds=2)
+    limit = 0.5 if cause is Cause.TIMEOUT else 20
+    [replay] = play("pennies", [raw_bot(manner), first], move_seconds=limit)
     assert replay.faults == [(0, 1, cause, detail)]
 
 
@@ -90,8 +93,8 @@ def test_a_bot_that_never_connects_or_does_not_exist_costs_a_bounded_time(play):
         LaunchedBot("a", "", ("sleep", "600"), Path()),
         LaunchedBot("b", "", ("./nope",), Path()),
     ]
-    asleep, missing = play("pennies", bots, start_seconds=1)[0].faults
-    assert asleep[2:] == (Cause.TIMEOUT, "did not connect within 1 s")
+    asleep, missing = play("pennies", bots, start_seconds=0.2)[0].faults
+    assert asleep[2:] == (Cause.TIMEOUT, "did not connect within 0.2 s")
     assert missing.cause is Cause.CRASH
     assert missing.detail == "could not be started: there is no program `./nope` to run"
 
@@ -114,12 +117,16 @@ def test_a_failure_that_does_not_recur_is_recorded_and_costs_nothing(play, bot):
 def test_a_bot_that_dies_between_turns_is_restarted_without_blame(
     play, bot, wait_until, is_running
 ):
-    def after_it_has_died(turn):  # Its parent is the warden, which ends with it.
-        wait_until(lambda: not is_running(Path("pid").read_text()))
+    def kill_it_once(turn):
+        if Path("pids").exists():
+            pid, supervisor = Path("pids").read_text().split()
+            Path("pids").unlink()
+            os.kill(int(pid), signal.SIGKILL)
+            wait_until(lambda: not is_running(supervisor))
         return turn.legal[0]
 
-    alarm = "pathlib.Path('pid').write_text(str(os.getppid())); signal.alarm(1)"
-    played = play("pennies", [bot(alarm, "first_time()"), after_it_has_died])
+    note = "pathlib.Path('pids').write_text(f'{os.getpid()} {os.getppid()}')"
+    played = play("pennies", [bot(note, "first_time()"), kill_it_once])
     assert faults(played) == []
     assert [incident.cause for incident in played.incidents] == [Cause.CRASH]
 
@@ -161,9 +168,10 @@ def test_each_outcome_has_a_limit_of_its_own_and_none_is_lost(play, write):
     assert sorted(map(int, played.output.split())) == list(range(1, 301))
 
 
-def test_hanging_on_an_outcome_costs_one_restart_and_no_match(play, write):
+def test_hanging_on_an_outcome_costs_one_restart_and_no_match(play, write, manual_clock):
     write(
-        "bot.py", f"import time\nchoose = lambda turn: turn.legal[0]\nfinish = lambda end: {HANG}"
+        "bot.py",
+        f"import bot_time\nchoose = lambda turn: turn.legal[0]\nfinish = lambda end: {HANG}",
     )
     played = play("pennies", ["bot.py", first], matches=30, move_seconds=1)
     assert faults(played) == []

@@ -130,7 +130,7 @@ def test_a_flood_that_is_not_read_and_a_bot_that_never_reads_hurt_nobody(
 ):
     bots = {name: {"remote": True} for name in ("flood", "deaf", "a", "b")}
     games = [{"id": "liars-dice", "options": {"dice": 50}}]
-    server = serve(league(bots, games, meetings=100, move_seconds=600))
+    server = serve(league(bots, games, meetings=100, move_seconds=600), fresh=True)
     before = megabytes(server, "VmRSS")
     flood = dial(server, token=server.tokens["flood"])
     message = PlayRequest(answers=[Answer(error="x" * 1_000_000)]).SerializeToString()
@@ -173,7 +173,7 @@ def test_any_messages_end_only_their_own_stream(server, dial):
 def test_two_hundred_bots_play_at_once_in_under_150_mb(serve, dial, league, threads, croupier):
     bots = {f"bot{number}": {"remote": True} for number in range(200)}
     bots["staff"] = "random"
-    server = serve(league(bots, [{"id": "liars-dice"}], meetings=2, move_seconds=200))
+    server = serve(league(bots, [{"id": "liars-dice"}], meetings=2, move_seconds=200), fresh=True)
     callers = [dial(server, token=token, turns_at_once=64) for token in server.tokens.values()]
     firsts = [caller.next_turns() for caller in callers]
     for caller, turns in zip(callers, firsts, strict=True):

@@ -1,12 +1,9 @@
 import pytest
 
-from croupier import Action, InputError, State
-from croupier.players.terminal import matching_actions, read_action
-
 SHORT = ("--set", "goal=20", "--seed", "test")
 
 
-def test_a_match_is_told_and_a_seed_repeats_it(croupier):
+def test_a_match_is_told_and_a_seed_repeats_it(croupier, croupier_process):
     arguments = (
         "play",
         "pig",
@@ -22,7 +19,8 @@ def test_a_match_is_told_and_a_seed_repeats_it(croupier):
     assert told.startswith("pig + one-die (goal=20, seats=3)\nseat 0: random, seat 1: baseline")
     assert "1  random rolled" in told
     assert "The winner is" in told
-    assert told == croupier(*arguments).stdout != croupier(*arguments, "--seed", "other").stdout
+    assert told == croupier_process(*arguments).stdout
+    assert told != croupier(*arguments, "--seed", "other").stdout
 
 
 def test_the_roll_off_is_told_and_decides_the_seats_but_not_the_dice(croupier):
@@ -60,39 +58,8 @@ def test_a_person_who_leaves_forfeits(croupier):
     assert (line["faults"][0]["cause"], line["places"]) == ("disconnection", [2, 1])
 
 
-@pytest.mark.parametrize(
-    ("typed", "meant"),
-    [
-        (" BID 3, 4 ", ["bid 3 4"]),
-        ("b 3 4", ["bid 3 4"]),
-        ("3 5", ["bid 3 5"]),
-        ("c", ["challenge"]),
-        ("bid 3", ["bid 3 4", "bid 3 5"]),
-        ("bid 3 6", []),
-        ("challenge 3", []),
-    ],
-)
-def test_what_a_person_may_type(typed, meant):
-    assert (
-        matching_actions(typed, [Action("bid", 3, 4), Action("bid", 3, 5), Action("challenge")])
-        == meant
-    )
-
-
-def test_a_games_shorthand_is_read_and_never_taken_for_another_action(host):
-    state = State(host.ruleset("confidence"))
-    state.roll([6, 6, 2, 3, 1])
-    assert read_action(" Pair of 3s ", state.waiting.legal, state.game) == "claim 3 3 4 2 1"
-    state.choose("claim 3 3 6 5 2")
-    state.choose(read_action("b", state.waiting.legal, state.game))
-    assert read_action("k 2 6 6", state.waiting.legal, state.game) == "keep 6 6 2"
-    state.choose("pass")
-    with pytest.raises(InputError, match="means `claim 3 3 4 2 1`, which is not legal now"):
-        read_action("claim 3 3", state.waiting.legal, state.game)
-
-
-def test_without_a_clock_a_bot_may_take_its_time(croupier, write):
-    write("slow.py", "import time\ndef choose(turn):\n    time.sleep(2.5)\n    return 'challenge'")
+def test_without_a_clock_a_bot_may_take_its_time(croupier, write, manual_clock):
+    write("slow.py", "from bot_time import *\nchoose = lambda turn: spend(60) or 'challenge'")
     arguments = ("play", "liars-dice", "random", "slow.py", "--in-order", "--seed", "test")
     [fault] = croupier.json(*arguments, "--move-seconds", "0.05")["faults"]
     assert fault["cause"] == "timeout"

@@ -25,6 +25,17 @@ def test_only_what_is_missing_is_played(run):
     assert run(BOTS, meetings=6) == (0, 18)
 
 
+def test_another_process_takes_every_bot_and_rule_for_the_same(
+    run, croupier_process, write, pig_rule
+):
+    write("bot.py", "def choose(turn, n): return 'hold'")
+    bots = BOTS | {"d": {"use": "bot.py:n=1", "trusted": True}}
+    plugins = [pig_rule("bonus", POINTS.format("1"))]
+    assert run(bots, [{"id": "pig", "rules": ["bonus"]}], plugins=plugins) == (24, 24)
+    again = croupier_process.json("league", "run", "league.toml")
+    assert (again["played"], again["matches"], again["changes"]) == (0, 24, [])
+
+
 def test_a_changed_bot_plays_new_matches_and_its_old_ones_are_kept_apart(run, croupier):
     run(BOTS)
     assert run(BOTS | {"c": "hold-at:limit=9"}) == (8, 12)

@@ -70,10 +70,9 @@ def test_every_kind_plays_and_every_failure_has_its_reason(croupier, league, wri
     shutil.make_archive("subs/zip", "zip", "built")
     write("subs/torn.zip", "PK"), write("subs/essay.pdf", "")
     write("subs/typo/bot.toml", "rnu = 'x'")
-    write("subs/slow/bot.toml", f'{RUN}build = "sleep 600"')
     write("subs/syntax.py", "def choose(turn)")
     Path("subs/link.py").symlink_to("file.py")
-    file = league({"b": "random"}, build_seconds=3)
+    file = league({"b": "random"})
     file.write_text(f'bots = "subs/*"\n{file.read_text()}')
     result = croupier.json("league", "run", file)
     rows = result["games"][0]["standings"]
@@ -81,12 +80,19 @@ def test_every_kind_plays_and_every_failure_has_its_reason(croupier, league, wri
     assert {each["bot"]: each["reason"].partition(";")[0] for each in result["absent"]} == {
         "essay": "could not be read: there is no bot.py or bot.toml",
         "link": "could not be read: it is a link",
-        "slow": "did not build: `sleep 600` did not finish within 3 s",
         "syntax": "exited with code 1 at start: SyntaxError: expected ':' (syntax.py, line 1)",
         "torn": "could not be read: it is not a valid zip file (File is not a zip file)",
         "typo": "could not be read: bot.toml, line 1: unknown key `rnu`",
     }
     assert not Path("built/My Bot/main.py").exists()
+
+
+def test_a_build_that_takes_too_long_leaves_its_bot_out(croupier, league, write):
+    write("slow/bot.toml", f'{RUN}build = "sleep 600"')
+    file = league({"a": "random", "b": "random", "slow": "slow"}, build_seconds=0.2)
+    [absent] = croupier.json("league", "run", file)["absent"]
+    assert absent["bot"] == "slow"
+    assert absent["reason"].startswith("did not build: `sleep 600` did not finish within 0.2 s")
 
 
 def test_a_bot_is_built_once_and_known_by_its_content(take, write):

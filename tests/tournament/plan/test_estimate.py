@@ -1,47 +1,18 @@
 import sqlite3
-import tomllib
 from contextlib import closing
 from pathlib import Path
 
-import numpy as np
 import pytest
 
 from croupier import Host
 from croupier_tournament.league.load import load_league
 from croupier_tournament.plan import timing
 from croupier_tournament.plan.estimate import plan_league
-from croupier_tournament.plan.precision import matches_of, resolvable_gap
-from croupier_tournament.schedule.scheduler import Scheduler
-from croupier_tournament.standings.ratings import Wins, fit
 
 
 def planned(file):
     host = Host()
     return plan_league(load_league(file, host), host, Path("league.db"))
-
-
-def test_a_new_league_runs_as_it_is_and_has_no_seed(croupier):
-    croupier("new", "league", "league.toml")
-    assert "seed" not in tomllib.loads(Path("league.toml").read_text())
-    assert croupier.json("league", "run", "league.toml")["matches"] == 200
-
-
-def test_every_key_that_a_new_league_suggests_works(croupier, write, pig_rule):
-    croupier("new", "league", "league.toml")
-    lines = Path("league.toml").read_text().splitlines()
-    keys = [line.removeprefix("# ") if " = " in line else line for line in lines]
-    write("league.toml", "\n".join(line for line in keys if not line.startswith("python")))
-    write("submissions/ada.py", ""), Path(pig_rule("mine")).rename("my_rule.py")
-    league = load_league(Path("league.toml"), Host())
-    assert [bot.name for bot in league.bots if bot.name not in league.against] == ["ada"]
-    assert str(league.rulesets[0]) == "pig + one-die (goal=50, seats=4)"
-
-
-def test_a_new_league_overwrites_nothing(croupier, write):
-    write("league.toml", "mine")
-    assert "league.toml is already there" in croupier.refusal("new", "league", "league.toml")
-    assert "league.toml is already there" in croupier.refusal("new", "league", "league.toml/a")
-    assert Path("league.toml").read_text() == "mine"
 
 
 @pytest.mark.parametrize(
@@ -108,30 +79,3 @@ def test_a_game_without_decisions_can_resolve_nothing(croupier, league, write):
     write("ada.py", "def choose(turn): pass")
     file = league({"a": "ada.py", "b": "random"}, [{"id": "drop-dead"}])
     assert croupier.json("league", "plan", file)["games"][0]["gap"] is None
-
-
-def test_telling_52_percent_from_48_takes_4900_matches():
-    assert resolvable_gap(Scheduler(2, 2, 4900)) == pytest.approx(0.04, abs=1e-4)
-
-
-@pytest.mark.parametrize(
-    "scheduler", [Scheduler(6, 2, 400), Scheduler(6, 4, 600), Scheduler(7, 2, 800, staff=(5, 6))]
-)
-def test_the_standings_call_that_gap_clear_four_times_in_five(scheduler):
-    random, tables = np.random.default_rng(0), np.concatenate(scheduler.extend([]))
-    assert (tables == 0).sum() == matches_of(scheduler, 0)
-
-    def chances(edge):
-        powers = np.exp(np.pad([edge, -edge], (0, scheduler.bots - 2)))[tables]
-        return powers / powers.sum(axis=1, keepdims=True)
-
-    def error(edge):
-        first, second = (chances(edge)[tables == bot].mean() for bot in (0, 1))
-        return abs(first - second - resolvable_gap(scheduler))
-
-    bounds, clear = chances(min(np.linspace(0, 1, 500), key=error)).cumsum(axis=1), 0
-    for _ in range(200):
-        winners = (bounds < random.random((len(tables), 1))).sum(axis=1, keepdims=True)
-        wins = Wins(tables, np.arange(scheduler.seats) == winners, np.arange(len(tables)))
-        clear += fit(wins, np.ones(scheduler.bots, bool)).significantly_above()[0, 1]
-    assert 0.71 < clear / 200 < 0.89

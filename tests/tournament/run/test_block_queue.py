@@ -1,14 +1,11 @@
 import sqlite3
 from contextlib import closing
-from datetime import datetime
 
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from croupier import InputError
-from croupier_tournament.cli.deadline import parse_deadline
 from croupier_tournament.run.block_queue import BlockQueue
 from croupier_tournament.store.unplayed import UnplayedTables
 
@@ -33,26 +30,6 @@ def test_blocks_are_the_schedule_in_order_and_within_every_limit(rounds, launche
         assert len({bot for each in block for bot in each.tables.flat} & launched) <= processes
         assert not launched or len(set(deals)) == len(deals)
     assert numbers == list(range(count))
-
-
-@pytest.mark.parametrize(
-    ("typed", "meant"),
-    [
-        ("07:00", "2030-01-02T07:00"),
-        ("23:30", "2030-01-01T23:30"),
-        (" 7 AM", "2030-01-02T07:00"),
-        ("90m", "2030-01-01T23:30"),
-        ("2030-03-01t06:00", "2030-03-01T06:00"),
-    ],
-)
-def test_a_deadline_is_the_next_such_time(typed, meant):
-    assert parse_deadline(typed, datetime(2030, 1, 1, 22)) == datetime.fromisoformat(meant)
-
-
-@pytest.mark.parametrize("typed", ["", "7", "25:00", "soon", "-5m", "2001-01-01", "0001-01-01"])
-def test_a_deadline_that_is_unclear_or_past_is_refused(typed):
-    with pytest.raises(InputError, match="--until"):
-        parse_deadline(typed)
 
 
 @pytest.mark.parametrize("workers", [1, 2])

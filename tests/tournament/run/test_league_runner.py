@@ -33,10 +33,12 @@ def test_a_seed_gives_the_same_matches_in_process_and_over_grpc(croupier, league
     assert not any("faults" in line for line in croupier.exported("remote.db"))
 
 
-def test_the_order_of_the_bots_changes_nothing_and_the_seed_everything(croupier, league):
+def test_the_order_of_the_bots_changes_nothing_and_the_seed_everything(
+    croupier, croupier_process, league
+):
     bots = {"a": "random", "b": "baseline", "c": "hold-at"}
     croupier("league", "run", league(bots), "--db", "1.db")
-    croupier("league", "run", league(dict(reversed(bots.items()))), "--db", "2.db")
+    croupier_process("league", "run", league(dict(reversed(bots.items()))), "--db", "2.db")
     croupier("league", "run", league(bots, seed="other"), "--db", "3.db")
     assert stored("1.db") == stored("2.db") != stored("3.db")
 
@@ -187,10 +189,10 @@ def test_a_bot_that_does_not_start_is_left_out_with_its_reason(croupier, league,
     assert absent["reason"] == "plays only pigg, and the league has pig"
 
 
-def test_json_and_logs_keep_to_their_own_streams(croupier, league, write):
+def test_json_and_logs_keep_to_their_own_streams(croupier_process, league, write):
     write("bot.py", "print('hi')\ndef choose(turn):\n    return 'fold'")
     file = league({"a": "bot.py", "b": "random"}, name="Autumn")
-    done = croupier("league", "run", file, "--json", "--log-json")
+    done = croupier_process("league", "run", file, "--json", "--log-json")
     events = [json.loads(line) for line in done.stderr.splitlines()]
     fault = next(event for event in events if event["event"] == "fault")
     assert (fault["league"], fault["bot"], fault["match"]) == ("Autumn", "a", 1)

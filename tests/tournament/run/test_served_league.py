@@ -40,7 +40,7 @@ def test_present_bots_play_while_the_rest_are_awaited(
 
 def test_tokens_are_shown_once_kept_hashed_and_replaceable(serve, dial, league):
     file = league({"ada": REMOTE, "bob": REMOTE}, LIARS)
-    first = serve(file)
+    first = serve(file, fresh=True)
     first.send_signal(signal.SIGINT)
     assert first.wait() == 130
     assert not any(

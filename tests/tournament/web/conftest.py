@@ -26,7 +26,7 @@ class Page(str):
         return [unescape(link) for link in re.findall(r'(?:href|src|action)="([^"]*)"', self)]
 
     @property
-    def film(self):
+    def replay(self):
         """What a replay's page gives the viewer. None for any other page."""
         packed = re.search('data-replay="([^"]*)"', self)
         return packed and json.loads(zlib.decompress(base64.b64decode(packed[1])))
@@ -36,12 +36,12 @@ class Report(dict):
     """Pages by name, and what the command printed as `summary`."""
 
     @property
-    def films(self):
-        return [film for page in self.values() if (film := page.film)]
+    def replays(self):
+        return [replay for page in self.values() if (replay := page.replay)]
 
     @property
     def everything(self):
-        return "\n".join([*self, *self.values(), json.dumps(self.films, ensure_ascii=False)])
+        return "\n".join([*self, *self.values(), json.dumps(self.replays, ensure_ascii=False)])
 
 
 class Answer(NamedTuple):
@@ -54,8 +54,7 @@ class Server:
     """A `croupier web` process, on a free port of the loopback address."""
 
     def __init__(self, process):
-        self.process = process
-        self.url = (process.stdout.readline() or pytest.fail(process.stderr.read())).split()[1]
+        self.url = process.printed.split()[1]
         self.address = urlsplit(self.url).netloc
 
     def request(self, path, form=None, **headers):
@@ -78,8 +77,8 @@ class Server:
 
 
 @pytest.fixture
-def web(croupier):
-    return lambda *arguments: Server(croupier.start("web", *arguments, "--port", 0))
+def web(start_server):
+    return lambda *arguments: Server(start_server("web", *arguments, "--port", 0, ready="\n"))
 
 
 @pytest.fixture

@@ -88,16 +88,16 @@ def test_a_report_opens_from_a_file_and_steps_through_every_game(run, report, br
     links = {r.locator("td").first.inner_text(): r.locator("a").get_attribute("href") for r in rows}
     assert len(links) == 9
     for link in links.values():
-        film = pages[link].film
+        replay = pages[link].replay
         page.goto(link)
         expect(page.locator("#caption")).to_have_text("The match is about to begin.")
-        for frame in film["everything"][1:]:
+        for frame in replay["everything"][1:]:
             page.keyboard.press("ArrowRight")
             assert frame["words"][0] in page.inner_text("#caption")
             assert fits(page)
-        expect(page.locator("#caption")).to_contain_text(film["ending"])
+        expect(page.locator("#caption")).to_contain_text(replay["ending"])
         assert page.locator("#board .die").count()
-        assert page.locator(".badge").all_inner_texts() == film["places"]
+        assert page.locator(".badge").all_inner_texts() == replay["places"]
 
 
 def test_the_viewer_has_an_address_for_each_step_and_seat(run, web, browse, expect, croupier):
@@ -126,8 +126,10 @@ def test_the_viewer_has_an_address_for_each_step_and_seat(run, web, browse, expe
 
 def test_the_viewer_marks_a_fault_and_plots_the_chances(run, report, browse, expect, cheat):
     run({"ada": "baseline", "cheat": cheat})
-    name, film = next((n, p.film) for n, p in report().items() if p.film and p.film["faults"])
-    step, last = film["faults"][0]["step"], len(film["everything"]) - 1
+    name, replay = next(
+        (n, p.replay) for n, p in report().items() if p.replay and p.replay["faults"]
+    )
+    step, last = replay["faults"][0]["step"], len(replay["everything"]) - 1
     page = browse(file(name))
     page.get_by_role("link", name=f"cheat: crash at step {step}").click()
     expect(page.locator("#caption .fault")).to_contain_text("cheat faulted (crash)")
@@ -136,7 +138,7 @@ def test_the_viewer_marks_a_fault_and_plots_the_chances(run, report, browse, exp
     along = float(marker.locator("text").get_attribute("x")[:-1])
     assert along == pytest.approx(100 * step / last, abs=0.05)
     shown = [float(text[:-1]) for text in page.locator("[data-chance]").all_inner_texts()]
-    assert shown == pytest.approx([100 * chance for chance in film["chances"][step]], abs=0.5)
+    assert shown == pytest.approx([100 * chance for chance in replay["chances"][step]], abs=0.5)
     lines = page.locator("#chart polyline").all()
     assert [len(line.get_attribute("points").split()) for line in lines] == [last + 1] * 2
     width = page.locator("#chart").bounding_box()["width"]
@@ -220,7 +222,7 @@ def test_names_and_plugin_text_stay_text(run, web, browse, expect, markup, hosti
 def test_a_game_with_no_picture_shows_its_text(run, report, browse, expect, data):
     plugin = str(data / "odd_games.py")
     run(dict.fromkeys("ab", "random"), [{"id": "pennies"}], plugins=[plugin])
-    name = next(name for name, page in report("--plugin", plugin).items() if page.film)
+    name = next(name for name, page in report("--plugin", plugin).items() if page.replay)
     page = browse(f"{file(name)}#step=2")
     expect(page.locator("#board")).to_contain_text("points")
     expect(page.locator("#legal")).to_contain_text("show heads")

@@ -10,7 +10,7 @@ def test_the_example_draws_its_game_and_adds_its_table(follow_docs, read_site):
     follow_docs("docs/web.md")
     pages = read_site()
     assert re.search(r"Marks Bot Mark \w+ \d+ \w+ \d+", pages["index.html"].words)
-    dice, *tracks = pages.films[0]["everything"][-1]["parts"]
+    dice, *tracks = pages.replays[0]["everything"][-1]["parts"]
     assert (dice["kind"], len(dice["faces"])) == ("dice", 1)
     assert max(track["reached"] for track in tracks) == 10
 

@@ -44,9 +44,9 @@ def built(host, root, data, require, tmp_path_factory):
 
     The auction's bot has the tests' strategy, and Pig's has the manual's. Others are as generated.
     """
-    shelf = tmp_path_factory.getbasetemp()
-    shelf = (shelf.parent if "PYTEST_XDIST_WORKER" in os.environ else shelf) / "starters"
-    shelf = Path(os.environ.get("CROUPIER_TEST_BUILDS", shelf))
+    builds = tmp_path_factory.getbasetemp()
+    builds = (builds.parent if "PYTEST_XDIST_WORKER" in os.environ else builds) / "starters"
+    builds = Path(os.environ.get("CROUPIER_TEST_BUILDS", builds))
 
     def files_of(language, game):
         if language == "lines":
@@ -67,8 +67,8 @@ def built(host, root, data, require, tmp_path_factory):
         """Rust's libraries take minutes, so its bots take turns with one target folder."""
         shared = (folder / "Cargo.toml").exists()
         if shared:
-            (shelf / "target").mkdir(exist_ok=True)
-            (folder / "target").symlink_to(shelf / "target")
+            (builds / "target").mkdir(exist_ok=True)
+            (folder / "target").symlink_to(builds / "target")
         for command in read_bot_toml(folder / "bot.toml").build:
             done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
             assert done.returncode == 0, done.stdout + done.stderr
@@ -76,16 +76,16 @@ def built(host, root, data, require, tmp_path_factory):
         if shared:
             (folder / "target").unlink()
             (folder / "target/release").mkdir(parents=True)
-            shutil.copy(shelf / "target/release/bot", folder / "target/release")
+            shutil.copy(builds / "target/release/bot", folder / "target/release")
         text = (folder / "bot.toml").read_text()
         (folder / "bot.toml").write_text(re.sub("(?m)^build = .*", "", text))
 
     def built(language, game):
         for tool in TOOLS.get(language, []):
             require(tool)
-        folder, draft = shelf / str(game) / language, shelf / "drafts" / language
+        folder, draft = builds / str(game) / language, builds / "drafts" / language
         folder.parent.mkdir(parents=True, exist_ok=True)
-        with FileLock(shelf / f"{language}.lock"):
+        with FileLock(builds / f"{language}.lock"):
             if not folder.exists():
                 shutil.rmtree(draft, ignore_errors=True)
                 write_project(draft, files_of(language, game))

@@ -65,7 +65,8 @@ def test_the_strategy_lists_what_it_has_to_work_with(host, name, field):
 
 
 def test_the_manuals_first_commands(follow_docs):
-    assert "ada" in follow_docs("docs/starters.md")
+    output = follow_docs("docs/starters.md")
+    assert sorted(re.findall(r"place [12]: (\w+), score", output)) == ["ada", "random"]
 
 
 @pytest.mark.parametrize(

@@ -30,8 +30,8 @@ def test_it_has_the_standings_the_rules_and_a_page_for_each_bot(run, report, che
         assert f"Wins {row['win_share']:.1%}" in page
         assert f"Matches {row['matches']} Faults {row['faults']}" in page
     assert "Latest fault , crash" in pages[bot_page("cheat")].words
-    assert f"A sample: {len(pages.films)} of 48 matches" in pages["matches.html"].words
-    assert pages.summary["replays"] == len(pages.films) > 0
+    assert f"A sample: {len(pages.replays)} of 48 matches" in pages["matches.html"].words
+    assert pages.summary["replays"] == len(pages.replays) > 0
 
 
 def test_every_link_leads_to_a_file_beside_it(run, report):
@@ -113,7 +113,7 @@ def test_a_stored_plugin_is_never_run_and_its_replays_show_bare_steps(run, repor
     assert not Path("ran").exists()
     assert "Both show a coin at once." in pages["index.html"].words
     assert "Only the raw steps" in pages.everything
-    assert re.fullmatch(". played show .*", pages.films[0]["everything"][1]["words"][0])
+    assert re.fullmatch(". played show .*", pages.replays[0]["everything"][1]["words"][0])
 
 
 def test_a_plugins_table_that_fails_is_named_and_left_out(run, croupier, read_site, write):
@@ -159,9 +159,17 @@ def test_a_game_for_one_shows_the_scores_that_rank_it(run, report):
 @pytest.mark.parametrize(
     "game", [{"id": "drop-dead", "seats": 1}, {"id": "aces"}, {"id": "pig", "seats": 3}], ids=str
 )
-def test_a_league_of_any_shape_has_replays(run, report, game):
+def test_a_league_of_any_shape_has_replays(run, report, croupier, game):
     run(dict.fromkeys("abc", "random"), [game], meetings=1)
-    assert report().films
+    pages, matches = report(), {f"match-{m['match']}.html": m for m in croupier.exported()}
+    shown = {name: replay for name, page in pages.items() if (replay := page.replay)}
+    assert len(shown) == pages.summary["replays"] > 0
+    assert shown.keys() <= set(pages["matches.html"].links)
+    for name, replay in shown.items():
+        match = matches[name]
+        assert replay["names"] == match["bots"]
+        assert len(replay["everything"]) == len(match["steps"]) + 1
+        assert [int(place[0]) for place in replay["places"]] == match["places"]
 
 
 def test_a_league_with_no_matches_has_a_report(run, report):

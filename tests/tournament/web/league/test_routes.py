@@ -39,7 +39,7 @@ def test_the_filters_reach_every_match_that_they_should(run, web, croupier, chea
     assert listed(server, bot="ada", result="lost") == where(lambda m: place(m, "ada") == 2)
     assert listed(server, fault="yes") == where(lambda m: m.get("faults"))
     assert listed(server, bot="ada", fault="yes") == []
-    assert server.page("match-77.html").film["names"] == matches[-77]["bots"]
+    assert server.page("match-77.html").replay["names"] == matches[-77]["bots"]
 
 
 def test_rulesets_that_share_a_title_can_be_told_apart(run, web):
@@ -85,12 +85,12 @@ def test_what_is_missing_or_damaged_gets_a_plain_message(run, web, markup, wait_
 def test_a_void_match_shows_its_steps_up_to_the_failure(croupier, web, pig_rule):
     rule = pig_rule("unlucky", "def decided(self, action): raise ValueError('bad luck')")
     line = ["play", "pig", "random", "random", "--rule", "unlucky", "--plugin", rule]
-    croupier.start(*line, "--seed", "a", "--db", "mine.db").communicate()
+    croupier(*line, "--seed", "a", "--db", "mine.db", code=1)
     server = web("mine.db", "--plugin", rule)
     assert "void" in server.page("matches.html").words
     page = server.page("match-1.html")
-    assert re.match("The match is void.*bad luck", page.film["ending"])
-    assert "rolled" in page.film["everything"][1]["words"][0]
+    assert re.match("The match is void.*bad luck", page.replay["ending"])
+    assert "rolled" in page.replay["everything"][1]["words"][0]
     assert "raw steps" not in page.words
 
 
@@ -99,7 +99,7 @@ def test_a_file_of_single_matches_opens_at_its_list(croupier, web):
     server = web("mine.db")
     assert server.request("index.html").headers["location"] == "matches.html"
     assert listed(server) == [1]
-    assert server.page("match-1.html").film["names"] == ["random#0", "random#1"]
+    assert server.page("match-1.html").replay["names"] == ["random#0", "random#1"]
 
 
 def test_single_matches_of_one_ruleset_are_one_choice_of_game(croupier, web):

@@ -35,8 +35,8 @@ def test_every_step_of_every_ruleset_is_drawn_and_offers_each_action(host, play,
         everything, by_seat, trouble = replay_frames(host, replay)
         assert (len(everything), trouble) == (len(replay.steps) + 1, "")
         assert len(by_seat) == (ruleset.seats if LOOKS.get(game) == "cup" else 0)
-        for reel in (everything, *by_seat):
-            assert all(LOOKS.get(game, "dice") in kinds(frame) for frame in reel)
+        for frames in (everything, *by_seat):
+            assert all(LOOKS.get(game, "dice") in kinds(frame) for frame in frames)
         state, renderer = State(ruleset), PositionRenderer(host, game, replay.bots)
         for step, frame in zip(replay.steps, everything[1:], strict=True):
             assert frame["words"]
@@ -70,10 +70,10 @@ def test_a_fault_is_told_at_its_step_without_its_detail(host, play):
     [fault] = replay.faults
     assert "PRIVATE" in fault.detail
     everything, by_seat, _ = replay_frames(host, replay)
-    for reel in (everything, *by_seat):
-        told = {at: frame["faults"] for at, frame in enumerate(reel) if frame["faults"]}
+    for frames in (everything, *by_seat):
+        told = {at: frame["faults"] for at, frame in enumerate(frames) if frame["faults"]}
         assert told == {fault.step: ["bot1 faulted (illegal); a stand-in took over"]}
-        assert "PRIVATE" not in json.dumps(reel)
+        assert "PRIVATE" not in json.dumps(frames)
 
 
 def test_a_game_with_no_picture_shows_its_text_and_its_dice(host, play):
