@@ -171,9 +171,8 @@ def test_a_leagues_bot_is_checked_by_name_under_its_caps(croupier, league, write
     write("greedy.py", "import time\ndef choose(turn): return [b'x' * 400_000_000, time.sleep(60)]")
     file = league({"ada": "greedy.py", "lin": {"remote": True}}, memory_mb=300)
     told = croupier("check", "bot", "ada", "--league", file, code=1).stdout
-    assert re.search(
-        "MemoryError|more than 300 MB", told
-    )  # The kernel or the supervisor may be first.
+    # The kernel or the supervisor may be first.
+    assert re.search("MemoryError|more than 300 MB", told)
     assert "1 match, 1 decision," in told
     assert "is remote" in croupier.refusal("check", "bot", "lin", "--league", file)
 

@@ -126,9 +126,8 @@ def test_the_viewer_has_an_address_for_each_step_and_seat(run, web, browse, expe
 
 def test_the_viewer_marks_a_fault_and_plots_the_chances(run, report, browse, expect, cheat):
     run({"ada": "baseline", "cheat": cheat})
-    name, replay = next(
-        (n, p.replay) for n, p in report().items() if p.replay and p.replay["faults"]
-    )
+    replays = {name: page.replay for name, page in report().items()}
+    name, replay = next((name, each) for name, each in replays.items() if each and each["faults"])
     step, last = replay["faults"][0]["step"], len(replay["everything"]) - 1
     page = browse(file(name))
     page.get_by_role("link", name=f"cheat: crash at step {step}").click()
