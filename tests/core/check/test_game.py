@@ -16,11 +16,11 @@ def host(data):
 
 
 @pytest.fixture
-def inspect(host):
-    def inspect(*rules, game="cups", seats=None, matches=15):
+def check_rules(host):
+    def check_rules(*rules, game="cups", seats=None, matches=15):
         return check_rulesets(rulesets_by_seat_count(host, game, rules, {}, seats), matches, "")
 
-    return inspect
+    return check_rules
 
 
 @pytest.mark.parametrize(
@@ -67,41 +67,41 @@ def inspect(host):
         ("leak-wrong-reveal", "leak", "what is said", 3),
     ],
 )
-def test_each_broken_game_is_caught_in_the_fewest_steps(inspect, rule, check, words, steps):
-    defect = inspect(rule, seats=2, matches=500).defect
+def test_each_broken_game_is_caught_in_the_fewest_steps(check_rules, rule, check, words, steps):
+    defect = check_rules(rule, seats=2, matches=500).defect
     assert (defect.check, len(defect.steps)) == (check, steps)
     assert words in defect.reason
 
 
-def test_a_defect_at_one_seat_count_is_found(inspect):
-    found = inspect("crash-at-four").as_json()
+def test_a_defect_at_one_seat_count_is_found(check_rules):
+    found = check_rules("crash-at-four").as_json()
     assert (found["seats"], found["failure"]["seats"]) == ([2, 3, 4], 4)
 
 
-def test_a_view_may_not_change_its_type(inspect):
+def test_a_view_may_not_change_its_type(check_rules):
     assert "`view` returned a google.protobuf.Struct" in (
-        inspect("view-of-two-types", game="pig").defect.reason
+        check_rules("view-of-two-types", game="pig").defect.reason
     )
 
 
-def test_a_leak_is_found_when_every_card_is_dealt(inspect):
-    defect = inspect("whole-pile", "leak-said").defect
+def test_a_leak_is_found_when_every_card_is_dealt(check_rules):
+    defect = check_rules("whole-pile", "leak-said").defect
     assert defect.check == "leak"
     assert [move.instead is not None for move in defect.steps].count(True) >= 2
 
 
-def test_a_secret_choice_that_shows_too_soon_is_a_leak(host, write, inspect, data):
+def test_a_secret_choice_that_shows_too_soon_is_a_leak(host, write, check_rules, data):
     source = (data / "odd_games.py").read_text().replace('"pennies"', '"peek"')
     source = source.replace("seat = len(shown)", "seat = len(shown); self.last = list(shown)")
     source = source.replace('{"points"', '{"last": self.last, "points"')
     host.add_file(write("peek.py", source))
-    defect = inspect(game="peek").defect
+    defect = check_rules(game="peek").defect
     assert (defect.check, len(defect.steps)) == ("leak", 1)
     assert {defect.steps[0].value, defect.steps[0].instead} == {"show heads", "show tails"}
 
 
-def test_a_long_failure_is_cut_down_to_steps_that_still_show_it(host, inspect):
-    moves = inspect("rare-crash", game="pig").defect.steps
+def test_a_long_failure_is_cut_down_to_steps_that_still_show_it(host, check_rules):
+    moves = check_rules("rare-crash", game="pig").defect.steps
     assert len(moves) <= 9  # Three high rolls and a fourth, with the choices between, make 7.
     state = State(host.ruleset("pig", ["rare-crash"]))
     for move in moves[:-1]:
@@ -123,10 +123,10 @@ def test_a_long_failure_is_cut_down_to_steps_that_still_show_it(host, inspect):
         ("liars-dice", []),
     ],
 )
-def test_honest_games_pass(inspect, game, rules):
-    inspection = inspect(*rules, game=game)
-    assert inspection.defect is None, inspection.as_text()
-    assert inspection.matches == 15 * len(inspection.rulesets)
+def test_honest_games_pass(check_rules, game, rules):
+    report = check_rules(*rules, game=game)
+    assert report.defect is None, report.as_text()
+    assert report.matches == 15 * len(report.rulesets)
 
 
 def test_every_seat_count_that_the_rules_and_options_allow_is_checked(pig_rule):
@@ -145,9 +145,9 @@ def test_a_game_that_cannot_start_at_one_seat_count_is_not_skipped(pig_rule):
 def test_a_game_with_no_steps_is_not_played_for_ever(pig_rule):
     lines = "def start(self): super().start(); return self.over", "from croupier import Result"
     host = Host([pig_rule("instant", *lines, "over = Result([1, 2])")])
-    inspection = check_rulesets([host.ruleset("pig", ["instant"])], None, "")
-    assert inspection.matches == 1000
-    assert (inspection.defect, inspection.steps) == (None, 0)
+    report = check_rulesets([host.ruleset("pig", ["instant"])], None, "")
+    assert report.matches == 1000
+    assert (report.defect, report.steps) == (None, 0)
 
 
 def test_the_helper_raises_the_report_from_the_games_own_error(host):

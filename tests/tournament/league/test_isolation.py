@@ -55,8 +55,8 @@ def admitted(host, league):
     def admitted(bot, **keys):
         loaded = load_league(league({"a": bot}, **{"sandbox": "required"} | keys), host)
         output = bytearray()
-        with admit_bots(loaded, loaded.bots, lambda _, data: output.extend(data)) as (_, [ready]):
-            return ready.absence, output.decode()
+        with admit_bots(loaded, loaded.bots, lambda _, data: output.extend(data)) as [prepared]:
+            return prepared.readiness.absence, output.decode()
 
     return admitted
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from croupier import InputError
-from croupier_tournament.league.isolation import in_custody
+from croupier_tournament.league.isolation import league_builder
 from croupier_tournament.league.load import load_league
 
 HOLD = "def choose(turn): return turn.legal[-1]"
@@ -28,8 +28,9 @@ def take(load):
 
     def take(keys='bots = "subs/*"'):
         league = load(f"sandbox = 'off'\n{keys}")
-        with in_custody(league, league.bots, lambda *_: None, Path("league.db")) as held:
-            return {bot.name: (bot, failure) for bot, failure in held}
+        with league_builder(league, Path("league.db")) as build:
+            built = build(league.bots, lambda *_: None)
+            return {bot.name: (bot, failure) for bot, failure in built}
 
     return take
 

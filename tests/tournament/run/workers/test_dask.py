@@ -13,6 +13,12 @@ pytestmark = pytest.mark.cluster
 
 
 @pytest.fixture
+def croupier(croupier_process):
+    """Dask's client changes the logging and the environment of its whole process."""
+    return croupier_process
+
+
+@pytest.fixture
 def cluster(tmp_path, tmp_path_factory, require, wait_until):
     """A real scheduler on loopback. Its workers cannot see the test's folder."""
     from distributed import Client
