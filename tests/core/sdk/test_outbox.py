@@ -8,6 +8,6 @@ def test_an_answer_is_held_for_no_more_than_a_quarter_of_the_limit(monkeypatch):
     assert next(requests).HasField("hello")
     outbox.expect(move_seconds=600)
     outbox.put(Answer(id=7))
-    monkeypatch.setattr(outbox._hurry, "wait", waits.append)
+    monkeypatch.setattr(outbox._wakeup, "wait", waits.append)
     [answer] = next(requests).answers
     assert (answer.id, waits) == (7, [150])

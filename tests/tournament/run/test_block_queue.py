@@ -36,7 +36,7 @@ def test_blocks_are_the_schedule_in_order_and_within_every_limit(rounds, launche
 def test_a_deadline_stops_a_league_with_every_pair_and_seat_even(croupier, league, workers):
     file = league({"a": "random", "b": "baseline", "c": "hold-at"}, meetings=300_000)
     done = croupier("league", "run", file, "--until", "4s", "--workers", workers)
-    assert "every round whole" in done.stderr
+    assert "stopped between rounds" in done.stderr
     with closing(sqlite3.connect("league.db")) as db:
         counts = db.execute("SELECT count(*) FROM matches GROUP BY bots").fetchall()
     assert (len(counts), len(set(counts))) == (6, 1)
