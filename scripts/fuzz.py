@@ -32,8 +32,8 @@ with atheris.instrument_imports(["croupier"]) if __name__ == "__main__" else nul
     from croupier.replays.narration import narrate
     from croupier.replays.replay import DamagedReplayError
     from croupier.replays.transcript import write_transcript
-    from croupier.replays.verifier import Verifier
     from croupier.replays.verify import verify
+    from croupier.replays.verify_many import Verifier
     from croupier_tournament.league.file import LeagueFile, LeagueKeys
     from croupier_tournament.league.load import load_league
     from croupier_tournament.run.league_runner import run_league

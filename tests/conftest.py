@@ -55,8 +55,6 @@ def with_installed_packages_read_once():
     """Reading them is most of the cost of a Host, and nothing is installed in this process."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(metadata, "entry_points", cache(metadata.entry_points))
-        parsed = property(cache(metadata.Distribution.metadata.fget))
-        patch.setattr(metadata.Distribution, "metadata", parsed)
         yield
 
 

@@ -28,4 +28,4 @@ from .rules.waits import Result as Result
 from .rules.waits import Roll as Roll
 from .rules.waits import Wait as Wait
 from .rules.waits import rank as rank
-from .runner.single_match import play as play
+from .runner.play import play as play

@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 from croupier import Host, InputError
 from croupier.match.settings import MatchSettings
 from croupier.replays.transcript import read_transcripts
-from croupier.replays.verifier import Verifier
+from croupier.replays.verify_many import Verifier
 from croupier.rules.compose import options_of
-from croupier.runner.single_match import SingleMatch
+from croupier.runner.play import SingleMatch
 from croupier_tournament.store.queries import Store
 from croupier_tournament.store.replays import ReplayReader
 from croupier_tournament.store.single_matches import recording_singles

@@ -14,7 +14,7 @@ from croupier.match.settings import MatchSettings, settings_with_clock
 from croupier.plugins.host import Host
 from croupier.replays.replay import Replay
 from croupier.rules.ruleset import Ruleset
-from croupier.runner.notebook import notebook_safe
+from croupier.runner.event_loop import notebook_safe
 from croupier_tournament.lab.balance import Balance
 from croupier_tournament.lab.duel import DuelOptions, open_duel
 from croupier_tournament.league.load import load_league

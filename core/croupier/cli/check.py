@@ -48,7 +48,7 @@ def check_transcripts(
     as_json: AsJson = False,
 ) -> None:
     """Play recorded matches through the rules, and report any that disagree."""
-    from croupier.replays.verifier import Verifier
+    from croupier.replays.verify_many import Verifier
 
     verifier = Verifier(context.obj)
     verifier.check_file(file)

@@ -8,7 +8,9 @@ import os
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import cache
 from importlib import metadata
+from operator import attrgetter
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -62,9 +64,11 @@ class PluginLoader:
 
     def installed(self) -> Iterator[Plugin]:
         """Load the plugins that installed packages declare as entry points, in order of name."""
+        # A package's metadata is parsed again at each read, and it may have many plugins.
+        metadata_of = cache(attrgetter("metadata"))
         for point in sorted(metadata.entry_points(group=ENTRY_POINT_GROUP), key=lambda p: p.name):
-            assert point.dist is not None
-            yield self._load(Plugin(point.name, point.dist.name, point.dist.version), point.load)
+            package = metadata_of(point.dist)
+            yield self._load(Plugin(point.name, package["Name"], package["Version"]), point.load)
 
     def file(self, path: Path, source: bytes) -> Plugin:
         """Load a single file."""

@@ -46,7 +46,7 @@ def play(
     from croupier.players.terminal import TerminalPlayer
     from croupier.replays import narration
     from croupier.replays.transcript import write_transcript
-    from croupier.runner.single_match import SingleMatch
+    from croupier.runner.play import SingleMatch
     from croupier_tournament.store.single_matches import recording_singles
 
     settings = settings_with_clock(move_seconds, no_clock=no_clock)

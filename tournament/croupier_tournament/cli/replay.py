@@ -99,7 +99,7 @@ def verify(
     Each match's steps are played through the rules again, and its dice are compared with those that
     the secret gives. The exit code is 1 if any match fails.
     """
-    from croupier_tournament.run.verify import verify_file
+    from croupier_tournament.run.verify_database import verify_file
 
     report = verify_file(file, context.obj, match, workers)
     conclude(report, failed=report.failed > 0, as_json=as_json)

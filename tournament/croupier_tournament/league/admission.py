@@ -9,7 +9,7 @@ from croupier.bots.entrant import Entrant, OutputSink, Readiness
 from croupier.errors import InputError, errors_at
 from croupier.runner.prepare import PreparedBot, prepare_bots
 from croupier.text import counted, printable
-from croupier_tournament.league import scheduling
+from croupier_tournament.league import stored_schedule
 from croupier_tournament.league.isolation import league_builder
 from croupier_tournament.league.load import League
 
@@ -26,7 +26,7 @@ def admit_league(
     # Refuse an impossible gauntlet now, because the builds may take a long time.
     with errors_at(league.path):
         for ruleset in league.rulesets:
-            scheduling.scheduler_for(league, ruleset, [bot.name for bot in league.bots])
+            stored_schedule.scheduler_for(league, ruleset, [bot.name for bot in league.bots])
     with admit_bots(league, league.bots, output, database) as prepared:
         statuses = [readiness for _, readiness in prepared]
         _check_enough_bots(league, statuses)
@@ -62,7 +62,7 @@ def _check_enough_bots(league: League, statuses: list[Readiness]) -> None:
                 ]
                 remedy = f"fix the others: {absent[0]}" if absent else "add bots"
                 raise InputError(f"{ruleset} has only {counted(bots, 'bot')} to seat; {remedy}")
-        scheduling.check_schedule(league, statuses)
+        stored_schedule.check_schedule(league, statuses)
 
 
 def _absent_if_no_game(readiness: Readiness, league: League) -> Readiness:

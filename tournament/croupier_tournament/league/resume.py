@@ -11,7 +11,7 @@ from croupier.plugins.host import Host
 from croupier.replays.verify import verify
 from croupier.rules.ruleset import Ruleset
 from croupier.runner.prepare import warn_of_seed
-from croupier_tournament.league import scheduling
+from croupier_tournament.league import stored_schedule
 from croupier_tournament.league.load import League
 from croupier_tournament.store.queries import Store
 from croupier_tournament.store.replays import ReplayReader
@@ -49,7 +49,7 @@ def start_or_resume(
         store.update_settings(_settings(league, host))
         store.add_plugins(host.plugins)
         bots = _enrol_bots(league, statuses, store)
-        scheduling.extend_schedule(store, league)
+        stored_schedule.extend_schedule(store, league)
     warn_of_seed(league.seed, league.bots)
     return StoredLeague(secret, rulesets, bots)
 

@@ -19,7 +19,7 @@ from croupier.runner.prepare import run_prepare_hooks
 from croupier.system import usable_cores
 from croupier_tournament.league.admission import admit_league
 from croupier_tournament.league.load import League
-from croupier_tournament.league.scheduling import DEALS_BEFORE_REPEATING, scheduler_for
+from croupier_tournament.league.stored_schedule import DEALS_BEFORE_REPEATING, scheduler_for
 from croupier_tournament.plan.precision import matches_of, resolvable_gap
 from croupier_tournament.plan.timing import Timing, time_bot
 from croupier_tournament.run.block_queue import longest_block

@@ -11,7 +11,7 @@ from croupier.match.settings import MatchSettings
 from croupier.plugins.host import Host
 from croupier.replays.narration import distinct_names, narrate_opening
 from croupier.replays.replay import Replay
-from croupier.runner.single_match import SingleMatch
+from croupier.runner.play import SingleMatch
 from croupier_tournament.web.play.browser_player import BrowserPlayer
 from croupier_tournament.web.play.setup import MatchRequest
 from croupier_tournament.web.viewer.page import outcome

@@ -13,8 +13,8 @@ from croupier import Host
 from croupier.bots.entrant import Readiness
 from croupier.errors import InputError
 from croupier.replays.replay import DamagedReplayError
-from croupier.replays.verifier import Verifier
-from croupier_tournament.league import scheduling
+from croupier.replays.verify_many import Verifier
+from croupier_tournament.league import stored_schedule
 from croupier_tournament.league.load import load_league
 from croupier_tournament.league.resume import start_or_resume
 from croupier_tournament.run.league_runner import run_league
@@ -106,7 +106,7 @@ def test_changed_bots_take_over_their_own_tables_with_new_deals(schedule, repeat
 
 @pytest.mark.parametrize("seats", [2, 3, 4])
 def test_each_deal_is_played_once_in_each_rotation_and_far_apart(schedule, monkeypatch, seats):
-    monkeypatch.setattr(scheduling, "DEALS_BEFORE_REPEATING", 50)
+    monkeypatch.setattr(stored_schedule, "DEALS_BEFORE_REPEATING", 50)
     games = [*pig(seats), {"id": "pig", "seats": seats}]
     plays = defaultdict(list)
     for number, deal, names in schedule(copies("abcde"), games, meetings=120, repeat_deals=True):

@@ -21,8 +21,8 @@ from croupier.replays.replay import Replay
 from croupier.replays.verify import NOT_DETERMINISTIC, verify
 from croupier.rules.ruleset import Ruleset
 from croupier.runner.bot_output import OutputEcho
+from croupier.runner.event_loop import notebook_safe
 from croupier.runner.match_runner import MatchRunner
-from croupier.runner.notebook import notebook_safe
 from croupier.runner.prepare import prepare_bots, require_ready, warn_of_seed
 
 YOU = "you"

@@ -17,8 +17,8 @@ from croupier.players.recorded import RecordedPlayer
 from croupier.plugins.host import Host
 from croupier.replays.replay import DamagedReplayError
 from croupier.replays.verification_report import VerificationReport
-from croupier.replays.verifier import Verifier
 from croupier.replays.verify import Discrepancy
+from croupier.replays.verify_many import Verifier
 from croupier.system import usable_cores
 from croupier.v1 import game_pb2
 from croupier_tournament.run.workers.processes import open_processes
