@@ -22,7 +22,7 @@ from croupier_tournament.run.block_queue import BLOCK_MATCHES, BlockQueue
 from croupier_tournament.run.recorder import open_league
 from croupier_tournament.run.workers.payload import Payload
 from croupier_tournament.run.workers.task import Task, run_task
-from croupier_tournament.store.rows import as_row
+from croupier_tournament.store.rows import make_row
 
 BOTS = ['use = "random"'] * 40
 PAIRS = 40 * 39 // 2
@@ -65,7 +65,7 @@ def intake(file: Path) -> Figures:
             seconds += time.perf_counter()
             done = pickle.dumps(run_task(payload, pickle.loads(task)))
             seconds -= time.perf_counter()
-            rows = list(map(as_row, pickle.loads(done).rows))
+            rows = list(map(make_row, pickle.loads(done).rows))
             recorder.record(rows[: recorder.suspensions.follow(rows)])
             seconds += time.perf_counter()
     yield (

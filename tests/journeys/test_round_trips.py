@@ -53,7 +53,7 @@ def test_any_recipe_is_refused_clearly_or_means_the_same_in_any_order(game, data
             HOST.ruleset(game, shuffled, chosen, seats)
     else:
         assert HOST.ruleset(game, shuffled, chosen, seats).message() == ruleset.message()
-        assert HOST.ruleset(*json.loads(ruleset.recipe)).message() == ruleset.message()
+        assert HOST.ruleset(*json.loads(ruleset.identity)).message() == ruleset.message()
 
 
 @pytest.mark.parametrize("game", GAMES)

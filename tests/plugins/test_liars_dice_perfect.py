@@ -21,8 +21,8 @@ def test_the_opener_is_held_to_minus_a_ninth_and_can_make_sure_of_it(host):
     tree = tree_of(host.ruleset("liars-dice", [], ONE_DIE))
     solver = Solver(tree)
     policy = solver.solve()
-    assert 2 * solver.best_reply(policy, 0) - 1 == pytest.approx(-1 / 9, abs=1e-4)
-    assert 2 * solver.best_reply(policy, 1) - 1 == pytest.approx(1 / 9, abs=1e-4)
+    assert 2 * solver.best_response(policy, 0) - 1 == pytest.approx(-1 / 9, abs=1e-4)
+    assert 2 * solver.best_response(policy, 1) - 1 == pytest.approx(1 / 9, abs=1e-4)
     assert np.array_equal(Solver(tree).solve(), policy), "the cache changed the bot"
 
 

@@ -14,10 +14,10 @@ def information_state(turn: Turn) -> str:
     `seat 1; 0 rolls 1d6 ?; 1 rolls 1d6 4; 0 bid 1 3`, where `?` is hidden from the seat. It is made
     from `turn.history`, so the bot must set `WANTS_HISTORY = True`.
     """
-    return recall(turn.seat, turn.history)
+    return format_history(turn.seat, turn.history)
 
 
-def recall(seat: int, history: Iterable[Step]) -> str:
+def format_history(seat: int, history: Iterable[Step]) -> str:
     """Format a seat's history as its information state string."""
     return "; ".join([f"seat {seat}", *map(_format_step, history)])
 

@@ -12,7 +12,7 @@ import pyspiel
 
 from croupier.bridges.episode import find_payoff, result_of
 from croupier.bridges.features import Features
-from croupier.bridges.information import recall
+from croupier.bridges.information import format_history
 from croupier.engine.state import IllegalStepError, State
 from croupier.match.settings import MatchSettings
 from croupier.rules.odds import odds
@@ -168,7 +168,7 @@ class _HistoryObserver:
         pass
 
     def string_from(self, match: SpielState, player: int) -> str:
-        return recall(player, match.state.history(player))
+        return format_history(player, match.state.history(player))
 
 
 class _ViewObserver:

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from croupier.cli.options import Rules, Seed, SetOptions, parse_options
-from croupier.cli.output import AsJson, conclude
+from croupier.cli.output import AsJson, print_check_report
 
 
 def check_game(
@@ -33,7 +33,7 @@ def check_game(
 
     rulesets = rulesets_by_seat_count(context.obj, game, rule or (), parse_options(setting), seats)
     report = check_rulesets(rulesets, matches, seed or "")
-    conclude(report, failed=report.defect is not None, as_json=as_json)
+    print_check_report(report, failed=report.defect is not None, as_json=as_json)
 
 
 def check_transcripts(
@@ -52,4 +52,4 @@ def check_transcripts(
 
     verifier = Verifier(context.obj)
     verifier.check_file(file)
-    conclude(verifier.report, failed=verifier.report.failed > 0, as_json=as_json)
+    print_check_report(verifier.report, failed=verifier.report.failed > 0, as_json=as_json)

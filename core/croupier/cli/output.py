@@ -52,7 +52,7 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> No
         print(line.rstrip(), file=real_stdout())
 
 
-class Summary(Protocol):
+class CheckReport(Protocol):
     """The report of a check, which can be printed as JSON or as text."""
 
     def as_json(self) -> object: ...
@@ -60,7 +60,7 @@ class Summary(Protocol):
     def as_text(self) -> str: ...
 
 
-def conclude(summary: Summary, *, failed: bool, as_json: bool) -> None:
+def print_check_report(summary: CheckReport, *, failed: bool, as_json: bool) -> None:
     """Print the report of a check, and exit with code 1 if the check failed."""
     if as_json:
         print_json(summary.as_json())

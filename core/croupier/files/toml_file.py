@@ -19,12 +19,12 @@ from croupier.files.validation import Location, explain_first_error
 MAX_FILE_BYTES = 1_000_000
 
 
-def listed(value: object) -> object:
+def as_list(value: object) -> object:
     """Wrap a single value in a list, so that `rules = "one-die"` and `[game]` are accepted."""
     return [value] if isinstance(value, str | dict) else value
 
 
-Texts = Annotated[list[str], BeforeValidator(listed)]
+Texts = Annotated[list[str], BeforeValidator(as_list)]
 
 
 class Section(BaseModel):
@@ -62,15 +62,18 @@ class TomlFile(Generic[S]):
         self._shape = shape
         self._sections = _sections_of(shape)
         content = read_bytes(path, MAX_FILE_BYTES)
+        encoding = json.detect_encoding(content)
+        if "\0" in content.decode(encoding, errors="replace"):
+            raise InputError(f"{self._shown} is not text; give a TOML file")
         try:
-            self._text = _normalise_whitespace(content.decode(json.detect_encoding(content)))
+            self._text = _normalise_whitespace(content.decode(encoding))
             self.parsed = shape.model_validate(tomllib.loads(self._text))
         except ValidationError as error:
             raise self._validation_error(error) from None
         except UnicodeError as error:
             line = content.count(b"\n", 0, getattr(error, "start", 0)) + 1
             place = f"{self._shown}, line {line}"
-            raise InputError(f"{place}: not UTF-8 text; give a TOML file, saved as UTF-8") from None
+            raise InputError(f"{place}: not UTF-8 text; save it as UTF-8") from None
         except (ValueError, RecursionError) as error:
             raise self._syntax_error(error) from None
 
@@ -121,8 +124,6 @@ class TomlFile(Generic[S]):
         number = int(parts[2] or len(self._text.rstrip().split("\n")))
         line = lines[number - 1]
         headers = " or ".join(f"[[{name}]]" for name in self._sections)
-        if "\0" in self._text:
-            return InputError(f"{self._shown} is not text; give a TOML file")
         if re.search("[\u201c\u201d\u2018\u2019]", line):
             remedy = 'use straight quotes, like "this"'
         elif line.lstrip().startswith("```"):

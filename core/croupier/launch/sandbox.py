@@ -10,7 +10,7 @@ from pathlib import Path
 from croupier.bots.confinement import Confinement
 from croupier.launch.environment import network_files
 from croupier.launch.supervisor import MB, THREADS_A_PROCESS
-from croupier.launch.toolchains import find_python, usual_toolchains
+from croupier.launch.toolchains import default_toolchains, find_python
 from croupier.system import IS_LINUX, linux_release
 from croupier.text import printable
 
@@ -27,7 +27,7 @@ def why_no_sandbox() -> str | None:
         return "bubblewrap and the limits on memory and processes need Linux"
     if shutil.which("bwrap") is None:
         return "bubblewrap is not installed"
-    wrapper = [*_namespace_arguments(), *_mounts(usual_toolchains(), frozenset())]
+    wrapper = [*_namespace_arguments(), *_mounts(default_toolchains(), frozenset())]
     command = [*wrapper, "/bin/sh", "-c", ":"]
     done = subprocess.run(command, env={}, capture_output=True, check=False)
     stderr = printable(done.stderr.decode(errors="replace").strip(), 200)
@@ -90,7 +90,11 @@ def _bwrap_supports(option: str) -> bool:
 
 @lru_cache(maxsize=64)
 def _toolchain_mounts(confinement: Confinement, *, network: bool) -> list[str]:
-    wanted = [*usual_toolchains(), *find_python(confinement.python).paths, *confinement.toolchains]
+    wanted = [
+        *default_toolchains(),
+        *find_python(confinement.python).paths,
+        *confinement.toolchains,
+    ]
     return _mounts(wanted + (network_files() if network else []), confinement.hidden)
 
 

@@ -58,7 +58,7 @@ def find_python(program: str | None) -> Python:
     return Python(executable, (Path(executable), *prefixes, *map(Path, imported)))
 
 
-def usual_toolchains() -> list[Path]:
+def default_toolchains() -> list[Path]:
     """List the system's programs and libraries, and the well-known toolchains on the PATH."""
     variables = toolchain_variables()
     return [

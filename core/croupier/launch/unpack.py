@@ -29,7 +29,7 @@ _UTF8_FLAG, _ENCRYPTED_FLAG = 0x800, 0x1
 _BAD_ZIP = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, RuntimeError, ValueError)
 
 
-def is_clutter(path: Path) -> bool:
+def is_tool_artefact(path: Path) -> bool:
     """Return whether a path is a by-product of a tool, such as `.git`, and not part of a bot.
 
     That includes a virtual environment, which works only in the place where it was made.
@@ -112,7 +112,9 @@ def _is_real_folder(path: Path) -> bool:
 
 
 def _children(folder: Path, leave_out: LeaveOut) -> list[Path]:
-    return sorted(path for path in folder.iterdir() if not (is_clutter(path) or leave_out(path)))
+    return sorted(
+        path for path in folder.iterdir() if not (is_tool_artefact(path) or leave_out(path))
+    )
 
 
 def _walk(folder: Path, leave_out: LeaveOut, quota: _Quota, depth: int = 0) -> Iterator[Path]:

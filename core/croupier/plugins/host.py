@@ -108,7 +108,7 @@ class Host:
         games = {key.game for key in self._owners_by_name() if key[:2] == ("bot", name)}
         return {game: self.registered(RegisteredName("bot", name, game)) for game in games}
 
-    def usual_bot(self, game: str) -> str:
+    def default_opponent(self, game: str) -> str:
         """Name a game's default opponent: `baseline` if it has one, and otherwise `random`."""
         return "baseline" if "baseline" in self.names("bot", game) else "random"
 
@@ -166,7 +166,7 @@ class Host:
         """Whether any plugin implements `match_finished`."""
         return bool(self._loader.manager.hook.match_finished.get_hookimpls())
 
-    def announce(self, replay: Replay) -> None:
+    def notify_match_finished(self, replay: Replay) -> None:
         """Call each plugin's `match_finished`. If one raises, log it and call the rest."""
         # pluggy lists hooks in reverse calling order, allowing for `tryfirst` and `trylast`.
         for listener in reversed(self._loader.manager.hook.match_finished.get_hookimpls()):

@@ -81,11 +81,11 @@ class Replay:
             )
         except (DecodeError, LookupError, TypeError, ValueError) as error:
             raise DamagedReplayError("the stored replay is damaged") from error
-        if not replay.fits_its_table():
+        if not replay.has_valid_seats():
             raise DamagedReplayError("the stored replay does not fit its number of seats")
         return replay
 
-    def fits_its_table(self) -> bool:
+    def has_valid_seats(self) -> bool:
         """Tell whether the lists by seat have `seats` items, and every seat number is in range."""
         by_seat = [self.bots, self.scores or self.bots, self.bots if self.void else self.places]
         return all(len(each) == self.seats for each in by_seat) and all(

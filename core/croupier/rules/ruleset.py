@@ -47,7 +47,7 @@ class RulesetInfo:
         return {"game": self.game, "rules": rules, "options": options, "seats": self.seats}
 
     @property
-    def recipe(self) -> str:
+    def identity(self) -> str:
         """A canonical string that identifies the ruleset, whether it was built or read back."""
         options = views.normalised(self.options)
         return json.dumps([self.game, self.rules, options, self.seats])

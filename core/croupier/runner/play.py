@@ -67,7 +67,7 @@ def play(
     single = SingleMatch.prepare(host, ruleset, bots, seed, MatchSettings())
     match = single.play(TerminalPlayer(distinct_names(single.names), sys.stdout))
     replay = single.verified_replay(match)
-    host.announce(replay)
+    host.notify_match_finished(replay)
     return replay
 
 

@@ -98,7 +98,7 @@ class PracticeServer:
         ruleset = self._host.ruleset(request.game or hello.games[0], request.rules, options, seats)
         if hello.games and ruleset.game not in hello.games:
             raise InputError(f"the bot plays only {', '.join(hello.games)}, not {ruleset.game}")
-        default_opponent = self._host.usual_bot(ruleset.game)
+        default_opponent = self._host.default_opponent(ruleset.game)
         opponents = [
             self._opponent(text, ruleset) for text in request.opponents or [default_opponent]
         ]

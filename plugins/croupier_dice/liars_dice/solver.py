@@ -68,7 +68,7 @@ class Solver:
                     return self._normalised(average)
         raise InputError("the solver does not converge under these rules")
 
-    def best_reply(self, policy: Floats, seat: int) -> float:
+    def best_response(self, policy: Floats, seat: int) -> float:
         """Return the winning chance of a seat's best response to its rival's policy."""
         return float(self._values(policy, seat, best=True)[0].sum())
 
@@ -77,7 +77,7 @@ class Solver:
 
         This measure is known as NashConv. It is 0 at an equilibrium.
         """
-        return self.best_reply(policy, 0) + self.best_reply(policy, 1) - 1
+        return self.best_response(policy, 0) + self.best_response(policy, 1) - 1
 
     def _normalised(self, weights: Floats) -> Floats:
         """Turn weights into a policy, in which the actions at each decision sum to 1."""

@@ -5,7 +5,7 @@ import pytest
 
 from croupier import Host, InputError, State, bridges
 from croupier.bridges import Features
-from croupier.bridges.information import recall
+from croupier.bridges.information import format_history
 
 
 def described(features, state, seat):
@@ -70,7 +70,9 @@ def test_a_launched_bot_encodes_its_turn_as_the_bridges_do(host, play, write, ga
     state, expected = State(ruleset), []
     for step in played[0].steps:
         if step.seat == 0 and hasattr(step, "action"):
-            expected.append(f"{features.observe(state, 0).tolist()} {recall(0, state.history(0))}")
+            expected.append(
+                f"{features.observe(state, 0).tolist()} {format_history(0, state.history(0))}"
+            )
         state.apply(step)
     assert len(expected) >= 3
     assert played.output.decode().splitlines() == expected

@@ -163,7 +163,7 @@ def test_listeners_hear_in_pluggys_order_and_a_wrapper_is_refused(write, capsys)
     files = [write(f"{mark}.py", source(mark, "")) for mark in ("trylast", "tryfirst")]
     host = Host([*files, write("wrapper.py", source("wrapper", "yield "))])
     assert "`match_finished` cannot be a wrapper" in host.plugins[-1].error
-    host.announce(None)
+    host.notify_match_finished(None)
     assert capsys.readouterr().out.split() == ["tryfirst", "trylast"]
 
 

@@ -115,7 +115,7 @@ def test_a_mistake_is_named_with_its_line(host, old, new, message):
         (CLEAN.replace("liars-dice", "chess").encode(), "l.toml, line 5: unknown game `chess`"),
         (
             CLEAN.encode("cp1252"),
-            "l.toml, line 1: not UTF-8 text; give a TOML file, saved as UTF-8",
+            "l.toml, line 1: not UTF-8 text; save it as UTF-8",
         ),
         (
             CLEAN.replace("baseline", "hold-at").encode(),

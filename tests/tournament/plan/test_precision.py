@@ -3,7 +3,7 @@ import pytest
 
 from croupier_tournament.plan.precision import matches_of, resolvable_gap
 from croupier_tournament.schedule.scheduler import Scheduler
-from croupier_tournament.standings.ratings import Wins, fit
+from croupier_tournament.standings.ratings import Wins, fit_ratings
 
 
 def test_telling_52_percent_from_48_takes_4900_matches():
@@ -29,5 +29,5 @@ def test_the_standings_call_that_gap_clear_four_times_in_five(scheduler):
     for _ in range(200):
         winners = (bounds < random.random((len(tables), 1))).sum(axis=1, keepdims=True)
         wins = Wins(tables, np.arange(scheduler.seats) == winners, np.arange(len(tables)))
-        clear += fit(wins, np.ones(scheduler.bots, bool)).significantly_above()[0, 1]
+        clear += fit_ratings(wins, np.ones(scheduler.bots, bool)).significantly_above()[0, 1]
     assert 0.71 < clear / 200 < 0.89

@@ -6,8 +6,8 @@ from croupier_tournament.standings.ratings import (
     ELO,
     Wins,
     effective_sample_sizes,
-    fit,
-    share_interval,
+    fit_ratings,
+    wilson_interval,
 )
 
 WIN, LOSS, TIE = [1, 0], [0, 1], [1, 1]
@@ -20,7 +20,7 @@ def fresh(rows):
 
 
 def rate(wins):
-    return fit(wins, np.ones(wins.tables.max() + 1, bool))
+    return fit_ratings(wins, np.ones(wins.tables.max() + 1, bool))
 
 
 def in_every_rotation(table, firsts, count):
@@ -53,7 +53,7 @@ def test_the_published_strengths_of_choix_come_out():
     # A fit has one size of table, so bot 3, which never wins, fills up the two smaller ones.
     tables = [[0, 1, 3], [1, 2, 3], [2, 0, 1]]
     wins = fresh([row for table in tables for row in in_every_rotation(table, [1, 0, 0], 10_000)])
-    strengths = fit(wins, np.arange(4) < 3).values[:3] / ELO
+    strengths = fit_ratings(wins, np.arange(4) < 3).values[:3] / ELO
     assert strengths == pytest.approx([0.16040, -0.32081, 0.16040], abs=2e-5)
 
 
@@ -95,7 +95,7 @@ def test_intervals_cover_the_truth_and_equal_bots_are_seldom_told_apart(luck):
         shares = np.bincount(tables[wins.firsts]) / np.bincount(tables.ravel())
         worth = effective_sample_sizes(wins, shares)
         ratings_covered += sum(low < 0 < high for low, high in map(ratings.interval, range(bots)))
-        shares_covered += sum(a < 1 / 3 < b for a, b in map(share_interval, shares * worth, worth))
+        shares_covered += sum(a < 1 / 3 < b for a, b in map(wilson_interval, shares * worth, worth))
         told_apart += ratings.significantly_above().any()
     assert 0.93 < ratings_covered / (leagues * bots) < 0.97
     assert 0.93 < shares_covered / (leagues * bots) < 0.97
@@ -110,8 +110,8 @@ def test_an_unbeaten_bot_is_finite_and_clear_only_after_enough_matches(wins, cle
 
 
 def test_wilsons_interval():
-    assert share_interval(50, 100) == pytest.approx((0.4038, 0.5962), abs=1e-4)
-    assert share_interval(0, 10) == pytest.approx((0, 0.2775), abs=1e-4)
+    assert wilson_interval(50, 100) == pytest.approx((0.4038, 0.5962), abs=1e-4)
+    assert wilson_interval(0, 10) == pytest.approx((0, 0.2775), abs=1e-4)
 
 
 def test_fresh_deals_without_ties_are_worth_their_number():

@@ -19,7 +19,7 @@ from croupier.runner.prepare import (
 )
 from croupier.text import printable
 from croupier_tournament.check.candidate import candidate
-from croupier_tournament.check.matches import BotTester, Problem
+from croupier_tournament.check.matches import BotProblem, BotTester
 from croupier_tournament.check.report import BotReport
 from croupier_tournament.league.load import League
 
@@ -50,7 +50,7 @@ def check_bot(
             wanted = f"`{game_rulesets[0].game}`" if game_rulesets else "any game that is installed"
             absence = f"plays only {printable(', '.join(readiness.games), 100)}, not {wanted}"
         if absence:
-            report.absence = Problem("absence", absence, log.lines())
+            report.absence = BotProblem("absence", absence, log.lines())
             return report
         report.given_every_game = not (league or game_rulesets or readiness.games)
         if isinstance(bot, LaunchedBot):

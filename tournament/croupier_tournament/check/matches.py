@@ -28,7 +28,7 @@ _BATCH_SIZE = 12
 _CANDIDATE = 0
 
 
-class Problem(NamedTuple):
+class BotProblem(NamedTuple):
     """A fault, or another failure that a league would hold against the bot, with the bot's log."""
 
     cause: str
@@ -48,7 +48,7 @@ class GameCheck:
     decisions: int = 0
     """The number of decisions that the bot under test made."""
     thinking: ThinkingTime = field(default_factory=ThinkingTime)
-    problem: Problem | None = None
+    problem: BotProblem | None = None
 
 
 class BotTester:
@@ -98,11 +98,11 @@ class BotTester:
         if faulty:
             fault = faulty.faults[faulty.table.bots.index(_CANDIDATE)]
             decision = Decision.at(faulty, fault.step)
-            result.problem = Problem(fault.cause, fault.detail, log.lines(), decision)
+            result.problem = BotProblem(fault.cause, fault.detail, log.lines(), decision)
         elif arena.incidents:
             _, cause, detail = arena.incidents[0]
             when = "with several matches in play" if batched else "between turns"
-            result.problem = Problem(cause, f"{detail}, {when}", log.lines())
+            result.problem = BotProblem(cause, f"{detail}, {when}", log.lines())
 
     def _opponents(self, game: str) -> list[Entrant]:
         """Return `random`, for unusual positions, and any `baseline`, for close matches."""

@@ -10,7 +10,7 @@ from croupier.match.settings import MatchSettings
 from croupier.rules.compose import describe_seats
 from croupier.text import counted, printable
 from croupier_tournament.check.decision import labelled
-from croupier_tournament.check.matches import GameCheck, Problem
+from croupier_tournament.check.matches import BotProblem, GameCheck
 
 _NO_GAMES_HINT = (
     "The bot names no games, so it was tested in all of them. Add `--game GAME`, or list its games"
@@ -25,7 +25,7 @@ class BotReport:
     bot: str
     settings: MatchSettings
     sandbox: bool
-    absence: Problem | None = None
+    absence: BotProblem | None = None
     """Why the bot could not play at all, such as a failure to build or start."""
     start_seconds: float | None = None
     """How long the bot took to start. None for an in-process bot."""
@@ -33,7 +33,7 @@ class BotReport:
     given_every_game: bool = False
 
     @property
-    def problems(self) -> list[Problem]:
+    def problems(self) -> list[BotProblem]:
         return [each for each in (self.absence, *(f.problem for f in self.game_checks)) if each]
 
     def as_json(self) -> dict[str, Any]:
@@ -118,7 +118,7 @@ def _summary(check: GameCheck) -> str:
     return f"{_name(check)}: {', '.join(played)}, {ending}."
 
 
-def _log_lines(problem: Problem) -> list[str]:
+def _log_lines(problem: BotProblem) -> list[str]:
     return [labelled("" if n else "log", line).rstrip() for n, line in enumerate(problem.log)]
 
 

@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from croupier.cli.options import MoveSeconds, NoClock, Rules, Seed, SetOptions, parse_options
-from croupier.cli.output import AsJson, conclude
+from croupier.cli.output import AsJson, print_check_report
 from croupier.errors import InputError, errors_at
 from croupier.match.settings import settings_with_clock
 from croupier_tournament.cli.options import DatabaseOrExport
@@ -85,7 +85,7 @@ def check(
         rounds=matches,
         seed=seed or "",
     )
-    conclude(report, failed=bool(report.problems), as_json=as_json)
+    print_check_report(report, failed=bool(report.problems), as_json=as_json)
 
 
 def ask(
@@ -140,4 +140,4 @@ def ask(
             require_ready([prepared], host, ruleset.game)
             run_prepare_hooks([prepared.bot], ruleset)
             result = decision.put_to(prepared.bot, echo.add, alone=alone)
-    conclude(result, failed=result.reply.cause is not None, as_json=as_json)
+    print_check_report(result, failed=result.reply.cause is not None, as_json=as_json)

@@ -64,7 +64,7 @@ def play(
         match = single.play(person, recording.last_match + 1)
         replay = single.verified_replay(match)
         recording.add(match)
-    host.announce(replay)
+    host.notify_match_finished(replay)
     if as_json:
         print_lines(write_transcript(replay, single.secret, None, show_secret=True))
     elif None in single.bots:  # The person has seen the steps already.

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from croupier.cli.output import AsJson, conclude, print_lines
+from croupier.cli.output import AsJson, print_check_report, print_lines
 from croupier.console.logs import get_logger
 from croupier.errors import InputError, describe_error
 from croupier_tournament.cli.options import Database, DatabaseOrExport, MatchNumber, Workers
@@ -102,7 +102,7 @@ def verify(
     from croupier_tournament.run.verify_database import verify_file
 
     report = verify_file(file, context.obj, match, workers)
-    conclude(report, failed=report.failed > 0, as_json=as_json)
+    print_check_report(report, failed=report.failed > 0, as_json=as_json)
 
 
 def export(db: Database, match: MatchNumber = None) -> None:

@@ -133,7 +133,7 @@ class Duel:
         self._record(match)
         self._scores.add(play, {bot: (win, gain) for bot, win, gain in by_seat if bot != FIELD})
         if self._series.host.has_listeners:
-            self._series.host.announce(replay)
+            self._series.host.notify_match_finished(replay)
         if self._options.matches:
             show(sum(self._scores.matches))
 
@@ -200,7 +200,7 @@ def open_duel(
         raise InputError("a duel is about who wins, so it needs 2 seats or more")
     field = options.field
     if field is None and ruleset.seats > 2:
-        field = host.usual_bot(ruleset.game)
+        field = host.default_opponent(ruleset.game)
     given = [first, second] if field is None else [first, second, field]
     settings, bots = (
         settings_with_clock(options.move_seconds),

@@ -14,7 +14,7 @@ from croupier.rules.action import Action
 from croupier.rules.result import win_shares
 from croupier.rules.waits import Result
 from croupier_tournament.lab.intervals import Interval
-from croupier_tournament.standings.ratings import Z95, share_interval
+from croupier_tournament.standings.ratings import Z95, wilson_interval
 
 
 class Measures:
@@ -71,7 +71,7 @@ class Measures:
 
 def share(name: str, scores: Sequence[float]) -> dict[str, Any]:
     """Return the mean of scores from 0 to 1, and its 95% Wilson interval, keyed by `name`."""
-    return _named(name, scores, share_interval(sum(scores), len(scores)))
+    return _named(name, scores, wilson_interval(sum(scores), len(scores)))
 
 
 def mean(name: str, counts: Sequence[int]) -> dict[str, Any]:

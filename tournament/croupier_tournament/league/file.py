@@ -7,7 +7,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, field_validator, mo
 
 from croupier.bots.confinement import Confinement
 from croupier.errors import InputError, match_name
-from croupier.files.toml_file import Section, Texts, TomlFile, listed
+from croupier.files.toml_file import Section, Texts, TomlFile, as_list
 from croupier.match.settings import MAX_SECONDS, MIN_SECONDS, MatchSettings
 from croupier.text import printable
 
@@ -100,13 +100,13 @@ class LeagueKeys(Section):
     threads: Annotated[_Count, Field(le=256)] = Confinement.threads
     build_seconds: _Seconds = Confinement.build_seconds
     build_network: bool = Confinement.build_network
-    game: Annotated[list[GameSection], BeforeValidator(listed)] = Field(default=[])
-    bot: Annotated[list[BotSection], BeforeValidator(listed)] = Field(default=[])
+    game: Annotated[list[GameSection], BeforeValidator(as_list)] = Field(default=[])
+    bot: Annotated[list[BotSection], BeforeValidator(as_list)] = Field(default=[])
 
     @field_validator("bots", mode="before")
     @classmethod
     def _is_not_a_section(cls, given: object) -> object:
-        if isinstance(items := listed(given), list) and any(isinstance(i, dict) for i in items):
+        if isinstance(items := as_list(given), list) and any(isinstance(i, dict) for i in items):
             raise ValueError('begin each bot with [[bot]]; `bots` takes a pattern, like "folder/*"')
         return given
 

@@ -23,7 +23,7 @@ from croupier.launch.supervisor import remove_tree
 from croupier.runner.prepare import Builder
 from croupier.system import check_can_launch
 from croupier_tournament.league.load import League
-from croupier_tournament.league.submissions import is_result, own_path
+from croupier_tournament.league.submissions import is_league_output, own_path
 from croupier_tournament.store.paths import (
     all_paths,
     builds_folder,
@@ -104,7 +104,7 @@ class _OwnFiles:
             return True
         is_mixed_in = self._holds_league_files and path.is_relative_to(self._folder)
         return is_mixed_in and (
-            is_result(path) or (path.is_symlink() and path.parent == self._folder)
+            is_league_output(path) or (path.is_symlink() and path.parent == self._folder)
         )
 
     def counts(self, name: str) -> bool:

@@ -117,7 +117,7 @@ def _rulesets(file: LeagueFile, host: Host) -> list[Ruleset]:
         except InputError as error:
             with file.errors_at("game", index, *error.about):
                 raise
-        if rulesets.setdefault(ruleset.recipe, ruleset) is not ruleset:
+        if rulesets.setdefault(ruleset.identity, ruleset) is not ruleset:
             with file.errors_at("game", index):
                 raise InputError(f"{ruleset} is listed twice; remove one, and raise `meetings`")
     return list(rulesets.values())

@@ -106,11 +106,11 @@ def _check_same_sides(league: League, store: Store) -> None:
 
 def _enrol_rulesets(league: League, store: Store, secret: Secret) -> dict[int, Ruleset]:
     """Store the new rulesets, refuse any that has changed or gone, and return them all by id."""
-    fresh = {ruleset.recipe: ruleset for ruleset in league.rulesets}
+    fresh = {ruleset.identity: ruleset for ruleset in league.rulesets}
     reader = ReplayReader(store)
     rulesets = {}
     for id, (info, _) in reader.rulesets.items():
-        if (ruleset := fresh.pop(info.recipe, None)) is None:
+        if (ruleset := fresh.pop(info.identity, None)) is None:
             raise InputError(
                 f"{store.path} holds {info}, and {league.path} no longer does;"
                 f" put it back or, {_START_AFRESH}"

@@ -11,7 +11,7 @@ from pathlib import Path
 from croupier.bots.entrant import Entrant, InProcessBot, LaunchedBot
 from croupier.errors import InputError
 from croupier.files.reading import resolve_typed_path
-from croupier.launch.unpack import is_clutter
+from croupier.launch.unpack import is_tool_artefact
 from croupier.text import printable
 from croupier_tournament.store.paths import RESULT_PATTERNS
 
@@ -57,7 +57,7 @@ def own_path(bot: Entrant) -> Path | None:
     return next(map(Path.resolve, filter(os.path.isfile, paths)), None)
 
 
-def is_result(path: Path) -> bool:
+def is_league_output(path: Path) -> bool:
     """Tell whether a path is named like a league's database, logs or build cache."""
     return any(map(path.match, RESULT_PATTERNS))
 
@@ -86,7 +86,7 @@ def _matches(base: Path, pattern: str) -> Iterator[tuple[Path, str]]:
         root, globs = (root.parent, (glob.escape(root.name),)) if is_one_bot else (root, ("*",))
     for match in map(Path, glob.iglob("/".join(globs), root_dir=root)):  # noqa: PTH207 (skips dots)
         path = root / match
-        if not (is_clutter(path) or is_result(path)):
+        if not (is_tool_artefact(path) or is_league_output(path)):
             short = match if path.is_dir() else match.with_suffix("")
             varied = [part for part, w in zip(short.parts, globs, strict=True) if glob.has_magic(w)]
             name = _clean_name("/".join(varied or short.parts))

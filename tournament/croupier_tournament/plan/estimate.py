@@ -101,7 +101,7 @@ def _rival(host: Host, ruleset: Ruleset) -> Entrant:
     """
     with suppress(InputError):
         run_prepare_hooks(
-            [usual := find_entrant(host, BotSpec(host.usual_bot(ruleset.game), {}))], ruleset
+            [usual := find_entrant(host, BotSpec(host.default_opponent(ruleset.game), {}))], ruleset
         )
         return usual
     return find_entrant(host, BotSpec("random", {}))

@@ -47,7 +47,7 @@ class Review:
         # several ids can stand for the same ruleset.
         self._ids_by_recipe: dict[str, list[int]] = defaultdict(list)
         for id, each in self._reader.rulesets.items():
-            self._ids_by_recipe[each.info.recipe].append(id)
+            self._ids_by_recipe[each.info.identity].append(id)
 
     def document(self, matches: int, top: int) -> dict[str, Any]:
         """Return the document that `--json` prints.
@@ -74,7 +74,7 @@ class Review:
 
     def _matches_of(self, ruleset: int) -> Iterator[tuple[Replay, int]]:
         """Yield each replay of the bot, latest first, once with each seat that the bot had."""
-        ids = self._ids_by_recipe[self._reader.rulesets[ruleset].info.recipe]
+        ids = self._ids_by_recipe[self._reader.rulesets[ruleset].info.identity]
         for row in self._store.search(rulesets=ids, bot=self._name):
             with self._reader.reporting_damage(row):
                 replay, seated = self._reader.replay(row), self._reader.seated(row)

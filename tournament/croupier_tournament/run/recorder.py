@@ -19,7 +19,7 @@ from croupier_tournament.league.admission import admit_league
 from croupier_tournament.league.load import League
 from croupier_tournament.league.resume import start_or_resume
 from croupier_tournament.run.blocks import BotActivity, Lineup
-from croupier_tournament.run.suspension import Suspensions, faulted, forfeited
+from croupier_tournament.run.suspension import Suspensions, faulted_seats, forfeited_seats
 from croupier_tournament.store import database
 from croupier_tournament.store.bot_logs import BotLogs
 from croupier_tournament.store.queries import Store
@@ -103,7 +103,7 @@ class Recorder:
         self._log_problems(rows)
         if self._host.has_listeners:
             for row in rows:
-                self._host.announce(self._reader.replay(row))
+                self._host.notify_match_finished(self._reader.replay(row))
 
     def summary(self) -> RunSummary:
         """Sum up this run so far."""
@@ -136,7 +136,7 @@ class Recorder:
                 self._voids += 1
                 if self._voids <= _VOIDS_TO_LOG:
                     log.warning("match void", match=row.id, error=self._reader.replay(row).void)
-            elif faulted(row) != forfeited(row):
+            elif faulted_seats(row) != forfeited_seats(row):
                 replay = self._reader.replay(row)
                 for seat, step, cause, detail in replay.faults:
                     if cause is Cause.SUSPENSION:

@@ -42,7 +42,7 @@ class Suspensions:
                 if not self.agree_with(row):
                     return count
                 if row.places:
-                    self.note(row.ruleset, json.loads(row.bots), faulted(row))
+                    self.note(row.ruleset, json.loads(row.bots), faulted_seats(row))
         return len(rows)
 
     def agree_with(self, row: MatchRow) -> bool:
@@ -50,18 +50,18 @@ class Suspensions:
         bots = json.loads(row.bots)
         expected = [seat for seat, bot in enumerate(bots) if (row.ruleset, bot) in self.suspended]
         if row.places:
-            return forfeited(row) == expected
+            return forfeited_seats(row) == expected
         # A void match has no `faults` column, so its faults are read from the replay.
         faults = game_pb2.Replay.FromString(row.replay).faults
         return [each.seat for each in faults if each.cause == game_pb2.CAUSE_SUSPENSION] == expected
 
 
-def faulted(row: MatchRow) -> list[int]:
+def faulted_seats(row: MatchRow) -> list[int]:
     """List the seats that faulted."""
     return [seat for seat, cause in enumerate(json.loads(row.faults or "[]")) if cause]
 
 
-def forfeited(row: MatchRow) -> list[int]:
+def forfeited_seats(row: MatchRow) -> list[int]:
     """List the seats whose bots had been suspended."""
     causes = json.loads(row.faults or "[]")
     return [seat for seat, cause in enumerate(causes) if cause == Cause.SUSPENSION]

@@ -11,8 +11,8 @@ from croupier_tournament.standings.ratings import (
     Estimates,
     Flags,
     effective_sample_sizes,
-    fit,
-    share_interval,
+    fit_ratings,
+    wilson_interval,
 )
 from croupier_tournament.standings.results import Results, Totals
 from croupier_tournament.store.rows import CAUSES
@@ -35,7 +35,7 @@ class GameStandings:
         is_solo = ruleset.seats == 1
         rated = (totals.rated > 0) & (not is_solo)
         labels = [None if is_solo else _label(totals, bot) for bot in range(len(names))]
-        ratings = fit(results.wins, _bots_to_centre_on(labels, rated))
+        ratings = fit_ratings(results.wins, _bots_to_centre_on(labels, rated))
         ranks = _rank_by_score(totals) if is_solo else ranking(ratings, rated)
         effective_size = effective_sample_sizes(
             results.wins, totals.wins / np.maximum(totals.matches, 1)
@@ -103,7 +103,7 @@ def _win_fields(totals: Totals, bot: int, effective_size: float) -> dict[str, An
     if not (matches := int(totals.matches[bot])):
         return {"matches": 0, "win_share": None, "win_share_interval": None}
     share = float(totals.wins[bot]) / matches
-    interval = share_interval(share * effective_size, effective_size)
+    interval = wilson_interval(share * effective_size, effective_size)
     return {"matches": matches, "win_share": share, "win_share_interval": interval}
 
 

@@ -107,7 +107,7 @@ def bonferroni_z(bots: int) -> float:
     return NormalDist().inv_cdf(1 - 0.025 / max(math.comb(bots, 2), 1))
 
 
-def fit(wins: Wins, centre_on: Flags) -> Estimates:
+def fit_ratings(wins: Wins, centre_on: Flags) -> Estimates:
     """Fit ratings on the Elo scale, whose mean over the bots in `centre_on` is 0.
 
     In the sandwich covariance, the bread is the inverse of the information matrix, centred and
@@ -125,7 +125,7 @@ def fit(wins: Wins, centre_on: Flags) -> Estimates:
     return Estimates(centring @ strengths, bread.T @ meat @ bread)
 
 
-def share_interval(wins: float, matches: float) -> tuple[float, float]:
+def wilson_interval(wins: float, matches: float) -> tuple[float, float]:
     """Return the 95% Wilson score interval for a win share in independent matches."""
     centre = wins + Z95**2 / 2
     margin = Z95 * math.sqrt(max(wins * (matches - wins), 0) / matches + Z95**2 / 4)

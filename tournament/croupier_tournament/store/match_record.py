@@ -53,6 +53,6 @@ def _exported(file: Path, number: int | None) -> MatchRecord:
         raise InputError(f"{file} has no match {number}; its last is {match}")
     seats = range(len(found.replay.places) or len(found.replay.bots))
     names = found.replay.bots or [f"seat {seat}" for seat in seats]
-    if not (replay := replace(found.replay, match=match, bots=names)).fits_its_table():
+    if not (replay := replace(found.replay, match=match, bots=names)).has_valid_seats():
         raise InputError(f"{file}, line {found.line}: the match does not fit its `players`")
     return MatchRecord(replay, tuple(seat + 1 for seat in seats), found.secret, MatchSettings())

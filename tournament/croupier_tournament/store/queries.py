@@ -21,7 +21,7 @@ from croupier.rules.ruleset import Ruleset, RulesetInfo
 from croupier.v1 import game_pb2
 from croupier_tournament.schedule.round import Round
 from croupier_tournament.store import database
-from croupier_tournament.store.rows import MatchColumns, MatchRow, as_row
+from croupier_tournament.store.rows import MatchColumns, MatchRow, make_row
 
 _MATCHES_AT_ONCE = 50_000
 _ROWS_PER_STATEMENT = 64
@@ -208,7 +208,7 @@ class Store:
     def between(self, first: int, last: int) -> Iterator[MatchRow]:
         """Yield in order the stored matches numbered from `first` to `last`, inclusive."""
         query = "SELECT * FROM matches WHERE id BETWEEN ? AND ? ORDER BY id"
-        return map(as_row, self._db.execute(query, (first, last)))
+        return map(make_row, self._db.execute(query, (first, last)))
 
     def search(
         self,
@@ -238,14 +238,14 @@ class Store:
             f" FROM json_each(bots) AS seat WHERE {' AND '.join(seat_conditions)}) ORDER BY id DESC"
         )
         values = {"ids": json.dumps(rulesets), "bot": bot, "won": won, "before": min(before, 2**62)}
-        return map(as_row, self._db.execute(query, values))
+        return map(make_row, self._db.execute(query, values))
 
     def sample(self, ruleset: int, size: int) -> list[MatchRow]:
         """Return a ruleset's latest matches that are not void."""
         query = (
             "SELECT * FROM matches WHERE ruleset = ? AND places NOT NULL ORDER BY id DESC LIMIT ?"
         )
-        return list(map(as_row, self._db.execute(query, (ruleset, size))))
+        return list(map(make_row, self._db.execute(query, (ruleset, size))))
 
     def since_first_fault(self) -> Iterator[tuple[int, list[int], list[int]]]:
         """Yield the ruleset, bots and faulted seats of each match, from the first fault on.

@@ -37,7 +37,7 @@ class MatchRow(NamedTuple):
             if match.faults:
                 faults = causes_by_seat(match.faults, match.ruleset.seats)
         number, bots, replay = match.number, by_seat(match.table.bots), match.encode()
-        return as_row((number, ruleset, bots, places, scores, faults, match.decisions, replay))
+        return make_row((number, ruleset, bots, places, scores, faults, match.decisions, replay))
 
     def fits(self, seats: int) -> bool:
         """Tell whether each JSON array has one value of the right type for each seat."""
@@ -49,7 +49,7 @@ class MatchRow(NamedTuple):
         )
 
 
-as_row: Callable[[Iterable[Any]], MatchRow] = partial(tuple.__new__, MatchRow)
+make_row: Callable[[Iterable[Any]], MatchRow] = partial(tuple.__new__, MatchRow)
 """Make a MatchRow from its values, several times faster than calling the class does."""
 
 

@@ -23,7 +23,7 @@ async def read_form(request: Request) -> QueryParams:
     return QueryParams(body)
 
 
-def number(query: Mapping[str, str], name: str) -> int | None:
+def read_number(query: Mapping[str, str], name: str) -> int | None:
     """Return a parameter as a whole number, or None if it is missing or empty."""
     if not (typed := query.get(name)):
         return None

@@ -31,7 +31,7 @@ def test_every_game_is_played_to_a_transcript_that_verifies(web, news, croupier,
     assert len(games) == 9
     for game in games:
         assert "Sit down" in server.page(f"play.html?game={game}").words
-        key = server.sit_down(game=game, bot=GameChoices(host, game).usual_bots)
+        key = server.sit_down(game=game, bot=GameChoices(host, game).default_opponents)
         played = []
         while buttons := (now := news(server, key))["buttons"]:
             played.append(rng.choice(buttons)["action"])

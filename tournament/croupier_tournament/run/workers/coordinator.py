@@ -10,7 +10,7 @@ import numpy as np
 from croupier_tournament.run.block_queue import BLOCK_MATCHES, BlockQueue
 from croupier_tournament.run.recorder import Recorder
 from croupier_tournament.run.workers.task import Task, TaskResult
-from croupier_tournament.store.rows import MatchRow, as_row
+from croupier_tournament.store.rows import MatchRow, make_row
 from croupier_tournament.store.unplayed import UnplayedTables, select_tables
 
 
@@ -76,7 +76,7 @@ class Coordinator:
         self._recorder.record_activity(result.activity)
         for bot, output in result.output.items():
             self._recorder.logs.add(bot, output)
-        return list(map(as_row, result.rows))
+        return list(map(make_row, result.rows))
 
     def _record(self, block: list[UnplayedTables], rows: list[MatchRow]) -> None:
         """Record a block's rows, and play again any that disagree with the suspensions.

@@ -9,7 +9,7 @@ from functools import partial
 from croupier.console import logs
 from croupier.errors import InputError
 from croupier_tournament.run.workers.payload import Payload
-from croupier_tournament.run.workers.processes import Processes, open_processes
+from croupier_tournament.run.workers.processes import ExecutorFactory, open_processes
 from croupier_tournament.run.workers.task import Task, TaskResult, run_task
 
 _TRIES = 3
@@ -22,7 +22,7 @@ class Pool:
     executor.
     """
 
-    def __init__(self, payload: Payload, size: int, processes: Processes) -> None:
+    def __init__(self, payload: Payload, size: int, processes: ExecutorFactory) -> None:
         self.size = size
         self._payload = payload
         self._processes = processes

@@ -13,7 +13,7 @@ from multiprocessing.connection import Connection
 from croupier.console import logs
 
 
-class Processes:
+class ExecutorFactory:
     """Makes process pool executors whose workers exit when `parent_pipe` is closed."""
 
     def __init__(self, parent_pipe: Connection) -> None:
@@ -29,13 +29,13 @@ class Processes:
 
 
 @contextmanager
-def open_processes() -> Iterator[Processes]:
+def open_processes() -> Iterator[ExecutorFactory]:
     """Yield a Processes whose workers exit when the body ends, or if this process is killed.
 
     Each worker watches a pipe whose only write end is in this process.
     """
     read_end, write_end = multiprocessing.Pipe(duplex=False)
-    processes = Processes(read_end)
+    processes = ExecutorFactory(read_end)
     try:
         yield processes
     finally:

@@ -78,7 +78,7 @@ def titles_of(store: Store) -> dict[int, str]:
     rulesets = store.rulesets()
     titles = {id: title_of(store.descriptions(id)) for id in rulesets}
     # Each `play` or `duel` stores its ruleset under a new id, so several ids may be one ruleset.
-    uses = Counter({each.info.recipe: titles[id] for id, each in rulesets.items()}.values())
+    uses = Counter({each.info.identity: titles[id] for id, each in rulesets.items()}.values())
     for id, (info, _) in rulesets.items():
         if uses[titles[id]] > 1:
             titles[id] += f" ({settings_of(info.seats, info.options)})"

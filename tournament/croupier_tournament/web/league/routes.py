@@ -21,7 +21,7 @@ from croupier_tournament.store.replays import ReplayReader
 from croupier_tournament.web.league.pages import LeaguePages, match_entry, titles_of
 from croupier_tournament.web.league.snapshot import Snapshot
 from croupier_tournament.web.rendering import Layout
-from croupier_tournament.web.requests import input_errors_as, number
+from croupier_tournament.web.requests import input_errors_as, read_number
 from croupier_tournament.web.viewer.page import viewer_page
 
 MATCHES_PER_PAGE = 50
@@ -89,14 +89,14 @@ class LeagueRoutes:
             with input_errors_as(400):
                 bot = match_name("bot", query["bot"], names) if query.get("bot") else None
                 result = query.get("result") and match_name("result", query["result"], _RESULTS)
-            titles, game = titles_of(store), number(query, "game")
+            titles, game = titles_of(store), read_number(query, "game")
             alike = [id for id, title in titles.items() if title == titles.get(game or 0)]
             found = store.search(
                 rulesets=None if game is None else alike,
                 bot=bot,
                 won=_RESULTS[result or ""],
                 faulted=bool(query.get("fault")),
-                before=number(query, "before") or store.last_match() + 1,
+                before=read_number(query, "before") or store.last_match() + 1,
             )
             rows = list(islice(found, MATCHES_PER_PAGE + 1))
             rows, more = rows[:MATCHES_PER_PAGE], rows[MATCHES_PER_PAGE:]
@@ -106,7 +106,7 @@ class LeagueRoutes:
         return HTMLResponse(self._layout.render("matches", query=query, **values))
 
     def _match(self, request: Request) -> Response:
-        match = number(request.path_params, "match") or 0
+        match = read_number(request.path_params, "match") or 0
         with Store.reading(self._db, checked=True) as store:
             reader, row = ReplayReader(store), next(store.matches(match), None)
             if row is None:

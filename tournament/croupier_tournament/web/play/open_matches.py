@@ -14,7 +14,7 @@ from croupier.replays.replay import Replay
 from croupier.runner.play import SingleMatch
 from croupier_tournament.web.play.browser_player import BrowserPlayer
 from croupier_tournament.web.play.setup import MatchRequest
-from croupier_tournament.web.viewer.page import outcome
+from croupier_tournament.web.viewer.page import describe_result
 
 MAX_OPEN_MATCHES = 64
 LIFETIME_SECONDS = 2 * 60 * 60
@@ -53,7 +53,7 @@ class OpenMatch:
         """Return the JSON for the browser: the frames from `since`, and any buttons or ending."""
         # Read the ending first. The match's thread sets it after the last frames, so an ending is
         # never sent without them.
-        ending = outcome(self.replay) if self.replay else {"ending": self._failure}
+        ending = describe_result(self.replay) if self.replay else {"ending": self._failure}
         frames, turn, buttons = self.player.browser_state
         seating = {"names": distinct_names(self._names), "seat": self._seat}
         return ending | seating | {"frames": frames[since:], "turn": turn, "buttons": buttons}
@@ -65,7 +65,7 @@ class OpenMatch:
             self._failure = f"The match could not be played: {describe_error(error)}"
             return
         if not replay.void:
-            self._host.announce(replay)
+            self._host.notify_match_finished(replay)
         self.replay = replay
 
 

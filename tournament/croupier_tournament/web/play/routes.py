@@ -21,7 +21,7 @@ from croupier.runner.prepare import run_prepare_hooks
 from croupier_tournament.web.play.open_matches import OpenMatch, OpenMatches, TooManyMatchesError
 from croupier_tournament.web.play.setup import GameChoices, playable_games
 from croupier_tournament.web.rendering import Layout
-from croupier_tournament.web.requests import input_errors_as, number, read_form
+from croupier_tournament.web.requests import input_errors_as, read_form, read_number
 from croupier_tournament.web.viewer.page import viewer_page
 
 _GONE = "There is no such match. Matches close after two hours, and when the server stops."
@@ -79,14 +79,14 @@ class PlayRoutes:
 
     async def _updates(self, request: Request) -> Response:
         return JSONResponse(
-            self._open_match(request).updates(number(request.query_params, "since") or 0)
+            self._open_match(request).updates(read_number(request.query_params, "since") or 0)
         )
 
     async def _answer(self, request: Request) -> Response:
         form = await read_form(request)
         with input_errors_as(409):
             self._open_match(request).player.answer(
-                number(form, "turn") or 0, form.get("action", "")
+                read_number(form, "turn") or 0, form.get("action", "")
             )
         return Response(status_code=204)
 

@@ -58,7 +58,9 @@ class GameChoices:
             host.names("bot", game.id), partial(_bot_description, host, game=game.id)
         )
         fewest = min((count for count in game.seat_counts if count > 1), default=1)
-        self.usual_bots = ["baseline" if "baseline" in self.bots else "random"] * (fewest - 1)
+        self.default_opponents = ["baseline" if "baseline" in self.bots else "random"] * (
+            fewest - 1
+        )
 
     def parse_form(self, form: QueryParams) -> MatchRequest:
         """Turn a submitted form into a request, raising InputError if a choice is invalid."""

@@ -65,7 +65,7 @@ class PositionRenderer:
         for action in legal:
             crowded = kinds[action.kind] > _MAX_UNGROUPED_BUTTONS and len(action.args) > 1
             under = [f"{action.kind} {action.args[0]}".capitalize()] if crowded else []
-            button = from_picture.get(action) or drawn(
+            button = from_picture.get(action) or part_as_json(
                 Button(action.capitalize(), action, under=under)
             )
             buttons.append(button | {"action": action.label})
@@ -77,7 +77,7 @@ class PositionRenderer:
         extras = views.normalised(state.game.extras(seat))
         scene = Scene(state.view(seat), extras, state.ruleset, seat, self._names, legal)
         try:
-            return [drawn(part) for part in self._picture(scene)]
+            return [part_as_json(part) for part in self._picture(scene)]
         except (Exception, SystemExit) as error:
             get_logger().warning(
                 "picture failed", game=state.ruleset.game, error=describe_error(error)
@@ -86,7 +86,7 @@ class PositionRenderer:
             return None
 
 
-def drawn(part: Part) -> Drawn:
+def part_as_json(part: Part) -> Drawn:
     """Convert a part of a picture to JSON values."""
     kind = next((_KINDS[cls] for cls in type(part).__mro__ if cls in _KINDS), None)
     if kind is None:

@@ -14,7 +14,7 @@ from croupier.rules.picture import Dice
 from croupier.rules.ruleset import Ruleset
 from croupier.rules.waits import Choice, Roll
 from croupier.text import printable, spaced
-from croupier_tournament.web.viewer.drawing import Drawn, PositionRenderer, drawn
+from croupier_tournament.web.viewer.drawing import Drawn, PositionRenderer, part_as_json
 
 Frame: TypeAlias = dict[str, Any]
 """One step's `parts`, `words`, `faults` and `seat`. A choice can add `legal` and `played`."""
@@ -111,7 +111,7 @@ def _raw_frames(replay: Replay) -> list[Frame]:
 
 
 def _roll(step: Rolled) -> Drawn:
-    return drawn(Dice("Rolled", step.faces, seat=step.seat, sides=max((6, *step.faces))))
+    return part_as_json(Dice("Rolled", step.faces, seat=step.seat, sides=max((6, *step.faces))))
 
 
 def _fault_text(fault: Fault, names: Sequence[str]) -> str:

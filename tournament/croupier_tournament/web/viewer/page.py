@@ -27,7 +27,7 @@ def viewer_page(
     everything, by_seat, frames_error = replay_frames(host, replay)
     chances = None if frames_error else _chances(host, replay)
     names = distinct_names(replay.bots)
-    document = outcome(replay) | {
+    document = describe_result(replay) | {
         "names": names,
         "everything": everything,
         "by_seat": by_seat,
@@ -50,7 +50,7 @@ def viewer_page(
     )
 
 
-def outcome(replay: Replay) -> dict[str, object]:
+def describe_result(replay: Replay) -> dict[str, object]:
     """Return a result as text: its `ending`, and each seat's place and score as `places`."""
     scores = [f" · {score}" for score in replay.scores or ()] or [""] * len(replay.places)
     return {
