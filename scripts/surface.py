@@ -7,13 +7,11 @@ import inspect
 import io
 import json
 import re
-import sqlite3
 import sys
 import tempfile
 import textwrap
 from collections.abc import Iterable, Iterator
 from contextlib import chdir, redirect_stderr, redirect_stdout
-from importlib import resources
 from pathlib import Path
 from typing import Any
 
@@ -26,6 +24,7 @@ from croupier.plugins import hooks
 from croupier.protocol import constants
 from croupier.rules.compose import options_of, overridable_of
 from croupier_tournament.league.file import BotSection, GameSection, LeagueKeys
+from croupier_tournament.store.migrations import current_columns
 from croupier_tournament.web.league.routes import LeagueRoutes
 from croupier_tournament.web.play.routes import PlayRoutes
 from croupier_tournament.web.rendering import Layout
@@ -300,13 +299,8 @@ def gather(value: object, path: str, found: dict[str, set[str]]) -> None:
 
 def tables() -> Iterator[str]:
     """List the database's columns."""
-    db = sqlite3.connect(":memory:")
-    db.executescript(
-        resources.files("croupier_tournament.store").joinpath("schema.sql").read_text()
-    )
-    for (name,) in db.execute("SELECT name FROM sqlite_schema WHERE type IN ('table', 'view')"):
-        columns = db.execute("SELECT name FROM pragma_table_info(?)", [name])
-        yield from wrapped(f"{name}: {' '.join(column for (column,) in columns)}")
+    for name, columns in current_columns().items():
+        yield from wrapped(f"{name}: {' '.join(columns)}")
 
 
 def listed(title: str, names: Iterable[str]) -> Iterator[str]:

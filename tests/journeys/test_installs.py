@@ -62,7 +62,7 @@ def test_every_file_is_installed(venv):
         for folder, package in SHIPPED.items()
         for name, content in files_in(ROOT / folder).items()
     }
-    assert {".gitignore.jinja", "py.typed", "schema.sql"} <= {path.name for path in wanted}
+    assert {".gitignore.jinja", "py.typed", "1_leagues.sql"} <= {path.name for path in wanted}
     found = {
         Path(package.name, name): content
         for package in packages.glob("croupier*")

@@ -11,9 +11,16 @@ class ThinkingTime:
     seconds: float = 0.0
     longest: float = 0.0
     """The longest wait for an answer. In a batch, one wait may cover several decisions."""
+    lost_seconds: float = 0.0
+    """The part of `seconds` that gave no answer: timeouts, crashes, and restarts after them."""
 
     def add(self, decisions: int, seconds: float) -> None:
         """Record one message that answered `decisions` turns after a wait of `seconds`."""
         self.decisions += decisions
         self.seconds += seconds
         self.longest = max(self.longest, seconds)
+
+    def lose(self, seconds: float) -> None:
+        """Record a wait that ended in a failure, or that a failure made necessary."""
+        self.seconds += seconds
+        self.lost_seconds += seconds

@@ -6,7 +6,6 @@ import sqlite3
 import stat
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from importlib import resources
 from pathlib import Path
 
 import filelock
@@ -15,11 +14,8 @@ from croupier.errors import InputError
 from croupier.files.reading import file_error
 from croupier.system import network_disk
 from croupier.text import printable
-from croupier_tournament.store import integrity
+from croupier_tournament.store import integrity, migrations
 from croupier_tournament.store.paths import side_file
-
-FORMAT = 1
-APPLICATION_ID = b"CRUP"
 
 _SQLITE_MAGIC = b"SQLite format 3\0"
 _OLDEST_SQLITE = (3, 35)  # For RETURNING.
@@ -60,8 +56,11 @@ def reading(path: Path, *, checked: bool = False) -> Iterator[sqlite3.Connection
             _check_format(path, connection)
             _check_integrity(path, connection)
     with _connection(path, mode) as connection:
-        connection.execute("PRAGMA query_only = ON")
+        connection.execute("PRAGMA temp_store = MEMORY")
+        # The snapshot begins first, so that the format cannot change after it has been read.
         connection.execute("BEGIN")
+        migrations.show_as_current(connection)
+        connection.execute("PRAGMA query_only = ON")
         yield connection
 
 
@@ -69,7 +68,10 @@ def reading(path: Path, *, checked: bool = False) -> Iterator[sqlite3.Connection
 def writing(
     path: Path, *, create: bool = True, checked: bool = False
 ) -> Iterator[sqlite3.Connection]:
-    """Open a league as its only writer. With `create`, a missing database is created first."""
+    """Open a league as its only writer, and migrate it to the current format.
+
+    With `create`, a missing database is created first.
+    """
     if not create:
         _check_header(path)
     check_writable(path, checked=checked)
@@ -83,6 +85,7 @@ def writing(
             connection.execute("PRAGMA synchronous = NORMAL")
             # macOS needs this for the same guarantee.
             connection.execute("PRAGMA checkpoint_fullfsync = ON")
+            migrations.migrate(connection)
             yield connection
 
 
@@ -122,12 +125,9 @@ def _is_vacant(path: Path) -> bool:
 
 
 def _create(path: Path) -> None:
-    schema = resources.files(__package__).joinpath("schema.sql").read_text()
+    # This is done before WAL mode is set, so that the file's own header says what it is.
     with _reporting_errors(path), closing(sqlite3.connect(path)) as connection:
-        connection.executescript(
-            f"BEGIN; {schema} PRAGMA application_id = {int.from_bytes(APPLICATION_ID)};"
-            f" PRAGMA user_version = {FORMAT}; COMMIT;"
-        )
+        migrations.migrate(connection)
 
 
 def _check_header(path: Path) -> None:
@@ -153,16 +153,15 @@ def _check_header(path: Path) -> None:
                 if error.sqlite_errorcode != sqlite3.SQLITE_NOTADB:
                     raise
             else:
-                if owner == int.from_bytes(APPLICATION_ID):
+                if owner == migrations.APPLICATION_ID:
                     return _check_format(path, connection)
     raise InputError(f"{path} is not a league database; name one that is, such as league.db")
 
 
 def _check_format(path: Path, connection: sqlite3.Connection) -> None:
-    [[version]] = connection.execute("PRAGMA user_version")
-    if version > FORMAT:
+    if (version := migrations.format_of(connection)) > (newest := migrations.FORMAT):
         raise InputError(
-            f"{path} has format {version}, and this release reads up to {FORMAT}; upgrade Croupier"
+            f"{path} has format {version}, and this release reads up to {newest}; upgrade Croupier"
         )
 
 

@@ -16,8 +16,10 @@ from croupier.engine.dice import SECRET_BYTES
 from croupier.match.settings import MatchSettings
 from croupier.rules.ruleset import RulesetInfo
 from croupier.v1 import game_pb2
+from croupier_tournament.store.migrations import format_of
 
 _SMALL_TABLES = ("settings", "rulesets", "bots", "rounds", "incidents", "thinking", "tokens")
+_SINCE_FORMAT_2 = ("suspensions", "unfinished")
 # Only the types of these values matter.
 _REQUIRED_SETTINGS = {"name": "", "repeat_deals": False, "anonymous": False}
 _EXAMPLE_SETTINGS = asdict(MatchSettings()) | _REQUIRED_SETTINGS | {"plugins": {}, "changes": []}
@@ -40,7 +42,8 @@ def _damage(db: sqlite3.Connection) -> Iterator[str]:
         yield "pages"
     # This raises an error if the stored schema is not valid text.
     db.execute("SELECT sql FROM sqlite_master").fetchall()
-    yield from (table for table in _SMALL_TABLES if not _has_declared_types(db, table))
+    tables = _SMALL_TABLES + (_SINCE_FORMAT_2 if format_of(db) >= 2 else ())
+    yield from (table for table in tables if not _has_declared_types(db, table))
     if not _are_valid_settings(
         {key: json.loads(v) for key, v in db.execute("SELECT * FROM settings")}
     ):

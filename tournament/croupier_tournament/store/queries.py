@@ -288,9 +288,10 @@ class Store:
     def add_thinking(self, thinking: Mapping[int, ThinkingTime]) -> None:
         """Add to the bots' stored thinking times."""
         self._db.executemany(
-            "INSERT INTO thinking VALUES (?, ?, ?, ?) ON CONFLICT (bot) DO UPDATE SET"
+            "INSERT INTO thinking VALUES (?, ?, ?, ?, ?) ON CONFLICT (bot) DO UPDATE SET"
             " decisions = decisions + excluded.decisions, seconds = seconds + excluded.seconds,"
-            " longest = max(longest, excluded.longest)",
+            " longest = max(longest, excluded.longest),"
+            " lost_seconds = lost_seconds + excluded.lost_seconds",
             [(bot, *astuple(each)) for bot, each in thinking.items() if each.decisions],
         )
 

@@ -1,4 +1,4 @@
--- A league database. docs/database.md explains each column.
+-- The first format of a league database. docs/database.md explains each column.
 
 -- Keep comments outside the statements, because SQLite stores each statement's text in the file.
 
