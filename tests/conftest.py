@@ -145,15 +145,14 @@ def play(host):
         ruleset = host.ruleset(ruleset, seats=len(bots)) if isinstance(ruleset, str) else ruleset
         seats = tuple(range(len(bots)))
         entrants = {seat: entrant(bot or "random") for seat, bot in enumerate(bots)}
-        tables = [Table(number, number, ruleset, seats) for number in range(1, matches + 1)]
+        forfeits = tuple(seat for seat in seats if bots[seat] is None)
+        tables = [Table(n, n, ruleset, seats, forfeits) for n in range(1, matches + 1)]
         played = Played()
         played.output = bytearray()
         played.secret = secret or Secret.new("test")
 
         limits = MatchSettings(**{"move_seconds": 20} | settings)
         runner = MatchRunner(entrants, played.secret, limits, lambda _, b: played.output.extend(b))
-        if None in bots:
-            runner.arena.suspend(bots.index(None), ruleset)
         names = [f"bot{seat}" for seat in seats]
         runner.play(tables, lambda match: played.append(match.replay(names)))
         played.incidents = runner.arena.incidents

@@ -20,7 +20,7 @@ from croupier_tournament.lab.duel import DuelOptions, open_duel
 from croupier_tournament.league.load import load_league
 from croupier_tournament.run import league_runner
 from croupier_tournament.standings.summary import read_standings as read_standings
-from croupier_tournament.store.paths import default_database
+from croupier_tournament.store.paths import database_for
 from croupier_tournament.store.queries import Store
 from croupier_tournament.store.replays import ReplayReader
 
@@ -124,7 +124,7 @@ def run_league(
     ...     run_league(file, db)["played"], run_league(file, db)["played"]
     (20, 0)
     """
-    host, path = host or Host(), Path(db or default_database(Path(file)))
+    host, path = host or Host(), database_for(Path(file), db)
     summary = league_runner.run_league(load_league(Path(file), host), host, path)
     return read_standings(path) | summary._asdict()
 

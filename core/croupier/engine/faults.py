@@ -47,12 +47,11 @@ class FaultStreaks(Generic[Key]):
     """Counts each bot's consecutive matches with a fault. The caller chooses the key for a bot."""
 
     def __init__(self) -> None:
-        self.lengths: dict[Key, int] = {}
-        """The current streaks. While this is empty, callers may skip matches without a fault."""
+        self._lengths: dict[Key, int] = {}
 
     def note(self, bot: Key, *, faulted: bool) -> bool:
         """Count a bot's next match. If its streak reaches the limit, reset it and return True."""
-        length = self.lengths.pop(bot, 0) + 1
+        length = self._lengths.pop(bot, 0) + 1
         if faulted and length < FAULTS_IN_A_ROW:
-            self.lengths[bot] = length
+            self._lengths[bot] = length
         return faulted and length == FAULTS_IN_A_ROW

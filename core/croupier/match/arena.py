@@ -2,8 +2,8 @@
 
 import asyncio
 import time
-from collections import OrderedDict, deque
-from collections.abc import Callable, Iterable, Mapping
+from collections import deque
+from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -11,14 +11,14 @@ from croupier.engine.dice import Secret, deal_for
 from croupier.engine.faults import Cause
 from croupier.match.loop import Match
 from croupier.match.player import Player, TimedPlayer
+from croupier.match.resume import ResumingPlayer
 from croupier.match.settings import MatchSettings
 from croupier.match.table import Table
 from croupier.match.thinking_time import ThinkingTime
-from croupier.rules.ruleset import Ruleset
 
 # Matches that share a bot slow each other down, and a match that is interrupted has to be played
-# again. So the concurrency limit adapts: it rises by one for each match that finishes within
-# _FAST_MATCH_SECONDS, and falls by one for each that does not.
+# again. So the concurrency limit of `play` adapts: it rises by one for each match that finishes
+# within _FAST_MATCH_SECONDS, and falls by one for each that does not.
 _MIN_IN_PLAY, MOST_IN_PLAY, _FAST_MATCH_SECONDS = 4, 1024, 2.0
 _YIELD_INTERVAL_SECONDS = 0.02  # How often control is given back to the event loop.
 _IDLE_SECONDS = 0.1  # How long to wait for an answer when no table can begin.
@@ -51,8 +51,6 @@ class Arena:
         self._players = players
         self._secret = secret
         self._settings = settings
-        self._suspended: set[tuple[Ruleset, int]] = set()
-        self._pending: OrderedDict[int, Match] = OrderedDict()  # Begun, and not yet passed on.
         self._in_play: dict[Match, float] = {}  # When each unfinished match began.
         self._most_in_play = most_in_play
         self._concurrency_limit = min(_MIN_IN_PLAY, most_in_play)
@@ -75,19 +73,20 @@ class Arena:
         return {id: player.thinking for id, player in self.timed_players.items()}
 
     @property
-    def in_play(self) -> int:
-        """How many matches are waiting for an answer."""
-        return len(self._in_play)
+    def in_play(self) -> Collection[Match]:
+        """The matches that are waiting for an answer."""
+        return self._in_play.keys()
 
     async def play(self, tables: Iterable[Table], on_match: Callable[[Match], None]) -> None:
         """Pass each table's finished match to `on_match`, in the order of the tables."""
-        pending, next_yield_at = self._pending, 0.0
+        pending: deque[Match] = deque()  # Begun, and not yet passed on.
+        next_yield_at = 0.0
         for table in tables:
             match = self._begin(table)
             if match.over and not pending:
                 on_match(match)
             else:
-                pending[table.number] = match
+                pending.append(match)
                 if time.monotonic() > next_yield_at:
                     # A long run of in-process matches must not starve the gRPC streams.
                     await asyncio.sleep(0)
@@ -95,41 +94,40 @@ class Arena:
                     next_yield_at = time.monotonic() + _YIELD_INTERVAL_SECONDS
                 while len(self._in_play) >= self._concurrency_limit:
                     await self._wait_for_answers()
-                while pending and not self._is_stopped and next(iter(pending.values())).over:
-                    on_match(pending.popitem(last=False)[1])
+                while pending and not self._is_stopped and pending[0].over:
+                    on_match(pending.popleft())
             if self._is_stopped:
                 return
         while pending and not self._is_stopped:
-            while not next(iter(pending.values())).over:
+            while not pending[0].over:
                 await self._wait_for_answers()
-            on_match(pending.popitem(last=False)[1])
+            on_match(pending.popleft())
 
     async def play_as_ready(
         self, tables: Iterable[Table | None], on_progress: Callable[[Match | None], None]
     ) -> None:
         """Pass on matches in the order in which they finish, so that a slow one delays no other.
 
-        Among `tables`, None means that no table can begin just now. `on_progress` is also called
-        with None after each poll for answers, so that it runs even when no match has finished.
+        Every table begins at once, so the caller limits how many are in play: among `tables`, None
+        means that no table can begin just now. A finished match is passed on before any player can
+        send its outcome. `on_progress` is also called with None after each poll for answers, so
+        that it runs even when no match has finished.
         """
         next_yield_at, remaining = 0.0, iter(tables)
-        while (table := next(remaining, False)) is not False or self._pending:
+        while (table := next(remaining, False)) is not False or self._in_play:
             if isinstance(table, Table):
-                self._pending[table.number] = self._begin(table)
-                if time.monotonic() < next_yield_at:
+                if (match := self._begin(table)).over:
+                    on_progress(match)
+                if time.monotonic() < next_yield_at and not self._is_stopped:
                     continue
                 await asyncio.sleep(0)
             else:
                 with suppress(TimeoutError):
                     async with asyncio.timeout(_IDLE_SECONDS):
                         await self._has_answers.wait()
-            self._advance_answered()
-            for number in [number for number, match in self._pending.items() if match.over]:
-                # A suspension may have restarted the match since the list was made.
-                if self._pending[number].over and not self._is_stopped:
-                    on_progress(self._pending.pop(number))
-            if not self._is_stopped:
-                on_progress(None)
+            for finished in [*self._advance_answered(), None]:
+                if not self._is_stopped:
+                    on_progress(finished)
             if self._is_stopped:
                 return
             next_yield_at = time.monotonic() + _YIELD_INTERVAL_SECONDS
@@ -138,27 +136,14 @@ class Arena:
         """End play once the callback that calls this returns. Unfinished matches are dropped."""
         self._is_stopped = True
 
-    def suspend(self, bot: int, ruleset: Ruleset) -> None:
-        """Make a bot forfeit all of its matches of a ruleset that have not been passed on yet.
-
-        Any that have begun are cancelled and restarted with a new deal. This way the results do not
-        depend on how far ahead the arena had played, and no bot plays with dice that it has seen.
-        """
-        self._suspended.add((ruleset, bot))
-        for number, match in list(self._pending.items()):
-            if match.ruleset is ruleset and bot in match.table.bots:
-                if not match.over:
-                    match.abandon("cancelled")
-                    self._advance_answered()
-                self._pending[number] = self._begin(match.table)
-
     def _begin(self, table: Table) -> Match:
         players: list[Player | None] = [*map(self._players.__getitem__, table.bots)]
-        if self._suspended:
-            for seat, bot in enumerate(table.bots):
-                if (table.ruleset, bot) in self._suspended:
-                    players[seat] = None
-            table = table._replace(deal=deal_for(table.deal, forfeits=players.count(None)))
+        if table.progress:
+            players = [ResumingPlayer(self._players[bot], table.progress) for bot in table.bots]
+        if table.forfeits:
+            players = [None if seat in table.forfeits else p for seat, p in enumerate(players)]
+            # The other bots may have seen this deal before the suspension was known.
+            table = table._replace(deal=deal_for(table.deal, len(table.forfeits)))
         match = Match(table, players, self._secret, self._settings, self._wake)
         match.advance()
         if not match.over:
@@ -173,13 +158,17 @@ class Arena:
         await self._has_answers.wait()
         self._advance_answered()
 
-    def _advance_answered(self) -> None:
+    def _advance_answered(self) -> list[Match]:
+        """Advance each match that has an answer, and return those that have now finished."""
         self._has_answers.clear()
+        finished: list[Match] = []
         while self._answered:
             if (match := self._answered.popleft()).over:
                 continue
             match.advance()
             if match.over:
+                finished.append(match)
                 is_fast = time.monotonic() - self._in_play.pop(match) < _FAST_MATCH_SECONDS
                 limit = self._concurrency_limit + (1 if is_fast else -1)
                 self._concurrency_limit = min(max(limit, _MIN_IN_PLAY), self._most_in_play)
+        return finished

@@ -153,7 +153,7 @@ class Match:
         choosers = []
         for seat, player in enumerate(self._players):
             if player is None:
-                faults[seat] = Fault(seat, 0, Cause.SUSPENSION, "too many faults in a row")
+                faults[seat] = Fault(seat, 0, Cause.SUSPENSION, "suspended for earlier faults")
             choosers.append(choose_at_random if player is None else player.sit(self, seat))
         game = observations.game = ruleset.new_game()
         wait = game.start()

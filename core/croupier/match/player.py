@@ -37,9 +37,22 @@ class TimedPlayer(Player, Protocol):
         """How long the bot has taken so far."""
 
     @property
-    def backlog(self) -> int:
-        """How many matches are waiting for the bot."""
+    def seconds_a_decision(self) -> float:
+        """An estimate of how long the bot will take for its next decision."""
+
+    @property
+    def seated(self) -> int:
+        """How many unfinished matches the bot is in."""
 
     @property
     def incidents(self) -> Iterable[Failure]:
-        """The bot's failures for which no match has been blamed."""
+        """The bot's failures for which no match has been blamed, and that have not been taken."""
+
+    def take_incidents(self, *, unsettled: bool) -> list[Failure]:
+        """Remove and return the incidents that no unfinished match could yet explain, or all."""
+
+    def take_thinking(self, *, unfinished: bool) -> ThinkingTime:
+        """Return the time spent since the last call, in finished matches or else in all."""
+
+    def recall(self, match: Match, turn: Turn) -> None:
+        """Note a turn that the bot answered before the match was interrupted."""

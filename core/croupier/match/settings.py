@@ -18,6 +18,8 @@ class MatchSettings:
     turns_at_once: int = 512
     step_limit: int = 10_000
     anonymous: bool = False
+    timeouts_a_pairing: int = 5
+    """How many timeouts against one rival make a bot forfeit its later matches with that rival."""
     processes: int = 48
     """The maximum number of launched bots that are running at once."""
 

@@ -1,8 +1,18 @@
 """Tables, which are scheduled matches with their seating, and the rotation of seats."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
+from croupier.engine.faults import Fault
 from croupier.rules.ruleset import Ruleset
+
+
+class Progress(NamedTuple):
+    """How far a match had got when it was interrupted."""
+
+    steps: list[int]
+    """Packed as `Replay.steps` in game.proto describes."""
+    faults: Sequence[Fault]
 
 
 class Table(NamedTuple):
@@ -13,6 +23,10 @@ class Table(NamedTuple):
     ruleset: Ruleset
     bots: tuple[int, ...]
     """Each seat's bot, by id."""
+    forfeits: tuple[int, ...] = ()
+    """The seats whose bots are suspended, and which stand-ins play from the start."""
+    progress: Progress | None = None
+    """Where to carry on from, if the match has been begun before."""
 
 
 def rotate_seats(bots: tuple[int, ...], places: int) -> tuple[int, ...]:

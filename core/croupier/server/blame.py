@@ -24,6 +24,16 @@ class BlameLedger:
         """Record a failure that costs no match. `suspects` are matches that may have caused it."""
         self._unexplained.append((failure, suspects))
 
+    def take(self, unfinished: Collection[int]) -> list[Failure]:
+        """Remove and return the incidents that none of the `unfinished` matches is suspected of."""
+        incidents, self._unexplained, settled = self._unexplained, [], []
+        for failure, suspects in incidents:
+            if any(number in unfinished for number in suspects):
+                self.record(failure, suspects)
+            else:
+                settled.append(failure)
+        return settled
+
     def blame(self, failure: Failure, suspects: Collection[int], *, only_if_repeated: bool) -> bool:
         """Return whether a failure is a fault in its match. If not, record it as an incident.
 

@@ -4,7 +4,7 @@ import asyncio
 import math
 import time
 from collections import deque
-from collections.abc import AsyncIterator, Awaitable, Callable, Collection
+from collections.abc import AsyncIterator, Awaitable, Callable, Collection, Iterable
 from contextlib import asynccontextmanager, nullcontext
 
 from croupier.console.logs import get_logger
@@ -17,6 +17,7 @@ from croupier.match.settings import MatchSettings
 from croupier.match.thinking_time import ThinkingTime
 from croupier.match.turn import Turn
 from croupier.server.blame import BlameLedger
+from croupier.server.meter import ThinkingMeter
 from croupier.server.session import Session, SessionLostError
 from croupier.server.turn_queue import PendingTurn, TurnQueue
 from croupier.text import printable
@@ -50,7 +51,11 @@ class GrpcPlayer:
         """
         self.incidents = BlameLedger()
         """Failures that have cost no match, each with the matches that may have caused it."""
-        self.thinking = ThinkingTime()
+        self.before_sending: Callable[[Iterable[Match]], None] = lambda matches: None
+        """Called before each message to the bot, with the unfinished matches that it will show."""
+        self.is_connected: Callable[[], bool] = lambda: False
+        """Tells whether a remote bot has a stream open, on which a session could begin at once."""
+        self._meter = ThinkingMeter()
         self._log = get_logger().bind(bot=name)
         self._connect = connect
         self._turns_at_once = settings.turns_at_once
@@ -63,7 +68,7 @@ class GrpcPlayer:
         self._last_timeout: SessionLostError | None = None
         self._waiting = TurnQueue()
         self._has_work = asyncio.Event()
-        self._finished = False
+        self._finished = self._has_failed = False
         self._sends_outcomes = True
         self._outcome_error_recorded = False
         self._unsent_outcomes: deque[tuple[Match, int]] = deque()
@@ -73,11 +78,30 @@ class GrpcPlayer:
         self._seats_to_resend: set[tuple[Match, int]] = set()
 
     @property
-    def backlog(self) -> int:
-        """How many matches are waiting on the bot."""
-        return len(self._waiting) + len(self._outstanding)
+    def thinking(self) -> ThinkingTime:
+        return self._meter.total
+
+    @property
+    def seconds_a_decision(self) -> float:
+        return self._meter.seconds_a_decision
+
+    @property
+    def seated(self) -> int:
+        return len(self._meter.unfinished)
+
+    def take_incidents(self, *, unsettled: bool) -> list[Failure]:
+        return self.incidents.take(() if unsettled else {m.number for m in self._meter.unfinished})
+
+    def take_thinking(self, *, unfinished: bool) -> ThinkingTime:
+        return self._meter.take(unfinished=unfinished)
+
+    def recall(self, match: Match, turn: Turn) -> None:
+        self._answered_turns.setdefault((match, turn.seat), []).append(turn)
+        self._seats_to_resend.add((match, turn.seat))
 
     def sit(self, match: Match, seat: int) -> Chooser:
+        self._meter.unfinished[match] = 0
+
         def enqueue(turn: Turn) -> object:
             self._waiting.add(match, turn)
             self._has_work.set()
@@ -86,7 +110,9 @@ class GrpcPlayer:
         return enqueue
 
     def leave(self, match: Match, seat: int) -> None:
+        self._meter.finish(match)
         self._answered_turns.pop((match, seat), None)
+        self._seats_to_resend.discard((match, seat))
         if self._sends_outcomes:
             self._unsent_outcomes.append((match, seat))
             if self._is_remote:  # Send the outcome now, as the next turn may be hours away.
@@ -99,6 +125,10 @@ class GrpcPlayer:
     def send_notice(self, line: str) -> None:
         """Queue a line for the bot's author. It is sent when the bot is next connected."""
         self._notices.append(line)
+        self.wake()
+
+    def wake(self) -> None:
+        """Look for something to send, as there may be when a remote bot has just connected."""
         self._has_work.set()
 
     async def run(self) -> None:
@@ -125,19 +155,23 @@ class GrpcPlayer:
         """Abort the session, if there is one. The next session starts with one turn at a time."""
         if self._session is not None:
             self._session.drop(why)
-        self._session = None
+        self._session, self._has_failed = None, True
         self._unbatched_until = (
             time.monotonic() + _UNBATCHED_SECONDS if self._is_remote else math.inf
         )
         self._seats_to_resend = set(self._answered_turns)
 
     def _has_unsent_messages(self) -> bool:
-        return self._session is not None and bool(self._unsent_outcomes or self._notices)
+        if self._session is None:
+            return bool(self._notices) and self.is_connected()
+        return bool(self._unsent_outcomes or self._notices)
 
     async def _send_notices(self) -> None:
-        if self._notices and (session := await self._live_session()):
+        if self._notices and (await self._live_session() or self.is_connected()):
+            session = self._session or await self._new_session()
             session.encoder.add_notices(self._notices)
             self._notices.clear()
+            self.before_sending(())
             try:
                 await session.exchange({}, _ignore_answer)
             except SessionLostError as lost:
@@ -155,8 +189,10 @@ class GrpcPlayer:
                     self._log.warning(
                         "cannot send the outcome", match=match.number, error=describe_error(error)
                     )
+            self.before_sending(())
             try:
-                await session.exchange(outstanding, self._on_outcome_answer)
+                with self._meter.waiting():
+                    await session.exchange(outstanding, self._on_outcome_answer)
             except SessionLostError as lost:
                 self._record_incident(
                     SessionLostError(lost.cause, f"{lost.detail} while handling an outcome")
@@ -185,9 +221,11 @@ class GrpcPlayer:
             session = await self._live_session() or await self._new_session()
             if match.void:  # The match was cancelled during the wait for a session.
                 return
-            await self._resend_earlier_turns(session, match, turn.seat)
-            self._outstanding = self._build_batch(session, first)
-            await session.exchange(self._outstanding, self._answer_handler(session), self.thinking)
+            with self._meter.waiting():
+                await self._resend_earlier_turns(session, match, turn.seat)
+                self._outstanding = batch = self._build_batch(session, first)
+                self.before_sending(match for match, _ in batch.values())
+                await session.exchange(batch, self._answer_handler(session), self.thinking)
         except GameError as error:
             match.abandon(describe_error(error))
         except SessionLostError as lost:
@@ -202,8 +240,11 @@ class GrpcPlayer:
 
     async def _new_session(self) -> Session:
         timeout, self._last_timeout = self._last_timeout, None
+        # Waiting for a remote bot to come back holds up no other bot, so that time is not lost.
+        metered = self._meter.waiting(is_restart=self._has_failed)
         try:
-            self._session = await self._connect()
+            with nullcontext() if self._is_remote else metered:
+                self._session = await self._connect()
         except SessionLostError as lost:
             if timeout and self._is_remote:  # The bot is probably still hanging.
                 raise SessionLostError(
@@ -220,7 +261,7 @@ class GrpcPlayer:
 
         They are sent one at a time, so that each has its own time limit.
         """
-        if (match, seat) in self._seats_to_resend:
+        if session.keeps_state and (match, seat) in self._seats_to_resend:
             self._seats_to_resend.remove((match, seat))
             for turn in self._answered_turns.get((match, seat), ()):
                 id = session.encoder.add_turn(match, turn, recalled=True)
@@ -232,6 +273,9 @@ class GrpcPlayer:
         batch = {encoder.add_turn(*first): first}
         while len(batch) < limit and encoder.bytes_left > 0 and (pending := self._waiting.take()):
             match, turn = pending
+            if session.keeps_state and (match, turn.seat) in self._seats_to_resend:
+                self._waiting.add(*pending)  # It must lead a batch, after its earlier turns.
+                break
             try:
                 batch[encoder.add_turn(match, turn)] = pending
             except GameError as error:
@@ -239,9 +283,14 @@ class GrpcPlayer:
         return batch
 
     def _answer_handler(self, session: Session) -> Callable[[PendingTurn, Answer], None]:
+        answered = self._meter.unfinished
+
         def on_answer(pending: PendingTurn, answer: Answer) -> None:
             match, turn = pending
-            if session.keeps_state and not match.over:
+            if match not in answered:  # The match has been cancelled.
+                return
+            answered[match] += 1
+            if session.keeps_state:
                 self._answered_turns.setdefault((match, turn.seat), []).append(turn)
             decision, actions = answer.WhichOneof("decision"), match.ruleset.actions
             if decision == "action" and (id := answer.action) < len(actions):

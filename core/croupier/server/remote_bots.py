@@ -5,6 +5,7 @@ import hashlib
 import secrets
 from collections.abc import AsyncIterator, Collection, Mapping
 from contextlib import asynccontextmanager
+from functools import partial
 
 from croupier.console.logs import get_logger
 from croupier.engine.faults import Cause
@@ -43,6 +44,8 @@ class RemoteBots:
             id: GrpcPlayer(connection.name, connection.session, settings, cores=None)
             for id, connection in self._connections.items()
         }
+        for id, player in self.players.items():
+            player.is_connected = partial(self.is_connected, id)
 
     def is_connected(self, bot: int) -> bool:
         """Tell whether a bot has a stream open."""
@@ -67,8 +70,8 @@ class RemoteBots:
 
     async def admit(self, stream: Stream) -> None:
         """Attach a new stream to the bot whose token is in its hello, or else refuse it."""
-        connection = self._connections.get(self._tokens.get(token_hash(stream.hello.token), -1))
-        if connection is None:
+        bot = self._tokens.get(token_hash(stream.hello.token), -1)
+        if (connection := self._connections.get(bot)) is None:
             get_logger().debug("token refused", peer=stream.peer)
             why = "that token is not valid" if stream.hello.token else "a league needs a token"
             stream.end(Status.UNAUTHENTICATED, f"{why}; ask the organiser for one")
@@ -77,6 +80,7 @@ class RemoteBots:
             stream.end(Status.FAILED_PRECONDITION, f"a bot in this league must play {games}")
         else:
             connection.attach(stream)
+            self.players[bot].wake()
             log = get_logger().bind(bot=connection.name)
             log.info("connected", peer=stream.peer, absent=len(self.absent()))
             try:

@@ -64,7 +64,7 @@ def test_faulted_bots_share_last_place_and_if_all_fault_nobody_wins(play):
 
 def test_a_seat_without_a_player_is_forfeit(play):
     [replay] = play("pig", [None, hold])
-    assert replay.faults == [Fault(0, 0, Cause.SUSPENSION, "too many faults in a row")]
+    assert replay.faults == [Fault(0, 0, Cause.SUSPENSION, "suspended for earlier faults")]
     assert replay.places == (2, 1)
 
 

@@ -1,35 +1,60 @@
 import sqlite3
 from contextlib import closing
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from croupier_tournament.run.backlog import Backlog
 from croupier_tournament.run.block_queue import BlockQueue
-from croupier_tournament.store.unplayed import UnplayedTables
+from croupier_tournament.run.deadline import Deadline
+from croupier_tournament.schedule.round import Round
 
-TABLE = st.tuples(st.integers(0, 30), st.permutations(range(1, 9)).map(lambda bots: bots[:3]))
-ROUNDS = st.lists(st.lists(TABLE, min_size=1, max_size=12, unique_by=lambda t: t[0]), max_size=5)
+TABLE = st.permutations(range(1, 9)).map(lambda bots: bots[:3])
+# Each round has its tables, the first of the old deals that it repeats, and how many it repeats.
+ROUND = st.tuples(st.lists(TABLE, min_size=1, max_size=12), st.integers(1, 30), st.integers(0, 12))
+LIMITS = st.sets(st.integers(1, 8)), st.integers(1, 20), st.integers(3, 8)
 
 
-@given(ROUNDS, st.sets(st.integers(1, 8)), st.integers(1, 20), st.integers(3, 8))
-def test_blocks_are_the_schedule_in_order_and_within_every_limit(rounds, launched, size, processes):
-    pending, count = [], 0
-    for round in rounds:
-        deals, tables = zip(*round, strict=True)
-        numbers = np.arange(count, count := count + len(round))
-        deals = np.where(np.array(deals) < numbers[0], deals, numbers)  # An old one, or its own.
-        pending.append(UnplayedTables(1, numbers, deals, np.array(tables)))
-    queue, numbers = BlockQueue(iter(pending), launched, lambda: 0), []
+def backlog_of(drawn):
+    rounds, first = [], 1
+    for tables, deal, repeated in drawn:
+        count = min(repeated, len(tables), max(first - deal, 0))
+        rounds.append(Round(first, 1, np.array(tables), 0, deal, count))
+        first += len(tables)
+    empty_store = SimpleNamespace(rounds=lambda: rounds, played_among=lambda first, count: [])
+    return Backlog(empty_store, range(1, 9))
+
+
+def blocks(queue, launched, size, processes):
+    """Yield the match numbers of each block, after checking that it is within every limit."""
     while queue.has_more():
         block = list(queue.block(size, processes))
-        numbers += [number for each in block for number in each.numbers]
         deals = [deal for each in block for deal in each.deals]
         assert 0 < len(deals) <= size
         assert len({bot for each in block for bot in each.tables.flat} & launched) <= processes
         assert not launched or len(set(deals)) == len(deals)
-    assert numbers == list(range(count))
+        yield [number for each in block for number in each.numbers]
+
+
+@given(st.lists(ROUND, max_size=5), *LIMITS)
+def test_blocks_are_the_schedule_in_order_and_within_every_limit(rounds, launched, size, processes):
+    queue = BlockQueue(backlog := backlog_of(rounds), launched, Deadline())
+    numbers = [number for block in blocks(queue, launched, size, processes) for number in block]
+    assert numbers == list(range(1, backlog.total + 1))
+
+
+@given(st.lists(ROUND, max_size=5), *LIMITS)
+def test_tables_that_come_back_are_handed_out_again(rounds, launched, size, processes):
+    queue, played = BlockQueue(backlog := backlog_of(rounds), launched, Deadline()), []
+    for block in blocks(queue, launched, size, processes):
+        backlog.store(block[::2])
+        backlog.give_back(block)
+        played += block[::2]
+    assert sorted(played) == list(range(1, backlog.total + 1))
+    assert queue.is_between_rounds
 
 
 @pytest.mark.parametrize("workers", [1, 2])

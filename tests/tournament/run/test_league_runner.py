@@ -2,6 +2,7 @@ import json
 import os
 import pty
 import random
+import re
 import signal
 import sqlite3
 import sys
@@ -230,3 +231,49 @@ def test_an_error_that_comes_of_a_cap_names_it(croupier, league, write):
     croupier("league", "run", league({"a": "bot.py", "b": "random"}, memory_mb=200))
     details = {fault["detail"] for line in croupier.exported() for fault in line.get("faults", ())}
     assert details == {"MemoryError (bot.py, line 2) (its memory is limited to 200 MB)"}
+
+
+@pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGINT])
+@pytest.mark.parametrize("workers", [1, 2])
+@pytest.mark.slow
+def test_thinking_time_and_incidents_are_stored_with_the_matches(
+    croupier, league, write, wait_until, stop, workers
+):
+    source = """
+        import time
+
+        def finish(outcome):
+            if outcome.match == 1:
+                raise ValueError("once")
+
+        def choose(turn):
+            time.sleep(0.0005)
+            return "roll" if turn.view.turn_total < 20 else "hold"
+    """
+    write("bot.py", source)
+    file = league({"a": "bot.py", "b": "bot.py"}, [{"id": "pig"}], meetings=600)
+    runner = croupier.start("league", "run", file, "--workers", workers)
+    wait_until(lambda: len(rows := stored()) > 100 and rows[0][0] == 1)
+    runner.send_signal(stop)
+    runner.communicate()
+    stopped = croupier.json("league", "standings", "league.db")
+    resumed = croupier.json("league", "run", file)
+    assert stopped["unplayed"] > 0
+    for result in (stopped, resumed):
+        assert sum(each["decisions"] for each in result["thinking"].values()) == result["decisions"]
+        assert [(each["bot"], each["times"]) for each in result["incidents"]] == [
+            ("a", 1),
+            ("b", 1),
+        ]
+
+
+def test_a_run_from_another_folder_warns_of_the_database_beside_the_file(
+    croupier, league, monkeypatch
+):
+    assert "--db" not in croupier("league", "run", league({"a": "random", "b": "random"})).stderr
+    assert "--db" not in croupier("league", "run", Path("league.toml").absolute()).stderr
+    Path("cron").mkdir()
+    monkeypatch.chdir("cron")
+    [warning] = re.findall(".*--db.*", croupier("league", "run", "../league.toml").stderr)
+    assert "other=../league.db" in warning
+    assert "--db" not in croupier("league", "run", "../league.toml", "--db", "../league.db").stderr

@@ -1,11 +1,16 @@
 """A league for bots that dial in."""
 
 import signal
+import sqlite3
+from collections import Counter, defaultdict
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from itertools import groupby
 from pathlib import Path
 
 import pytest
 
-from croupier.v1.service_pb2 import Answer
+from croupier.v1.service_pb2 import Answer, PlayResponse
 
 REMOTE = {"remote": True}
 LIARS = [{"id": "liars-dice"}]
@@ -154,3 +159,108 @@ def test_a_bot_that_hangs_and_so_stays_away_is_blamed_for_its_time(
     assert {fault["cause"] for line in croupier.exported() for fault in line["faults"]} == {
         "timeout"
     }
+
+
+def restart(server, serve, stop=signal.SIGKILL):
+    server.send_signal(stop)
+    server.wait()
+    again = serve("league.toml", fresh=True)
+    again.tokens = server.tokens
+    return again
+
+
+def test_a_suspension_outlasts_the_server_and_its_author_is_told_why(
+    serve, dial, league, croupier, wait_until
+):
+    """`bob` stays away, so the league is unfinished when the server is killed."""
+    bots = {"ada": REMOTE, "bob": REMOTE, "cy": "baseline", "di": "baseline"}
+    server = serve(league(bots, LIARS, meetings=30), fresh=True)
+    ada = dial(server, token=server.tokens["ada"])
+    while not any("suspended" in notice for notice in ada.notices):
+        response = PlayResponse.FromString(next(ada.call))
+        ada.notices += response.notices
+        if response.turns:
+            ada.send(*(Answer(id=turn.id, label="fold") for turn in response.turns))
+    wait_until(lambda: croupier.json("league", "standings", "league.db")["matches"] == 90)
+
+    server = restart(server, serve)
+    ada, bob = (dial(server, token=server.tokens[name]) for name in ("ada", "bob"))
+    with ThreadPoolExecutor(1) as pool:
+        pool.submit(bob.play)
+        while turns := ada.next_turns():
+            ada.send(*(Answer(id=turn.id, label="fold") for turn in turns))
+    assert server.wait() == 0
+    assert Counter(faults(croupier)) == {("ada", "illegal"): 10, ("ada", "suspension"): 80}
+    [suspension] = croupier.json("league", "standings", "league.db")["games"][0]["suspensions"]
+    causes = ", ".join(map(str, suspension["faults"]))
+    assert any(f"in all 10 of its opening matches ({causes})" in line for line in ada.notices)
+
+
+@pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGINT])
+@pytest.mark.slow
+def test_a_match_carries_on_from_where_the_server_was_stopped(
+    serve, dial, league, write, croupier, stop
+):
+    source = """
+        class Counting:
+            turns = 0
+
+            def choose(self, turn):
+                self.turns += 1
+                return turn.legal[0 if self.turns % 3 else -1]
+    """
+    write("counting.py", source)
+    bots = {"ada": REMOTE, "launched": "counting.py"}
+    bots["trusted"] = {"use": "counting.py", "trusted": True}
+    file = league(bots, [{"id": "liars-dice", "rules": ["lose-a-die"]}], meetings=6)
+    unbroken = serve(file, "--db", "unbroken.db")
+    dial(unbroken, token=unbroken.tokens["ada"]).play()
+    assert unbroken.wait() == 0
+
+    server, seen = serve(file, fresh=True), defaultdict(list)
+    for batches in (3, 5, 4, 1000):
+        ada = dial(server, token=server.tokens["ada"], turns_at_once=4)
+        for _ in range(batches):
+            for turn in (turns := ada.next_turns()):
+                seen[turn.match].append(turn.seed)
+            if not turns:
+                break
+            ada.answer(turns)
+        else:
+            server = restart(server, serve, stop)
+    assert server.wait() == 0
+    # A turn may be asked again only if nothing that followed it has been shown.
+    for seeds in seen.values():
+        assert [seed for seed, _ in groupby(seeds)] == list(dict.fromkeys(seeds))
+    assert croupier.exported() == croupier.exported("unbroken.db")
+    assert croupier.json("replay", "verify", "league.db")["failed"] == 0
+    with closing(sqlite3.connect("league.db")) as db:
+        assert db.execute("SELECT * FROM unfinished").fetchall() == []
+
+
+def test_a_bot_that_keeps_state_is_reminded_of_its_turns_by_a_new_server(serve, dial, league):
+    server = serve(league({"ada": REMOTE, "b": "baseline"}, [{"id": "pig"}]), fresh=True)
+    before = dial(server, token=server.tokens["ada"], keeps_state=True)
+    while len(first := [turn for turn in before.turns if turn.match == 1]) < 2:
+        turns = before.next_turns()
+        if sum(turn.match == 1 for turn in before.turns) < 2:
+            before.answer(turns)
+    server = restart(server, serve)
+    after = dial(server, token=server.tokens["ada"], keeps_state=True).play()
+    assert [(turn.recalled, turn.view) for turn in after.turns[:2]] == [
+        (True, first[0].view),
+        (False, first[1].view),
+    ]
+
+
+def test_a_fault_is_not_undone_by_a_restart(serve, dial, league, croupier):
+    server = serve(league({"ada": REMOTE, "bob": REMOTE}, [{"id": "pig"}], meetings=2), fresh=True)
+    ada, bob = (dial(server, token=server.tokens[name]) for name in ("ada", "bob"))
+    ada.send(Answer(id=ada.next_turns()[0].id, label="fold"))
+    while (turns := bob.next_turns())[0].match != 1:
+        bob.answer(turns)
+    server = restart(server, serve)
+    with ThreadPoolExecutor(2) as pool:
+        for token in server.tokens.values():
+            pool.submit(dial(server, token=token).play)
+    assert (server.wait(), faults(croupier)) == (0, [("ada", "illegal")])

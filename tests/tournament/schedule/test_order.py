@@ -29,7 +29,7 @@ def test_neighbouring_tables_share_bots_and_every_round_stays_fair(bots, seats, 
 
 
 @pytest.mark.parametrize("bots", [8, 60])
-def test_no_bot_meets_one_opponent_often_enough_in_a_row_to_be_suspended(bots):
+def test_a_pairs_matches_are_spread_through_the_schedule(bots):
     tables = np.concatenate(arrange_rounds(Scheduler(bots, 2, meetings=200).extend([]), bots))
     for bot in range(bots):
         opponents = tables[(tables == bot).any(axis=1)].sum(axis=1).tolist()

@@ -120,3 +120,15 @@ def test_a_bot_that_plays_alone_gains_nothing_by_faulting(croupier, league, writ
     rows = table(croupier.json("league", "run", file))
     assert rows["sulky"]["mean_score"] > rows["plain"]["mean_score"]
     assert (rows["plain"]["rank"], rows["sulky"]["rank"]) == (1, 2)
+
+
+def test_the_matches_that_hit_a_step_limit_are_counted_whatever_it_was_then(croupier, league):
+    bots = {"a": "random", "b": "random", "c": "random"}
+    croupier("league", "run", league(bots, meetings=10, step_limit=25))
+    [game] = croupier.json("league", "run", league(bots, meetings=20))["games"]
+    stopped = [line["bots"] for line in croupier.exported() if "stopped_at" in line]
+    assert 0 < len(stopped) == game["stopped"] < 30
+
+    del bots["c"]
+    text = croupier("league", "run", league(bots, meetings=20)).stdout
+    assert f"Stopped at the step limit: {sum('c' not in each for each in stopped)} matches." in text

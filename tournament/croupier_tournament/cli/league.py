@@ -19,7 +19,7 @@ from croupier_tournament.cli.options import Database, DatabaseOption, Workers
 from croupier_tournament.cli.plan_text import print_plan
 from croupier_tournament.cli.standings_text import print_standings
 from croupier_tournament.standings.document import WITHOUT_LUCK
-from croupier_tournament.store.paths import default_database
+from croupier_tournament.store.paths import database_for
 
 if TYPE_CHECKING:
     from croupier.plugins.host import Host
@@ -57,7 +57,7 @@ def run(
     if workers is not None and dask is not None:
         raise InputError("--workers and --dask conflict; drop one")
     deadline = math.inf if until is None else parse_deadline(until).timestamp()
-    league, path = load_league(file, context.obj), db or default_database(file)
+    league, path = load_league(file, context.obj), database_for(file, db)
     summary = run_league(league, context.obj, path, workers, dask, deadline)
     print_outcome(path, summary, as_json=as_json)
 
@@ -132,9 +132,7 @@ def plan(
     from croupier_tournament.league.load import load_league
     from croupier_tournament.plan.estimate import plan_league
 
-    document = plan_league(
-        load_league(file, context.obj), context.obj, db or default_database(file)
-    )
+    document = plan_league(load_league(file, context.obj), context.obj, database_for(file, db))
     if as_json:
         print_json(document)
     else:

@@ -16,7 +16,7 @@ from croupier.console.stdout import real_stdout
 from croupier.errors import InputError
 from croupier.match.settings import settings_with_clock
 from croupier_tournament.cli.options import DatabaseOption
-from croupier_tournament.store.paths import default_database
+from croupier_tournament.store.paths import database_for
 
 
 def serve(
@@ -82,7 +82,7 @@ def serve(
     from croupier_tournament.run.recorder import open_league
     from croupier_tournament.run.served_league import check_servable, serve_league
 
-    league, path = load_league(file, context.obj), db or default_database(file)
+    league, path = load_league(file, context.obj), database_for(file, db)
     check_servable(league)
     settings = replace(league.settings, move_seconds=math.inf) if no_clock else league.settings
     with open_league(league, context.obj, path) as recorder:

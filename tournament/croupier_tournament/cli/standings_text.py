@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from croupier.cli.output import print_lines, print_table
 from croupier.text import counted, format_duration, printable
 from croupier_tournament.standings.document import WITHOUT_LUCK, Document, ruleset_title
+from croupier_tournament.store.suspension import describe_suspension
 
 NO_DECISIONS = "This game has no decisions, so any gap between bots is luck."
 
@@ -92,6 +93,11 @@ def _notes(game: Document) -> Iterator[str]:
         remarks = [row["label"], f"faults: {', '.join(causes)}" if causes else None]
         if any(remarks):
             yield f"{row['bot']}: {'; '.join(filter(None, remarks))}."
+    for each in game["suspensions"]:
+        why = describe_suspension(each["reason"], each["faults"], each["rivals"])
+        yield f"{each['bot']} is {why}."
+    if game["stopped"]:
+        yield f"Stopped at the step limit: {counted(game['stopped'], 'match', 'matches')}."
     if game["void"]:
         yield f"Void, because the game's code failed: {counted(game['void'], 'match', 'matches')}."
 
@@ -141,16 +147,17 @@ def _print_thinking(thinking: Document) -> None:
         [
             bot,
             f"{each['decisions']:,}",
-            *map(
-                format_duration,
-                (each["seconds"] / each["decisions"], each["longest"], each["seconds"]),
-            ),
+            format_duration(each["seconds"] / each["decisions"]) if each["decisions"] else "-",
+            format_duration(each["longest"]) if each["decisions"] else "-",
+            format_duration(each["seconds"]),
+            format_duration(each["lost_seconds"]) if each["lost_seconds"] else "-",
         ]
         for bot, each in sorted(timed.items(), key=lambda item: -item[1]["seconds"])
     ]
     if rows:
         print_lines("", "Thinking time")
-        print_table(["bot", ">decisions", ">mean", ">longest wait", ">in all"], rows)
+        headings = ["bot", ">decisions", ">mean", ">longest wait", ">in all", ">lost to failures"]
+        print_table(headings, rows)
 
 
 def _remarks(league: Document) -> Iterator[str]:

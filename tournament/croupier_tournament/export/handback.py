@@ -1,5 +1,6 @@
 """`croupier league handback`: a folder for each bot, with its own results, replays and log."""
 
+import json
 import os
 import re
 import shutil
@@ -11,6 +12,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from croupier.console.progress import progress
+from croupier.engine.faults import Cause, Fault
 from croupier.errors import InputError
 from croupier.replays.replay import Replay
 from croupier_tournament.export.spreadsheet import as_csv, standings_csv
@@ -19,6 +21,8 @@ from croupier_tournament.standings.summary import standings
 from croupier_tournament.store.bot_logs import BotLogs, log_file_name
 from croupier_tournament.store.queries import Store
 from croupier_tournament.store.replays import ReplayReader
+from croupier_tournament.store.rows import MatchRow
+from croupier_tournament.store.suspension import Suspension
 
 _FAULT_COLUMNS = ("match", "ruleset", "seat", "step", "cause", "detail")
 _MATCHES_AT_ONCE = 2000
@@ -56,7 +60,7 @@ def _write_replays(
     titles = {id: str(each.info) for id, each in reader.rulesets.items()}
     faults: defaultdict[str, list[Document]] = defaultdict(list)
     lines: defaultdict[Path, list[str]] = defaultdict(list)
-    done = 0
+    suspensions, done = store.suspensions(), 0
     with progress(total) as show:
         for row in reader.rows(None):
             with reader.reporting_damage(row):
@@ -68,12 +72,22 @@ def _write_replays(
                 lines[folders[bot]].append(reader.transcript(own, row) + "\n")
             for fault in replay.faults:
                 where = {"match": row.id, "ruleset": titles[row.ruleset]}
-                faults[replay.bots[fault.seat]].append(where | fault._asdict())
+                faults[replay.bots[fault.seat]].append(where | _explained(fault, row, suspensions))
             if not (done := done + 1) % _MATCHES_AT_ONCE:
                 _append(lines)
                 show(done)
     _append(lines)
     return faults
+
+
+def _explained(fault: Fault, row: MatchRow, suspensions: Iterable[Suspension]) -> dict[str, object]:
+    """Return a fault's fields. The detail of a forfeit names the faults that caused it."""
+    bots = json.loads(row.bots)
+    for each in suspensions if fault.cause is Cause.SUSPENSION else ():
+        is_own = (each.ruleset, each.bot) == (row.ruleset, bots[fault.seat])
+        if is_own and each.covers(row.id, bots):
+            return fault._replace(detail=each.describe_to_author())._asdict()
+    return fault._asdict()
 
 
 def _append(lines: dict[Path, list[str]]) -> None:

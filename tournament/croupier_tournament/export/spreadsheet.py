@@ -70,6 +70,6 @@ def _flattened(bot: Document, thinking: Document | None) -> dict[str, Any]:
     row["best_rank"], row["worst_rank"] = bot["rank_range"] or (None, None)
     if "faults_by_cause" in bot:
         row |= {cause.value: bot["faults_by_cause"].get(cause, 0) for cause in Cause}
-    if thinking:
+    if thinking and thinking["decisions"]:
         row["seconds_a_decision"] = thinking["seconds"] / thinking["decisions"]
     return row

@@ -87,6 +87,7 @@ class LeagueKeys(Section):
     reconnect_seconds: _Seconds = MatchSettings.reconnect_seconds
     processes: _Count = MatchSettings.processes
     turns_at_once: _Count = MatchSettings.turns_at_once
+    timeouts_a_pairing: _Count = MatchSettings.timeouts_a_pairing
     step_limit: _Count = MatchSettings.step_limit
     anonymous: bool = MatchSettings.anonymous
     against: Texts = Field(default=[])

@@ -41,6 +41,11 @@ class League:
     needs_sandbox: bool = False
     """Whether a missing sandbox is an error, and not just a warning."""
 
+    @property
+    def has_remote_bots(self) -> bool:
+        """Whether the league has to be served."""
+        return any(isinstance(bot, RemoteBot) for bot in self.bots)
+
 
 def load_league(path: Path, host: Host, *, with_bots: bool = True) -> League:
     """Read a league file, and add its plugins to the host."""

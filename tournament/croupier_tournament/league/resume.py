@@ -149,7 +149,7 @@ def _record_changes(league: League, host: Host, store: Store) -> None:
         if (now := versions.get(name)) != was:
             log.warning("plugin changed; the latest replays still verify", plugin=name)
             changes.append({"what": f"plugin {name}", "was": was, "now": now})
-            store.forget_void_matches()
+            store.remove_matches(store.void_matches(), keep_steps=league.has_remote_bots)
     if changes and (last := store.last_match()):
         noted = [change | {"after_match": last} for change in changes]
         store.update_settings({"changes": settings.get("changes", []) + noted})

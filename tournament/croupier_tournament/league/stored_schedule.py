@@ -77,10 +77,7 @@ def _missing_rounds(
 ) -> tuple[list[Tables], int]:
     """Return the first plays that a ruleset lacks, and how often each deal is to be played."""
     bots = store.bots()
-    playing = [
-        (b.name, i) for i, b in bots.items() if b.entered and b.readiness.plays(ruleset.game)
-    ]
-    field = dict(sorted(playing))
+    field = {bot.name: bot_id for bot_id, bot in store.field(ruleset.game).items()}
     scheduler, ids = scheduler_for(league, ruleset, list(field)), np.array(list(field.values()))
     current, numbers = np.full((2, max(bots) + 1), -1)
     current[list(bots)] = [field.get(bot.name, -1) for bot in bots.values()]

@@ -103,7 +103,7 @@ class _Stopwatch:
         seats = self._ruleset.seats
         self._launched = self._started = time.perf_counter()  # The server is now listening.
         for number in itertools.count(1):
-            while self._arena.in_play > min(self._matches, _MAX_IN_PLAY):
+            while len(self._arena.in_play) > min(self._matches, _MAX_IN_PLAY):
                 yield None
             enough = _SHORTEST_SECONDS if number > _MIN_MATCHES else _LONGEST_SECONDS
             if self._seconds() > enough:

@@ -1,18 +1,18 @@
 """Dividing the unplayed schedule into blocks.
 
-A block is a sequence of consecutive tables that is played with one launch of each of its bots.
+A block is a sequence of tables that is played with one launch of each of its bots.
 """
 
-import math
-import time
-from collections.abc import Callable, Collection, Iterator
+from collections import deque
+from collections.abc import Collection, Iterator
 
 import numpy as np
 
+from croupier_tournament.run.backlog import Backlog
+from croupier_tournament.run.deadline import Deadline
 from croupier_tournament.store.unplayed import UnplayedTables, select_tables
 
 BLOCK_MATCHES = 20_000
-_OVERRUN_SECONDS = 120
 
 
 def longest_block(launched: int) -> int:
@@ -24,85 +24,93 @@ def longest_block(launched: int) -> int:
 
 
 class BlockQueue:
-    """Hands out the unplayed tables in blocks, in order, until they or the time run out."""
+    """Hands out the backlog in blocks, round by round, until the tables or the time run out.
 
-    def __init__(
-        self,
-        rounds: Iterator[UnplayedTables],
-        launched: Collection[int],
-        played: Callable[[], int],
-        deadline: float = math.inf,
-    ) -> None:
-        """Queue `rounds`, in which the bots with the ids in `launched` each need a process.
+    Tables that come back unplayed are handed out again whenever no new round may begin.
+    """
 
-        `played` returns how many tables have been finished, from which the speed is estimated.
-        `deadline` is a `time.time()` value. No round is begun that is likely to end after it.
-        """
+    def __init__(self, backlog: Backlog, launched: Collection[int], deadline: Deadline) -> None:
+        """The bots with the ids in `launched` each need a process."""
         self.deadline = deadline
-        self._played = played
-        self._handed_out = 0
-        self._rounds = rounds
+        self._backlog = backlog
         self._launched = np.array(sorted(launched), np.int64)
-        self._began = time.time()
-        self._remainder: UnplayedTables | None = None
+        self._ready: deque[UnplayedTables] = deque()
+        self._rounds_begun = 0
+        self._returns_seen = backlog.returns
 
     @property
     def is_between_rounds(self) -> bool:
         """Whether every round that was begun has been played to its end."""
-        return self._remainder is None and self._played() == self._handed_out
+        return not self._outstanding
 
     def has_more(self) -> bool:
-        """Tell whether there is another block."""
-        if self._remainder is None:
-            self._remainder = next(self._rounds, None)
-            if self._remainder is not None and not self._has_time_for(len(self._remainder.numbers)):
-                self._remainder, self._rounds = None, iter(())
-        return self._remainder is not None and self.may_continue()
+        """Tell whether a block can be handed out now."""
+        if not self._ready and not self._begin_round():
+            self._take_returned_tables()
+        return bool(self._ready) and not self.deadline.is_over
 
-    def may_continue(self) -> bool:
-        """Tell whether a round that has begun may continue.
-
-        It may overrun the deadline by `_OVERRUN_SECONDS`, and is then left unfinished.
-        """
-        return time.time() < self.deadline + _OVERRUN_SECONDS
-
-    def block(self, size: int, processes: int) -> Iterator[UnplayedTables]:
+    def block(self, size: int, processes: int) -> Iterator[UnplayedTables | None]:
         """Yield the next block, of up to `size` tables, in one part for each round.
 
-        The block ends early if it would otherwise need more than `processes` launched bots, or show
-        a launched bot the same deal twice.
+        It yields None whenever the deadline does not let the next round begin just now. The block
+        ends early if it would otherwise need more than `processes` launched bots, or show a
+        launched bot the same deal twice.
         """
         bots = np.zeros(0, np.int64)
         deals: list[np.ndarray] = []
-        while size and self.has_more():
-            assert self._remainder is not None
-            remainder = self._remainder
-            count = wanted = min(size, len(remainder.numbers))
-            if len(self._launched) and (remainder.deals != remainder.numbers).any():
-                count = _count_before_repeat(remainder.deals[:count], deals)
+        has_repeats = False
+        while size:
+            while not self._ready and not self._begin_round():
+                if self._rounds_begun == len(self._backlog.rounds):
+                    return
+                yield None
+            part = self._ready.popleft()
+            count = wanted = min(size, len(part.numbers))
+            has_repeats = has_repeats or bool((part.deals != part.numbers).any())
+            if len(self._launched) and has_repeats:
+                count = _count_before_repeat(part.deals[:count], deals)
             if len(self._launched) > processes:
                 newcomers = np.setdiff1d(self._launched, bots)
-                fitting = _tables_within(remainder.tables[:count], newcomers, processes - len(bots))
+                fitting = _tables_within(part.tables[:count], newcomers, processes - len(bots))
                 # A block takes at least one table, even if that alone exceeds the limit.
                 count = max(fitting, not deals)
-                bots = np.union1d(bots, np.intersect1d(remainder.tables[:count], newcomers))
-            deals.append(remainder.deals[:count])
-            self._remainder = (
-                select_tables(remainder, slice(count, None))
-                if count < len(remainder.numbers)
-                else None
-            )
-            self._handed_out += count
+                bots = np.union1d(bots, np.intersect1d(part.tables[:count], newcomers))
+            deals.append(part.deals[:count])
+            if count < len(part.numbers):
+                self._ready.appendleft(select_tables(part, slice(count, None)))
             size -= count
             if count:
-                yield select_tables(remainder, slice(count))
+                yield select_tables(part, slice(count))
             if count < wanted:
                 return
 
-    def _has_time_for(self, tables: int) -> bool:
-        now, played = time.time(), self._played()
-        seconds_per_table = (now - self._began) / played if played else 0
-        return now + seconds_per_table * (self._handed_out - played + tables) < self.deadline
+    @property
+    def _outstanding(self) -> int:
+        rounds = self._backlog.rounds
+        last_match = rounds[self._rounds_begun - 1].numbers[-1] if self._rounds_begun else 0
+        return max(self._backlog.count_up_to(last_match) - self._backlog.settled, 0)
+
+    def _begin_round(self) -> bool:
+        """Begin the next round that has tables due, if there is one and there is time for it."""
+        backlog, deadline = self._backlog, self.deadline
+        while self._rounds_begun < len(backlog.rounds):
+            due = backlog.due(self._rounds_begun)
+            if tables := len(due.numbers):
+                if deadline.is_set and not deadline.allows(
+                    tables, backlog.settled, self._outstanding
+                ):
+                    return False
+                self._ready.append(backlog.hand_out(due))
+            self._rounds_begun += 1
+            if tables:
+                return True
+        return False
+
+    def _take_returned_tables(self) -> None:
+        if self._returns_seen != self._backlog.returns:
+            self._returns_seen = self._backlog.returns
+            parts = map(self._backlog.due, range(self._rounds_begun))
+            self._ready += (self._backlog.hand_out(part) for part in parts if len(part.numbers))
 
 
 def _tables_within(tables: np.ndarray, newcomers: np.ndarray, room: int) -> int:

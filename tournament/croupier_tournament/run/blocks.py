@@ -1,101 +1,85 @@
 """Playing one block of the schedule. Nothing here uses the database, so workers can run it."""
 
+import asyncio
+import math
 import time
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import closing
-from dataclasses import dataclass
-from functools import partial
-from itertools import repeat
-from typing import NamedTuple, TypeAlias
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from itertools import takewhile
 
-from croupier.bots.entrant import Entrant, OutputSink
-from croupier.engine.dice import Secret
-from croupier.match.arena import Arena, Incident
+from croupier.bots.entrant import OutputSink
 from croupier.match.loop import Match
-from croupier.match.settings import MatchSettings
 from croupier.match.table import Table
-from croupier.match.thinking_time import ThinkingTime
-from croupier.rules.ruleset import Ruleset
 from croupier.runner.match_runner import MatchRunner
-from croupier_tournament.run.suspension import Suspensions
-from croupier_tournament.store.rows import MatchRow
+from croupier.system import usable_cores
+from croupier_tournament.run.collector import DELIVERY_SECONDS, Collector, Deliver, Delivery
+from croupier_tournament.run.deadline import Deadline
+from croupier_tournament.run.lineup import Lineup
+from croupier_tournament.run.suspensions import Forfeits
 from croupier_tournament.store.unplayed import UnplayedTables
 
-_DELIVERY_SECONDS = 0.25
 
-_make_table = partial(tuple.__new__, Table)  # Several times faster than calling the class.
-
-Deliver: TypeAlias = Callable[[list[MatchRow]], None]
+class _OutOfTimeError(Exception):
+    """Unwinds play at the end of the grace, without waiting for any bot's answer."""
 
 
-@dataclass(frozen=True)
-class Lineup:
-    """Everything needed to play a league's tables. Rulesets and bots are keyed by database id."""
-
-    secret: Secret
-    rulesets: Mapping[int, Ruleset]
-    bots: Mapping[int, Entrant]
-    settings: MatchSettings
-
-    def tables(self, block: Iterable[UnplayedTables]) -> Iterator[Table]:
-        """Yield a block's tables in order."""
-        for id, numbers, deals, tables in block:
-            bots = zip(*tables.T.tolist(), strict=True)
-            yield from map(
-                _make_table, zip(numbers.tolist(), deals.tolist(), repeat(self.rulesets[id]), bots)
-            )
-
-
-class BotActivity(NamedTuple):
-    """What is recorded about bots apart from their matches: incidents and thinking time."""
-
-    incidents: list[Incident]
-    thinking: dict[int, ThinkingTime]
-
-
-def play_block(
-    lineup: Lineup,
-    tables: Iterable[Table],
-    suspensions: Suspensions,
-    deliver: Deliver,
-    output: OutputSink,
-    cores: int | None = None,
-) -> BotActivity:
-    """Play tables with one launch of each bot, and deliver their rows in order."""
-    runner = MatchRunner(lineup.bots, lineup.secret, lineup.settings, output, cores=cores)
-    with closing(ResultCollector(lineup, runner.arena, suspensions, deliver)) as collector:
-        runner.play(tables, collector.add)
-    return BotActivity(runner.arena.incidents, runner.arena.thinking)
-
-
-class ResultCollector:
-    """Turns finished matches into rows, delivers them in batches, and applies suspensions."""
+class BlockPlayer:
+    """Plays tables with one launch of each bot, and delivers their results as they finish."""
 
     def __init__(
-        self, lineup: Lineup, arena: Arena, suspensions: Suspensions, deliver: Deliver
+        self,
+        lineup: Lineup,
+        forfeits: Forfeits,
+        deliver: Deliver,
+        output: OutputSink,
+        cores: int | None = None,
+        delivery_seconds: float = DELIVERY_SECONDS,
     ) -> None:
-        self._ruleset_ids = {ruleset: id for id, ruleset in lineup.rulesets.items()}
-        self._arena = arena
-        self._suspensions = suspensions
-        self._deliver = deliver
-        self._rows: list[MatchRow] = []
-        self._deliver_at = 0.0
-        for id, bot in suspensions.suspended:
-            arena.suspend(bot, lineup.rulesets[id])
+        cores = cores or usable_cores()
+        self._lineup = lineup
+        self._runner = MatchRunner(lineup.bots, lineup.secret, lineup.settings, output, cores=cores)
+        self._collector = Collector(
+            lineup, self._runner.arena, cores, forfeits, deliver, every_seconds=delivery_seconds
+        )
 
-    def add(self, match: Match | None) -> None:
-        """Collect a finished match, if one is given, and deliver the batch of rows if it is due."""
-        if match is not None:
-            id = self._ruleset_ids[match.ruleset]
-            self._rows.append(MatchRow.of(match, id))
-            if (match.faults or self._suspensions.streaks.lengths) and not match.void:
-                for bot in self._suspensions.note(id, match.table.bots, match.faults):
-                    self._arena.suspend(bot, match.ruleset)
-        if time.monotonic() > self._deliver_at and self._rows:
-            due, self._rows = self._rows, []
-            self._deliver(due)
-            self._deliver_at = time.monotonic() + _DELIVERY_SECONDS
+    def play(
+        self,
+        block: Iterable[UnplayedTables | None],
+        deadline: Deadline | None = None,
+        seconds: float = math.inf,
+    ) -> None:
+        """Play a block from the BlockQueue. Some of its tables may be left without a result.
 
-    def close(self) -> None:
-        """Deliver the remaining rows."""
-        self._deliver(self._rows)
+        No table begins after `seconds`, and those in play are dropped once `deadline` is over.
+        """
+
+        def add_until_the_deadline(match: Match | None) -> None:
+            self._collector.add(match)
+            if match is None and deadline and deadline.is_over:
+                raise _OutOfTimeError
+
+        tables = self._collector.picker.tables(self._tables(iter(block)))
+        if math.isfinite(until := time.monotonic() + seconds):
+            tables = takewhile(lambda _: time.monotonic() < until, tables)
+        add = add_until_the_deadline if deadline and deadline.is_set else self._collector.add
+        with suppress(_OutOfTimeError):
+            asyncio.run(self._runner.play_as_ready(tables, add))
+
+    def last_delivery(self) -> Delivery:
+        """Return all that has not been delivered, once `play` has returned or raised."""
+        return self._collector.last_delivery()
+
+    def _tables(self, block: Iterator[UnplayedTables | None]) -> Iterator[Table | None]:
+        """Yield a block's tables. It ends if it has to wait and no result could end the wait."""
+        is_up_to_date = False
+        for part in block:
+            if part is not None:
+                is_up_to_date = False
+                yield from self._lineup.tables(part)
+            elif not self._collector.picker.is_idle:
+                yield None
+            elif is_up_to_date:
+                return
+            else:
+                self._collector.flush()
+                is_up_to_date = True

@@ -2,7 +2,6 @@
 
 import math
 import time
-from itertools import takewhile
 from pathlib import Path
 
 from croupier.bots.entrant import LaunchedBot, RemoteBot
@@ -12,7 +11,8 @@ from croupier.plugins.host import Host
 from croupier.system import usable_cores
 from croupier_tournament.league.load import League
 from croupier_tournament.run.block_queue import BlockQueue, longest_block
-from croupier_tournament.run.blocks import play_block
+from croupier_tournament.run.blocks import BlockPlayer
+from croupier_tournament.run.deadline import Deadline
 from croupier_tournament.run.recorder import Recorder, RunSummary, open_league
 from croupier_tournament.run.workers.coordinator import BlockSizer, Coordinator
 from croupier_tournament.run.workers.dask import open_cluster
@@ -47,7 +47,7 @@ def run_league(
                 run.on_a_cluster(dask)
             else:
                 run.on_this_machine(workers)
-        if unplayed := recorder.total - recorder.played:
+        if unplayed := recorder.backlog.owed:
             log = get_logger().bind(unplayed=unplayed)
             if run.queue.is_between_rounds:
                 log.info("stopped between rounds to meet the deadline; run again to carry on")
@@ -64,7 +64,7 @@ class _Run:
 
     def __init__(self, recorder: Recorder, host: Host, deadline: float) -> None:
         launched = [id for id, bot in recorder.lineup.bots.items() if isinstance(bot, LaunchedBot)]
-        self.queue = BlockQueue(recorder.unplayed(), launched, lambda: recorder.played, deadline)
+        self.queue = BlockQueue(recorder.backlog, launched, Deadline(deadline))
         self._recorder = recorder
         self._host = host
         self._processes = recorder.lineup.settings.processes
@@ -116,10 +116,8 @@ class _Run:
 
     def _play_in_process(self, size: int) -> None:
         recorder, queue = self._recorder, self.queue
-        tables = recorder.lineup.tables(queue.block(size, self._processes))
-        if math.isfinite(queue.deadline):
-            tables = takewhile(lambda _: queue.may_continue(), tables)
-        activity = play_block(
-            recorder.lineup, tables, recorder.suspensions, recorder.record, recorder.logs.add
-        )
-        recorder.record_activity(activity)
+        player = BlockPlayer(recorder.lineup, recorder.forfeits, recorder.record, recorder.logs.add)
+        try:
+            player.play(queue.block(size, self._processes), queue.deadline)
+        finally:
+            recorder.record(player.last_delivery())

@@ -1,35 +1,36 @@
-"""The recorder, which stores a running league's results, logs faults and notifies plugins."""
+"""The recorder, which stores a running league's results and notifies plugins."""
 
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from itertools import compress
 from pathlib import Path
 from typing import NamedTuple
 
 from structlog.contextvars import bound_contextvars
 
+from croupier.bots.entrant import RemoteBot
 from croupier.console.logs import get_logger
 from croupier.console.progress import progress
-from croupier.engine.faults import Cause
 from croupier.errors import InputError
 from croupier.plugins.host import Host
 from croupier.replays.verify import NOT_DETERMINISTIC, verify
 from croupier_tournament.league.admission import admit_league
 from croupier_tournament.league.load import League
 from croupier_tournament.league.resume import start_or_resume
-from croupier_tournament.run.blocks import BotActivity, Lineup
-from croupier_tournament.run.suspension import Suspensions, faulted_seats, forfeited_seats
+from croupier_tournament.run.backlog import Backlog
+from croupier_tournament.run.collector import Delivery
+from croupier_tournament.run.fault_log import FaultLog
+from croupier_tournament.run.lineup import Lineup
+from croupier_tournament.run.suspensions import Forfeits, Suspensions
 from croupier_tournament.store import database
 from croupier_tournament.store.bot_logs import BotLogs
 from croupier_tournament.store.queries import Store
 from croupier_tournament.store.replays import ReplayReader
 from croupier_tournament.store.rows import MatchRow
-from croupier_tournament.store.unplayed import UnplayedTables, count_unplayed, unplayed
 
 _SPOT_CHECKS = 5
-_VOIDS_TO_LOG, _FAULTS_TO_LOG = 10, 3
-_TABLES_AT_ONCE = 20_000
 
 
 class RunSummary(NamedTuple):
@@ -46,75 +47,96 @@ class Recorder:
         self.lineup = lineup
         self.store = store
         self.logs = logs
-        self.suspensions = Suspensions(store.since_first_fault())
-        self.total = count_unplayed(store, lineup.bots)
-        self.played = 0
+        self.backlog = Backlog(store, lineup.bots)
+        self._suspensions = Suspensions(store, self.backlog, lineup.settings.timeouts_a_pairing)
         self._host = host
         self._reader = ReplayReader(store)
+        self._fault_log = FaultLog(self._reader, store.suspensions())
+        self._has_remote_bots = any(isinstance(bot, RemoteBot) for bot in lineup.bots.values())
         self._spot_checks = Counter(dict.fromkeys(lineup.rulesets, _SPOT_CHECKS))
-        self._voids = 0
-        self._faults: Counter[str] = Counter()
         self._began = time.perf_counter()
-        self._known_suspended = set(self.suspensions.suspended)
         self._show_progress: Callable[[int], None] = lambda played: None
+        with store.transaction():
+            removed = self._settle()
+            store.set_suspensions(self.forfeits.suspensions)
+        if removed:
+            get_logger().warning(
+                "suspensions have changed, so some matches are played again", matches=len(removed)
+            )
+        self._fault_log.note([], self.forfeits.suspensions)
 
-    def unplayed(self) -> Iterator[UnplayedTables]:
-        """Yield the unplayed tables, round by round.
+    @property
+    def forfeits(self) -> Forfeits:
+        """The suspensions that follow from the stored matches."""
+        return self._suspensions.forfeits
 
-        They are fetched in batches, because a query that stayed open would block checkpoints and
-        let the write-ahead log grow.
-        """
-        first = 1
-        while rounds := self._next_rounds(first):
-            first = int(rounds[-1].numbers[-1]) + 1
-            yield from rounds
-
-    def _next_rounds(self, first: int) -> list[UnplayedTables]:
-        rounds, tables = [], 0
-        for each in unplayed(self.store, self.lineup.bots, first):
-            if len(each.numbers) and each.numbers[-1] >= first:
-                rounds.append(each)
-                if (tables := tables + len(each.numbers)) >= _TABLES_AT_ONCE:
-                    break
-        return rounds
+    @property
+    def played(self) -> int:
+        """How many matches this run has given a result that still stands."""
+        return self.backlog.total - self.backlog.owed
 
     @contextmanager
     def playing(self) -> Iterator[None]:
         """Show progress while the body plays."""
-        get_logger().info("playing", matches=self.total, secret_hash=self.lineup.secret.hash)
+        total = self.backlog.total
+        get_logger().info("playing", matches=total, secret_hash=self.lineup.secret.hash)
         try:
-            with progress(self.total) as self._show_progress:
+            with progress(total) as show:
+                self._show_progress = lambda played: show(min(played, total))
                 yield
         except KeyboardInterrupt:
             get_logger().warning("interrupted; run again to carry on", played=self.played)
             raise
 
-    def record(self, rows: list[MatchRow]) -> None:
-        """Store finished matches, log their faults, and pass their replays to listening plugins."""
-        if not rows:
-            return
+    def record(self, delivery: Delivery) -> Forfeits:
+        """Store a delivery, log its faults, and pass its replays to listening plugins.
+
+        Return the forfeits that apply from now on.
+        """
+        rows, before = self._not_yet_stored(delivery.rows), self.forfeits
         if self._spot_checks.total():
             self._spot_check(rows)
         with self.store.transaction():
-            self.store.add_matches(rows)
-        self.played += len(rows)
-        self._show_progress(self.played)
+            self.store.add_incidents(delivery.incidents)
+            self.store.add_thinking(delivery.thinking)
+            self.store.save_unfinished(delivery.unfinished)
+            if rows:
+                rows = self._add_matches(rows)
+            if self.forfeits != before:
+                self.store.set_suspensions(self.forfeits.suspensions)
+        self.backlog.give_back(delivery.cancelled)
         self.logs.save()
-        self._log_problems(rows)
+        if delivery.rows:
+            self._show_progress(self.played)
+            self._fault_log.note(rows, self.forfeits.suspensions)
         if self._host.has_listeners:
             for row in rows:
                 self._host.notify_match_finished(self._reader.replay(row))
+        return self.forfeits
 
     def summary(self) -> RunSummary:
         """Sum up this run so far."""
         return RunSummary(self.played, time.perf_counter() - self._began)
 
-    def record_activity(self, activity: BotActivity) -> None:
-        """Store the bots' incidents and thinking time."""
-        if activity.incidents or activity.thinking:
-            with self.store.transaction():
-                self.store.add_incidents(activity.incidents)
-                self.store.add_thinking(activity.thinking)
+    def _not_yet_stored(self, rows: list[MatchRow]) -> list[MatchRow]:
+        """Drop the rows that were delivered before, by a worker that then died."""
+        is_stored = self.backlog.is_stored[[row.id for row in rows]]
+        return list(compress(rows, ~is_stored)) if is_stored.any() else rows
+
+    def _add_matches(self, rows: list[MatchRow]) -> list[MatchRow]:
+        """Store matches, and return those that agree with the suspensions and so stay stored."""
+        self.store.add_matches(rows)
+        if self._has_remote_bots:
+            self.store.forget_unfinished(rows)
+        self.backlog.store([row.id for row in rows])
+        self._suspensions.note(rows)
+        removed = set(self._settle())
+        return [row for row in rows if row.id not in removed] if removed else rows
+
+    def _settle(self) -> list[int]:
+        if removed := self._suspensions.settle():
+            self.store.remove_matches(removed, keep_steps=self._has_remote_bots)
+        return removed
 
     def _spot_check(self, rows: list[MatchRow]) -> None:
         """Verify each ruleset's first few matches, to stop early if it is not deterministic.
@@ -127,31 +149,6 @@ class Recorder:
                 ruleset = self.lineup.rulesets[row.ruleset]
                 if verify(self._reader.replay(row), ruleset, self.lineup.secret):
                     raise InputError(f"{ruleset} {NOT_DETERMINISTIC}")
-
-    def _log_problems(self, rows: list[MatchRow]) -> None:
-        """Log new suspensions, the first few void matches, and each bot's first few faults."""
-        log = get_logger()
-        for row in [row for row in rows if row.faults or not row.places]:
-            if not row.places:
-                self._voids += 1
-                if self._voids <= _VOIDS_TO_LOG:
-                    log.warning("match void", match=row.id, error=self._reader.replay(row).void)
-            elif faulted_seats(row) != forfeited_seats(row):
-                replay = self._reader.replay(row)
-                for seat, step, cause, detail in replay.faults:
-                    if cause is Cause.SUSPENSION:
-                        continue
-                    self._faults[bot := replay.bots[seat]] += 1
-                    log_fault = log.warning if self._faults[bot] <= _FAULTS_TO_LOG else log.debug
-                    log_fault(
-                        "fault", match=row.id, bot=bot, step=step, cause=cause.value, detail=detail
-                    )
-                    if self._faults[bot] == _FAULTS_TO_LOG:
-                        log.warning("this bot's later faults are stored, but not logged", bot=bot)
-        for ruleset, id in sorted(self.suspensions.suspended - self._known_suspended):
-            bot, title = self._reader.bots[id].name, str(self.lineup.rulesets[ruleset])
-            log.warning("suspended for faults in a row", bot=bot, ruleset=title)
-            self._known_suspended.add((ruleset, id))
 
 
 @contextmanager

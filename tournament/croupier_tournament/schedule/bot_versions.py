@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from croupier_tournament.schedule.tables import Tables, number_distinct_rows
+from croupier_tournament.schedule.tables import Tables, earlier_occurrences, number_distinct_rows
 
 
 def inherited_tables(rounds: list[Tables], current: NDArray[np.int64]) -> list[Tables]:
@@ -25,18 +25,9 @@ def inherited_tables(rounds: list[Tables], current: NDArray[np.int64]) -> list[T
     # the nth time that some old versions share a table corresponds to the nth time that their
     # current versions do. A slot is due unless it already has a table of current versions.
     slots, first_in_slot = number_distinct_rows(
-        np.column_stack([current[tables], _earlier_occurrences(tables)])
+        np.column_stack([current[tables], earlier_occurrences(tables)])
     )
     is_due = np.zeros(len(tables), bool)
     is_due[np.delete(first_in_slot, slots[is_current[tables].all(axis=1)])] = True
     by_round = np.split(is_due, np.cumsum([len(each) for each in rounds[:-1]], dtype=int))
     return [current[each[due]] for each, due in zip(rounds, by_round, strict=True) if due.any()]
-
-
-def _earlier_occurrences(tables: Tables) -> NDArray[np.intp]:
-    """Count, for each table, the identical tables that come before it."""
-    row_ids, _ = number_distinct_rows(tables)
-    order = row_ids.argsort(kind="stable")
-    occurrences = np.empty_like(order)
-    occurrences[order] = np.arange(len(order)) - np.searchsorted(row_ids[order], row_ids[order])
-    return occurrences

@@ -27,8 +27,8 @@ def arrange_rounds(rounds: list[Tables], bots: int) -> list[Tables]:
     ]
     if bots <= _MANY_BOTS:
         return merged
-    # Sorting by groups of four bots, and not by single bots, keeps a pair's matches apart. If they
-    # were consecutive, one opponent could provoke enough faults in a row to get a bot suspended.
+    # Sorting by groups of four bots, and not by single bots, keeps a pair's matches apart, so
+    # that consecutive tables keep several bots busy.
     return [tables[_z_order(tables // 4)] for tables in merged]
 
 

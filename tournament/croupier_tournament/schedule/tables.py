@@ -33,6 +33,15 @@ def number_distinct_rows(tables: Tables) -> tuple[NDArray[np.intp], NDArray[np.i
     return numbers, order[is_new]
 
 
+def earlier_occurrences(tables: Tables) -> NDArray[np.intp]:
+    """Count, for each table, the identical tables that come before it."""
+    row_ids, _ = number_distinct_rows(tables)
+    order = row_ids.argsort(kind="stable")
+    occurrences = np.empty_like(order)
+    occurrences[order] = np.arange(len(order)) - np.searchsorted(row_ids[order], row_ids[order])
+    return occurrences
+
+
 def with_rotations(tables: Tables, plays: int) -> Tables:
     """Return the tables in every rotation of their seats.
 

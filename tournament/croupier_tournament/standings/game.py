@@ -55,6 +55,7 @@ class GameStandings:
             "decisions": totals.decisions,
             "has_decisions": totals.decisions > 0 if matches else len(ruleset.actions) > 1,
             "void": totals.void,
+            "stopped": totals.stopped,
             "wins_by_seat": (totals.wins_by_seat / (totals.wins_by_seat.sum() or 1)).tolist(),
             "standings": rows,
             "head_to_head": _head_to_head(totals, names, list(ranks)),

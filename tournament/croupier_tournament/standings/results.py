@@ -1,6 +1,7 @@
 """Reading a ruleset's stored matches in one pass, keeping totals and a few bytes for each match."""
 
 import itertools
+import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -20,7 +21,7 @@ class Totals:
     """
 
     def __init__(self, bots: int, seats: int) -> None:
-        self.decisions = self.void = 0
+        self.decisions = self.void = self.stopped = 0
         self.matches, self.rated, self.wins, self.scored, self.score = np.zeros((5, bots))
         self.lowest_score = np.inf
         """The lowest score of any seat, even one that a stand-in took over after a fault."""
@@ -78,9 +79,18 @@ def read_results(store: Store, ruleset: int, seats: int, field: Sequence[int]) -
         columns = MatchColumns._make(column[entered & ~void] for column in stored)
         parts.append(Wins(columns.bots.astype(np.uint16), columns.places == 1, deals(columns.ids)))
         totals.add(columns, parts[-1])
+    stopped = store.stopped_matches(ruleset, _lowest_step_limit(store))
+    totals.stopped = sum(set(json.loads(row.bots)) <= set(field) for row in stopped)
     wins = Wins._make(map(np.concatenate, zip(*parts, strict=True)))
     order = wins.deals.argsort(kind="stable")
     return Results(totals, Wins._make(column[order] for column in wins))
+
+
+def _lowest_step_limit(store: Store) -> int:
+    """Return the lowest step limit under which any of a league's matches can have been played."""
+    settings = store.settings()
+    earlier = [each["was"] for each in settings.get("changes", []) if each["what"] == "step_limit"]
+    return int(min([settings.get("step_limit", 1), *earlier]))
 
 
 class _Deals:

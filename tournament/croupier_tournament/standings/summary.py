@@ -3,6 +3,7 @@
 import json
 from collections import Counter
 from dataclasses import asdict
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -55,9 +56,10 @@ def standings(store: Store) -> dict[str, Any]:
     entered = {id: bot for id, bot in by_name if bot.entered}
     games = []
     for id, (ruleset, _) in store.rulesets().items():
-        field = {i: bot.name for i, bot in entered.items() if bot.readiness.plays(ruleset.game)}
+        field = {i: bot.name for i, bot in store.field(ruleset.game).items()}
         results = read_results(store, id, ruleset.seats, list(field))
         games.append(GameStandings.of(ruleset, list(field.values()), results))
+        games[-1].document["suspensions"] = _suspensions(store, id)
     thinking, staff = store.thinking(), [bot.name for bot in entered.values() if bot.staff]
     return {
         "name": settings["name"],
@@ -87,3 +89,18 @@ def standings(store: Store) -> dict[str, Any]:
             if bot in entered
         ],
     }
+
+
+def _suspensions(store: Store, ruleset: int) -> list[dict[str, Any]]:
+    bots = store.bots()
+    entries = [
+        {
+            "bot": bots[each.bot].name,
+            "rivals": sorted(bots[id].name for id in each.rivals),
+            "reason": each.reason.value,
+            "faults": list(each.faults),
+        }
+        for each in store.suspensions()
+        if each.ruleset == ruleset
+    ]
+    return sorted(entries, key=itemgetter("bot", "rivals"))

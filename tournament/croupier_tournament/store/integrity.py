@@ -17,12 +17,14 @@ from croupier.match.settings import MatchSettings
 from croupier.rules.ruleset import RulesetInfo
 from croupier.v1 import game_pb2
 from croupier_tournament.store.migrations import format_of
+from croupier_tournament.store.suspension import Reason
 
 _SMALL_TABLES = ("settings", "rulesets", "bots", "rounds", "incidents", "thinking", "tokens")
 _SINCE_FORMAT_2 = ("suspensions", "unfinished")
 # Only the types of these values matter.
 _REQUIRED_SETTINGS = {"name": "", "repeat_deals": False, "anonymous": False}
-_EXAMPLE_SETTINGS = asdict(MatchSettings()) | _REQUIRED_SETTINGS | {"plugins": {}, "changes": []}
+_OPTIONAL_SETTINGS = {"plugins": {}, "changes": [], "last_match_of_format_1": 0}
+_EXAMPLE_SETTINGS = asdict(MatchSettings()) | _REQUIRED_SETTINGS | _OPTIONAL_SETTINGS
 _CHANGE_KEYS = {"what", "was", "now", "after_match"}
 
 
@@ -62,6 +64,8 @@ def _damage(db: sqlite3.Connection) -> Iterator[str]:
         " OR max(first_match, first_deal, rotation, repeated) >= 1 << 31"
     ).fetchall():
         yield "schedule"
+    if format_of(db) >= 2 and not _are_valid_suspensions(db):
+        yield "suspensions"
     if db.execute("SELECT 1 FROM matches WHERE id < 1 OR id >= 1 << 31 LIMIT 1").fetchall():
         yield "matches"
 
@@ -74,6 +78,16 @@ def _has_declared_types(db: sqlite3.Connection, table: str) -> bool:
     wrong = " OR ".join(f"typeof(\"{name}\") NOT IN (?, 'null')" for name in quoted)
     query = f"SELECT 1 FROM {table} WHERE {wrong} LIMIT 1"
     return bool(columns) and not db.execute(query, [kind for _, kind in columns]).fetchall()
+
+
+def _are_valid_suspensions(db: sqlite3.Connection) -> bool:
+    bots = {id for (id,) in db.execute("SELECT id FROM bots")}
+    return all(
+        bots >= {bot, *json.loads(rivals)}
+        and reason in list(Reason)
+        and set(map(type, json.loads(faults))) == {int}
+        for _, bot, rivals, reason, faults in db.execute("SELECT * FROM suspensions")
+    )
 
 
 def _are_valid_settings(settings: dict[str, Any]) -> bool:

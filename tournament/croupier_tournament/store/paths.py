@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+from croupier.console.logs import get_logger
+
 RESULT_PATTERNS = ("*.db", "*.db-*", "*.db.lock", "*.logs", "*.bots")
 """Glob patterns for a database with the usual suffix, and for all that belongs to it."""
 
@@ -9,6 +11,26 @@ RESULT_PATTERNS = ("*.db", "*.db-*", "*.db.lock", "*.logs", "*.bots")
 def default_database(league_file: Path) -> Path:
     """Return a league's default database: its file's name with `.db`, in the current folder."""
     return Path(f"{league_file.stem}.db")
+
+
+def database_for(league_file: Path, given: str | Path | None) -> Path:
+    """Return the database that was given, or else the default one.
+
+    A command that is run from another folder, as under cron, would start a second league without a
+    word. So there is a warning if the league file has a different database beside it.
+    """
+    if given:
+        return Path(given)
+    default = default_database(league_file)
+    beside = league_file.parent / default
+    if beside.is_file() and beside.resolve() != default.resolve():
+        get_logger().warning(
+            "the league file has a database beside it, but the one in the current folder is used;"
+            " to use the other, name it with --db",
+            used=str(default.absolute()),
+            other=str(beside),
+        )
+    return default
 
 
 def logs_folder(database: Path) -> Path:

@@ -1,11 +1,10 @@
-"""Every query on a league's database."""
+"""The store, which makes every query on a league's database."""
 
 import json
 import sqlite3
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import astuple
-from itertools import chain, islice
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
@@ -21,10 +20,8 @@ from croupier.rules.ruleset import Ruleset, RulesetInfo
 from croupier.v1 import game_pb2
 from croupier_tournament.schedule.round import Round
 from croupier_tournament.store import database
-from croupier_tournament.store.rows import MatchColumns, MatchRow, make_row
-
-_MATCHES_AT_ONCE = 50_000
-_ROWS_PER_STATEMENT = 64
+from croupier_tournament.store.match_queries import MatchQueries
+from croupier_tournament.store.suspension import Reason, Suspension
 
 
 class StoredRuleset(NamedTuple):
@@ -46,12 +43,8 @@ class StoredBot(NamedTuple):
     """Whether it is a staff bot, which all the other bots play in a gauntlet."""
 
 
-class Store:
+class Store(MatchQueries):
     """An open database of a league or of single matches. Get one from `reading` or `writing`."""
-
-    def __init__(self, path: Path, connection: sqlite3.Connection) -> None:
-        self.path = path
-        self._db = connection
 
     @classmethod
     @contextmanager
@@ -122,6 +115,11 @@ class Store:
             for id, name, hash, games, why, *flags in self._db.execute("SELECT * FROM bots")
         }
 
+    def field(self, game: str) -> dict[int, StoredBot]:
+        """Return the entered bots that play a game, by id, in order of name."""
+        by_name = sorted(self.bots().items(), key=lambda each: each[1].name)
+        return {id: bot for id, bot in by_name if bot.entered and bot.readiness.plays(game)}
+
     def withdraw_bots(self) -> None:
         """Mark every bot as no longer in the league."""
         self._db.execute("UPDATE bots SET entered = 0")
@@ -162,114 +160,22 @@ class Store:
         self._db.execute("INSERT INTO rounds VALUES (?, ?, ?, ?, ?, ?)", row)
         return round
 
-    def played_among(self, first: int, count: int) -> range | list[int]:
-        """List the stored matches among `count` consecutive numbers."""
-        span = "FROM matches WHERE id >= ? AND id < ?"
-        if self._one(f"SELECT count(*) {span}", first, first + count) == count:
-            return range(first, first + count)
-        return [id for (id,) in self._db.execute(f"SELECT id {span}", (first, first + count))]
+    def suspensions(self) -> list[Suspension]:
+        """Return the suspensions that are in force."""
+        rows = self._db.execute("SELECT * FROM suspensions ORDER BY ruleset, bot, rivals, faults")
+        return [
+            Suspension(id, bot, tuple(json.loads(rivals)), Reason(why), tuple(json.loads(faults)))
+            for id, bot, rivals, why, faults in rows
+        ]
 
-    def last_match(self) -> int:
-        """Return the highest stored match number, or 0."""
-        return self._one("SELECT coalesce(max(id), 0) FROM matches")
-
-    def add_matches(self, rows: Iterable[MatchRow]) -> None:
-        """Store results with their replays.
-
-        For speed, each statement inserts many rows. Python is slow to bind None and bytes, so a
-        column that is null throughout a batch is left out, and replays are bound as bytearrays.
-        """
-        remaining = iter(rows)
-        while batch := list(islice(remaining, _ROWS_PER_STATEMENT)):
-            columns = dict(zip(MatchRow._fields, zip(*batch, strict=True), strict=True))
-            used = {
-                name: each for name, each in columns.items() if each[0] is not None or any(each)
-            }
-            used["replay"] = tuple(map(bytearray, used["replay"]))
-            marks = ", ".join([f"({', '.join('?' * len(used))})"] * len(batch))
-            values = [*chain.from_iterable(zip(*used.values(), strict=True))]
-            self._db.execute(f"INSERT INTO matches ({', '.join(used)}) VALUES {marks}", values)
-
-    def forget_void_matches(self) -> None:
-        """Drop the matches that have no result, so that they are played again."""
-        self._db.execute("DELETE FROM matches WHERE places IS NULL")
-
-    def matches(self, number: int | None = None) -> Iterator[MatchRow]:
-        """Yield the stored matches in order, or only the one with this number."""
-        first, last = (0, 2**62) if number is None else (min(number, 2**62),) * 2
-        return self.between(first, last)
-
-    def id_ranges(self, size: int) -> Iterator[tuple[int, int]]:
-        """Yield inclusive ranges of `size` match numbers that cover every stored match."""
-        last, query = 0, "SELECT coalesce(min(id), 0) FROM matches WHERE id > ?"
-        while first := self._one(query, last):
-            yield first, (last := first + size - 1)
-
-    def between(self, first: int, last: int) -> Iterator[MatchRow]:
-        """Yield in order the stored matches numbered from `first` to `last`, inclusive."""
-        query = "SELECT * FROM matches WHERE id BETWEEN ? AND ? ORDER BY id"
-        return map(make_row, self._db.execute(query, (first, last)))
-
-    def search(
-        self,
-        *,
-        rulesets: Sequence[int] | None = None,
-        bot: str | None = None,
-        won: bool | None = None,
-        faulted: bool = False,
-        before: int = 2**62,
-    ) -> Iterator[MatchRow]:
-        """Yield the matches that pass every filter, latest first.
-
-        `won` and `faulted` apply to the seat of the bot named `bot` or, without a name, to any
-        seat.
-        """
-        seat_conditions = ["TRUE"]
-        if bot is not None:
-            seat_conditions.append("seat.value IN (SELECT id FROM bots WHERE name = :bot)")
-        if won is not None:
-            seat_conditions.append("(json_extract(places, '$[' || seat.key || ']') = 1) = :won")
-        if faulted:
-            seat_conditions.append("json_extract(faults, '$[' || seat.key || ']') NOT NULL")
-        query = (
-            "SELECT * FROM matches WHERE id < :before"
-            " AND (:ids = 'null' OR ruleset IN (SELECT value FROM json_each(:ids)))"
-            f" {'AND faults NOT NULL' if faulted else ''} AND EXISTS (SELECT 1"
-            f" FROM json_each(bots) AS seat WHERE {' AND '.join(seat_conditions)}) ORDER BY id DESC"
-        )
-        values = {"ids": json.dumps(rulesets), "bot": bot, "won": won, "before": min(before, 2**62)}
-        return map(make_row, self._db.execute(query, values))
-
-    def sample(self, ruleset: int, size: int) -> list[MatchRow]:
-        """Return a ruleset's latest matches that are not void."""
-        query = (
-            "SELECT * FROM matches WHERE ruleset = ? AND places NOT NULL ORDER BY id DESC LIMIT ?"
-        )
-        return list(map(make_row, self._db.execute(query, (ruleset, size))))
-
-    def since_first_fault(self) -> Iterator[tuple[int, list[int], list[int]]]:
-        """Yield the ruleset, bots and faulted seats of each match, from the first fault on.
-
-        The matches are in order, and void ones are left out.
-        """
-        for ruleset, bots, faults in self._db.execute(
-            "SELECT ruleset, bots, faults FROM matches WHERE places NOT NULL"
-            " AND id >= (SELECT min(id) FROM matches WHERE faults NOT NULL) ORDER BY id"
-        ):
-            causes = json.loads(faults) if faults else ()
-            yield ruleset, json.loads(bots), [seat for seat, cause in enumerate(causes) if cause]
-
-    def columns(self, ruleset: int, seats: int) -> Iterator[MatchColumns]:
-        """Yield a ruleset's matches as arrays, in batches, without reading any replay."""
-        span = "FROM matches WHERE id BETWEEN ?1 AND ?2 AND ruleset = ?3"
-        for id_range in self.id_ranges(_MATCHES_AT_ONCE):
-            values = (*id_range, ruleset)
-            [joined] = self._db.execute(f"SELECT {MatchColumns.selection(seats)} {span}", values)
-            faults = self._db.execute(
-                f"SELECT faults, json_group_array(id) {span} AND faults NOT NULL GROUP BY 1", values
-            )
-            if joined[0] is not None:
-                yield MatchColumns.parse(joined, faults, seats)
+    def set_suspensions(self, suspensions: Iterable[Suspension]) -> None:
+        """Replace the suspensions that are in force."""
+        self._db.execute("DELETE FROM suspensions")
+        rows = [
+            (ruleset, bot, json.dumps(rivals), reason.value, json.dumps(faults))
+            for ruleset, bot, rivals, reason, faults in suspensions
+        ]
+        self._db.executemany("INSERT INTO suspensions VALUES (?, ?, ?, ?, ?)", rows)
 
     def incidents(self) -> list[Incident]:
         """Return the failures for which no match was blamed."""
@@ -292,7 +198,7 @@ class Store:
             " decisions = decisions + excluded.decisions, seconds = seconds + excluded.seconds,"
             " longest = max(longest, excluded.longest),"
             " lost_seconds = lost_seconds + excluded.lost_seconds",
-            [(bot, *astuple(each)) for bot, each in thinking.items() if each.decisions],
+            [(bot, *astuple(each)) for bot, each in thinking.items() if each != ThinkingTime()],
         )
 
     def tokens(self) -> dict[str, int]:
@@ -302,10 +208,6 @@ class Store:
     def set_token(self, bot: int, hash: str) -> None:
         """Store the hash of a bot's token, replacing any earlier one."""
         self._db.execute("REPLACE INTO tokens VALUES (?, ?)", (bot, hash))
-
-    def _one(self, query: str, *values: object) -> int:
-        [[number]] = self._db.execute(query, values).fetchall()
-        return int(number)
 
 
 @contextmanager

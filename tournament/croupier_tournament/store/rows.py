@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from croupier.engine.faults import Cause, Fault
 from croupier.match.loop import Match
+from croupier.v1 import game_pb2
 
 CAUSES = (None, *(cause.value for cause in Cause))
 
@@ -39,6 +40,18 @@ class MatchRow(NamedTuple):
         number, bots, replay = match.number, by_seat(match.table.bots), match.encode()
         return make_row((number, ruleset, bots, places, scores, faults, match.decisions, replay))
 
+    def causes(self) -> list[str | None]:
+        """Return each seat's cause of fault, or an empty list if none faulted or it is void."""
+        return list(json.loads(self.faults or "[]"))
+
+    def forfeits(self) -> tuple[int, ...]:
+        """Return the seats whose bots had been suspended."""
+        if self.places:
+            return tuple(seat for seat, why in enumerate(self.causes()) if why == Cause.SUSPENSION)
+        # A void match has no `faults` column, so its faults are read from the replay.
+        faults = game_pb2.Replay.FromString(self.replay).faults
+        return tuple(each.seat for each in faults if each.cause == game_pb2.CAUSE_SUSPENSION)
+
     def fits(self, seats: int) -> bool:
         """Tell whether each JSON array has one value of the right type for each seat."""
         return (
@@ -51,6 +64,19 @@ class MatchRow(NamedTuple):
 
 make_row: Callable[[Iterable[Any]], MatchRow] = partial(tuple.__new__, MatchRow)
 """Make a MatchRow from its values, several times faster than calling the class does."""
+
+
+class UnfinishedMatch(NamedTuple):
+    """A row of `unfinished`: the steps and faults so far, encoded as a replay."""
+
+    id: int
+    forfeits: tuple[int, ...]
+    replay: bytes
+
+    @staticmethod
+    def of(match: Match) -> "UnfinishedMatch":
+        """Make the row for a match that is in play, or has been cancelled."""
+        return UnfinishedMatch(match.number, match.table.forfeits, match.encode())
 
 
 @lru_cache(maxsize=65_536)

@@ -20,7 +20,7 @@ def croupier(croupier_process):
 
 @pytest.fixture
 def cluster(tmp_path, tmp_path_factory, require, wait_until):
-    """A real scheduler on loopback. Its workers cannot see the test's folder."""
+    """A real scheduler on loopback, which lacks Croupier. Its workers cannot see the test's folder."""
     from distributed import Client
 
     home = tmp_path_factory.mktemp("cluster")
@@ -35,7 +35,11 @@ def cluster(tmp_path, tmp_path_factory, require, wait_until):
             )
             stack.callback(process.kill)
 
-        start("scheduler", "--port", "0", "--scheduler-file", "scheduler.json")
+        (lacking := home / "without-croupier").mkdir()
+        for package in ("croupier", "croupier_tournament"):
+            (lacking / f"{package}.py").write_text("raise ModuleNotFoundError(__name__)")
+        options = ("--port", "0", "--scheduler-file", "scheduler.json")
+        start("scheduler", *options, env={"PYTHONPATH": str(lacking)})
         card = home / "scheduler.json"
         address = json.loads(wait_until(lambda: card.exists() and card.read_text()))["address"]
 
@@ -111,3 +115,12 @@ def test_an_address_with_no_scheduler_is_an_error(croupier, league, dead_proxy):
     for address in ("pigeon://", "nowhere", dead_proxy.replace("http", "tcp")):
         refusal = croupier("league", "run", file, "--dask", address, code=2).stderr
         assert "check the scheduler's address" in refusal
+
+
+def test_results_are_stored_while_a_block_waits_for_a_bot(
+    croupier, cluster, league, write, stored, wait_until
+):
+    write("slow.py", "import time\ndef choose(turn): time.sleep(600)")
+    file = league({"a": "random", "b": "random", "slow": "slow.py"}, move_seconds=600)
+    croupier.start("league", "run", file, "--dask", cluster("one", blind=False))
+    assert {row[2] for row in wait_until(stored)} <= {"[1,2]", "[2,1]"}

@@ -39,11 +39,21 @@ def test_a_block_that_kills_every_worker_stops_the_league_and_keeps_the_rest(
 
 @pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGINT])
 def test_no_worker_outlives_the_runner(croupier, slow_league, wait_until, is_running, stop):
-    runner = croupier.start("league", "run", slow_league, "--workers", 2)
+    (temporary := Path("tmp").absolute()).mkdir()
+    env = os.environ | {"TMPDIR": str(temporary)}
+    runner = croupier.start("league", "run", slow_league, "--workers", 2, env=env)
     wait_until(lambda: len(list(Path("pids").iterdir())) == 2)
     runner.send_signal(stop)
     assert "Traceback" not in runner.communicate()[1]
     wait_until(lambda: not any(is_running(pid.name) for pid in Path("pids").iterdir()))
+    assert list(temporary.iterdir()) == []
+
+
+def test_workers_leave_no_temporary_files(croupier, mixed_league):
+    (temporary := Path("tmp").absolute()).mkdir()
+    env = os.environ | {"TMPDIR": str(temporary)}
+    croupier("league", "run", mixed_league, "--workers", 2, env=env)
+    assert list(temporary.iterdir()) == []
 
 
 def test_a_workers_bots_have_their_logs_and_thinking_time_kept(croupier, league, write):

@@ -1,26 +1,28 @@
-"""Handing blocks to workers, and storing the same results that a single worker would give."""
+"""Handing blocks to workers, and recording what they report."""
 
 import math
-from collections import deque
-from collections.abc import Callable
+from collections.abc import Iterator
+from itertools import takewhile
 from typing import Protocol
-
-import numpy as np
 
 from croupier_tournament.run.block_queue import BLOCK_MATCHES, BlockQueue
 from croupier_tournament.run.recorder import Recorder
-from croupier_tournament.run.workers.task import Task, TaskResult
-from croupier_tournament.store.rows import MatchRow, make_row
-from croupier_tournament.store.unplayed import UnplayedTables, select_tables
+from croupier_tournament.run.suspensions import Forfeits
+from croupier_tournament.run.workers.task import Report, SendReport, Task, TaskResult
 
 
 class Workers(Protocol):
-    """A local pool or a Dask cluster. `submit` returns a function that waits for the result."""
+    """A local pool or a Dask cluster."""
 
     @property
-    def size(self) -> int: ...
+    def size(self) -> int:
+        """How many blocks can be played at once."""
 
-    def submit(self, task: Task) -> Callable[[], TaskResult]: ...
+    def submit(self, task: Task) -> None:
+        """Hand out a block."""
+
+    def wait(self, record: SendReport) -> Iterator[tuple[Task, TaskResult]]:
+        """Wait a moment, pass the reports that have come to `record`, and yield finished blocks."""
 
 
 class BlockSizer:
@@ -32,6 +34,8 @@ class BlockSizer:
 
     def __init__(self, seconds: float, size: int) -> None:
         self.size = size
+        self.limit = 2 * seconds
+        """The seconds after which a block that proves too large begins no more tables."""
         self._seconds = seconds
 
     def note(self, matches: int, seconds: float) -> None:
@@ -42,7 +46,7 @@ class BlockSizer:
 
 
 class Coordinator:
-    """Submits blocks to workers, and records their results in the order of the schedule."""
+    """Keeps workers supplied with blocks, and records their results as they arrive."""
 
     def __init__(self, recorder: Recorder, workers: Workers, cores: int, processes: int) -> None:
         """`cores` and `processes` are what each worker may use."""
@@ -52,44 +56,26 @@ class Coordinator:
         self._processes = processes
 
     def play(self, queue: BlockQueue, sizer: BlockSizer) -> None:
-        """Play every block in the queue."""
-        pending: deque[tuple[list[UnplayedTables], Callable[[], TaskResult]]] = deque()
-        while pending or queue.has_more():
+        """Play every block in the queue, or as many as its deadline allows."""
+        pending = 0
+        while (pending or queue.has_more()) and not queue.deadline.is_over:
             workers = self._workers.size
             # Each worker has one block to play and one queued, so that it is never idle.
-            while len(pending) < 2 * workers and queue.has_more():
-                share = math.ceil((self._recorder.total - self._recorder.played) / (2 * workers))
-                if block := list(queue.block(min(sizer.size, share), self._processes)):
-                    pending.append((block, self._submit(block)))
-            if pending:
-                block, wait = pending.popleft()
-                result = wait()
-                sizer.note(len(result.rows), result.seconds)
-                self._record(block, self._unpack(result))
+            while pending < 2 * workers and queue.has_more():
+                size = min(sizer.size, math.ceil(self._recorder.backlog.owed / (2 * workers)))
+                parts = takewhile(bool, queue.block(max(size, 1), self._processes))
+                if block := list(filter(None, parts)):
+                    forfeits = self._recorder.forfeits
+                    self._workers.submit(Task(block, forfeits, self._cores, sizer.limit))
+                    pending += 1
+            for task, result in self._workers.wait(self._record):
+                pending -= 1
+                self._record(result.report)
+                sizer.note(result.matches, result.seconds)
+                for part in task.block:
+                    self._recorder.backlog.give_back(part.numbers)
 
-    def _submit(self, block: list[UnplayedTables]) -> Callable[[], TaskResult]:
-        suspended = frozenset(self._recorder.suspensions.suspended)
-        return self._workers.submit(Task(block, suspended, self._cores))
-
-    def _unpack(self, result: TaskResult) -> list[MatchRow]:
-        """Record a result's bot activity and output, and return its rows."""
-        self._recorder.record_activity(result.activity)
-        for bot, output in result.output.items():
+    def _record(self, report: Report) -> Forfeits:
+        for bot, output in report.output.items():
             self._recorder.logs.add(bot, output)
-        return list(map(make_row, result.rows))
-
-    def _record(self, block: list[UnplayedTables], rows: list[MatchRow]) -> None:
-        """Record a block's rows, and play again any that disagree with the suspensions.
-
-        A worker knows only of the suspensions made before its block was submitted, and within it.
-        """
-        suspensions = self._recorder.suspensions
-        while rows:
-            valid = suspensions.follow(rows)
-            self._recorder.record(rows[:valid])
-            if rows := rows[valid:]:
-                stale = [row.id for row in rows if not suspensions.agree_with(row)]
-                to_redo = [select_tables(each, np.isin(each.numbers, stale)) for each in block]
-                result = self._submit([each for each in to_redo if len(each.numbers)])()
-                redone = {row.id: row for row in self._unpack(result)}
-                rows = [redone.get(row.id, row) for row in rows]
+        return self._recorder.record(report.delivery)

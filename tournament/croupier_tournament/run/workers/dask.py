@@ -1,7 +1,8 @@
 """Workers on a Dask cluster."""
 
 import logging
-from collections.abc import Callable, Iterator
+import pickle
+from collections.abc import Iterator
 from concurrent.futures import CancelledError
 from contextlib import contextmanager, suppress
 from functools import partial
@@ -9,31 +10,80 @@ from typing import Any
 
 from croupier.console.logs import get_logger
 from croupier.errors import InputError, describe_error, errors_at
+from croupier_tournament.run.suspensions import Forfeits
 from croupier_tournament.run.workers.payload import Payload, check_versions
-from croupier_tournament.run.workers.task import Task, TaskResult, forget_payload, run_task
+from croupier_tournament.run.workers.task import (
+    Report,
+    SendReport,
+    Task,
+    TaskResult,
+    forget_payload,
+    run_task,
+)
 
 _CONNECT_SECONDS = 10
+_POLL_SECONDS = 0.2
 
 
 class Cluster:
-    """Submits blocks to a Dask cluster. If a worker dies, Dask gives its block to another."""
+    """Submits blocks to a Dask cluster. If a worker dies, Dask gives its block to another.
+
+    Workers put their reports in a Dask queue, and read the forfeits from a Dask variable. All that
+    passes through the scheduler is pickled first, so that the scheduler does not need Croupier.
+    """
 
     def __init__(self, client: Any, payload: Payload) -> None:
+        from distributed import Queue, Variable
+
         self._client = client
         # The payload is submitted as a task, and not scattered as data, so that Dask can recompute
         # it if the workers that hold it die.
-        self._payload = client.submit(_identity, payload, key=f"payload-{payload.id}")
+        self._payload = client.submit(
+            pickle.loads, pickle.dumps(payload), key=f"payload-{payload.id}"
+        )
+        self._reports, self._forfeits = Queue(payload.id, client), Variable(payload.id, client)
+        self._published: Forfeits | None = None
+        self._tasks: dict[Any, Task] = {}
 
     @property
     def size(self) -> int:
         """How many blocks the cluster can play at once, which changes as workers come and go."""
-        return max(sum(self._client.nthreads().values()), 1)
+        with _reporting_failures():
+            return max(sum(self._client.nthreads().values()), 1)
 
-    def submit(self, task: Task) -> Callable[[], TaskResult]:
-        """Hand out a block, and return the function that waits for it."""
-        # The task is bound with `partial`, because Dask searches plain arguments for its own tasks.
-        work = partial(_run_on_worker, task=task)
-        return partial(_result, self._client.submit(work, self._payload, pure=False))
+    def submit(self, task: Task) -> None:
+        pickled = pickle.dumps(partial(_run_on_worker, task=task))
+
+        def work(payload: Payload) -> Any:
+            return pickle.loads(pickled)(payload)  # A nested function is pickled by value.
+
+        with _reporting_failures():
+            self._publish(task.forfeits)
+            self._tasks[self._client.submit(work, self._payload, pure=False)] = task
+
+    def wait(self, record: SendReport) -> Iterator[tuple[Task, TaskResult]]:
+        from distributed import wait
+
+        with _reporting_failures():
+            with suppress(TimeoutError):
+                wait(list(self._tasks), _POLL_SECONDS, return_when="FIRST_COMPLETED")
+            # These are listed first, so that all of their earlier reports are in the queue.
+            finished = [future for future in self._tasks if future.done()]
+            for report in self._reports.get(batch=True):
+                self._publish(record(pickle.loads(report)))
+            for future in finished:
+                yield self._tasks.pop(future), future.result()
+
+    def close(self) -> None:
+        """Remove the queue and the variable from the scheduler."""
+        self._reports.close()
+        if self._published is not None:
+            self._forfeits.delete()
+
+    def _publish(self, forfeits: Forfeits) -> None:
+        if forfeits != self._published:
+            self._forfeits.set(pickle.dumps(forfeits))
+            self._published = forfeits
 
 
 @contextmanager
@@ -56,10 +106,12 @@ def open_cluster(payload: Payload, address: str) -> Iterator[Cluster]:
         raise InputError(f"--dask {address}: {error}; check the scheduler's address") from None
     with client:
         _check_workers(client, payload)
+        cluster = Cluster(client, payload.with_files())
         try:
-            yield Cluster(client, payload.with_files())
+            yield cluster
         finally:
             with suppress(Exception):
+                cluster.close()
                 client.run(
                     forget_payload, payload.id, on_error="ignore", callback_timeout=_CONNECT_SECONDS
                 )
@@ -87,25 +139,34 @@ def _describe_worker(name: object, address: str) -> str:
     return f"Dask worker {address}" if name == address else f"Dask worker `{name}` ({address})"
 
 
-def _identity(payload: Payload) -> Payload:
-    return payload
-
-
 def _run_on_worker(payload: Payload, task: Task) -> TaskResult:
     from distributed import get_worker
 
     worker = get_worker()
     with errors_at(_describe_worker(worker.name, worker.address)):
-        return run_task(payload, task)
+        return run_task(payload, task, partial(_send, payload.id))
 
 
-def _result(future: Any) -> TaskResult:
+def _send(name: str, report: Report) -> Forfeits:
+    from distributed import Queue, Variable
+
+    reports = Queue(name)
+    try:
+        reports.put(pickle.dumps(report))
+    finally:
+        reports.close()
+    # This times out, and so ends the block, if the coordinator has gone.
+    forfeits: Forfeits = pickle.loads(Variable(name).get(timeout=_CONNECT_SECONDS))
+    return forfeits
+
+
+@contextmanager
+def _reporting_failures() -> Iterator[None]:
     from distributed import KilledWorker
 
     try:
-        done: TaskResult = future.result()
+        yield
     except (KilledWorker, CancelledError, OSError, ImportError) as error:
         raise InputError(
             f"the cluster failed: {describe_error(error)}; run again to carry on"
         ) from None
-    return done

@@ -15,7 +15,7 @@ from croupier.engine.dice import Secret
 from croupier.errors import InputError
 from croupier.match.settings import MatchSettings
 from croupier.plugins.host import Host
-from croupier_tournament.run.blocks import Lineup
+from croupier_tournament.run.lineup import Lineup
 
 MAX_PAYLOAD_BYTES = 2**30
 

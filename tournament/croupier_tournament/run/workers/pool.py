@@ -1,64 +1,114 @@
 """Playing blocks on worker processes of this machine."""
 
-from collections.abc import Callable, Iterator
+import multiprocessing
+from collections.abc import Iterator
 from concurrent.futures import Future
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager, suppress
 from functools import partial
+from multiprocessing.connection import Connection, wait
+from typing import NamedTuple
 
 from croupier.console import logs
 from croupier.errors import InputError
+from croupier_tournament.run.suspensions import Forfeits
 from croupier_tournament.run.workers.payload import Payload
 from croupier_tournament.run.workers.processes import ExecutorFactory, open_processes
-from croupier_tournament.run.workers.task import Task, TaskResult, run_task
+from croupier_tournament.run.workers.task import Report, SendReport, Task, TaskResult, run_task
 
 _TRIES = 3
+_POLL_SECONDS = 0.01
+
+_coordinator: Connection  # In a worker process, its end of the pipe for reports.
+
+
+class _Job(NamedTuple):
+    task: Task
+    future: Future[TaskResult]
+    tries: int
+
+
+class _Worker:
+    """One process, its unfinished jobs, and the pipe on which it reports while it plays.
+
+    It has a ProcessPoolExecutor of its own, because the death of any process breaks its executor.
+    """
+
+    def __init__(self, payload: Payload, processes: ExecutorFactory) -> None:
+        self.jobs: list[_Job] = []
+        self.pipe, self._their_end = multiprocessing.Pipe()
+        self._payload = payload
+        self._executor = processes.executor(1, partial(_connect, self._their_end))
+
+    def submit(self, task: Task, tries: int = 1) -> None:
+        try:
+            future = self._executor.submit(run_task, self._payload, task, _send)
+        except BrokenProcessPool as error:
+            (future := Future()).set_exception(error)
+        self.jobs.append(_Job(task, future, tries))
+        # The process has started, and must hold the only copy, or its death would not end the pipe.
+        self._their_end.close()
+
+    def answer_report(self, record: SendReport) -> None:
+        try:
+            report = self.pipe.recv()
+        except (EOFError, OSError):  # The process has died, and its jobs are about to fail.
+            return
+        forfeits = record(report)
+        with suppress(OSError):
+            self.pipe.send(forfeits)
 
 
 class Pool:
-    """A pool of worker processes, which replaces one that dies and plays its block again.
-
-    Each worker has its own ProcessPoolExecutor, because the death of any process breaks its whole
-    executor.
-    """
+    """A pool of worker processes, which replaces one that dies and plays its blocks again."""
 
     def __init__(self, payload: Payload, size: int, processes: ExecutorFactory) -> None:
         self.size = size
-        self._payload = payload
-        self._processes = processes
-        self._executors = [processes.executor(1) for _ in range(size)]
-        self._pending: list[list[Future[TaskResult]]] = [[] for _ in range(size)]
+        self._new_worker = partial(_Worker, payload, processes)
+        self._workers = [self._new_worker() for _ in range(size)]
 
-    def submit(self, task: Task) -> Callable[[], TaskResult]:
-        """Hand out a block, and return the function that waits for it."""
-        self._pending = [[each for each in own if not each.done()] for own in self._pending]
-        worker = min(range(self.size), key=lambda at: len(self._pending[at]))
-        return partial(self._result, worker, task, self._submit_to(worker, task))
+    def submit(self, task: Task) -> None:
+        min(self._workers, key=lambda worker: len(worker.jobs)).submit(task)
 
-    def _submit_to(self, worker: int, task: Task) -> Future[TaskResult]:
-        try:
-            future = self._executors[worker].submit(run_task, self._payload, task)
-        except BrokenProcessPool:
-            self._executors[worker].shutdown()
-            self._executors[worker] = self._processes.executor(1)
-            return self._submit_to(worker, task)
-        self._pending[worker].append(future)
-        return future
+    def wait(self, record: SendReport) -> Iterator[tuple[Task, TaskResult]]:
+        ready = wait([worker.pipe for worker in self._workers if worker.jobs], _POLL_SECONDS)
+        for at, worker in enumerate(self._workers):
+            if worker.pipe in ready:
+                worker.answer_report(record)
+            while worker.jobs and (job := worker.jobs[0]).future.done():
+                if isinstance(job.future.exception(), BrokenProcessPool):
+                    self._workers[at] = self._replacement(worker)
+                    break
+                del worker.jobs[0]
+                yield job.task, job.future.result()
 
-    def _result(self, worker: int, task: Task, future: Future[TaskResult]) -> TaskResult:
-        first = int(task.block[0].numbers[0])
-        for _ in range(_TRIES - 1):
-            with suppress(BrokenProcessPool):
-                return future.result()
-            logs.get_logger().warning("a worker died; its block is played again", match=first)
-            future = self._submit_to(worker, task)
-        try:
-            return future.result()
-        except BrokenProcessPool:
+    def _replacement(self, dead: _Worker) -> _Worker:
+        """Return a new worker with a dead one's jobs, the first of which may have killed it."""
+        (suspect, _, tries), *others = dead.jobs
+        first = int(suspect.block[0].numbers[0])
+        if tries == _TRIES:
             raise InputError(
                 f"the block from match {first} killed {_TRIES} workers;"
                 " look for an in-process bot or a plugin that crashes or takes too much memory"
-            ) from None
+            )
+        logs.get_logger().warning("a worker died; its block is played again", match=first)
+        dead.pipe.close()
+        worker = self._new_worker()
+        worker.submit(suspect, tries + 1)
+        for job in others:
+            worker.submit(job.task, job.tries)
+        return worker
+
+
+def _connect(coordinator: Connection) -> None:
+    global _coordinator
+    _coordinator = coordinator
+
+
+def _send(report: Report) -> Forfeits:
+    _coordinator.send(report)
+    forfeits: Forfeits = _coordinator.recv()
+    return forfeits
 
 
 @contextmanager

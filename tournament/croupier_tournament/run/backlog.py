@@ -1,0 +1,86 @@
+"""The state of every scheduled match during a run: due, handed out, or stored."""
+
+from collections.abc import Collection, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from croupier_tournament.store.queries import Store
+from croupier_tournament.store.unplayed import UnplayedTables
+
+
+class Backlog:
+    """The schedule, with flags that are indexed by match number.
+
+    A match is owed if all of its bots can play and it has no stored result. An owed match is due
+    until it is handed out, and again if it comes back without a result.
+    """
+
+    def __init__(self, store: Store, bots: Collection[int]) -> None:
+        """`bots` holds the ids of the bots that can play in this run."""
+        self.rounds = list(store.rounds())
+        self.returns = 0
+        """How many times matches have become due again."""
+        size = self.rounds[-1].numbers.stop if self.rounds else 1
+        self.is_stored, self._is_playable = np.zeros(size, bool), np.zeros(size, bool)
+        can_play = np.zeros(2**16, bool)
+        can_play[list(bots)] = True
+        for round in self.rounds:
+            span = slice(round.numbers.start, round.numbers.stop)
+            self._is_playable[span] = can_play[round.tables].all(axis=1)
+            stored = store.played_among(round.first_match, len(round.tables))
+            self.is_stored[span if len(stored) == len(round.tables) else list(stored)] = True
+        self._is_owed = self._is_playable & ~self.is_stored
+        self._is_due, self._is_this_runs = self._is_owed.copy(), self._is_owed.copy()
+        self.total = self.owed = int(np.count_nonzero(self._is_owed))
+        """How many matches this run has to play in all, and how many of those are still owed."""
+        self._settled: int | None = 0
+
+    @property
+    def settled(self) -> int:
+        """How many of this run's matches are stored and come before every match that is owed."""
+        if self._settled is None:
+            first_owed = self._is_owed.argmax() if self.owed else len(self._is_owed)
+            self._settled = self.count_up_to(int(first_owed) - 1)
+        return self._settled
+
+    def count_up_to(self, match: int) -> int:
+        """Count this run's matches, stored or not, up to and including this one."""
+        return int(np.count_nonzero(self._is_this_runs[: match + 1]))
+
+    def due(self, index: int) -> UnplayedTables:
+        """Return the tables that are due in one of `rounds`."""
+        round = self.rounds[index]
+        at = np.flatnonzero(self._is_due[round.numbers.start : round.numbers.stop])
+        deals = round.deals[at] if len(at) else at
+        return UnplayedTables(round.ruleset, at + round.first_match, deals, round.tables[at])
+
+    def hand_out(self, tables: UnplayedTables) -> UnplayedTables:
+        """Mark tables as no longer due, and return them."""
+        self._is_due[tables.numbers] = False
+        return tables
+
+    def give_back(self, numbers: NDArray[np.integer] | Sequence[int]) -> None:
+        """Make due again those of these matches that are still owed."""
+        numbers = np.asarray(numbers, np.int64)
+        if len(owed := numbers[self._is_owed[numbers]]):
+            self._is_due[owed] = True
+            self.returns += 1
+
+    def store(self, numbers: Sequence[int]) -> None:
+        """Note that these matches, which were owed, have been stored."""
+        at = np.array(numbers, np.int64)
+        self.is_stored[at], self._is_owed[at], self._is_due[at] = True, False, False
+        self.owed -= len(at)
+        self._settled = None
+
+    def unstore(self, numbers: Sequence[int]) -> None:
+        """Note that the results of these matches have been removed, so that they are due again."""
+        at = np.array(numbers, np.int64)
+        self.is_stored[at] = False
+        at = at[self._is_playable[at]]
+        self.total += int(np.count_nonzero(~self._is_this_runs[at]))
+        self.owed += len(at)
+        self._is_owed[at] = self._is_this_runs[at] = True
+        self._settled = None
+        self.give_back(at)

@@ -1,0 +1,132 @@
+"""One bot's faults in one ruleset, and the rules that turn them into suspensions.
+
+The rules look only at the order of matches within a pairing. So the verdict does not depend on when
+each bot was handed in, nor on the order in which matches happen to finish.
+"""
+
+from collections.abc import Iterator, Sequence
+from functools import reduce
+
+import numpy as np
+from numpy.typing import NDArray
+
+from croupier.engine.faults import FAULTS_IN_A_ROW, Cause
+from croupier_tournament.schedule.tables import Tables
+from croupier_tournament.store.rows import CAUSES
+from croupier_tournament.store.suspension import Reason, Suspension
+
+_Flags = NDArray[np.bool_]
+_TIMEOUT, _FORFEIT = CAUSES.index(Cause.TIMEOUT), CAUSES.index(Cause.SUSPENSION)
+
+
+class FaultRecord:
+    """A bot's scheduled matches that count, in order, and the fault that it had in each."""
+
+    def __init__(
+        self, ruleset: int, bot: int, numbers: NDArray[np.int64], tables: Tables, opening: _Flags
+    ) -> None:
+        self.suspensions: list[Suspension] = []
+        self.opening = frozenset(numbers[opening].tolist())
+        """The numbers of the bot's opening matches, which it never forfeits."""
+        self._ruleset, self._bot = ruleset, bot
+        self._numbers, self._tables, self._is_opening = numbers, tables, opening
+        self._causes = np.zeros(len(numbers), np.uint8)  # Indices into CAUSES.
+        self._must_forfeit = np.zeros(len(numbers), bool)
+        self._faults_changed = False
+        self._opening_stored = 0
+        # With one seat, all of a bot's matches are one pairing, which is filed under its own id.
+        rivals = np.setdiff1d(tables, [bot]).tolist() or [bot]
+        self._pairings = {rival: np.flatnonzero((tables == rival).any(axis=1)) for rival in rivals}
+
+    def note(self, match: int, cause: str) -> None:
+        """Note the bot's fault in a match."""
+        self._causes[self._numbers.searchsorted(match)] = CAUSES.index(cause)
+        self._faults_changed |= cause != Cause.SUSPENSION
+
+    def forget(self, matches: Sequence[int]) -> None:
+        """Forget any faults in matches whose results have been removed."""
+        self._causes[np.isin(self._numbers, matches)] = 0
+        self._faults_changed = True
+
+    def judge(self, is_stored: _Flags, timeouts: int) -> None:
+        """Work out the suspensions. `is_stored` is indexed by match number."""
+        opening_stored = int(is_stored[self._numbers[self._is_opening]].sum())
+        if not self._faults_changed and opening_stored == self._opening_stored:
+            return
+        self._faults_changed, self._opening_stored = False, opening_stored
+        has_fault = (self._causes != 0) & (self._causes != _FORFEIT)
+        found = [
+            *self._for_its_opening(has_fault, is_stored[self._numbers]),
+            *self._for_streaks(has_fault),
+            *self._for_timeouts(timeouts),
+        ]
+        needed: list[Suspension] = []
+        for each in sorted(found, key=lambda each: (each.after, len(each.rivals))):
+            if not any(set(earlier.rivals) <= set(each.rivals) for earlier in needed):
+                needed.append(each)
+        if needed != self.suspensions:
+            self.suspensions = needed
+            self._must_forfeit[:] = False
+            for each in needed:
+                self._must_forfeit[self._covered_by(each)] = True
+            self._must_forfeit &= ~self._is_opening
+
+    def wrong_matches(self, is_stored: _Flags, last_of_format_1: int) -> NDArray[np.int64]:
+        """Return the stored matches that the bot played and should have forfeited, or the reverse.
+
+        A result from format 1 stands, unless it is a forfeit that nothing now justifies.
+        """
+        has_forfeited = self._causes == _FORFEIT
+        stands = ~has_forfeited | any(each.reason is Reason.OPENING for each in self.suspensions)
+        is_exempt = stands & (self._numbers <= last_of_format_1)
+        is_wrong = is_stored[self._numbers] & (has_forfeited != self._must_forfeit) & ~is_exempt
+        return self._numbers.compress(is_wrong)
+
+    def _for_its_opening(self, has_fault: _Flags, is_stored: _Flags) -> Iterator[Suspension]:
+        """Suspend a bot that has faulted in all of its opening matches so far, and in ten or more.
+
+        One clean opening match lifts this, so only all of a bot's rivals together could provoke it.
+        """
+        played = self._is_opening & is_stored & (self._causes != _FORFEIT)
+        if played.sum() >= FAULTS_IN_A_ROW and has_fault[played].all():
+            yield self._suspension(Reason.OPENING, np.flatnonzero(played))
+
+    def _for_streaks(self, has_fault: _Flags) -> Iterator[Suspension]:
+        """Suspend a bot from each pairing in which it has faulted in ten consecutive matches."""
+        span = FAULTS_IN_A_ROW - 1
+        for meetings in self._pairings.values():
+            faults = np.flatnonzero(has_fault[meetings])
+            for first in faults[:-span][faults[span:] - faults[:-span] == span][:1]:
+                yield self._suspension(Reason.STREAK, meetings[first : first + FAULTS_IN_A_ROW])
+
+    def _for_timeouts(self, budget: int) -> Iterator[Suspension]:
+        """Suspend a bot from each pairing whose budget of timeouts it has spent.
+
+        With more than two seats, a timeout counts against every rival at the table until one of
+        those budgets is spent, and then against none of the others.
+        """
+        unspent: dict[int, list[int]] = {rival: [] for rival in self._pairings}
+        for at in np.flatnonzero(self._causes == _TIMEOUT).tolist():
+            for rival in sorted(unspent.keys() & self._tables[at].tolist()):
+                unspent[rival].append(at)
+                if len(spent := unspent[rival]) == budget:
+                    yield self._suspension(Reason.TIMEOUTS, np.array(spent))
+                    unspent = {
+                        id: [n for n in own if n not in spent] for id, own in unspent.items()
+                    }
+                    break
+
+    def _suspension(self, reason: Reason, faults: NDArray[np.intp]) -> Suspension:
+        """Suspend the bot against the rivals that were seated at every one of these faults.
+
+        So a rival that provokes the faults can cost the bot no match in which it has no seat.
+        """
+        common = reduce(np.intersect1d, self._tables[faults], self._tables[faults[0]])
+        rivals = tuple(np.setdiff1d(common, [self._bot]).tolist())
+        numbers = tuple(self._numbers[faults].tolist())
+        return Suspension(self._ruleset, self._bot, rivals, reason, numbers)
+
+    def _covered_by(self, suspension: Suspension) -> NDArray[np.intp]:
+        meetings = [self._pairings[rival] for rival in suspension.rivals]
+        seated = reduce(np.intersect1d, meetings) if meetings else np.arange(len(self._numbers))
+        return seated[self._numbers[seated] > suspension.after]

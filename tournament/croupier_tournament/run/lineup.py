@@ -1,0 +1,32 @@
+"""The lineup, which is everything needed to play a league's tables."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import partial
+from itertools import repeat
+
+from croupier.bots.entrant import Entrant
+from croupier.engine.dice import Secret
+from croupier.match.settings import MatchSettings
+from croupier.match.table import Table
+from croupier.rules.ruleset import Ruleset
+from croupier_tournament.store.unplayed import UnplayedTables
+
+_make_table = partial(tuple.__new__, Table)  # Several times faster than calling the class.
+
+
+@dataclass(frozen=True)
+class Lineup:
+    """A league's secret, settings, rulesets and bots. The last two are keyed by database id."""
+
+    secret: Secret
+    rulesets: Mapping[int, Ruleset]
+    bots: Mapping[int, Entrant]
+    settings: MatchSettings
+
+    def tables(self, unplayed: UnplayedTables) -> Iterator[Table]:
+        """Make a Table of each of these, in order."""
+        id, numbers, deals, tables = unplayed
+        bots = zip(*tables.T.tolist(), strict=True)
+        fields = numbers.tolist(), deals.tolist(), repeat(self.rulesets[id]), bots
+        return map(_make_table, zip(*fields, repeat(()), repeat(None)))

@@ -1,0 +1,113 @@
+"""Keeping a league's suspensions, and its forfeits, in line with the results that count.
+
+Suspensions are a function of the stored matches, and are worked out again whenever those change.
+Matches finish in any order, so one may be played before its bot's suspension is known, or forfeited
+for faults that later stop counting. Such a result is removed, and the match is played again. A
+league therefore ends with the same results however it got there.
+"""
+
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from croupier.engine.faults import Cause
+from croupier_tournament.run.backlog import Backlog
+from croupier_tournament.run.fault_record import FaultRecord
+from croupier_tournament.schedule.opening import Openings
+from croupier_tournament.schedule.tables import Tables
+from croupier_tournament.store.queries import Store
+from croupier_tournament.store.rows import MatchRow
+from croupier_tournament.store.suspension import Suspension
+
+
+class Forfeits(NamedTuple):
+    """The suspensions in force, in a form that can be sent to a worker."""
+
+    by_bot: Mapping[tuple[int, int], tuple[Sequence[Suspension], frozenset[int]]] = {}
+    """Each suspended bot's suspensions and opening matches, by ruleset's id and bot's id."""
+
+    @property
+    def suspensions(self) -> list[Suspension]:
+        """Every bot's suspensions."""
+        return [each for own, _ in self.by_bot.values() for each in own]
+
+    def seats(self, ruleset: int, match: int, bots: Sequence[int]) -> tuple[int, ...]:
+        """Return the seats that are forfeited in a match."""
+        seats = []
+        for seat, bot in enumerate(bots):
+            suspensions, opening = self.by_bot.get((ruleset, bot), ((), ()))
+            if match not in opening and any(each.covers(match, bots) for each in suspensions):
+                seats.append(seat)
+        return tuple(seats)
+
+
+class Suspensions:
+    """Follows the faults of every bot, and finds the stored matches that must be played again."""
+
+    def __init__(self, store: Store, backlog: Backlog, timeouts_a_pairing: int) -> None:
+        self.forfeits = Forfeits()
+        self._backlog = backlog
+        self._timeouts = timeouts_a_pairing
+        self._last_of_format_1: int = store.settings().get("last_match_of_format_1", 0)
+        self._fields = {id: store.field(each.info.game) for id, each in store.rulesets().items()}
+        self._schedule = cache(self._read_schedule)
+        self._records: dict[tuple[int, int], FaultRecord] = {}
+        self.note(store.irregular_matches())
+
+    def note(self, rows: Iterable[MatchRow]) -> None:
+        """Note the faults in matches that have been stored."""
+        for row in rows:
+            if row.faults or not row.places:
+                bots = json.loads(row.bots)
+                if self._fields[row.ruleset].keys() >= set(bots):
+                    forfeits = dict.fromkeys(row.forfeits(), Cause.SUSPENSION)
+                    for seat, cause in (dict(enumerate(row.causes())) or forfeits).items():
+                        if cause:
+                            self._record(row.ruleset, bots[seat]).note(row.id, cause)
+
+    def settle(self) -> list[int]:
+        """Bring `forfeits` up to date, and return the stored matches that disagree with it.
+
+        Those go back into the backlog, and the caller must remove their results.
+        """
+        removed: list[int] = []
+        is_stored, records = self._backlog.is_stored, self._records.values()
+        while True:
+            wrong: set[int] = set()
+            for record in records:
+                record.judge(is_stored, self._timeouts)
+                wrong.update(record.wrong_matches(is_stored, self._last_of_format_1).tolist())
+            if not wrong:
+                break
+            # These matches may have held the faults behind other suspensions, so judge again.
+            removed += (matches := sorted(wrong))
+            self._backlog.unstore(matches)
+            for record in records:
+                record.forget(matches)
+        self.forfeits = Forfeits(
+            {key: (r.suspensions, r.opening) for key, r in self._records.items() if r.suspensions}
+        )
+        return removed
+
+    def _record(self, ruleset: int, bot: int) -> FaultRecord:
+        """Return a bot's record. It is made at the bot's first fault, and most bots have none."""
+        if (ruleset, bot) not in self._records:
+            numbers, tables, openings = self._schedule(ruleset)
+            own = (tables == bot).any(axis=1)
+            record = FaultRecord(ruleset, bot, numbers[own], tables[own], openings.of(bot))
+            self._records[ruleset, bot] = record
+        return self._records[ruleset, bot]
+
+    def _read_schedule(self, ruleset: int) -> tuple[NDArray[np.int64], Tables, Openings]:
+        """Return the numbers and the tables of a ruleset's matches that count, and its openings."""
+        rounds = [each for each in self._backlog.rounds if each.ruleset == ruleset]
+        numbers = np.concatenate([np.arange(r.numbers.start, r.numbers.stop) for r in rounds])
+        tables = np.concatenate([each.tables for each in rounds])
+        field = self._fields[ruleset]
+        counts = np.isin(tables, list(field)).all(axis=1)
+        openings = Openings(tables[counts], list(field), sum(bot.staff for bot in field.values()))
+        return numbers[counts], tables[counts], openings
