@@ -9,6 +9,7 @@ import signal
 import subprocess
 import sys
 import tempfile
+import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -33,6 +34,16 @@ def usable_cores() -> int:
 def linux_release() -> list[int]:
     """Return the kernel's major and minor version. Call this only on Linux."""
     return [int(number) for number in re.findall(r"\d+", os.uname().release)[:2]]
+
+
+def process_cpu_seconds(pid: int) -> float:
+    """Return the CPU time of a process's threads, past and present. Call this only on Linux."""
+    return time.clock_gettime(~pid << 3 | 2)  # The id that clock_getcpuclockid(3) would give.
+
+
+def clock_ticks_to_seconds(ticks: int) -> float:
+    """Convert from the unit of the times in /proc/PID/stat. Call this only on Linux."""
+    return ticks / os.sysconf("SC_CLK_TCK")
 
 
 def check_can_launch() -> None:

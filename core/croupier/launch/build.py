@@ -13,11 +13,14 @@ from croupier.bots.command import Command
 from croupier.bots.confinement import Confinement
 from croupier.bots.entrant import LaunchedBot, OutputSink
 from croupier.console.logs import get_logger
+from croupier.launch.load import LoadDiscount
+from croupier.launch.process import SupervisedProcess
 from croupier.launch.start import launch_build
 from croupier.text import printable
 
 _ZIP_FAILURE = "is a zip file, which only a league unpacks; name the unpacked folder"
 _UNCONFINED_BUILD_SECONDS = 3600.0
+_TICK_SECONDS = 0.05
 _NO_NETWORK = re.compile(
     r"(?i)resolve host|name resolution|EAI_AGAIN|ENOTFOUND|dial tcp|unknown host|unreachable"
 )
@@ -49,7 +52,7 @@ def build(bot: LaunchedBot, output: Callable[[bytes], None]) -> str | None:
     if bot.build:
         get_logger().info("building", bot=bot.name)
     limits = bot.confinement or Confinement(sandbox=False, build_seconds=_UNCONFINED_BUILD_SECONDS)
-    deadline = time.monotonic() + limits.build_seconds
+    seconds_left = limits.build_seconds
     for command in bot.build:
         shown = f"`{printable(shlex.join(command), 80)}`"
         try:
@@ -57,7 +60,8 @@ def build(bot: LaunchedBot, output: Callable[[bytes], None]) -> str | None:
         except OSError as error:
             return f"did not build: {error}"
         try:
-            if not process.wait(deadline - time.monotonic()):
+            seconds_left -= _wait_for(process, seconds_left)
+            if process.is_running():
                 return f"did not build: {shown} did not finish within {limits.build_seconds:g} s"
         finally:
             process.kill()
@@ -68,6 +72,16 @@ def build(bot: LaunchedBot, output: Callable[[bytes], None]) -> str | None:
                 failure += " (it has no network without `build_network`)"
             return f"{failure}: {_error_excerpt(lines)}" if lines else failure
     return None
+
+
+def _wait_for(process: SupervisedProcess, seconds: float) -> float:
+    """Wait until a process exits or has used `seconds`. Return the time used, apart from load."""
+    load, began, used = LoadDiscount(process.pid, seconds), time.monotonic(), 0.0
+    while used <= seconds and process.is_running():
+        process.wait(_TICK_SECONDS)
+        elapsed = time.monotonic() - began
+        used = elapsed - load.update(elapsed)
+    return used
 
 
 def _error_excerpt(lines: list[str]) -> str:

@@ -67,6 +67,11 @@ class SupervisedProcess:
         self._drain = threading.Thread(target=self._read, args=[output], daemon=True)
         self._drain.start()
 
+    @property
+    def pid(self) -> int:
+        """The supervisor's process id. Every process of the bot descends from it."""
+        return self._supervisor.pid
+
     def is_running(self) -> bool:
         """Return whether the process is still running, which it is until its supervisor exits."""
         return self._supervisor.poll() is None

@@ -118,7 +118,7 @@ class _LaunchedSession(Session):
     """A session that lasts as long as its process."""
 
     def __init__(self, stream: Stream, settings: MatchSettings, process: SupervisedProcess) -> None:
-        super().__init__(stream, settings)
+        super().__init__(stream, settings, pid=process.pid)
         self._process = process
 
     @property
@@ -147,7 +147,7 @@ async def _await_hello(
     process: SupervisedProcess, connected: asyncio.Future[Stream], seconds: float
 ) -> None:
     try:
-        async with time_limit(seconds):
+        async with time_limit(seconds, process.pid):
             while process.is_running() and not connected.done():
                 await asyncio.wait([connected], timeout=POLL_SECONDS)
     except TimeoutError:

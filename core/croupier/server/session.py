@@ -27,15 +27,23 @@ class Session:
     """Exchanges messages with a bot that has sent its hello, and enforces the time limit."""
 
     def __init__(
-        self, stream: Stream, settings: MatchSettings, drop_status: Status = Status.UNAVAILABLE
+        self,
+        stream: Stream,
+        settings: MatchSettings,
+        drop_status: Status = Status.UNAVAILABLE,
+        pid: int | None = None,
     ) -> None:
-        """`drop` ends the stream with `drop_status`, which tells the bot whether to reconnect."""
+        """`drop` ends the stream with `drop_status`, which tells the bot whether to reconnect.
+
+        `pid` is the process of a launched bot, which is not charged for waiting for a core.
+        """
         self.hello = stream.hello
         self.keeps_state = stream.hello.keeps_state
         self.encoder = Encoder(stream.hello, settings.move_seconds)
         self._stream = stream
         self._move_seconds = settings.move_seconds
         self._drop_status = drop_status
+        self._pid = pid
 
     @property
     def is_alive(self) -> bool:
@@ -55,7 +63,7 @@ class Session:
         time runs out or the stream ends.
         """
         try:
-            async with time_limit(self._move_seconds) as clock:
+            async with time_limit(self._move_seconds, self._pid) as clock:
                 await self._stream.send(self.encoder.take())
                 while outstanding:
                     answers, before = await self._stream.answers(len(outstanding)), len(outstanding)
