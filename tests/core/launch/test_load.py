@@ -3,6 +3,7 @@
 The bots here measure their work in CPU time, so more noise on the machine changes no result.
 """
 
+import asyncio
 import os
 import subprocess
 import sys
@@ -21,6 +22,7 @@ from croupier.launch.usage import ThreadUsage, Usage
 from croupier.match.settings import MatchSettings
 from croupier.match.table import Table
 from croupier.runner.match_runner import MatchRunner
+from croupier.server.clock import time_limit
 
 BUSY_PROCESSES = 7
 
@@ -197,6 +199,16 @@ def test_a_bot_that_overruns_still_times_out(bot, decide, crowd, how, is_loaded)
     assert fault.cause is Cause.TIMEOUT
 
 
+def test_a_quick_answer_does_not_read_proc(monkeypatch):
+    async def answer_at_once():
+        async with time_limit(1, os.getpid()) as clock:
+            clock.used()
+            clock.reset()
+
+    monkeypatch.setattr(load, "read_usage", pytest.fail)
+    asyncio.run(answer_at_once())
+
+
 @pytest.mark.slow
 def test_without_schedstat_the_wait_is_charged(bot, decide, crowd, monkeypatch):
     read = usage._read
@@ -213,6 +225,17 @@ def test_a_process_is_read_whatever_its_name(tmp_path, wait_until):
         assert usage.read_usage(process.pid).cpu_seconds > 0
         process.communicate(b"\n")
     assert usage.read_usage(process.pid) is None
+
+
+@pytest.mark.parametrize("how", ["in_threads", "in_children"])
+def test_the_cpu_time_of_those_that_have_ended_is_read(write, how):
+    write("work.py", WORK)
+    command = [sys.executable, "-S", "-u", "-c", f"import work; work.{how}(0.2); print(); input()"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+        process.stdout.readline()
+        read = usage.read_usage(process.pid)
+        process.communicate(b"\n")
+    assert read.cpu_seconds > 0.18  # The time of children is rounded down.
 
 
 @pytest.fixture
