@@ -1,11 +1,10 @@
 """Opening a league's SQLite file, without ever changing a file that is not a league database."""
 
 import os
-import re
 import sqlite3
 import stat
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager
 from pathlib import Path
 
 import filelock
@@ -13,8 +12,16 @@ import filelock
 from croupier.errors import InputError
 from croupier.files.reading import file_error
 from croupier.system import network_disk
-from croupier.text import printable
 from croupier_tournament.store import integrity, migrations
+from croupier_tournament.store.connections import (
+    can_write,
+    connect,
+    connect_without_locks,
+    connect_without_writing,
+    has_wal,
+    reclaim_side_files,
+    reporting_errors,
+)
 from croupier_tournament.store.paths import side_file
 
 _SQLITE_MAGIC = b"SQLite format 3\0"
@@ -40,22 +47,14 @@ def reading(path: Path, *, checked: bool = False) -> Iterator[sqlite3.Connection
 
     The whole file is first checked for damage, unless `checked` says that this has been done.
     """
-    _check_header(path)
-    if has_wal := _has_wal(path):
+    version = _check_header(path)
+    if has_wal(path):
         _check_local(path, "read it once its run has ended, or copy it and its -wal file here")
-    # In WAL mode, SQLite creates files beside the database even to read it, unless the database is
-    # opened as immutable.
-    is_immutable = (
-        not os.access(path.resolve().parent, os.W_OK) and not side_file(path, "-wal").exists()
-    )
-    mode = "immutable=1" if is_immutable or network_disk(path) else "mode=rw"
     if not checked:
-        # The last writable connection to close copies the write-ahead log into the file. A damaged
-        # file must be left as it is, so the check is read-only if there is such a log.
-        with _connection(path, "mode=ro" if has_wal else mode) as connection:
+        with _connect_to_read(path, keep_log=True) as connection:  # The file may be damaged.
             _check_format(path, connection)
             _check_integrity(path, connection)
-    with _connection(path, mode) as connection:
+    with _connect_to_read(path, keep_log=version < migrations.FORMAT) as connection:
         connection.execute("PRAGMA temp_store = MEMORY")
         # The snapshot begins first, so that the format cannot change after it has been read.
         connection.execute("BEGIN")
@@ -75,10 +74,13 @@ def writing(
     if not create:
         _check_header(path)
     check_writable(path, checked=checked)
+    if os.path.exists(path) and not os.access(path, os.W_OK):
+        raise InputError(f"{path} is read-only for you; change its permissions, or use a copy")
     with _lock(path):
+        reclaim_side_files(path)
         if _is_vacant(path):
             _create(path)
-        with _connection(path, "mode=rw") as connection:
+        with connect(path, "mode=rw") as connection:
             connection.execute("PRAGMA journal_mode = WAL")
             # A power cut can then lose the last commits, whose matches are played again, but it
             # cannot corrupt the file.
@@ -107,17 +109,23 @@ def check_writable(path: Path, *, checked: bool = False) -> None:
     _check_local(path, "keep it on this machine's own disk, with --db")
 
 
+def _connect_to_read(path: Path, *, keep_log: bool) -> AbstractContextManager[sqlite3.Connection]:
+    """Connect as a writer would if that is allowed, because it is safe from a run that starts.
+
+    The last such connection to close copies the write-ahead log into the file, and removes the side
+    files. `keep_log` prevents that, if there is anything to copy.
+    """
+    if network_disk(path):
+        return connect_without_locks(path)
+    if not can_write(path) or (keep_log and has_wal(path)):
+        return connect_without_writing(path)
+    return connect(path, "mode=rw")
+
+
 def _check_local(path: Path, remedy: str) -> None:
     """Refuse a network disk, where the shared memory and locks of WAL mode are unreliable."""
     if kind := network_disk(path):
         raise InputError(f"{path} is on a network disk ({kind}), where SQLite is unsafe; {remedy}")
-
-
-def _has_wal(path: Path) -> bool:
-    try:
-        return side_file(path, "-wal").stat().st_size > 0
-    except OSError:
-        return False
 
 
 def _is_vacant(path: Path) -> bool:
@@ -126,12 +134,12 @@ def _is_vacant(path: Path) -> bool:
 
 def _create(path: Path) -> None:
     # This is done before WAL mode is set, so that the file's own header says what it is.
-    with _reporting_errors(path), closing(sqlite3.connect(path)) as connection:
+    with reporting_errors(path), closing(sqlite3.connect(path)) as connection:
         migrations.migrate(connection)
 
 
-def _check_header(path: Path) -> None:
-    """Refuse another program's file, which SQLite might modify just by opening it normally.
+def _check_header(path: Path) -> int:
+    """Return the file's format. Refuse another program's file, which opening might modify.
 
     The header is read through an immutable SQLite connection and not with plain file I/O, because
     closing any handle on a file drops all of this process's POSIX locks on it.
@@ -143,7 +151,7 @@ def _check_header(path: Path) -> None:
     if stat.S_ISDIR(mode):
         raise InputError(f"{path}: is a directory; check the path")
     if stat.S_ISREG(mode):
-        with _connection(path, "immutable=1") as connection:
+        with connect(path, "immutable=1") as connection:
             # This makes SQLite accept a header that counts more pages than the file has yet, as
             # happens during a checkpoint.
             connection.execute("PRAGMA writable_schema = ON")
@@ -158,11 +166,12 @@ def _check_header(path: Path) -> None:
     raise InputError(f"{path} is not a league database; name one that is, such as league.db")
 
 
-def _check_format(path: Path, connection: sqlite3.Connection) -> None:
+def _check_format(path: Path, connection: sqlite3.Connection) -> int:
     if (version := migrations.format_of(connection)) > (newest := migrations.FORMAT):
         raise InputError(
             f"{path} has format {version}, and this release reads up to {newest}; upgrade Croupier"
         )
+    return version
 
 
 def _check_integrity(path: Path, connection: sqlite3.Connection) -> None:
@@ -170,35 +179,9 @@ def _check_integrity(path: Path, connection: sqlite3.Connection) -> None:
     [[page_bytes]] = connection.execute("PRAGMA page_size")
     # SQLite would read the missing part of a truncated last page as zeros. A partial page is
     # harmless if a full disk interrupted a checkpoint, as the write-ahead log then has all of it.
-    if path.stat().st_size % page_bytes and not _has_wal(path):
+    if path.stat().st_size % page_bytes and not has_wal(path):
         raise sqlite3.DatabaseError("its end is missing")
     integrity.check(connection)
-
-
-@contextmanager
-def _connection(path: Path, mode: str) -> Iterator[sqlite3.Connection]:
-    # SQLite accepts no host name in a URI, so the server of a Windows share is moved into the path.
-    uri = f"{re.sub('^file://(?!/)', 'file:////', path.resolve().as_uri())}?{mode}"
-    with _reporting_errors(path), closing(sqlite3.connect(uri, uri=True, timeout=30)) as connection:
-        yield connection
-
-
-@contextmanager
-def _reporting_errors(path: Path) -> Iterator[None]:
-    """Turn an SQLite error into an InputError that names the file and a remedy."""
-    try:
-        yield
-    except sqlite3.DatabaseError as error:
-        code = getattr(error, "sqlite_errorcode", 0) & 0xFF
-        if code in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR):
-            remedy = "free some disk space and try again; what was stored is safe"
-        elif code in (sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY, sqlite3.SQLITE_PERM):
-            remedy = "check the permissions of the file and its folder"
-        elif code in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED):
-            remedy = "close the other program that is writing to it"
-        else:
-            remedy = "the file is damaged, so restore it from a copy"
-        raise InputError(f"{path}: {printable(str(error), 200)}; {remedy}") from error
 
 
 @contextmanager
