@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from croupier import InputError
-from croupier_tournament.store import database
+from croupier_tournament.store import connections, database
 
 DB, WAL, SHM = (Path(f"kept/league.db{suffix}") for suffix in ("", "-wal", "-shm"))
 STANDINGS, CLOSE = ("league", "standings", DB), ("league", "close", DB)
@@ -87,6 +87,7 @@ def test_a_read_only_file_is_refused_to_a_writer_until_it_is_writable(unprivileg
 
 
 @needs_root
+@pytest.mark.slow
 @pytest.mark.parametrize("folder_mode", [0o755, 0o777])
 def test_a_league_that_another_user_is_running_is_read_up_to_date(unprivileged, folder_mode):
     DB.parent.chmod(folder_mode)
@@ -132,6 +133,23 @@ def test_side_files_of_another_user_are_named_with_the_remedy(unprivileged, leav
     for path in (WAL, SHM):
         path.unlink() if remedy == "delete" else os.chown(path, 0, 0)
     unprivileged(*CLOSE)
+
+
+def test_reading_keeps_even_a_log_with_no_whole_commit():
+    leave(WAL)
+    os.truncate(WAL, 3000)
+    before = files()
+    with database.reading(DB):
+        pass
+    assert files() == before
+
+
+def test_a_run_that_ends_just_as_a_reader_connects_is_read_whole(monkeypatch):
+    running, connect = sqlite3.connect(DB, isolation_level=None), connections.connect
+    running.execute(RENAME)
+    monkeypatch.setattr(connections, "connect", lambda *given: running.close() or connect(*given))
+    with connections.connect_without_writing(DB) as db:
+        assert ("renamed",) in db.execute("SELECT name FROM bots").fetchall()
 
 
 def test_a_reader_that_holds_no_lock_notices_a_run_that_changes_the_file():

@@ -6,49 +6,47 @@ a connection that can write removes them again, so any other must be kept from c
 
 import os
 import re
+import shutil
 import sqlite3
 import stat
+import tempfile
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from croupier.errors import InputError
-from croupier.system import IS_POSIX
+from croupier.files.reading import file_error
 from croupier.text import printable
 from croupier_tournament.store.paths import side_file
-
-_VFS_WITHOUT_LOCKS = "unix-none" if IS_POSIX else "win32-none"
 
 
 @contextmanager
 def connect(path: Path, mode: str) -> Iterator[sqlite3.Connection]:
     """Open a database with the given URI parameters, and report its errors as InputError."""
-    # SQLite accepts no host name in a URI, so the server of a Windows share is moved into the path.
-    uri = f"{re.sub('^file://(?!/)', 'file:////', path.resolve().as_uri())}?{mode}"
-    with reporting_errors(path), closing(sqlite3.connect(uri, uri=True, timeout=30)) as connection:
+    with reporting_errors(path), closing(_open(path, mode)) as connection:
         yield connection
 
 
 @contextmanager
 def connect_without_writing(path: Path) -> Iterator[sqlite3.Connection]:
-    """Open a database and its write-ahead log in a way that creates and changes no file."""
+    """Open a database and its write-ahead log in a way that creates and changes no file there."""
     if len(_side_files(path)) == 2:  # A run may be going on, and its locks are in the -shm file.
         with connect(path, "mode=ro&readonly_shm=1") as connection:
-            yield connection
-    else:
-        with connect_without_locks(path) as connection:
-            yield connection
+            if _joins_log(path, connection):
+                yield connection
+                return
+    with connect_without_locks(path) as connection:
+        yield connection
 
 
 @contextmanager
 def connect_without_locks(path: Path) -> Iterator[sqlite3.Connection]:
     """Read a database that is not in use. Raise InputError at the end if it has changed."""
-    mode = f"mode=ro&vfs={_VFS_WITHOUT_LOCKS}" if has_wal(path) else "immutable=1"
     modified = path.stat().st_mtime_ns
     try:
-        with connect(path, mode) as connection:
-            # SQLite then keeps the log's index in memory, and not in a -shm file.
-            connection.execute("PRAGMA locking_mode = EXCLUSIVE")
+        with (
+            _connect_to_copy(path) if has_wal(path) else connect(path, "immutable=1") as connection
+        ):
             yield connection
     finally:
         with suppress(FileNotFoundError):
@@ -102,6 +100,38 @@ def reporting_errors(path: Path) -> Iterator[None]:
         else:
             remedy = "the file is damaged, so restore it from a copy"
         raise InputError(f"{path}: {printable(str(error), 200)}; {remedy}") from error
+
+
+def _open(path: Path, mode: str) -> sqlite3.Connection:
+    # SQLite accepts no host name in a URI, so the server of a Windows share is moved into the path.
+    uri = f"{re.sub('^file://(?!/)', 'file:////', path.resolve().as_uri())}?{mode}"
+    return sqlite3.connect(uri, uri=True, timeout=30)
+
+
+def _joins_log(path: Path, connection: sqlite3.Connection) -> bool:
+    """Open the side files, which keeps them in place. False if a run has just removed them."""
+    try:
+        connection.execute("PRAGMA user_version")
+    except sqlite3.OperationalError:
+        if side_file(path, "-shm").exists():
+            raise
+        return False
+    return True
+
+
+@contextmanager
+def _connect_to_copy(path: Path) -> Iterator[sqlite3.Connection]:
+    """Read a private copy of a database and its log, beside which SQLite can make a -shm file."""
+    with tempfile.TemporaryDirectory(prefix="croupier-") as folder:
+        copy = Path(folder, "copy.db")
+        for suffix in ("-wal", ""):
+            try:
+                with suppress(FileNotFoundError):  # A run that is ending removes its log last.
+                    shutil.copyfile(side_file(path, suffix), side_file(copy, suffix))
+            except OSError as error:
+                raise file_error(side_file(path, suffix), error) from error
+        with reporting_errors(path), closing(_open(copy, "mode=ro")) as connection:
+            yield connection
 
 
 def _side_files(path: Path) -> list[Path]:
