@@ -135,6 +135,12 @@ def test_side_files_of_another_user_are_named_with_the_remedy(unprivileged, leav
     unprivileged(*CLOSE)
 
 
+def test_a_log_that_cannot_be_read_is_named_and_not_ignored(unprivileged):
+    leave(WAL)
+    WAL.chmod(0)
+    assert "league.db-wal cannot be copied" in unprivileged(*STANDINGS, code=2).stderr
+
+
 def test_reading_keeps_even_a_log_with_no_whole_commit():
     leave(WAL)
     os.truncate(WAL, 3000)

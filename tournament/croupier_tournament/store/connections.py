@@ -15,7 +15,6 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from croupier.errors import InputError
-from croupier.files.reading import file_error
 from croupier.text import printable
 from croupier_tournament.store.paths import side_file
 
@@ -43,10 +42,9 @@ def connect_without_writing(path: Path) -> Iterator[sqlite3.Connection]:
 def connect_without_locks(path: Path) -> Iterator[sqlite3.Connection]:
     """Read a database that is not in use. Raise InputError at the end if it has changed."""
     modified = path.stat().st_mtime_ns
+    connecting = _connect_to_copy(path) if has_wal(path) else connect(path, "immutable=1")
     try:
-        with (
-            _connect_to_copy(path) if has_wal(path) else connect(path, "immutable=1") as connection
-        ):
+        with connecting as connection:
             yield connection
     finally:
         with suppress(FileNotFoundError):
@@ -129,7 +127,10 @@ def _connect_to_copy(path: Path) -> Iterator[sqlite3.Connection]:
                 with suppress(FileNotFoundError):  # A run that is ending removes its log last.
                     shutil.copyfile(side_file(path, suffix), side_file(copy, suffix))
             except OSError as error:
-                raise file_error(side_file(path, suffix), error) from error
+                raise InputError(
+                    f"{path}{suffix} cannot be copied for reading: {error.strerror};"
+                    " check its permissions, and the free space in TMPDIR"
+                ) from error
         with reporting_errors(path), closing(_open(copy, "mode=ro")) as connection:
             yield connection
 
