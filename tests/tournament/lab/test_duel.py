@@ -1,4 +1,4 @@
-from collections import defaultdict
+from collections import Counter, defaultdict
 from functools import partial
 from pathlib import Path
 
@@ -253,3 +253,22 @@ def test_an_interrupted_duel_says_what_it_knows_and_keeps_it(croupier_process, w
     assert done.stdout.startswith("It is undecided")
     assert "wins 50.0%" in done.stdout
     assert len(list(read_replays("duel.db"))) == 130
+
+
+def test_a_planned_duel_that_is_interrupted_early_has_whole_deals(croupier_process, write):
+    source = """
+        import os, signal
+        from croupier import hookimpl
+        @hookimpl
+        def match_finished(replay):
+            if replay.match == 100:
+                os.kill(os.getpid(), signal.SIGINT)
+    """
+    arguments = ["liars-dice", "baseline", "random", "--matches", 5000, "--db", "duel.db"]
+    report = croupier_process.json(
+        "duel", *arguments, "--plugin", write("stop.py", source), code=130
+    )
+    plays = Counter(replay.deal for replay in read_replays("duel.db"))
+    assert Counter(plays.values()) == {2: 36, 1: 28}
+    assert report["sequential"]
+    assert report["win_share_interval"][0] > 0.5

@@ -35,11 +35,12 @@ from croupier_tournament.lab.duel_scores import DuelScores
 from croupier_tournament.lab.faults import FaultyBotError
 from croupier_tournament.lab.intervals import ERROR_RATE, ScoreSample
 from croupier_tournament.lab.series import Series
-from croupier_tournament.lab.stopping_rule import FIRST_BATCH, LeadEstimate
+from croupier_tournament.lab.stopping_rule import FIRST_BATCH, LARGEST_BATCH, LeadEstimate
 from croupier_tournament.store.single_matches import recording_singles
 
 FIRST, SECOND, FIELD = range(3)
 _LOG_AFTER_SECONDS = 5.0
+_FIRST_PLANNED_BATCH = 4
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -98,19 +99,18 @@ class Duel:
 
     def _batches(self) -> Iterator[tuple[range, int]]:
         """Yield each batch of deal numbers, with the limit on the duel's total matches."""
-        if planned := self._options.matches:
-            yield range(1, (planned + 1) // 2 + 1), planned
-            return
-        seats, limit, began = (
-            self._series.ruleset.seats,
-            self._options.max_matches,
-            time.monotonic(),
-        )
-        size = FIRST_BATCH
+        planned, seats = self._options.matches, self._series.ruleset.seats
+        limit, began = planned or self._options.max_matches, time.monotonic()
+        size = _FIRST_PLANNED_BATCH if planned else FIRST_BATCH
         while sum(self._scores.matches) < limit:
             first = self._scores.deals + 1
             # Round the batch up to a multiple of the seat count, so that each seat gets its share.
             yield range(first, first + size + -size % seats), limit
+            if planned:
+                # Ctrl-C leaves the current batch's deals half played, and each batch relaunches
+                # the bots. So batches start small, and grow geometrically.
+                size = min(2 * self._scores.deals, LARGEST_BATCH)
+                continue
             if (estimate := self._estimate()).verdict != "undecided":
                 return
             if time.monotonic() > began + _LOG_AFTER_SECONDS:

@@ -9,7 +9,7 @@ from croupier_tournament.lab.intervals import ScoreSample
 from croupier_tournament.standings.ratings import Floats
 
 FIRST_BATCH = 50
-_LARGEST_BATCH = 10_000
+LARGEST_BATCH = 10_000
 
 
 class LeadEstimate(NamedTuple):
@@ -47,9 +47,9 @@ class LeadEstimate(NamedTuple):
 
         The estimate assumes that the interval narrows with the square root of the number of deals.
         Every batch relaunches the bots, so batches grow geometrically: each is from half to twice
-        the deals played so far, but at least `FIRST_BATCH` and at most `_LARGEST_BATCH`.
+        the deals played so far, but at least `FIRST_BATCH` and at most `LARGEST_BATCH`.
         """
         lead, half_width = abs(self.high + self.low) / 2, (self.high - self.low) / 2
         needed = self.deals * (half_width / max(lead, self.margin - lead)) ** 2
-        batch = min(max(needed - self.deals, self.deals / 2), 2 * self.deals, _LARGEST_BATCH)
+        batch = min(max(needed - self.deals, self.deals / 2), 2 * self.deals, LARGEST_BATCH)
         return max(round(batch), FIRST_BATCH)
