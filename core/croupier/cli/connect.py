@@ -14,7 +14,6 @@ from croupier.errors import InputError
 from croupier.files.reading import read_bytes
 from croupier.plugins.host import Host
 from croupier.protocol import constants
-from croupier.system import exec_command
 from croupier.text import printable
 
 if TYPE_CHECKING:
@@ -88,7 +87,7 @@ def connect(
         constants.TLS_VARIABLE: _tls_setting(pem, tls=tls),
         constants.PRACTICE_VARIABLE: json.dumps(wanted) if wanted else "",
     }
-    _exec_bot(_find_and_build(context.obj, bot), variables)
+    _run_bot(_find_and_build(context.obj, bot), variables)
 
 
 def _checked_address(address: str) -> str:
@@ -126,8 +125,8 @@ def _print_build_output(_bot: str, output: bytes) -> None:
     sys.stderr.buffer.flush()
 
 
-def _exec_bot(bot: "LaunchedBot", variables: dict[str, str]) -> NoReturn:
-    """Replace this process with the bot's, so that a debugger in the bot can use the terminal."""
+def _run_bot(bot: "LaunchedBot", variables: dict[str, str]) -> NoReturn:
+    from croupier.cli.restarts import run_with_restarts
     from croupier.launch.start import command_line
 
     environment = {**os.environ, **variables, constants.PARAMS_VARIABLE: json.dumps(bot.params)}
@@ -135,7 +134,7 @@ def _exec_bot(bot: "LaunchedBot", variables: dict[str, str]) -> NoReturn:
         del environment[name]
     try:
         os.chdir(bot.folder)
-        exec_command(command_line(bot), environment)
+        run_with_restarts(command_line(bot), environment)
     except OSError as error:
         raise InputError(
             f"cannot run `{printable(bot.command[0])}`: {error.strerror or error}"

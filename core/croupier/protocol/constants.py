@@ -5,6 +5,7 @@ from croupier.v1 import service_pb2
 SERVICE = service_pb2.DESCRIPTOR.services_by_name["CroupierService"].full_name
 METHOD = "Play"
 MAX_MESSAGE_BYTES = 4 * 2**20  # What gRPC clients accept unless they are told otherwise.
+RESTART_EXIT_CODE = 75  # EX_TEMPFAIL. A bot exits with it to be started again by `connect`.
 
 ADDRESS_VARIABLE = "CROUPIER_ADDRESS"
 TOKEN_VARIABLE = "CROUPIER_TOKEN"

@@ -1,5 +1,7 @@
 """The adapter between the host's messages and a Python bot's strategy."""
 
+import sys
+import threading
 import traceback
 from collections.abc import Iterator
 
@@ -24,6 +26,7 @@ class Client:
             keeps_state=strategy.keeps_state,
         )
         self._strategy = strategy
+        self._thread = threading.get_ident()
         self._decoders: dict[int, Decoder] = {}
         self._seats: set[tuple[int, int]] = set()
 
@@ -43,6 +46,13 @@ class Client:
         self._decoders.clear()
         while self._seats:
             self._strategy.forget(*self._seats.pop())
+
+    def abandon(self) -> None:
+        """Show the bot's author where the strategy hangs."""
+        stack = traceback.extract_stack(sys._current_frames()[self._thread])
+        ours = max((at for at, frame in enumerate(stack) if frame.filename == __file__), default=0)
+        own_frames = "".join(traceback.format_list(stack[ours + 1 :]))
+        print(f"It hangs here:\n{own_frames}", end="", file=sys.stderr)
 
 
 def _answer(strategy: Strategy, decoder: Decoder, turn: game_pb2.Turn) -> Answer:

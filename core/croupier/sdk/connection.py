@@ -2,11 +2,13 @@
 
 import os
 import sys
+import threading
 import time
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import Protocol
+from typing import NoReturn, Protocol
 
 import grpc
 from google.protobuf import json_format
@@ -19,6 +21,7 @@ from croupier.v1.service_pb2 import Answer, Hello, PlayRequest, PlayResponse
 TURNS_AT_ONCE = 4096
 RECONNECT_SECONDS = 60.0
 _CONNECT_SECONDS = 30.0  # Longer than gRPC takes to give up on one attempt.
+_HUNG_SECONDS = 5.0  # How long a bot may go on deciding after its stream has ended.
 _RETRYABLE_CODES = frozenset(
     {"UNAVAILABLE", "UNKNOWN", "INTERNAL", "CANCELLED", "DEADLINE_EXCEEDED"}
 )
@@ -36,6 +39,9 @@ class Responder(Protocol):
     def forget(self) -> None:
         """Discard the state that belongs to a broken stream, before reconnecting."""
 
+    def abandon(self) -> None:
+        """Prepare for the process to exit while `answers` hangs. Another thread calls this."""
+
 
 def require_address() -> str:
     """Return the host's address from the environment, or exit with advice if it is not set."""
@@ -48,7 +54,7 @@ def play(responder: Responder, address: str) -> None:
     """Connect to the host, and answer turns until it ends the stream.
 
     If the connection breaks, reconnect with backoff. Exit the process if the host refuses the bot,
-    or cannot be reached for a minute.
+    or cannot be reached for a minute, or if the bot hangs and its stream has ended.
     """
     lost_at = None
     while True:
@@ -70,7 +76,7 @@ def play(responder: Responder, address: str) -> None:
 
 class _ClientStream:
     def __init__(self, responder: Responder) -> None:
-        self.has_received = self._is_deciding = False
+        self.has_received = self._is_deciding = self._has_clock = False
         self._responder = responder
 
     def run(self, address: str) -> None:
@@ -84,22 +90,53 @@ class _ClientStream:
                 outbox.close()
             for response in call:
                 self.has_received = True
+                self._has_clock = response.move_seconds > 0
                 outbox.expect(response.move_seconds)
                 for notice in response.notices:
                     print(printable_lines(notice), file=sys.stderr)
-                self._is_deciding = True
-                for answer in self._responder.answers(response):
-                    outbox.put(answer)
-                    if outbox.closed:
-                        break
-                self._is_deciding = False
-                outbox.flush()
+                self._answer(response, outbox)
+
+    def _answer(self, response: PlayResponse, outbox: Outbox) -> None:
+        self._is_deciding = True
+        try:
+            answers = self._responder.answers(response)
+            while not outbox.closed and (answer := next(answers, None)) is not None:
+                outbox.put(answer)
+        finally:
+            self._is_deciding = False
+        outbox.flush()
 
     def _on_call_ended(self, call: grpc.Call, outbox: Outbox) -> None:
-        """Close the outbox. gRPC calls this on another thread, so it can report a hung bot."""
+        """Close the outbox. gRPC calls this on another thread, so it can watch a hung bot."""
         outbox.close()
-        if self._is_deciding and call.code() is not grpc.StatusCode.OK:
+        if not self._is_deciding:
+            return
+        if call.code() is not grpc.StatusCode.OK:
             print(printable(f"The bot is still deciding: {call.details()}"), file=sys.stderr)
+        if self._has_clock:  # Without one, the bot may be stopped in a debugger.
+            watchdog = threading.Timer(_HUNG_SECONDS, self._exit_if_hung, [call.code()])
+            watchdog.daemon = True
+            watchdog.start()
+
+    def _exit_if_hung(self, code: grpc.StatusCode) -> None:
+        """End the process, because the thread that runs the strategy cannot be killed."""
+        if self._is_deciding:
+            self._responder.abandon()
+            if code.name in _RETRYABLE_CODES:
+                _exit_with_descendants(constants.RESTART_EXIT_CODE)
+            print("Stopped the bot, because its strategy has hung.", file=sys.stderr)
+            _exit_with_descendants(1)
+
+
+def _exit_with_descendants(code: int) -> NoReturn:
+    import psutil  # Imported late, because it is slow and seldom needed.
+
+    for process in psutil.Process().children(recursive=True):
+        with suppress(psutil.Error):
+            process.kill()
+    with suppress(OSError, ValueError):
+        sys.stdout.flush()
+    os._exit(code)
 
 
 def _complete_hello(partial_hello: Hello) -> Hello:

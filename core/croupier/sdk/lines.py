@@ -42,6 +42,8 @@ class Relay:
             reply = self._ask(turn, {"legal": legal, "seed": turn.seed, "recalled": turn.recalled})
             if "error" in reply:
                 yield Answer(id=turn.id, error=printable(str(reply["error"]), 300))
+            elif (label := reply.get("label")) in legal:
+                yield Answer(id=turn.id, action=turn.legal[legal.index(label)])
             else:
                 yield Answer(id=turn.id, label=printable(str(reply.get("label", reply)), 300))
 
@@ -50,6 +52,9 @@ class Relay:
             self.stop()
             self._start()
         self._rulesets.clear()
+
+    def abandon(self) -> None:
+        self._program.abandon()
 
     def stop(self) -> None:
         """End the program."""

@@ -29,6 +29,7 @@ class Program:
             self._popen = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
         except OSError as error:
             sys.exit(printable(f"Cannot run `{command[0]}`: {error.strerror}"))
+        self._is_abandoned = False
         self._objects: queue.Queue[dict[str, Any]] = queue.Queue(maxsize=64)
         self._reader = threading.Thread(target=self._read, daemon=True)
         self._reader.start()
@@ -47,13 +48,17 @@ class Program:
         while True:
             with suppress(queue.Empty):
                 return self._objects.get(timeout=_POLL_SECONDS)
-            if (code := self._popen.poll()) is not None:
+            if (code := self._popen.poll()) is not None and not self._is_abandoned:
                 self._reader.join(_POLL_SECONDS)  # A child of its own may hold the pipe open.
                 if self._objects.empty():
                     _exit_like_child(code)
             if advice and time.monotonic() - began > 3:
                 print(advice, file=sys.stderr)
                 advice = ""
+
+    def abandon(self) -> None:
+        """Stop treating the program's death as a crash, because it is about to be killed."""
+        self._is_abandoned = True
 
     def stop(self) -> None:
         """Close the program's input, give it a second to exit, and then kill it."""

@@ -183,12 +183,19 @@ def test_a_stranger_is_never_told_the_token(start, server, certificate):
     assert (code, log) == (1, f"The stream to {address} ended: no such token\n")
 
 
-def test_a_strategy_that_hangs_does_not_keep_its_author_guessing(start, server):
-    bot = start()
-    call = server.accept()
-    call.ask(1)
-    call.hear()
-    call.ask(2, 77, move_seconds=0.2)
-    call.hear()
-    call.end(StatusCode.ABORTED, "no answer within 0.2 s")
-    assert "The bot is still deciding: no answer within 0.2 s\n" in bot.stderr
+@pytest.mark.slow
+def test_a_strategy_that_hangs_is_restarted_until_the_host_refuses(built, client, server, croupier):
+    address = f"127.0.0.1:{server.add_insecure_port('127.0.0.1:0')}"
+    server.start()
+    bot = croupier.start("connect", f"{built(client, 'auction')}:gate=shut", "--address", address)
+    for code in (StatusCode.UNAVAILABLE, StatusCode.ABORTED):
+        call = server.accept()
+        call.ask(1)
+        assert call.hear() == [(1, "bid 1")]
+        call.ask(2, 77, move_seconds=0.2)
+        call.hear()
+        call.end(code, "no answer within 0.2 s")
+    code, log = ending(bot)  # This also waits for any process that is left holding the pipes.
+    assert code == 1
+    assert "The bot is still deciding: no answer within 0.2 s\n" in log
+    assert log.endswith("Stopped the bot, because its strategy has hung.\n")

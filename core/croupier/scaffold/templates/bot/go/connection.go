@@ -8,11 +8,11 @@ import (
 	"fmt"
 	"io"
 	"log"
-	"math"
 	"os"
 	"runtime/debug"
 	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -28,6 +28,9 @@ import (
 )
 
 var broken = []codes.Code{codes.Unavailable, codes.Unknown, codes.Internal, codes.Canceled, codes.DeadlineExceeded}
+
+// restart is the exit code that asks `croupier connect` to start the bot again.
+const restart = 75
 
 // main plays until the host ends the stream. If the stream breaks, it retries for up to a minute.
 func main() {
@@ -93,15 +96,19 @@ func play(address string) (received bool, err error) {
 	if err != nil {
 		return false, err
 	}
-	var ended atomic.Bool // If a send fails, the next read says why.
-	send := func(request *pb.PlayRequest) { ended.Store(stream.Send(request) != nil) }
+	var ended atomic.Bool
+	var deciding sync.WaitGroup
+	send := func(request *pb.PlayRequest) { _ = stream.Send(request) } // If it fails, the next read says why.
 	send(&pb.PlayRequest{Hello: hello()})
 	rulesets := map[uint32]*pb.Ruleset{}
 	for ; ; received = true {
 		response, err := stream.Recv()
 		if err != nil {
+			ended.Store(true)
+			awaitStrategy(&deciding, err)
 			return received, err
 		}
+		deciding.Wait()
 		for _, notice := range response.Notices {
 			log.Print(notice)
 		}
@@ -118,8 +125,22 @@ func play(address string) (received bool, err error) {
 				}
 			}
 		}()
-		deliver(decided, send, response.MoveSeconds)
+		deciding.Go(func() { deliver(decided, send, response.MoveSeconds) })
 	}
+}
+
+// awaitStrategy gives the strategy five seconds to return, once its stream has ended. A goroutine
+// cannot be killed, so if the strategy hangs, the process exits.
+func awaitStrategy(deciding *sync.WaitGroup, ending error) {
+	watchdog := time.AfterFunc(5*time.Second, func() {
+		log.Printf("The bot is still deciding: %s", status.Convert(ending).Message())
+		if ending != io.EOF && slices.Contains(broken, status.Code(ending)) {
+			os.Exit(restart)
+		}
+		log.Fatal("Stopped the bot, because its strategy has hung.")
+	})
+	deciding.Wait()
+	watchdog.Stop()
 }
 
 // deliver sends answers in batches. To stay within the time limit, it stops waiting for more
@@ -127,10 +148,6 @@ func play(address string) (received bool, err error) {
 func deliver(decided <-chan *pb.Answer, send func(*pb.PlayRequest), limit float64) {
 	patience := cmp.Or(time.Duration(limit/4*float64(time.Second)), time.Second)
 	due := time.After(patience)
-	overdue := time.AfterFunc(cmp.Or(time.Duration(limit*float64(time.Second)), math.MaxInt64), func() {
-		log.Printf("The bot is still deciding: no answer within %g s", limit)
-	})
-	defer overdue.Stop()
 	for next := range decided {
 		request := &pb.PlayRequest{}
 		for next != nil {
@@ -143,9 +160,6 @@ func deliver(decided <-chan *pb.Answer, send func(*pb.PlayRequest), limit float6
 		}
 		send(request)
 		due = time.After(patience)
-		if limit > 0 {
-			overdue.Reset(4 * patience)
-		}
 	}
 }
 

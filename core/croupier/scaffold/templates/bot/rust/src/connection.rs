@@ -4,21 +4,27 @@ use std::collections::HashMap;
 use std::env::var;
 use std::error::Error;
 use std::panic::catch_unwind;
+use std::process::exit;
 use std::sync::Arc;
 use std::time::Duration;
 
 use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
-use tokio::time::{Instant, sleep, timeout_at};
+use tokio::task::JoinHandle;
+use tokio::time::{Instant, sleep, timeout, timeout_at};
 use tokio_stream::wrappers::UnboundedReceiverStream;
 use tonic::Code::{Cancelled, DeadlineExceeded, Internal, Unavailable, Unknown};
-use tonic::Status;
 use tonic::transport::{Certificate, ClientTlsConfig, Endpoint};
+use tonic::{Code, Status};
 
 use crate::proto::croupier::v1::answer::Decision;
 use crate::proto::croupier::v1::croupier_service_client::CroupierServiceClient;
 use crate::proto::croupier::v1::{self as pb, Answer, Hello, PlayRequest, Ruleset};
 use crate::strategy::choose;
 use crate::turn::{GAMES, JSON_VIEWS, Turn};
+
+const BROKEN: [Code; 5] = [Unavailable, Unknown, Internal, Cancelled, DeadlineExceeded];
+/// The exit code that asks `croupier connect` to start the bot again.
+const RESTART: i32 = 75;
 
 /// Plays until the host ends the stream. If the stream breaks, retries for up to a minute.
 pub async fn run() -> Result<(), Box<dyn Error>> {
@@ -27,21 +33,39 @@ pub async fn run() -> Result<(), Box<dyn Error>> {
     let (endpoint, hello) = (endpoint(&address)?, hello()?);
     let mut lost_at = None;
     loop {
-        let (began, mut received) = (Instant::now(), false);
-        let Err(status) = play(&endpoint, hello.clone(), &mut received).await else {
+        let (began, mut strategy) = (Instant::now(), None);
+        let ending = play(&endpoint, hello.clone(), &mut strategy).await;
+        let received = strategy.is_some();
+        if let Some(strategy) = strategy {
+            await_strategy(strategy, ending.as_ref().err()).await;
+        }
+        let Err(status) = ending else {
             return Ok(());
         };
         if received || began.elapsed().as_secs() >= 30 {
             lost_at = None; // That stream worked, so the minute of retries restarts.
         }
         let lost_for = lost_at.get_or_insert_with(Instant::now).elapsed();
-        let broken = [Unavailable, Unknown, Internal, Cancelled, DeadlineExceeded];
         let words = format!("The stream to {address} ended: {}", status.message());
-        if !broken.contains(&status.code()) || lost_for.as_secs() >= 60 {
+        if !BROKEN.contains(&status.code()) || lost_for.as_secs() >= 60 {
             return Err(words.into());
         }
         eprintln!("{words}. Reconnecting.");
         sleep(lost_for.clamp(Duration::from_millis(250), Duration::from_secs(5))).await;
+    }
+}
+
+/// Gives the strategy five seconds to return, once its stream has ended. A thread cannot be
+/// killed, so if the strategy hangs, the process exits.
+async fn await_strategy(strategy: JoinHandle<()>, error: Option<&Status>) {
+    if timeout(Duration::from_secs(5), strategy).await.is_err() {
+        let why = error.map_or("play is over", Status::message);
+        eprintln!("The bot is still deciding: {why}");
+        if error.is_some_and(|status| BROKEN.contains(&status.code())) {
+            exit(RESTART);
+        }
+        eprintln!("Stopped the bot, because its strategy has hung.");
+        exit(1);
     }
 }
 
@@ -81,8 +105,12 @@ fn tls(trust: &str) -> Result<ClientTlsConfig, String> {
     Ok(ClientTlsConfig::new().ca_certificate(Certificate::from_pem(pem)))
 }
 
-/// Answers turns on one stream until it ends. Sets `received` once the host has sent anything.
-async fn play(endpoint: &Endpoint, hello: Hello, received: &mut bool) -> Result<(), Status> {
+/// Answers turns on one stream until it ends. Sets `strategy` to the task for the latest response.
+async fn play(
+    endpoint: &Endpoint,
+    hello: Hello,
+    strategy: &mut Option<JoinHandle<()>>,
+) -> Result<(), Status> {
     let (requests, outgoing) = unbounded_channel();
     let _ = requests.send(PlayRequest {
         hello: Some(hello),
@@ -92,7 +120,6 @@ async fn play(endpoint: &Endpoint, hello: Hello, received: &mut bool) -> Result<
     let mut responses = client.play(UnboundedReceiverStream::new(outgoing)).await?;
     let mut rulesets = Arc::new(HashMap::new());
     while let Some(response) = responses.get_mut().message().await? {
-        *received = true;
         for notice in response.notices {
             eprintln!("{notice}");
         }
@@ -102,12 +129,12 @@ async fn play(endpoint: &Endpoint, hello: Hello, received: &mut bool) -> Result<
         // The strategy has its own thread, so that finished answers are sent while it works.
         let (answers, decided) = unbounded_channel();
         let (rulesets, stream) = (rulesets.clone(), requests.clone());
-        tokio::task::spawn_blocking(move || {
+        *strategy = Some(tokio::task::spawn_blocking(move || {
             for turn in response.turns.iter().take_while(|_| !stream.is_closed()) {
                 let _ = answers.send(answer(turn, &rulesets[&turn.ruleset]));
             }
-        });
-        deliver(decided, &requests, response.move_seconds).await;
+        }));
+        tokio::spawn(deliver(decided, requests.clone(), response.move_seconds));
     }
     Ok(())
 }
@@ -116,12 +143,12 @@ async fn play(endpoint: &Endpoint, hello: Hello, received: &mut bool) -> Result<
 /// quarter of the limit has passed since the last message.
 async fn deliver(
     mut decided: UnboundedReceiver<Answer>,
-    requests: &UnboundedSender<PlayRequest>,
+    requests: UnboundedSender<PlayRequest>,
     limit: f64,
 ) {
     let patience = Duration::from_secs_f64(if limit > 0.0 { limit / 4.0 } else { 1.0 });
     let mut due = Instant::now() + patience;
-    while let Some(first) = next_answer(&mut decided, limit).await {
+    while let Some(first) = decided.recv().await {
         let mut request = PlayRequest::default();
         request.answers.push(first);
         while let Ok(Some(next)) = timeout_at(due, decided.recv()).await {
@@ -130,18 +157,6 @@ async fn deliver(
         let _ = requests.send(request); // If the stream has broken, the next read says why.
         due = Instant::now() + patience;
     }
-}
-
-/// Waits for an answer, and logs a warning if the strategy exceeds the time limit.
-async fn next_answer(decided: &mut UnboundedReceiver<Answer>, limit: f64) -> Option<Answer> {
-    if limit > 0.0 {
-        let overdue = Instant::now() + Duration::from_secs_f64(limit);
-        if let Ok(answer) = timeout_at(overdue, decided.recv()).await {
-            return answer;
-        }
-        eprintln!("The bot is still deciding: no answer within {limit} s");
-    }
-    decided.recv().await
 }
 
 /// Calls the strategy. A panic loses only that match, and the bot keeps running.

@@ -76,7 +76,11 @@ async function play(): Promise<StatusObject & { received: boolean }> {
   strategy.off("exit", process.exit);
   if (broken.includes(end.code)) strategy.terminate();
   else strategy.postMessage("stop"); // The worker may still have notices to print.
-  const overdue = setTimeout(() => console.error(`The bot is still deciding: ${end.details}`), 5000);
+  const overdue = setTimeout(() => {
+    console.error(`The bot is still deciding: ${end.details}`);
+    console.error("Stopped the bot, because its strategy has hung.");
+    process.exit(1);
+  }, 5000);
   await once(strategy, "exit");
   clearTimeout(overdue);
   return { ...end, received };

@@ -8,6 +8,7 @@ import io.grpc.netty.shaded.io.grpc.netty.NettyChannelBuilder;
 import io.grpc.netty.shaded.io.netty.channel.ChannelOption;
 import io.grpc.netty.shaded.io.netty.channel.nio.NioEventLoopGroup;
 import io.grpc.netty.shaded.io.netty.channel.socket.nio.NioDomainSocketChannel;
+import io.grpc.stub.BlockingClientCall;
 import java.io.File;
 import java.io.IOException;
 import java.net.UnixDomainSocketAddress;
@@ -19,6 +20,8 @@ import java.util.concurrent.*;
 final class Connection {
   private static final Set<Status.Code> BROKEN =
       Set.of(UNAVAILABLE, UNKNOWN, INTERNAL, CANCELLED, DEADLINE_EXCEEDED);
+  // The exit code that asks `croupier connect` to start the bot again.
+  private static final int RESTART = 75;
   private static final String ADDRESS = variable("CROUPIER_ADDRESS");
   private static boolean received;
 
@@ -85,6 +88,8 @@ final class Connection {
     var channel = dial();
     // The strategy has its own thread, so that finished answers are sent while it works.
     var strategy = Executors.newSingleThreadExecutor();
+    var sender = Executors.newSingleThreadExecutor();
+    var ending = Status.OK.withDescription("play is over");
     try {
       var stream = CroupierServiceGrpc.newBlockingV2Stub(channel).play();
       stream.write(PlayRequest.newBuilder().setHello(hello()).build());
@@ -98,35 +103,50 @@ final class Connection {
           var ruleset = rulesets.get(turn.getRuleset());
           strategy.execute(() -> decided.add(answer(turn, ruleset)));
         }
-        // Send answers in batches. To stay within the time limit, stop waiting for more once a
-        // quarter of the limit has passed since the last message.
-        double patience = response.getMoveSeconds() > 0 ? response.getMoveSeconds() / 4 : 1;
-        for (int left = response.getTurnsCount(); left > 0; ) {
-          long due = System.nanoTime() + (long) (patience * 1e9);
-          var request = PlayRequest.newBuilder();
-          for (var next = nextAnswer(decided, response.getMoveSeconds()); next != null; ) {
-            request.addAnswers(next);
-            next = --left > 0 ? decided.poll(due - System.nanoTime(), NANOSECONDS) : null;
-          }
-          stream.write(request.build());
-        }
+        var batch = response;
+        sender.submit(() -> deliver(batch, decided, stream));
       }
+    } catch (StatusException error) {
+      ending = error.getStatus();
+      throw error;
     } finally {
       channel.shutdownNow();
-      strategy.shutdownNow();
-      strategy.awaitTermination(1, DAYS);
+      sender.shutdownNow();
+      awaitStrategy(strategy, ending);
     }
   }
 
-  /** Waits for an answer, and logs a warning if the strategy exceeds the time limit. */
-  private static Answer nextAnswer(BlockingQueue<Answer> decided, double limit)
-      throws InterruptedException {
-    if (limit > 0) {
-      var answer = decided.poll((long) (limit * 1e9), NANOSECONDS);
-      if (answer != null) return answer;
-      System.err.println("The bot is still deciding: no answer within " + limit + " s");
+  /**
+   * Sends answers in batches. To stay within the time limit, it stops waiting for more once a
+   * quarter of the limit has passed since the last message. If a write fails, the next read says why.
+   */
+  private static Void deliver(
+      PlayResponse batch, BlockingQueue<Answer> decided, BlockingClientCall<PlayRequest, ?> stream)
+      throws StatusException, InterruptedException {
+    double patience = batch.getMoveSeconds() > 0 ? batch.getMoveSeconds() / 4 : 1;
+    for (int left = batch.getTurnsCount(); left > 0; ) {
+      long due = System.nanoTime() + (long) (patience * 1e9);
+      var request = PlayRequest.newBuilder();
+      for (var next = decided.take(); next != null; ) {
+        request.addAnswers(next);
+        next = --left > 0 ? decided.poll(due - System.nanoTime(), NANOSECONDS) : null;
+      }
+      stream.write(request.build());
     }
-    return decided.take();
+    return null;
+  }
+
+  /**
+   * Gives the strategy five seconds to return, once its stream has ended. A thread cannot be
+   * killed, so if the strategy hangs, the process exits.
+   */
+  private static void awaitStrategy(ExecutorService strategy, Status ending)
+      throws InterruptedException {
+    strategy.shutdownNow();
+    if (strategy.awaitTermination(5, SECONDS)) return;
+    System.err.println("The bot is still deciding: " + ending.getDescription());
+    if (BROKEN.contains(ending.getCode())) System.exit(RESTART);
+    fail("Stopped the bot, because its strategy has hung.");
   }
 
   /** Calls the strategy. An exception loses only that match, and the bot keeps running. */
