@@ -13,7 +13,7 @@ from croupier.plugins.host import Host
 from croupier.rules import views
 from croupier.rules.action import list_actions
 from croupier.rules.compose import describe_seats, docstring_summary, options_of, overridable_of
-from croupier.rules.ruleset import Ruleset, description_of
+from croupier.rules.ruleset import Ruleset, description_of, sample_view
 from croupier.text import printable
 
 
@@ -112,7 +112,7 @@ def _page(host: Host, ruleset: Ruleset) -> dict[str, Any]:
             {"id": id, "kind": action.kind, "args": action.args, "label": action.label}
             for id, action in enumerate(ruleset.actions)
         ],
-        "view": views.field_types(views.as_message(sample.view(0))),
+        "view": views.field_types(sample_view(ruleset)),
         "extras": list(sample.extras(0)),
     }
 

@@ -13,6 +13,7 @@ from croupier.errors import InputError, describe_error, errors_about, match_name
 from croupier.rules.game import Game, HouseRule
 from croupier.rules.options import Option
 from croupier.rules.ruleset import Ruleset
+from croupier.rules.views import why_not_carried
 
 
 def compose(
@@ -114,6 +115,9 @@ def _resolve_options(declared: Mapping[str, Option], given: Mapping[str, object]
         raise InputError(
             f"options may hold only numbers, text, lists and tables: {error}"
         ) from None
+    for name, value in plain.items():
+        if why := why_not_carried(value):
+            raise InputError(f"option `{name}` {why}")
     return plain
 
 

@@ -101,6 +101,9 @@ class Game(ABC):
         `seat` is None for a spectator. The host may call this after `start` or any step, or never,
         so it must not change the game. The view must hold enough for a bot to play well without
         remembering earlier turns, and nothing that depends on a step hidden from the seat.
+
+        A dict may not hold infinity, NaN or a whole number beyond 2^53, and nor may the extras.
+        Together they may take 3 MB. A view that breaks these limits voids its match.
         """
 
     def extras(self, seat: int | None) -> dict[str, Any]:

@@ -20,7 +20,10 @@ def checked_result(result: object, seats: int) -> Result:
         return Result(places)
     if len(result.scores) != seats or not all(map(math.isfinite, result.scores)):
         raise GameError(f"{list(result.scores)} are not scores for {seats} seats")
-    return Result(places, tuple(map(tidy_number, result.scores)))
+    scores = tuple(map(tidy_number, result.scores))
+    if scores != tuple(map(float, scores)):
+        raise GameError(f"the scores {list(scores)} would be rounded; keep them within 2^53")
+    return Result(places, scores)
 
 
 @lru_cache(maxsize=1024)

@@ -7,7 +7,9 @@ import json
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Self
 
-from croupier.errors import GameError
+from google.protobuf.message import Message
+
+from croupier.errors import GameError, InputError, describe_error
 from croupier.rules import views
 from croupier.rules.action import Action
 from croupier.rules.game import Game, HouseRule
@@ -113,6 +115,18 @@ class Ruleset(RulesetInfo):
             view_files=views.defining_files(view_type),
             descriptions=map(description_of, self.parts),
         )
+
+
+def sample_view(ruleset: Ruleset) -> Message:
+    """Return seat 0's view at the start of a match, from which to describe the view's fields."""
+    try:
+        game = ruleset.new_game()
+        game.start()
+        return views.as_message(game.view(0))
+    except Exception as error:
+        raise InputError(
+            f"{ruleset} has no view: {describe_error(error)}; fix its plugin"
+        ) from error
 
 
 def describe_ruleset(

@@ -1,5 +1,7 @@
 """Views in their three forms: a protobuf message, a Python value, and JSON."""
 
+import json
+import math
 from collections.abc import Callable, Iterator, Mapping
 from types import SimpleNamespace
 from typing import Any
@@ -7,6 +9,11 @@ from typing import Any
 from google.protobuf import descriptor_pb2, descriptor_pool, json_format, message_factory
 from google.protobuf.message import Message
 from google.protobuf.struct_pb2 import ListValue, Struct
+
+# Protobuf's parsers stop at 100 nested messages, and each dict in a Struct takes three.
+_MAX_DEPTH = 32
+_MAPPINGS = (dict, Struct)
+_CONTAINERS = (list, tuple, ListValue, *_MAPPINGS)
 
 
 class Fields(SimpleNamespace):
@@ -17,15 +24,37 @@ class Fields(SimpleNamespace):
 
 
 def to_struct(values: Mapping[str, Any]) -> Struct:
-    """Put plain values in a protobuf Struct."""
+    """Put JSON values in a protobuf Struct. Raise an error for any that a bot would not get."""
     struct = Struct()
     for name, value in values.items():
+        if why := why_not_carried(value):
+            raise ValueError(f"field {name!r} {why}")
         try:
             struct[name] = value
         except (TypeError, ValueError) as error:
             allowed = "numbers, text, None, lists, and dicts whose keys are text"
             raise TypeError(f"field {name!r} may hold only {allowed}") from error
     return struct
+
+
+def why_not_carried(value: object, depth: int = 1) -> str | None:
+    """Say why a value would not reach every bot unchanged, or return None if it would.
+
+    A Struct holds each number as a double, and JSON has no infinity or NaN.
+    """
+    if isinstance(value, int):
+        if abs(value) > 2**53 and (value.bit_length() > 1024 or float(value) != value):
+            return "has a whole number beyond 2^53, which would be rounded; reduce it or use text"
+    elif isinstance(value, float):
+        if not math.isfinite(value):
+            return f"has {value}, which is not JSON compliant; use None or a finite number"
+    elif isinstance(value, _CONTAINERS):
+        if depth == _MAX_DEPTH:
+            return f"is nested more than {_MAX_DEPTH} deep; flatten it"
+        for item in value.values() if isinstance(value, _MAPPINGS) else value:
+            if why := why_not_carried(item, depth + 1):
+                return why
+    return None
 
 
 def from_struct(struct: Struct) -> dict[str, Any]:
@@ -53,6 +82,8 @@ def tidy_number(number: float) -> float:
 
 def as_message(view: Message | Mapping[str, Any]) -> Message:
     """Return what a game's `view` gave as a protobuf message."""
+    if isinstance(view, Struct):
+        return to_struct(from_struct(view))
     return view if isinstance(view, Message) else to_struct(view)
 
 
@@ -68,6 +99,11 @@ def for_json(view: Message) -> dict[str, Any]:
     return json_format.MessageToDict(
         view, always_print_fields_with_no_presence=True, preserving_proto_field_name=True
     )
+
+
+def as_json_text(view: Message) -> str:
+    """Return a view as the JSON that a bot is sent."""
+    return json.dumps(for_json(view), separators=(",", ":"))
 
 
 def field_types(view: Message) -> dict[str, str]:

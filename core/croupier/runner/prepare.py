@@ -13,7 +13,9 @@ from croupier.launch.build import Built, build_in_place
 from croupier.launch.sandbox import why_no_sandbox
 from croupier.match.settings import MatchSettings
 from croupier.plugins.host import Host
+from croupier.rules import views
 from croupier.rules.ruleset import Ruleset
+from croupier.rules.size_limits import TooLargeError, check_ruleset_size, check_view_size
 from croupier.runner.bot_output import discard_output
 
 Builder: TypeAlias = Callable[[Sequence[LaunchedBot], OutputSink], list[Built]]
@@ -31,7 +33,7 @@ class PreparedBot(NamedTuple):
 
 def prepare_bots(
     bots: Sequence[Entrant],
-    rulesets: Iterable[Ruleset],
+    rulesets: Sequence[Ruleset],
     settings: MatchSettings,
     output: OutputSink = discard_output,
     builder: Builder = build_in_place,
@@ -39,7 +41,8 @@ def prepare_bots(
     """Get bots ready for some rulesets, and return them in the same order.
 
     A launched bot that does not build or start gets the reason in its `readiness`, so that a league
-    can go on without it. An in-process bot whose `prepare` hook fails raises InputError.
+    can go on without it. An in-process bot whose `prepare` hook fails raises InputError, and so
+    does a ruleset that is too large to send to a launched or remote bot that plays it.
     """
     for ruleset in rulesets:
         run_prepare_hooks(bots, ruleset)
@@ -49,7 +52,25 @@ def prepare_bots(
     probed = iter(probe_bots([bot for bot, failure in built if not failure], settings, output))
     for index, (bot, failure) in zip(launched, built, strict=True):
         prepared[index] = PreparedBot(bot, Readiness(absence=failure) if failure else next(probed))
+    over_grpc = [readiness for bot, readiness in prepared if not isinstance(bot, InProcessBot)]
+    for ruleset in rulesets:
+        if any(readiness.plays(ruleset.game) for readiness in over_grpc):
+            require_sendable(ruleset)
     return prepared
+
+
+def require_sendable(ruleset: Ruleset) -> None:
+    """Raise InputError if a ruleset, or a seat's first view, is too large to send over gRPC."""
+    try:
+        check_ruleset_size(ruleset)
+        game = ruleset.new_game()
+        game.start()
+        for seat in range(ruleset.seats):
+            check_view_size(views.as_message(game.view(seat)), game.extras(seat))
+    except TooLargeError as error:
+        raise InputError(f"only in-process bots can play {ruleset}: {error}") from error
+    except Exception as error:  # Any other failure voids the matches in which it happens.
+        get_logger().debug("cannot measure the first view", error=describe_error(error))
 
 
 def require_ready(prepared: Sequence[PreparedBot], host: Host, game: str) -> list[Entrant]:

@@ -10,7 +10,7 @@ from google.protobuf.struct_pb2 import Struct
 
 from croupier.rules import views
 from croupier.rules.action import list_actions
-from croupier.rules.ruleset import Ruleset, description_of
+from croupier.rules.ruleset import Ruleset, description_of, sample_view
 from croupier.scaffold.languages import LANGUAGES, ViewType
 from croupier.scaffold.protos import gather_protos
 from croupier.scaffold.render import render
@@ -45,9 +45,7 @@ def _guide(ruleset: Ruleset | None, language: str) -> list[str]:
     """List the game's actions and view fields, in lines safe for any language's comments."""
     if ruleset is None:
         return ["`croupier games GAME` lists a game's actions and the fields of its view."]
-    sample = ruleset.new_game()
-    sample.start()
-    view = views.as_message(sample.view(0))
+    view = sample_view(ruleset)
     kinds = views.field_types(view)
     if not isinstance(view, Struct):
         fields: Any = view.DESCRIPTOR.fields

@@ -1,12 +1,12 @@
 """Encoding turns and outcomes as protobuf. Every response that is sent to a bot is built here."""
 
-import json
 import math
 import struct
 from collections.abc import Hashable, Iterable, Mapping
 from typing import Any
 
-from google.protobuf.message import Message
+from google.protobuf import json_format
+from google.protobuf.message import EncodeError, Message
 
 from croupier.engine.position import catalogue_action
 from croupier.engine.steps import Step
@@ -19,11 +19,21 @@ from croupier.rules import views
 from croupier.rules.action import Action
 from croupier.rules.result import write_result
 from croupier.rules.ruleset import Ruleset
+from croupier.rules.size_limits import (
+    BATCH_BYTES,
+    MAX_TURN_BYTES,
+    check_ruleset_size,
+    turn_too_large,
+)
 from croupier.v1 import game_pb2
 from croupier.v1.service_pb2 import Hello, PlayResponse
 
-_MAX_OBSERVATION_BYTES = MAX_MESSAGE_BYTES // 2
+_HEADER_BYTES = 5  # The most that the tag and length of a turn or an outcome take.
+# The Python SDK reads this much of a catalogue in well under a tenth of a second.
+_BYTES_READ_IN_A_TENTH = 40_000
 _MAX_CACHED_PARTS = 2000
+# What protobuf raises for a typed view that lacks a required field, or that has no JSON form.
+_ENCODING_ERRORS = (EncodeError, json_format.Error, TypeError, ValueError)
 
 _TURNS, _VIEW = PlayResponse.TURNS_FIELD_NUMBER, game_pb2.Turn.VIEW_FIELD_NUMBER
 _ID = fixed32_tag(game_pb2.Turn.ID_FIELD_NUMBER)
@@ -48,11 +58,27 @@ class Encoder:
         self._last_id = 0
         self._start_response()
 
-    def take(self) -> bytes:
-        """Return the response so far, encoded, and begin another."""
-        encoded = self._response.SerializeToString(deterministic=True) + b"".join(self._turns)
+    @property
+    def reading_seconds(self) -> float:
+        """The time to add to the limit, for the bot to read any large rulesets in this response."""
+        size = sum(ruleset.ByteSize() for ruleset in self._response.rulesets)
+        return size // _BYTES_READ_IN_A_TENTH / 10
+
+    def take(self) -> list[bytes]:
+        """Return the response so far, encoded, and begin another.
+
+        If it is too large for one message, each of its rulesets goes ahead in one of its own.
+        """
+        response, turns = self._response, b"".join(self._turns)
         self._start_response()
-        return encoded
+        ahead = []
+        if response.ByteSize() + len(turns) > MAX_MESSAGE_BYTES:
+            ahead = [
+                PlayResponse(move_seconds=self._move_seconds, rulesets=[each]).SerializeToString()
+                for each in response.rulesets
+            ]
+            response.ClearField("rulesets")
+        return [*ahead, response.SerializeToString(deterministic=True) + turns]
 
     def add_turn(self, match: Match, turn: Turn, *, recalled: bool = False) -> int:
         """Add a turn and return its id. If the game's code fails, add nothing and raise GameError.
@@ -61,17 +87,18 @@ class Encoder:
         """
         ruleset, seat, encoded = match.ruleset, turn.seat, self._encoded
         view, extras = match.observations.for_protocol(seat, turn)
-        if extras or recalled or self._json_views or self._history:
-            message = game_pb2.Turn(recalled=recalled)
-            self._set_view(message, view, extras)
-            if self._history:
-                _add_history(message, turn.history, ruleset)
-            observation = message.SerializeToString(deterministic=True)
-        else:
-            observation = view.SerializeToString(deterministic=True)
-            observation = header(_VIEW, len(observation)) + observation
-        if len(observation) > _MAX_OBSERVATION_BYTES:
-            raise _too_large(len(observation))
+        try:
+            if extras or recalled or self._json_views or self._history:
+                message = game_pb2.Turn(recalled=recalled)
+                self._set_view(message, view, extras)
+                if self._history:
+                    _add_history(message, turn.history, ruleset)
+                observation = message.SerializeToString(deterministic=True)
+            else:
+                observation = view.SerializeToString(deterministic=True)
+                observation = header(_VIEW, len(observation)) + observation
+        except _ENCODING_ERRORS as error:
+            raise _not_encodable(error) from error
         try:
             legal = encoded.get((ruleset, turn.legal)) or self._encode_legal(ruleset, turn.legal)
         except TypeError as error:
@@ -82,8 +109,10 @@ class Encoder:
         self._last_id = id = self._last_id + 1
         numbers = _pack_numbers(_ID, id, _MATCH, match.number, _SEED, turn.seed)
         body = numbers + seating + legal + observation
-        self._turns += header(_TURNS, len(body)), body
-        self.bytes_left -= len(body)
+        if (size := len(body)) > MAX_TURN_BYTES:
+            raise turn_too_large(size)
+        self._turns += header(_TURNS, size), body
+        self.bytes_left -= size + _HEADER_BYTES
         return id
 
     def add_outcome(self, match: Match, seat: int) -> int:
@@ -100,13 +129,16 @@ class Encoder:
             write_result(message.result, match.result)
             if seat in match.faults:
                 message.fault.CopyFrom(match.faults[seat].message())
-            self._set_view(message, *match.observations.for_protocol(seat, None))
+            try:
+                self._set_view(message, *match.observations.for_protocol(seat, None))
+            except _ENCODING_ERRORS as error:
+                raise _not_encodable(error) from error
             if self._history:
                 history = match.observations.history_at(seat, len(match.steps))
                 _add_history(message, history, match.ruleset)
-        if (size := message.ByteSize()) > _MAX_OBSERVATION_BYTES:
-            raise _too_large(size)
-        self.bytes_left -= size
+        if (size := message.ByteSize()) > MAX_TURN_BYTES:
+            raise turn_too_large(size)
+        self.bytes_left -= size + _HEADER_BYTES
         self._response.outcomes.append(message)
         return self._last_id
 
@@ -117,7 +149,7 @@ class Encoder:
     def _start_response(self) -> None:
         self._response = PlayResponse(move_seconds=self._move_seconds)
         self._turns: list[bytes] = []
-        self.bytes_left = MAX_MESSAGE_BYTES // 4
+        self.bytes_left = BATCH_BYTES
         """A soft size limit. When it is used up, send the response before adding more."""
 
     def _encode_legal(self, ruleset: Ruleset, legal: tuple[Action, ...]) -> bytes:
@@ -139,6 +171,7 @@ class Encoder:
     def _id_of(self, ruleset: Ruleset) -> int:
         """Return a ruleset's id on this stream. On first use, add the ruleset to the response."""
         if ruleset not in self._ruleset_ids:
+            check_ruleset_size(ruleset)
             id = self._ruleset_ids[ruleset] = len(self._ruleset_ids) + 1
             self._response.rulesets.append(ruleset.message(id))
             self.bytes_left -= self._response.rulesets[-1].ByteSize()
@@ -148,7 +181,7 @@ class Encoder:
         self, message: game_pb2.Turn | game_pb2.Outcome, view: Message, extras: Mapping[str, Any]
     ) -> None:
         if self._json_views:
-            message.view_json = json.dumps(views.for_json(view), separators=(",", ":"))
+            message.view_json = views.as_json_text(view)
         else:
             message.view = view.SerializeToString(deterministic=True)
         if extras:
@@ -165,5 +198,5 @@ def _add_history(
         )
 
 
-def _too_large(size: int) -> GameError:
-    return GameError(f"a turn of {size:,} bytes is over the limit of {_MAX_OBSERVATION_BYTES:,}")
+def _not_encodable(error: Exception) -> GameError:
+    return GameError(f"the view cannot be encoded: {error}")

@@ -46,10 +46,11 @@ class Stream:
             self.status, self.status_details = status, truncated.decode(errors="ignore")
             self.ended.set()
 
-    async def send(self, response: bytes) -> None:
-        """Send one encoded PlayResponse."""
+    async def send(self, responses: Sequence[bytes]) -> None:
+        """Send encoded PlayResponses."""
         try:
-            await self._context.write(response)
+            for response in responses:
+                await self._context.write(response)
         except (grpc.aio.BaseError, grpc.RpcError) as error:
             raise StreamEndedError("closed its stream") from error
 
