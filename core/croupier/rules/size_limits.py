@@ -12,6 +12,7 @@ from croupier.rules.ruleset import Ruleset
 
 MAX_RULESET_BYTES = MAX_MESSAGE_BYTES - 64  # The rest is for its id and the response's own fields.
 MAX_TURN_BYTES = 3_000_000
+_SMALL_VIEW_BYTES = 1000  # A view this small fits as JSON too, which is slow to measure.
 BATCH_BYTES = 2**20
 """A batch takes no more turns once it is this large, which leaves room for the largest turn."""
 
@@ -33,7 +34,10 @@ def check_ruleset_size(ruleset: Ruleset) -> None:
 
 def check_view_size(view: Message, extras: Mapping[str, Any]) -> None:
     """Raise TooLargeError unless a view and its extras can be sent both as protobuf and as JSON."""
-    size = max(view.ByteSize(), len(views.as_json_text(view))) + views.to_struct(extras).ByteSize()
+    if (size := view.ByteSize()) > _SMALL_VIEW_BYTES:
+        size = max(size, len(views.as_json_text(view)))
+    if extras:
+        size += views.to_struct(extras).ByteSize()
     if size > MAX_TURN_BYTES:
         raise TooLargeError("the view, with any extras,", size, MAX_TURN_BYTES, "make it smaller")
 
