@@ -118,7 +118,7 @@ final class Connection {
 
   /**
    * Sends answers in batches. To stay within the time limit, it stops waiting for more once a
-   * quarter of the limit has passed since the last message. If a write fails, the next read says why.
+   * quarter of the limit has passed since the last message. If a write fails, the read says why.
    */
   private static Void deliver(
       PlayResponse batch, BlockingQueue<Answer> decided, BlockingClientCall<PlayRequest, ?> stream)
