@@ -6,6 +6,8 @@ from typing import Any
 
 from google.protobuf.message import Message
 
+from croupier.engine.faults import Fault
+from croupier.engine.numbering import count_steps
 from croupier.engine.state import State
 from croupier.engine.steps import Step, unpack_steps
 from croupier.errors import GameError, describe_error
@@ -71,6 +73,17 @@ class Observations:
     def history_at(self, seat: int, mark: int) -> list[Step]:
         """List the steps so far, as a seat knows them."""
         return self.state_at(mark).history(seat)
+
+    def own_fault(self, fault: Fault) -> Fault:
+        """Return a fault as its seat is told of it, with that seat's number for the step."""
+        if not fault.step:
+            return fault
+        try:
+            earlier = unpack_steps(self._steps, self.ruleset.actions)[: fault.step - 1]
+            events = State.after(self.ruleset, earlier).events
+        except Exception as error:
+            raise GameError(describe_error(error)) from error
+        return fault._replace(step=count_steps(events, fault.seat) + 1)
 
     def for_protocol(self, seat: int, turn: Turn | None) -> tuple[Message, dict[str, Any]]:
         """Return the view as a protobuf message, and the extras, at `turn` or else at the end."""

@@ -159,7 +159,10 @@ class Outcome:
     scores: tuple[float, ...] | None
     """Each seat's score, or None if the game keeps no score."""
     fault: Fault | None
-    """Your seat's fault, with its `step`, `cause` and `detail`, or None if it had none."""
+    """Your seat's fault, with its `step`, `cause` and `detail`, or None if it had none.
+
+    `step` is numbered for your seat, as `croupier replay show --seat` numbers it.
+    """
     view: Any
     extras: dict[str, Any]
     history: list[Step]

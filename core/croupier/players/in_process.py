@@ -29,8 +29,10 @@ class InProcessPlayer:
             return
         strategy = self._bot.strategy(match.ruleset.game)
         if strategy.has_finish and match.result is not None:
-            ending = len(match.steps), seat, match.result, match.faults.get(seat)
             try:
+                fault = match.faults.get(seat)
+                own_fault = fault and match.observations.own_fault(fault)
+                ending = len(match.steps), seat, match.result, own_fault
                 strategy.finish(
                     new_outcome(match.observations, *ending, with_history=strategy.wants_history)
                 )

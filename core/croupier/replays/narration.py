@@ -2,9 +2,12 @@
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import takewhile
+from typing import NamedTuple
 
 from croupier.engine.faults import Fault
-from croupier.engine.state import Event, Revealed, Said, State, Taken, is_visible_to
+from croupier.engine.numbering import StepNumbering, count_steps
+from croupier.engine.state import Event, Revealed, Said, State, Taken
 from croupier.engine.steps import Rolled, Step
 from croupier.replays.replay import Replay
 from croupier.rules.action import Action
@@ -12,47 +15,49 @@ from croupier.rules.ruleset import Ruleset
 from croupier.text import counted, printable, spaced
 
 
+class Line(NamedTuple):
+    """A line of narration. `str` puts its step number, or a mark for a fault, in the margin."""
+
+    words: str
+    number: int | None = None
+    is_fault: bool = False
+
+    def __str__(self) -> str:
+        return f"{'!' if self.is_fault else self.number or '':>5}  {printable(self.words)}"
+
+
 class Narrator:
     """Turns a State's events into lines, as `seat` saw them or, if it is None, with none hidden."""
 
     def __init__(self, names: Sequence[str], seat: int | None) -> None:
+        self.numbering = StepNumbering(seat)
         self._names = names
         self._seat = seat
-        self._narrated = 0
-        self._numbered = True
 
-    def new_lines(self, events: Sequence[Event], faults: Collection[Fault]) -> Iterator[str]:
+    def new_lines(self, events: Sequence[Event], faults: Collection[Fault]) -> Iterator[Line]:
         """Yield the lines for the events that were added since the last call."""
-        new_events, self._narrated = events[self._narrated :], len(events)
-        for event in new_events:
+        for event, number in self.numbering.read(events):
             match event:
-                case Taken(step, number, seen_by):
-                    # Forced choices have no number, so the numbering would reveal whether a hidden
-                    # choice was forced. It stops at the first one hidden from this seat.
-                    self._numbered &= bool(step.dice) or self._sees(seen_by)
-                    yield from (self.fault(fault) for fault in faults if fault.step == number)
-                    words = self._step(step, seen_by, forced=number is None)
-                    yield _line(number if self._numbered else None, words)
-                case Revealed(index, to) if self._sees(to):
+                case Taken(step, replay_number, seen_by):
+                    yield from (self.fault(each) for each in faults if each.step == replay_number)
+                    yield Line(self._step(step, seen_by, forced=number is None), number)
+                case Revealed(index, to) if self.numbering.sees(to):
                     shown = events[index]
                     assert isinstance(shown, Taken)
-                    yield _line(None, self._reveal(shown.step, to))
+                    yield Line(self._reveal(shown.step, to))
                 case Said(seat, words):
-                    yield _line(None, words if seat is None else f"{self._names[seat]} {words}")
+                    yield Line(words if seat is None else f"{self._names[seat]} {words}")
 
-    def fault(self, fault: Fault) -> str:
+    def fault(self, fault: Fault) -> Line:
         """Describe a fault. Other seats do not get its detail, which may reveal a hidden step."""
         detail = f": {fault.detail}" if self._seat in (None, fault.seat) else ""
         words = f"{self._names[fault.seat]} faulted ({fault.cause}{detail}); a stand-in took over"
-        return _line("!", words)
-
-    def _sees(self, seats: Collection[int] | None) -> bool:
-        return self._seat is None or is_visible_to(self._seat, seats)
+        return Line(words, is_fault=True)
 
     def _step(self, step: Step, seen_by: Collection[int] | None, *, forced: bool) -> str:
         name = self._names[step.seat]
         suffix = "" if seen_by is None else " in secret"
-        if not self._sees(seen_by):
+        if not self.numbering.sees(seen_by):
             description = f"rolled {counted(step.dice, 'die', 'dice')}" if step.dice else "chose"
         elif step.faces:
             description = f"rolled {spaced(step.faces)}"
@@ -82,18 +87,25 @@ def narrate_opening(
 def narrate(
     replay: Replay, ruleset: Ruleset | None, seat: int | None = None, last: int | None = None
 ) -> Iterator[str]:
-    """Yield the lines of a match as `seat` saw it, stopping after step `last` if that is given.
+    """Yield the lines of a match as `seat` saw it, stopping after its step `last` if that is given.
 
     Without a ruleset the game cannot be run, so the lines are only the recorded steps, with nothing
     hidden.
     """
     replay = replace(replay, steps=replay.steps[:last])
     events = _bare_events(replay) if ruleset is None else _events(replay, ruleset)
+    if last is not None:
+        events = _events_up_to(last, events, seat)
     narrator = Narrator(distinct_names(replay.bots), seat)
-    yield from (narrator.fault(fault) for fault in replay.faults if fault.step == 0)
-    yield from narrator.new_lines(events, replay.faults)
+    yield from (str(narrator.fault(fault)) for fault in replay.faults if fault.step == 0)
+    yield from map(str, narrator.new_lines(events, replay.faults))
     if last is None:
         yield from narrate_result(replay)
+
+
+def last_step(replay: Replay, ruleset: Ruleset, seat: int) -> int:
+    """Return the number of a match's last step, as the steps are numbered for `seat`."""
+    return count_steps(_events(replay, ruleset), seat)
 
 
 def narrate_result(replay: Replay) -> Iterator[str]:
@@ -136,6 +148,12 @@ def _events(replay: Replay, ruleset: Ruleset) -> list[Event]:
     return events
 
 
+def _events_up_to(last: int, events: Sequence[Event], seat: int | None) -> list[Event]:
+    """Cut the events short, just before the step whose number for `seat` is `last + 1`."""
+    numbered = StepNumbering(seat).read(events)
+    return [event for event, _ in takewhile(lambda each: each[1] != last + 1, numbered)]
+
+
 def _bare_events(replay: Replay) -> list[Event]:
     steps = [
         Step(step.seat, len(step.faces), faces=step.faces)
@@ -144,7 +162,3 @@ def _bare_events(replay: Replay) -> list[Event]:
         for step in replay.steps
     ]
     return [Taken(step, number) for number, step in enumerate(steps, 1)]
-
-
-def _line(mark: object, words: str) -> str:
-    return f"{mark or '':>5}  {printable(words)}"

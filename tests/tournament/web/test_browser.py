@@ -145,6 +145,28 @@ def test_the_viewer_marks_a_fault_and_plots_the_chances(run, report, browse, exp
     expect(page.locator("#count")).to_have_text(f"2 / {last}")
 
 
+def test_a_seats_view_does_not_show_a_rivals_forced_choice(
+    croupier, write, data, web, browse, expect
+):
+    plugin = ("--plugin", data / "tells.py")
+    write("faulty.py", "def choose(turn): return 'fold'")
+    for seed in (2, 1):
+        croupier("play", "tell", "faulty.py", "stayer", "--seed", seed, "--db", "two.db", *plugin)
+    assert [len(match["steps"]) for match in croupier.exported("two.db")] == [2, 3]
+    page, seen = browse(f"{web('two.db', *plugin).url}matches.html"), []
+    for match in (2, 1):
+        page.goto(f"match-{match}.html#seat=0")
+        page.get_by_role("link", name="faulty: illegal at step 3").click()
+        expect(page.locator("#count")).to_have_text("3 / 3")
+        seen.append(page.inner_html("#viewer"))
+    assert seen[0] == seen[1]
+    page.select_option("#seat", "")
+    expect(page.locator("#count")).to_have_text("2 / 2")
+    expect(page.locator("#faults")).to_have_text("faulty: illegal at step 2")
+    page.select_option("#seat", "0")
+    expect(page.locator("#count")).to_have_text("3 / 3")
+
+
 def test_live_standings_change_while_a_league_runs(run, league, croupier, web, browse, expect):
     bots = {"ada": "baseline", "linus": "random"}
     run(bots)

@@ -60,7 +60,10 @@ def show(
         ),
     ] = None,
     step: Annotated[
-        int | None, typer.Option(metavar="N", min=1, help="Stop after this step.")
+        int | None,
+        typer.Option(
+            metavar="N", min=1, help="Stop after this step. With --seat, use that seat's numbers."
+        ),
     ] = None,
     as_json: AsJson = False,
 ) -> None:
@@ -75,8 +78,8 @@ def show(
     title = f"Match {replay.match}: {ruleset}"
     if seat is not None and seat >= replay.seats:
         raise InputError(f"match {replay.match} has seats 0 to {replay.seats - 1}, not {seat}")
-    if step is not None and step > len(replay.steps):
-        raise InputError(f"match {replay.match} has steps 1 to {len(replay.steps)}, not {step}")
+    if step is not None and step > (last := _last_step(context.obj, replay, seat)):
+        raise InputError(f"match {replay.match} has steps 1 to {last}, not {step}")
     lines = [
         *narration.narrate_opening(title, replay.bots),
         *_narration(context.obj, replay, seat, step),
@@ -126,17 +129,35 @@ def _reader(db: Path) -> Iterator[ReplayReader]:
         yield ReplayReader(store)
 
 
+def _last_step(host: Host, replay: Replay, seat: int | None) -> int:
+    from croupier.replays.narration import last_step
+
+    if seat is None:
+        return len(replay.steps)
+    with _needing_rules_for_seat():
+        return last_step(replay, host.ruleset_of(replay), seat)
+
+
 def _narration(host: Host, replay: Replay, seat: int | None, last: int | None) -> list[str]:
     """Narrate a match up to step `last`, or list its raw steps if its rules cannot be used."""
     from croupier.replays.narration import narrate
 
+    if seat is not None:
+        with _needing_rules_for_seat():
+            return list(narrate(replay, host.ruleset_of(replay), seat, last))
     try:
-        return list(narrate(replay, host.ruleset_of(replay), seat, last))
+        return list(narrate(replay, host.ruleset_of(replay), last=last))
     except Exception as error:
-        if seat is not None:
-            why = str(error) if isinstance(error, InputError) else describe_error(error)
-            raise InputError(f"--seat needs the rules that played the match: {why}") from None
         get_logger().warning(
             "cannot use the match's rules; showing only its raw steps", why=describe_error(error)
         )
         return list(narrate(replay, None, last=last))
+
+
+@contextmanager
+def _needing_rules_for_seat() -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        why = str(error) if isinstance(error, InputError) else describe_error(error)
+        raise InputError(f"--seat needs the rules that played the match: {why}") from None

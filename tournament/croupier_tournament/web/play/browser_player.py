@@ -6,15 +6,14 @@ from functools import partial
 from queue import Empty, SimpleQueue
 from typing import NamedTuple
 
-from croupier.engine.state import State
 from croupier.engine.steps import unpack_steps
+from croupier.engine.stepwise import StepwiseState
 from croupier.errors import GameError, InputError, describe_error
 from croupier.match.loop import Match
 from croupier.match.player import LATER, Chooser
 from croupier.match.turn import Turn
 from croupier.plugins.host import Host
 from croupier.rules.ruleset import Ruleset
-from croupier.rules.waits import Choice
 from croupier_tournament.web.viewer.drawing import Drawn, PositionRenderer
 from croupier_tournament.web.viewer.frames import Frame, FrameBuilder
 
@@ -42,9 +41,8 @@ class BrowserPlayer:
         self._deadline = deadline
         self._renderer = PositionRenderer(host, ruleset.game, names)
         self._frame_builder = FrameBuilder(names, seat)
-        self._state = State(ruleset)
+        self._state = StepwiseState(ruleset)
         self._steps_read = 0
-        self._last_framed_step = -1
         self._answers: SimpleQueue[str | None] = SimpleQueue()
 
     def answer(self, turn: int, action: str) -> None:
@@ -84,26 +82,12 @@ class BrowserPlayer:
     def _catch_up(self, match: Match) -> list[Frame]:
         """Apply the steps taken since the last call, and return all of the frames so far."""
         new_steps, self._steps_read = match.steps[self._steps_read :], len(match.steps)
+        state, builder = self._state, self._frame_builder
         try:
-            frames = [*self.browser_state.frames, *self._frame(match)]
-            for step in unpack_steps(new_steps, match.ruleset.actions):
-                self._state.apply(step)
-                frames += self._frame(match)
+            for _ in state.follow(unpack_steps(new_steps, match.ruleset.actions)):
+                if builder.catch_up(state):
+                    parts = self._renderer.draw(state, self._seat)
+                    builder.add(state, parts, match.faults.values())
         except Exception as error:
             raise GameError(describe_error(error)) from error
-        return frames
-
-    def _frame(self, match: Match) -> list[Frame]:
-        """Return the latest step's frame in a list, or no frame if it is made already or hidden."""
-        wait, taken = self._state.waiting, self._state.steps_taken
-        # Make no frame while another seat has a hidden choice to make. A forced choice is not a
-        # step and gets no frame, so a frame here would reveal that the choice was not forced.
-        seen_by = wait.seen_by if isinstance(wait, Choice) and wait.seat != self._seat else None
-        if taken == self._last_framed_step or not self._frame_builder.sees(seen_by):
-            return []
-        faults = [
-            fault for fault in match.faults.values() if self._last_framed_step < fault.step <= taken
-        ]
-        self._last_framed_step = taken
-        parts = self._renderer.draw(self._state, self._seat)
-        return [self._frame_builder.frame(self._state, parts, faults)]
+        return builder.frames.copy()

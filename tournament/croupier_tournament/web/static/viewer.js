@@ -10,12 +10,14 @@
   const packed = Uint8Array.from(atob(find("viewer").dataset.replay), (byte) => byte.charCodeAt(0));
   const unpacked = new Blob([packed]).stream().pipeThrough(new DecompressionStream("deflate"));
   const replay = await new Response(unpacked).json();
-  const last = replay.everything.length - 1;
 
   let step = 0;
+  let last = 0;
   let seat = null;
   let timer = null;
   const frames = () => replay.by_seat[seat] ?? replay.everything;
+  // Converts the replay's number of a step to the number that it has in the present point of view.
+  const renumber = (at) => (seat === null ? at : (replay.everything[at]?.seat_steps[seat] ?? last));
 
   function drawLegal({ legal, played }) {
     if (!legal) return [];
@@ -23,6 +25,23 @@
     const chips = html("div", { class: "chips" }, legal.map(chip));
     if (legal.length <= FEW_ACTIONS) return [html("span", { class: "label" }, "Legal"), chips];
     return [html("details", {}, html("summary", {}, `${legal.length} actions were legal`), chips)];
+  }
+
+  function drawFaults() {
+    const items = replay.faults.map((fault, index) => {
+      const at = renumber(fault.step);
+      find("marks").children[index].setAttribute("x", `${(100 * at) / Math.max(last, 1)}%`);
+      const words = `${replay.names[fault.seat]}: ${fault.cause} at step ${at}`;
+      return html("li", {}, html("a", { class: "fault", href: address(at) }, words));
+    });
+    find("faults")?.replaceChildren(...items);
+  }
+
+  function setSeat(to) {
+    seat = to;
+    find("scrub").max = last = frames().length - 1;
+    drawFaults();
+    drawLog();
   }
 
   function drawLog() {
@@ -40,7 +59,7 @@
   function draw() {
     const frame = frames()[step];
     const badge = (_, at) => {
-      const fault = replay.faults.find((each) => each.seat === at && each.step <= step);
+      const fault = replay.faults.find((each) => each.seat === at && renumber(each.step) <= step);
       return [step === last && replay.places[at], fault?.cause].filter(Boolean).join(" · ");
     };
     drawBoard(find("board"), frame, replay.names, replay.names.map(badge));
@@ -53,7 +72,11 @@
     find("log").querySelector("[aria-current]")?.removeAttribute("aria-current");
     find("log").children[step].setAttribute("aria-current", "step");
     scrollToItem(find("log"), find("log").children[step]);
-    for (const end of ["x1", "x2"]) find("cursor")?.setAttribute(end, step);
+    if (replay.chances && seat === null) drawChances();
+  }
+
+  function drawChances() {
+    for (const end of ["x1", "x2"]) find("cursor").setAttribute(end, step);
     document.querySelectorAll("[data-chance]").forEach((each, at) => {
       each.textContent = `${Math.round(100 * replay.chances[step][at])}%`;
     });
@@ -95,11 +118,10 @@
 
   function followAddress() {
     const wanted = new URLSearchParams(location.hash.slice(1));
-    const before = seat;
     clearTimeout(addressTimer);
     setPlaying(false);
-    seat = replay.by_seat[parseInt(wanted.get("seat"))] ? parseInt(wanted.get("seat")) : null;
-    if (seat !== before || !find("log").children.length) drawLog();
+    const to = replay.by_seat[parseInt(wanted.get("seat"))] ? parseInt(wanted.get("seat")) : null;
+    if (to !== seat || !find("log").children.length) setSeat(to);
     go(parseInt(wanted.get("step")) || 0);
   }
 
@@ -119,9 +141,9 @@
     jump(Math.round((last * (clientX - left)) / width));
   });
   find("seat")?.addEventListener("change", ({ target }) => {
-    seat = target.value === "" ? null : Number(target.value);
-    drawLog();
-    move(step);
+    const inReplay = replay.everything.findLastIndex((_, at) => renumber(at) <= step);
+    setSeat(target.value === "" ? null : Number(target.value));
+    move(renumber(inReplay));
   });
   addEventListener("hashchange", followAddress);
   addEventListener("keydown", (event) => {

@@ -1,18 +1,21 @@
 """Turns a match into frames, each of which has the position after a step and its narration."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Iterable, Sequence
+from itertools import compress
 from typing import Any, NamedTuple, TypeAlias
 
 from croupier.engine.faults import Fault
-from croupier.engine.state import State, Taken, is_visible_to
+from croupier.engine.state import State, Taken
 from croupier.engine.steps import Chose, Rolled
+from croupier.engine.stepwise import StepwiseState
 from croupier.errors import describe_error
 from croupier.plugins.host import Host
 from croupier.replays.narration import Narrator, distinct_names
 from croupier.replays.replay import Replay
+from croupier.rules.action import Action
 from croupier.rules.picture import Dice
 from croupier.rules.ruleset import Ruleset
-from croupier.rules.waits import Choice, Roll
+from croupier.rules.waits import Choice
 from croupier.text import printable, spaced
 from croupier_tournament.web.viewer.drawing import Drawn, PositionRenderer, part_as_json
 
@@ -21,34 +24,61 @@ Frame: TypeAlias = dict[str, Any]
 
 
 class FrameBuilder:
-    """Makes frames as one seat saw the match or, if `seat` is None, with nothing hidden."""
+    """Makes frames as one seat saw the match or, if `seat` is None, with nothing hidden.
+
+    Frame N follows step N, as the steps are numbered for the seat. A rival's forced choice thus has
+    a frame like any other choice, unless the seat can tell that it was forced.
+    """
 
     def __init__(self, names: Sequence[str], seat: int | None) -> None:
+        self.frames: list[Frame] = []
         self._names = names
         self._seat = seat
         self._narrator = Narrator(names, seat)
-        self._events_read = 0
+        self.numbering = self._narrator.numbering
+        self._words: list[str] = []
+        self._legal: list[Action] = []
+        self._events_framed, self._steps_framed = 0, -1
 
-    def sees(self, seats: Collection[int] | None) -> bool:
-        """Return whether this builder's point of view includes what is shown to `seats`."""
-        return self._seat is None or is_visible_to(self._seat, seats)
+    def catch_up(self, state: StepwiseState) -> bool:
+        """Read the state's new events, and return whether its position is due a frame."""
+        lines = self._narrator.new_lines(state.events, ())
+        self._words += (printable(line.words) for line in lines)
+        if (forced := state.forced_choice) and self.numbering.knows_legal_actions(forced.seat):
+            return False  # That choice has no number, so it belongs to the same frame.
+        return self.numbering.count == len(self.frames)
 
-    def frame(self, state: State, parts: list[Drawn], faults: Collection[Fault]) -> Frame:
-        """Make a frame that narrates everything since the previous frame."""
-        new_events, self._events_read = state.events[self._events_read :], len(state.events)
-        step = next((event.step for event in new_events if isinstance(event, Taken)), None)
-        return {
+    def add(
+        self, state: State, parts: list[Drawn], faults: Iterable[Fault], *, with_roll: bool = False
+    ) -> None:
+        """Add the frame that is due. `with_roll` also draws its step's dice, if they were seen."""
+        new_events = state.events[self._events_framed :]
+        taken = next((event for event in new_events if isinstance(event, Taken)), None)
+        new_steps = range(self._steps_framed + 1, state.steps_taken + 1)
+        frame: Frame = {
             "parts": parts,
-            "seat": step and step.seat,
-            "words": [_without_margin(line) for line in self._narrator.new_lines(state.events, ())],
-            "faults": [_fault_text(fault, self._names) for fault in faults],
+            "seat": taken and taken.step.seat,
+            "words": self._words,
+            "faults": [_fault_text(f, self._names) for f in faults if f.step in new_steps],
         }
+        if taken and self._legal:
+            frame |= {"legal": self._legal, "played": taken.step.action}
+        if taken and with_roll and taken.step.faces and self.numbering.sees(taken.seen_by):
+            parts.append(_roll(Rolled(taken.step.seat, taken.step.faces)))
+        self.frames.append(frame)
+
+        wait = state.waiting
+        self._words, self._legal = [], []
+        if isinstance(wait, Choice) and self._seat in (None, wait.seat):
+            self._legal = list(wait.legal)
+        self._events_framed, self._steps_framed = len(state.events), state.steps_taken
 
 
 class ReplayFrames(NamedTuple):
     """The frames of a whole match. Frame 0 is the start, and frame N follows step N."""
 
     everything: list[Frame]
+    """The frames with nothing hidden. `seat_steps` gives the step's index in each of `by_seat`."""
     by_seat: list[list[Frame]]
     """The frames as each seat saw them. Empty if no step was hidden."""
     error: str = ""
@@ -69,26 +99,20 @@ def _with_rules(host: Host, ruleset: Ruleset, replay: Replay) -> ReplayFrames:
     steps = replay.steps[:-1] if replay.void else replay.steps
     names = distinct_names(replay.bots)
     seats = range(replay.seats if _has_hidden_steps(ruleset, steps) else 0)
-    builders = [FrameBuilder(names, seat) for seat in (None, *seats)]
-    frames_by_viewer: list[list[Frame]] = [[] for _ in builders]
-    renderer, state = PositionRenderer(host, replay.game, names), State(ruleset)
-    for number, step in enumerate([None, *steps]):
-        wait = state.waiting
-        if step is not None:
-            state.apply(step)
-        by_seat = [renderer.draw(state, seat) for seat in seats]
-        drawings = [renderer.draw_everything(state, by_seat), *by_seat]
-        faults = [fault for fault in replay.faults if fault.step == number]
-        for seat, builder, parts, frames in zip(
-            (None, *seats), builders, drawings, frames_by_viewer, strict=True
-        ):
-            frame = builder.frame(state, parts, faults)
-            if isinstance(step, Chose) and isinstance(wait, Choice) and seat in (None, step.seat):
-                frame |= {"legal": list(wait.legal), "played": step.action}
-            if isinstance(step, Rolled) and isinstance(wait, Roll) and not renderer.has_picture:
-                parts += [_roll(step)] if builder.sees(wait.seen_by) else []
-            frames.append(frame)
-    return ReplayFrames(frames_by_viewer[0], frames_by_viewer[1:])
+    whole, *own = builders = [FrameBuilder(names, seat) for seat in (None, *seats)]
+    renderer, state = PositionRenderer(host, replay.game, names), StepwiseState(ruleset)
+    seat_steps: dict[int, list[int]] = {}
+    for _ in state.follow(steps):
+        due = [builder.catch_up(state) for builder in builders]
+        seat_steps.setdefault(state.steps_taken, [each.numbering.count for each in own])
+        if any(due):
+            by_seat = [renderer.draw(state, seat) for seat in seats]
+            drawings = [renderer.draw_everything(state, by_seat), *by_seat]
+            for builder, parts in compress(zip(builders, drawings, strict=True), due):
+                builder.add(state, parts, replay.faults, with_roll=not renderer.has_picture)
+    for frame, numbers in zip(whole.frames, seat_steps.values(), strict=True):
+        frame["seat_steps"] = numbers
+    return ReplayFrames(whole.frames, [each.frames for each in own])
 
 
 def _has_hidden_steps(ruleset: Ruleset, steps: Sequence[Rolled | Chose]) -> bool:
@@ -117,8 +141,3 @@ def _roll(step: Rolled) -> Drawn:
 def _fault_text(fault: Fault, names: Sequence[str]) -> str:
     """Describe a fault without its detail, which can quote the bot's log, code or token."""
     return printable(f"{names[fault.seat]} faulted ({fault.cause}); a stand-in took over")
-
-
-def _without_margin(line: str) -> str:
-    """Remove the step number from a Narrator's line. Two spaces separate it from the words."""
-    return line[5:].partition("  ")[2]
