@@ -12,7 +12,7 @@ from google.protobuf.struct_pb2 import Struct
 from croupier.check.defect import Check, DefectError, ScriptedStep
 from croupier.engine.dice import DiceStream, Secret
 from croupier.engine.position import catalogue_action, random_step
-from croupier.engine.state import Event, Said, State
+from croupier.engine.state import Event, State
 from croupier.errors import GameError, describe_error
 from croupier.rules import views
 from croupier.rules.action import Action
@@ -23,13 +23,12 @@ from croupier.text import printable
 
 
 class Observation(NamedTuple):
-    """All that a seat or a spectator is given at one moment, apart from the history."""
+    """All that a seat or a spectator is given at one moment, apart from the steps."""
 
     view: bytes
     extras: str
     legal: tuple[Action, ...]
     text: str
-    said: tuple[Said, ...]
 
 
 class CheckedState:
@@ -38,21 +37,27 @@ class CheckedState:
     Any failure in the game's code is raised as a DefectError, with the steps that led to it.
     """
 
-    def __init__(self, ruleset: Ruleset) -> None:
+    def __init__(self, ruleset: Ruleset, make_state: type[State] = State) -> None:
         self.ruleset = ruleset
         self.steps: list[ScriptedStep] = []
         self.observers: list[int | None] = [*range(ruleset.seats), None]
-        self._names = [f"seat {seat}" for seat in range(ruleset.seats)]
+        self.names = [f"seat {seat}" for seat in range(ruleset.seats)]
         self._view_type = ruleset.message().view_type
         self._dice = DiceStream(Secret.new("any"), 0, ruleset.seats)
         self._events_before_step = 0
         with _ErrorsAsDefects(self, Check.RULES):
-            self.state = State(ruleset)
+            self.state = make_state(ruleset)
             self._check_wait()
 
     @property
     def is_over(self) -> bool:
         return isinstance(self.state.waiting, Result)
+
+    @property
+    def forced_action(self) -> Action | None:
+        """The only legal action, if the state is one that has stopped at a forced choice."""
+        wait = self.state.waiting
+        return wait.legal[0] if isinstance(wait, Choice) and len(wait.legal) == 1 else None
 
     @property
     def new_events(self) -> list[Event]:
@@ -86,9 +91,10 @@ class CheckedState:
         return rng.choice([action for action in wait.legal if action.kind == kind])
 
     def take(self, value: Faces | Action) -> None:
-        """Take a step that the rules allow."""
+        """Take a step that the rules allow. A forced choice is left out of `steps`."""
         assert not isinstance(self.state.waiting, Result)
-        self.steps.append(ScriptedStep(self.state.waiting.seat, value))
+        if self.forced_action is None:
+            self.steps.append(ScriptedStep(self.state.waiting.seat, value))
         self._events_before_step = len(self.state.events)
         with _ErrorsAsDefects(self, Check.RULES):
             if isinstance(value, str):
@@ -128,8 +134,7 @@ class CheckedState:
                 view=view.SerializeToString(deterministic=True),
                 extras=_as_json(views.to_struct(extras)) if extras else "{}",
                 legal=tuple(wait.legal) if isinstance(wait, Choice) and wait.seat == seat else (),
-                text=self.state.text(seat, self._names),
-                said=tuple(event for event in self.new_events if isinstance(event, Said)),
+                text=self.state.text(seat, self.names),
             )
 
     def describe_mismatch(self, first: Observation, second: Observation) -> str:
@@ -148,10 +153,6 @@ class CheckedState:
             )
         if first.legal != second.legal:
             return describe_difference("what is legal", first.legal, second.legal)
-        if first.said != second.said:
-            return describe_difference(
-                "what is said", *([s.words for s in e.said] for e in (first, second))
-            )
         return describe_difference("the text", first.text, second.text)
 
     def _check_wait(self) -> None:

@@ -1,17 +1,21 @@
 """Checking that a game leaks no hidden step, by a test of non-interference.
 
 Two matches are played side by side, which differ in one hidden step. For as long as a seat's
-history is the same in both, everything else that the seat is given must be the same too.
+history is the same in both, everything else that the seat is given must be the same too. A history
+does not say which choices were forced, so both matches stop at forced choices, and keep in step.
 """
 
-from collections.abc import Sequence
-from itertools import chain
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import takewhile
+from operator import eq
 from random import Random
 
 from croupier.check.checked_state import CheckedState, describe_difference, describe_observer
 from croupier.check.defect import Check, DefectError, ScriptedStep
 from croupier.engine.state import Revealed, Taken, is_visible_to
 from croupier.engine.steps import Step
+from croupier.engine.stepwise import StepwiseState
+from croupier.replays.narration import Narrator
 from croupier.rules.action import Action
 from croupier.rules.ruleset import Ruleset
 from croupier.rules.waits import Choice, Faces, Roll, faces_of
@@ -27,10 +31,11 @@ def check_leaks(ruleset: Ruleset, steps: Sequence[ScriptedStep]) -> None:
 
     Where a step has an `instead` value, the second match takes that one.
     """
-    first, second = CheckedState(ruleset), CheckedState(ruleset)
-    unaware = first.observers
+    first, second = (CheckedState(ruleset, StepwiseState) for _ in range(2))
+    unaware = [_Observer(seat, first, second) for seat in first.observers]
+    insteads: dict[int, Faces | Action] = {}
     displaced: Faces | Action = ()
-    for step in first.follow(steps):
+    for step in _with_forced_choices(first, steps):
         value = step.value if step.instead is None else step.instead
         if step.instead is not None and not displaced:
             displaced = step.value
@@ -40,33 +45,77 @@ def check_leaks(ruleset: Ruleset, steps: Sequence[ScriptedStep]) -> None:
             # The second match may have drawn this card already, as its `instead`. It then takes the
             # card that it passed over or, failing that, a random step.
             value = displaced if second.allows(displaced) else second.random_value(Random(0))
+        if first.forced_action is None and value != step.value:
+            insteads[len(first.steps)] = value
+        first.take(step.value)
         second.take(value)
         if displaced:
-            unaware = [seat for seat in unaware if _is_still_unaware(seat, first, second)]
+            unaware = [observer for observer in unaware if observer.compare()]
             if not unaware:
                 return
+            # Forced choices that follow at once may yet show a seat what it was told early.
+            if not (first.forced_action and second.forced_action):
+                _raise_any_leak(unaware, first.steps, insteads)
 
 
-def _is_still_unaware(seat: int | None, first: CheckedState, second: CheckedState) -> bool:
-    """Tell whether a seat's history is still the same in both matches.
+def _with_forced_choices(
+    checked: CheckedState, steps: Iterable[ScriptedStep]
+) -> Iterator[ScriptedStep]:
+    """Yield the steps that the rules allow, and the forced choices, for the caller to take."""
+    for step in (*steps, None):
+        while isinstance(wait := checked.state.waiting, Choice) and checked.forced_action:
+            yield ScriptedStep(wait.seat, checked.forced_action)
+        if step and checked.allows(step.value):
+            yield step
 
-    Raise DefectError if it is the same and the seat's observations differ, or if the seat's legal
-    actions differ at the point where the histories diverge.
-    """
-    one, other = _history_added(seat, first), _history_added(seat, second)
-    if one == other and _public_next_step(first) == _public_next_step(second):
-        if (observation := first.observe(seat)) != (other_observation := second.observe(seat)):
-            raise _leak_error(
-                seat, first.describe_mismatch(observation, other_observation), first, second
-            )
+
+class _Observer:
+    """Compares what one seat, or a spectator, is given in the two matches."""
+
+    def __init__(self, seat: int | None, first: CheckedState, second: CheckedState) -> None:
+        self.seat = seat
+        self.difference: str | None = None
+        """The first difference found while the seat's two histories were the same."""
+        self._matches = first, second
+        # A spectator is told what a seat with no part in the match would be.
+        listener = first.ruleset.seats if seat is None else seat
+        self._narrators = [Narrator(each.names, listener) for each in self._matches]
+
+    def compare(self) -> bool:
+        """Compare the matches after a step. Return False if the seat's histories have diverged."""
+        one, other = (
+            (_history_added(self.seat, each), _public_next_step(each)) for each in self._matches
+        )
+        if one != other:
+            return False
+        self.difference = self.difference or self._observed_difference() or self._told_difference()
         return True
-    legal = (
-        _legal_at_divergence(seat, first, one, other),
-        _legal_at_divergence(seat, second, other, one),
-    )
-    if all(legal) and max(map(len, legal)) > 1:
-        raise _leak_error(seat, describe_difference("what is legal", *legal), first, second)
-    return False
+
+    def _observed_difference(self) -> str | None:
+        one, other = (each.observe(self.seat) for each in self._matches)
+        return None if one == other else self._matches[0].describe_mismatch(one, other)
+
+    def _told_difference(self) -> str | None:
+        one, other = (
+            [line.words for line in narrator.new_lines(each.state.events, ())]
+            for narrator, each in zip(self._narrators, self._matches, strict=True)
+        )
+        if one == other:
+            return None
+        shared = len([*takewhile(bool, map(eq, one, other))])
+        return describe_difference("what is said", one[shared:], other[shared:])
+
+
+def _raise_any_leak(
+    observers: Iterable[_Observer],
+    steps: Sequence[ScriptedStep],
+    insteads: Mapping[int, Faces | Action],
+) -> None:
+    for observer in observers:
+        if observer.difference:
+            reason = _LEAK.format(describe_observer(observer.seat), observer.difference)
+            both = [step._replace(instead=insteads.get(at)) for at, step in enumerate(steps)]
+            raise DefectError(Check.LEAK, reason, both)
 
 
 def _history_added(seat: int | None, checked: CheckedState) -> list[Step | tuple[int, Step]]:
@@ -94,34 +143,6 @@ def _public_next_step(checked: CheckedState) -> object:
             return seat
         case _:
             return wait
-
-
-def _legal_at_divergence(
-    seat: int | None, checked: CheckedState, added: Sequence[object], other_added: Sequence[object]
-) -> Sequence[Action]:
-    """Return the seat's legal actions, if it has a choice just where its two histories diverge.
-
-    That includes a forced choice. If it has no choice there, return an empty sequence.
-    """
-    shared = min(len(added), len(other_added))
-    if added[:shared] != other_added[:shared]:
-        return ()
-    match next(chain(added[shared:], [checked.state.waiting])):
-        case Choice(chooser, legal) if chooser == seat:
-            return legal
-        case Step(chooser, action=Action() as forced) if chooser == seat:
-            return [forced]
-    return ()
-
-
-def _leak_error(
-    seat: int | None, difference: str, first: CheckedState, second: CheckedState
-) -> DefectError:
-    steps = [
-        one if one.value == other.value else one._replace(instead=other.value)
-        for one, other in zip(first.steps, second.steps, strict=True)
-    ]
-    return DefectError(Check.LEAK, _LEAK.format(describe_observer(seat), difference), steps)
 
 
 def alternative_hidden_step(

@@ -12,7 +12,7 @@ from croupier.testing import check_game
 
 @pytest.fixture
 def host(data):
-    return Host([data / "odd_games.py", data / "broken_games.py"])
+    return Host([data / "odd_games.py", data / "broken_games.py", data / "tells.py"])
 
 
 @pytest.fixture
@@ -100,6 +100,25 @@ def test_a_secret_choice_that_shows_too_soon_is_a_leak(host, write, check_rules,
     assert {defect.steps[0].value, defect.steps[0].instead} == {"show heads", "show tails"}
 
 
+@pytest.mark.parametrize(
+    ("rules", "words"),
+    [
+        (["blab"], 'what is said is ["seat 1 holds '),
+        (["blab", "stuck"], 'what is said is ["seat 1 holds '),
+        (["late-blab"], 'what is said is ["seat 1 held '),
+        (["late-blab", "quiet"], 'what is said is ["seat 1 held '),
+        (["glimpse"], "`extras` is"),
+        (["glimpse", "stuck"], "`extras` is"),
+    ],
+    ids=str,
+)
+def test_a_leak_beside_a_forced_choice_is_found(check_rules, rules, words):
+    defect = check_rules(*rules, game="tell").defect
+    assert defect.reason.startswith(f"seat 0 has not seen the step that differs, and yet {words}")
+    [roll] = defect.steps
+    assert {roll.value, roll.instead} == {(1,), (2,)}
+
+
 def test_a_long_failure_is_cut_down_to_steps_that_still_show_it(host, check_rules):
     moves = check_rules("rare-crash", game="pig").defect.steps
     assert len(moves) <= 9  # Three high rolls and a fourth, with the choices between, make 7.
@@ -118,6 +137,10 @@ def test_a_long_failure_is_cut_down_to_steps_that_still_show_it(host, check_rule
         ("cups", ["hint"]),
         ("cups", ["best-opens"]),
         ("cups", ["unshown"]),
+        ("tell", []),
+        ("tell", ["quiet"]),
+        ("tell", ["blab", "shown"]),
+        ("tell", ["blab", "owned"]),
         ("pennies", []),
         ("high-card", []),
         ("liars-dice", []),
