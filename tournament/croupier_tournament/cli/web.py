@@ -6,8 +6,18 @@ from typing import Annotated
 import typer
 
 from croupier.cli.output import AsJson, print_json, print_lines, print_table
+from croupier.console.logs import get_logger
 from croupier.console.stdout import real_stdout
 from croupier.text import counted
+
+_HANDBACKS_UNDO_ALIASES = (
+    "named handbacks can undo the aliases, as their results can be matched with this report's; if"
+    " the aliases must hold, give its readers no handbacks, exports or named standings"
+)
+_UNEVEN_MATCHES = (
+    "the bots have played different numbers of matches, so win shares, faults and thinking time are"
+    " left out; the width of a bot's intervals still hints at its number"
+)
 
 
 def report(
@@ -25,7 +35,8 @@ def report(
         bool,
         typer.Option(
             "--anonymous",
-            help="Replace the bots' names with aliases, and print which alias is whose.",
+            help="Replace the bots' names with aliases, leave out who met whom, and print which"
+            " alias is whose.",
         ),
     ] = False,
     as_json: AsJson = False,
@@ -38,8 +49,12 @@ def report(
     from croupier_tournament.web.league.report_folder import check_report_folder, write_site
 
     check_report_folder(out)
-    files, replays, aliases = make_report(context.obj, db, anonymous=anonymous)
+    files, replays, aliases, hides_wins = make_report(context.obj, db, anonymous=anonymous)
     write_site(out, files)
+    if anonymous:
+        get_logger().warning(_HANDBACKS_UNDO_ALIASES)
+    if hides_wins:
+        get_logger().warning(_UNEVEN_MATCHES)
     index, size = out / "index.html", sum(map(len, files.values()))
     if as_json:
         print_json({"index": str(index), "bytes": size, "replays": replays, "aliases": aliases})

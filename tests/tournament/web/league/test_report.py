@@ -91,7 +91,9 @@ def test_an_anonymous_report_replaces_one_that_had_names(run, report, croupier, 
     assert not re.search(rf"zz[-_]|cheat\.py|match-\d|{secret}", pages.everything)
     aliases = pages.summary["aliases"]
     assert (set(aliases), sorted(aliases.values())) == (set(bots), ["Bot 1", "Bot 2", "Bot 3"])
-    assert f"{aliases['zz-cheat']} faulted" in pages.everything
+    assert re.search(r"Faults [1-9]\d* crash", pages[bot_page(aliases["zz-cheat"])].words)
+    assert "faulted" not in json.dumps(pages.replays)
+    assert "everyone plays only the staff's bots" in pages["index.html"].words
 
 
 def test_names_and_plugin_text_stay_text(run, report, markup, hostile_plugin):

@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Any
@@ -55,8 +55,10 @@ class LeaguePages:
         )
 
 
-def match_entry(reader: ReplayReader, row: MatchRow, label: str, page: str) -> dict[str, Any]:
-    """Return the values that the `matches` template shows for one match."""
+def match_entry(
+    reader: ReplayReader, row: MatchRow, label: str, page: str, names: Sequence[str] = ()
+) -> dict[str, Any]:
+    """Return what the `matches` template shows of one match. Any `names` replace its bots' own."""
     with reader.reporting_damage(row):
         bots = reader.seated(row)
     nothing = [None] * len(bots)
@@ -67,7 +69,7 @@ def match_entry(reader: ReplayReader, row: MatchRow, label: str, page: str) -> d
         "label": label,
         "page": page,
         "ruleset": row.ruleset,
-        "seats": list(zip([bot.name for bot in bots], *columns, strict=True)),
+        "seats": list(zip(names or [bot.name for bot in bots], *columns, strict=True)),
         "is_void": row.places is None,
         "is_superseded": not all(bot.entered for bot in bots),
     }

@@ -10,7 +10,7 @@ from croupier.errors import InputError
 from croupier.plugins.host import Host
 from croupier_tournament.store.queries import Store
 from croupier_tournament.store.replays import ReplayReader
-from croupier_tournament.web.league.anonymous import AnonymousStore
+from croupier_tournament.web.league.anonymous import AnonymousStore, blind_sample, without_bots
 from croupier_tournament.web.league.highlights import REASONS
 from croupier_tournament.web.league.pages import LeaguePages, match_entry, titles_of
 from croupier_tournament.web.league.snapshot import RulesetSection, Snapshot
@@ -32,6 +32,8 @@ class StaticReport(NamedTuple):
     replays: int
     aliases: Mapping[str, str] | None
     """Each bot's alias, by name, if the report is anonymous. This key is not in the files."""
+    hides_wins: bool
+    """Whether an anonymous report left figures out because the bots played unequally often."""
 
 
 def make_report(host: Host, db: Path, *, anonymous: bool = False) -> StaticReport:
@@ -41,18 +43,18 @@ def make_report(host: Host, db: Path, *, anonymous: bool = False) -> StaticRepor
     fits.
     """
     with (AnonymousStore if anonymous else Store).reading(db) as store:
-        snapshot = Snapshot.of(host, store)
-        entries, files = _sample_replays(host, store, snapshot, anonymous=anonymous)
+        if isinstance(store, AnonymousStore):
+            snapshot, aliases = Snapshot.anonymous(host, store), store.aliases
+        else:
+            snapshot, aliases = Snapshot.of(host, store), None
+        entries, files = _sample_replays(host, store, snapshot)
         files["matches.html"] = _LAYOUT.render(
             "matches",
             entries=entries.values(),
             titles=titles_of(store),
             total=snapshot.document["matches"],
+            anonymous=anonymous,
         )
-        aliases = store.aliases if isinstance(store, AnonymousStore) else None
-    if anonymous:
-        # With the secret, a replay's dice would reveal its match number, and so its bots.
-        snapshot = replace(snapshot, secret=None)
     files |= static_files()
     pages = {match: entry["page"] for match, entry in entries.items()}
     site = LeaguePages(_LAYOUT, snapshot, pages.get, len(snapshot.bots))
@@ -61,25 +63,28 @@ def make_report(host: Host, db: Path, *, anonymous: bool = False) -> StaticRepor
         if not site.max_bots:
             raise InputError(f"{db} has too many games for a report; use `croupier web {db}`")
         site = replace(site, max_bots=site.max_bots // 2)
-    return StaticReport(files | rest, len(entries), aliases)
+    return StaticReport(files | rest, len(entries), aliases, snapshot.hides_wins)
 
 
 def _sample_replays(
-    host: Host, store: Store, snapshot: Snapshot, *, anonymous: bool
+    host: Host, store: Store, snapshot: Snapshot
 ) -> tuple[dict[int, dict[str, Any]], dict[str, bytes]]:
     """Render a sample of replays, taking one from each ruleset in turn until a limit is reached.
 
     Returns their entries for the list of matches, by match number, and their pages, by file name.
     """
-    reader = ReplayReader(store)
-    queues = [_worth_watching(store, section) for section in snapshot.sections]
+    reader, anonymous = ReplayReader(store), snapshot.is_anonymous
+    queues = [
+        blind_sample(store, section.id) if anonymous else _worth_watching(store, section)
+        for section in snapshot.sections
+    ]
     entries: dict[int, dict[str, Any]] = {}
     files: dict[str, bytes] = {}
     drawings = size = 0
     for match in dict.fromkeys(filter(None, chain.from_iterable(zip_longest(*queues)))):
         [row] = reader.rows(match)
         with reader.reporting_damage(row):
-            replay = reader.replay(row)
+            replay = without_bots(reader.replay(row)) if anonymous else reader.replay(row)
         # Each step draws every seat, once for a spectator and up to once for each seat's view.
         needed = len(replay.steps) * replay.seats * (1 + replay.seats)
         if drawings + needed > MAX_DRAWINGS:
@@ -91,7 +96,7 @@ def _sample_replays(
         drawings, size = drawings + needed, size + len(page)
         if size > MAX_REPLAY_BYTES:
             break
-        entries[match], files[name] = match_entry(reader, row, label, name), page
+        entries[match], files[name] = match_entry(reader, row, label, name, replay.bots), page
         if len(entries) == MAX_REPLAYS:
             break
     return entries if anonymous else dict(sorted(entries.items())), files

@@ -14,6 +14,11 @@ from croupier.text import printable
 from croupier.v1 import game_pb2
 from croupier_tournament.standings.summary import standings
 from croupier_tournament.store.queries import Store
+from croupier_tournament.web.league.anonymous import (
+    AnonymousStore,
+    has_even_matches,
+    without_schedule,
+)
 from croupier_tournament.web.league.highlights import Highlight, highlights
 
 MAX_ROWS, MAX_COLUMNS, MAX_CELL = 200, 12, 100
@@ -47,6 +52,9 @@ class Snapshot:
     """None until the league is closed."""
     tables: Mapping[str, Sequence[Sequence[str]]]
     """The tables that plugins add, by title. Each table's first row holds its headings."""
+    is_anonymous: bool = False
+    hides_wins: bool = False
+    """Whether win shares, faults and thinking time are withheld, as they reveal match counts."""
 
     @classmethod
     def of(cls, host: Host, store: Store) -> Self:
@@ -60,6 +68,21 @@ class Snapshot:
             _plugin_tables(host, document),
         )
 
+    @classmethod
+    def anonymous(cls, host: Host, store: AnonymousStore) -> Self:
+        """Read a league without its schedule, its highlights or its secret.
+
+        A highlight shows a bot's table. With the secret, any replay's dice would show its number.
+        """
+        whole = standings(store)
+        document = without_schedule(whole)
+        sections = [
+            RulesetSection(id, game, _positions(game), store.descriptions(id), highlights={})
+            for id, game in zip(store.rulesets(), document["games"], strict=True)
+        ]
+        tables, is_even = _plugin_tables(host, document), has_even_matches(whole)
+        return cls(document, sections, None, tables, is_anonymous=True, hides_wins=not is_even)
+
     @property
     def bots(self) -> list[str]:
         """The bots that play, from the top of the standings down."""
@@ -71,12 +94,15 @@ class Snapshot:
 
 
 def _section(store: Store, id: int, game: Mapping[str, Any]) -> RulesetSection:
-    rows = game["standings"]
-    positions = {row["bot"]: index for index, row in enumerate(rows)}
+    rows, positions = game["standings"], _positions(game)
     chosen = highlights(
         store, id, positions, bots_with_faults=sum(row["faults"] > 0 for row in rows)
     )
     return RulesetSection(id, game, positions, store.descriptions(id), chosen)
+
+
+def _positions(game: Mapping[str, Any]) -> dict[str, int]:
+    return {row["bot"]: index for index, row in enumerate(game["standings"])}
 
 
 def _plugin_tables(host: Host, document: Mapping[str, Any]) -> dict[str, list[list[str]]]:
