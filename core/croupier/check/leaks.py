@@ -32,13 +32,14 @@ def check_leaks(ruleset: Ruleset, steps: Sequence[ScriptedStep]) -> None:
     Where a step has an `instead` value, the second match takes that one.
     """
     first, second = (CheckedState(ruleset, StepwiseState) for _ in range(2))
-    unaware = [_Observer(seat, first, second) for seat in first.observers]
+    unaware: list[_Observer] = []
     insteads: dict[int, Faces | Action] = {}
     displaced: Faces | Action = ()
     for step in _with_forced_choices(first, steps):
         value = step.value if step.instead is None else step.instead
         if step.instead is not None and not displaced:
             displaced = step.value
+            unaware = [_Observer(seat, first, second) for seat in first.observers]
         if not second.allows(value):
             if second.is_over:
                 return
@@ -70,7 +71,7 @@ def _with_forced_choices(
 
 
 class _Observer:
-    """Compares what one seat, or a spectator, is given in the two matches."""
+    """Compares what one seat, or a spectator, is given in the two matches from now on."""
 
     def __init__(self, seat: int | None, first: CheckedState, second: CheckedState) -> None:
         self.seat = seat
@@ -80,6 +81,8 @@ class _Observer:
         # A spectator is told what a seat with no part in the match would be.
         listener = first.ruleset.seats if seat is None else seat
         self._narrators = [Narrator(each.names, listener) for each in self._matches]
+        for narrator in self._narrators:
+            narrator.numbering.skip(first.state.events)
 
     def compare(self) -> bool:
         """Compare the matches after a step. Return False if the seat's histories have diverged."""

@@ -28,6 +28,10 @@ class StepNumbering:
         """Tell whether the seat can work out what `chooser` may play after the events read."""
         return chooser == self._seat or not self._hidden_events
 
+    def skip(self, events: Sequence[Event]) -> None:
+        """Ignore the events so far, as if the match began after them."""
+        self._events_read = len(events)
+
     def read(self, events: Sequence[Event]) -> Iterator[tuple[Event, int | None]]:
         """Yield each event that was added since the last call, with its number if it has one."""
         for index in range(self._events_read, len(events)):
