@@ -2,6 +2,7 @@
 
 import argparse
 import asyncio
+import math
 import pickle
 import statistics
 import tempfile
@@ -19,10 +20,11 @@ from croupier.runner.bot_output import discard_output
 from croupier.server.launched_bots import try_starting
 from croupier_tournament.league.load import load_league
 from croupier_tournament.run.block_queue import BLOCK_MATCHES, BlockQueue
+from croupier_tournament.run.deadline import Deadline
 from croupier_tournament.run.recorder import open_league
+from croupier_tournament.run.suspensions import Forfeits
 from croupier_tournament.run.workers.payload import Payload
-from croupier_tournament.run.workers.task import Task, run_task
-from croupier_tournament.store.rows import make_row
+from croupier_tournament.run.workers.task import Report, Task, run_task
 
 BOTS = ['use = "random"'] * 40
 PAIRS = 40 * 39 // 2
@@ -56,17 +58,24 @@ def large_league(folder: Path, matches: int) -> Figures:
 def intake(file: Path) -> Figures:
     """Time only the coordinator's work: making blocks, and unpacking and storing their results."""
     host, seconds = Host(), 0.0
+    reports: list[bytes] = []
+
+    def send(report: Report) -> Forfeits:
+        reports.append(pickle.dumps(report))
+        return Forfeits()
+
     with open_league(load_league(file, host), host, file.with_name("intake.db")) as recorder:
         payload = Payload.of(recorder.lineup, host)
-        blocks = BlockQueue(recorder.unplayed(), (), lambda: 0)
+        blocks = BlockQueue(recorder.backlog, (), Deadline())
         while blocks.has_more():
             seconds -= time.perf_counter()
-            task = pickle.dumps(Task(list(blocks.block(BLOCK_MATCHES, 0)), frozenset(), 1))
+            block = list(filter(None, blocks.block(BLOCK_MATCHES, 0)))
+            task = pickle.dumps(Task(block, Forfeits(), 1, math.inf))
             seconds += time.perf_counter()
-            done = pickle.dumps(run_task(payload, pickle.loads(task)))
+            reports.append(pickle.dumps(run_task(payload, pickle.loads(task), send).report))
             seconds -= time.perf_counter()
-            rows = list(map(make_row, pickle.loads(done).rows))
-            recorder.record(rows[: recorder.suspensions.follow(rows)])
+            while reports:
+                recorder.record(pickle.loads(reports.pop(0)).delivery)
             seconds += time.perf_counter()
     yield (
         "the coordinator's intake",

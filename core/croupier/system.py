@@ -6,20 +6,19 @@ Only this module and the supervisor call functions that Windows lacks.
 import os
 import re
 import signal
-import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import NoReturn
 
 from croupier.errors import InputError
 
 IS_LINUX = sys.platform == "linux"
 IS_POSIX = hasattr(os, "fork")
 
+_PR_SET_PDEATHSIG = 1
 _NETWORK_DISKS = re.compile(
     r"nfs4?|cifs|smb3|afs|ceph|lustre|gpfs|beegfs|fuse\.(sshfs|glusterfs|rclone|gvfsd-fuse)"
 )
@@ -70,12 +69,11 @@ def sandbox_socket() -> Iterator[Path | None]:
         yield Path(made, "socket")
 
 
-def exec_command(command: Sequence[str], environment: Mapping[str, str]) -> NoReturn:
-    """Replace this process with a command, which inherits the terminal and sets the exit code."""
-    if IS_POSIX:
-        os.execvpe(command[0], list(command), environment)
-    # On Windows, exec would return to the prompt at once, and split arguments at their spaces.
-    sys.exit(subprocess.call(command, env=environment))
+def end_with_parent() -> None:
+    """Have the kernel terminate this process if its parent is killed. Call this only on Linux."""
+    import ctypes  # Imported late, because every bot imports this module.
+
+    ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGTERM, 0, 0, 0)
 
 
 def die_by_signal(number: int) -> None:

@@ -18,6 +18,7 @@ from croupier.rules import views
 from croupier.rules.action import Action
 from croupier.rules.result import checked_result, result_so_far
 from croupier.rules.ruleset import Ruleset
+from croupier.rules.size_limits import check_ruleset_size, check_view_size
 from croupier.rules.waits import Choice, Faces, Result, Roll, faces_of
 from croupier.text import printable
 
@@ -46,6 +47,7 @@ class CheckedState:
         self._dice = DiceStream(Secret.new("any"), 0, ruleset.seats)
         self._events_before_step = 0
         with _ErrorsAsDefects(self, Check.RULES):
+            check_ruleset_size(ruleset)
             self.state = make_state(ruleset)
             self._check_wait()
 
@@ -127,9 +129,8 @@ class CheckedState:
             view = views.as_message(game.view(seat))
             if (kind := view.DESCRIPTOR.full_name) != self._view_type:
                 raise GameError(f"`view` returned a {kind}, and at the start a {self._view_type}")
-            if isinstance(view, Struct):
-                _as_json(view)
             extras = game.extras(seat)
+            check_view_size(view, extras)
             return Observation(
                 view=view.SerializeToString(deterministic=True),
                 extras=_as_json(views.to_struct(extras)) if extras else "{}",

@@ -1,6 +1,5 @@
 """Running a remote bot in its author's terminal, and starting it again after it has hung."""
 
-import ctypes
 import os
 import signal
 import subprocess
@@ -10,10 +9,9 @@ from collections.abc import Mapping, Sequence
 from typing import NoReturn
 
 from croupier.protocol.constants import RESTART_EXIT_CODE
-from croupier.system import IS_LINUX, IS_POSIX, die_by_signal
+from croupier.system import IS_LINUX, IS_POSIX, die_by_signal, end_with_parent
 
 _PAUSE_SECONDS = 0.25
-_PR_SET_PDEATHSIG = 1
 
 
 def run_with_restarts(command: Sequence[str], environment: Mapping[str, str]) -> NoReturn:
@@ -28,7 +26,7 @@ def run_with_restarts(command: Sequence[str], environment: Mapping[str, str]) ->
 
 def _run(command: Sequence[str], environment: Mapping[str, str]) -> int:
     """Run the bot once. It shares the terminal, and decides for itself what a signal means."""
-    on_start = _end_with_parent if IS_LINUX else None
+    on_start = end_with_parent if IS_LINUX else None
     bot = subprocess.Popen(command, env=environment, preexec_fn=on_start)
 
     def forward(number: int, _frame: object) -> None:
@@ -42,8 +40,3 @@ def _run(command: Sequence[str], environment: Mapping[str, str]) -> int:
     finally:
         for number, handler in handlers.items():
             signal.signal(number, handler)
-
-
-def _end_with_parent() -> None:
-    """Have Linux terminate this process if its parent is killed."""
-    ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGTERM, 0, 0, 0)

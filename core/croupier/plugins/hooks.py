@@ -106,5 +106,8 @@ def register_commands() -> Mapping[str, Callable[..., None]]:
 def match_finished(replay: Replay) -> None:
     """Receive the Replay of a match that has ended. In a league, it has just been stored.
 
+    A league's matches come in no fixed order. One comes a second time if it is played again, as
+    when a suspension begins or ends, and the later Replay then replaces the earlier.
+
     An exception from this hook is logged, and affects neither the match nor other plugins.
     """

@@ -24,7 +24,7 @@ from croupier.protocol.constants import TOKEN_VARIABLE
 from croupier.rules.result import win_shares
 from croupier.rules.ruleset import Ruleset
 from croupier.runner.match_runner import MatchRunner
-from croupier.runner.prepare import run_prepare_hooks
+from croupier.runner.prepare import require_sendable, run_prepare_hooks
 from croupier.server.endpoint import Endpoint, serving
 from croupier.server.grpc_player import GrpcPlayer, running_players
 from croupier.server.remote_bots import new_token
@@ -98,6 +98,7 @@ class PracticeServer:
         ruleset = self._host.ruleset(request.game or hello.games[0], request.rules, options, seats)
         if hello.games and ruleset.game not in hello.games:
             raise InputError(f"the bot plays only {', '.join(hello.games)}, not {ruleset.game}")
+        require_sendable(ruleset)
         default_opponent = self._host.default_opponent(ruleset.game)
         opponents = [
             self._opponent(text, ruleset) for text in request.opponents or [default_opponent]

@@ -128,7 +128,7 @@ class Encoder:
         if match.result is not None:
             write_result(message.result, match.result)
             if seat in match.faults:
-                message.fault.CopyFrom(match.faults[seat].message())
+                message.fault.CopyFrom(match.observations.own_fault(match.faults[seat]).message())
             try:
                 self._set_view(message, *match.observations.for_protocol(seat, None))
             except _ENCODING_ERRORS as error:

@@ -5,7 +5,7 @@ import math
 import time
 from collections import deque
 from collections.abc import AsyncIterator, Awaitable, Callable, Collection, Iterable
-from contextlib import asynccontextmanager, nullcontext
+from contextlib import asynccontextmanager, nullcontext, suppress
 
 from croupier.console.logs import get_logger
 from croupier.engine.faults import Cause
@@ -118,9 +118,11 @@ class GrpcPlayer:
             if self._is_remote:  # Send the outcome now, as the next turn may be hours away.
                 self._has_work.set()
         if self._is_remote and (fault := match.faults.get(seat)) and fault.step:
-            self.send_notice(
-                f"Match {match.number}, step {fault.step}: {fault.cause}: {fault.detail}"
-            )
+            with suppress(GameError):  # The steps of a broken game may not replay.
+                step = match.observations.own_fault(fault).step
+                self.send_notice(
+                    f"Match {match.number}, step {step}: {fault.cause}: {fault.detail}"
+                )
 
     def send_notice(self, line: str) -> None:
         """Queue a line for the bot's author. It is sent when the bot is next connected."""

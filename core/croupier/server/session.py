@@ -63,7 +63,8 @@ class Session:
         time runs out or the stream ends.
         """
         try:
-            async with time_limit(self._move_seconds, self._pid) as clock:
+            seconds = self._move_seconds + self.encoder.reading_seconds
+            async with time_limit(seconds, self._pid) as clock:
                 await self._stream.send(self.encoder.take())
                 while outstanding:
                     answers, before = await self._stream.answers(len(outstanding)), len(outstanding)

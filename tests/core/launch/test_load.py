@@ -184,7 +184,7 @@ def test_a_league_under_load_has_no_faults_and_warns(croupier, league, data, bot
     crowd()
     done = croupier("league", "run", file, "--workers", workers)
     assert [match.get("faults") for match in croupier.exported()] == [None, None]
-    assert 1 <= done.stderr.count("heavy load") <= workers
+    assert done.stderr.count("heavy load") == 1
 
 
 @pytest.mark.parametrize("is_loaded", [False, pytest.param(True, marks=pytest.mark.slow)])

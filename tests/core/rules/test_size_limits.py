@@ -99,3 +99,33 @@ def test_a_turn_that_grows_too_large_voids_its_match(play, host, bot, option):
         assert replay.void.startswith("a turn, with its view, extras, legal actions and history,")
         assert (len(replay.steps), replay.faults) == (2, [])
     assert played.incidents == []
+
+
+def test_a_practice_server_refuses_what_cannot_be_sent(serve, dial, plugin):
+    options = [f"{name}={value}" for name, value in TOO_MANY.items()]
+    bot = dial(serve("--plugin", plugin), practice={"game": "bulk", "options": options})
+    status, words = bot.refusal()
+    assert (status, "with its 5,000 actions" in words) == ("INVALID_ARGUMENT", True)
+
+
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [(TOO_MANY, "with its 5,000 actions"), ({"growth": 1_000_000}, "the view, with any extras")],
+)
+def test_check_game_tells_the_games_author(croupier, plugin, options, words):
+    settings = [f"--set={name}={value}" for name, value in options.items()]
+    assert words in croupier("check", "game", "bulk", "--plugin", plugin, *settings, code=1).stdout
+
+
+@pytest.mark.parametrize(("options", "causes"), [(NEARLY_TOO_MANY, []), ({}, ["timeout"])])
+def test_a_bot_has_time_to_read_a_large_catalogue(play, host, write, manual_clock, options, causes):
+    source = """
+        import bot_time
+        delays = [3]
+        def choose(turn):
+            bot_time.spend(delays.pop() if delays else 0)
+            return turn.legal[0]
+    """
+    write("slow.py", source)
+    [replay] = play(host.ruleset("bulk", options=options), ["slow.py", "random"], move_seconds=1)
+    assert [fault.cause for fault in replay.faults] == causes

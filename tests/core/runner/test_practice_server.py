@@ -58,6 +58,16 @@ def test_a_bot_is_told_of_each_fault_and_stopped_after_ten(server, dial):
     assert "won 0 of 10 matches (0.0%), with 10 illegal." in "".join(bot.notices)
 
 
+def test_a_faults_step_does_not_show_whether_the_rivals_choice_was_forced(serve, dial, data):
+    server = serve("--move-seconds", 60, "--plugin", data / "tells.py")
+    practice = {"game": "tell", "opponents": ["stayer"], "matches": 60}
+    bot = dial(server, practice=practice, wants_outcomes=True)
+    while turns := bot.next_turns():
+        bot.send(Answer(id=turns[0].id, label="stay"))  # Only seat 1 may stay.
+    assert [outcome.fault.step for outcome in bot.outcomes if outcome.seat == 0] == [3] * 30
+    assert sum(", step 3: illegal" in notice for notice in bot.notices) == 30
+
+
 def test_a_slow_bot_is_stopped_with_the_reason_unless_there_is_no_clock(serve, dial):
     timed = serve("--move-seconds", 0.2)
     assert dial(timed, practice=PIG).refusal() == ("ABORTED", "no answer within 0.2 s")

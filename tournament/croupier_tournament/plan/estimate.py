@@ -11,7 +11,7 @@ from croupier.bots.entrant import Entrant, LaunchedBot, OutputSink, Readiness, R
 from croupier.bots.lookup import find_entrant
 from croupier.bots.spec import BotSpec
 from croupier.console.logs import get_logger
-from croupier.engine.faults import FAULTS_IN_A_ROW
+from croupier.engine.faults import FAULTS_IN_A_ROW, Cause
 from croupier.errors import InputError
 from croupier.plugins.host import Host
 from croupier.rules.ruleset import Ruleset
@@ -75,11 +75,15 @@ def _plan_ruleset(
     launched = min(sum(isinstance(bot, LaunchedBot) for bot in field), league.settings.processes)
     block = DEALS_BEFORE_REPEATING if league.repeat_deals else longest_block(launched)
     launches = math.ceil(scheduler.size() / scheduler.plays / block) * scheduler.plays
+    rivals = max(len(scheduler.staff) or len(field) - 1, 1) if ruleset.seats > 1 else 1
+    timeouts_a_pairing = league.settings.timeouts_a_pairing
     rows, sizes = [], []
     for at, bot in enumerate(field):
         if not isinstance(bot, RemoteBot):
             trial = time_bot(bot, rival, ruleset, league.settings, output)
-            cost = _bot_cost(trial, rival_trial, ruleset.seats, matches_of(scheduler, at), launches)
+            matches = matches_of(scheduler, at)
+            played = min(matches, _matches_until_suspended(trial, rivals, timeouts_a_pairing))
+            cost = _bot_cost(trial, rival_trial, ruleset.seats, matches, played, launches)
             rows.append({"bot": bot.name} | cost)
             if trial.matches:
                 sizes.append(trial.bytes / trial.matches)
@@ -108,13 +112,13 @@ def _rival(host: Host, ruleset: Ruleset) -> Entrant:
 
 
 def _bot_cost(
-    trial: Timing, rival_trial: Timing, seats: int, matches: float, launches: int
+    trial: Timing, rival_trial: Timing, seats: int, matches: float, played: float, launches: int
 ) -> dict[str, Any]:
     """Estimate a bot's share of the league's time.
 
     `trial` timed the bot against the rival, and `rival_trial` timed the rival in every seat, so the
-    rival's time can be subtracted. Matches after the bot's expected suspension are charged at the
-    rival's speed.
+    rival's time can be subtracted. The bot is expected to forfeit all but `played` of its
+    `matches`, and those are charged at the rival's speed.
     """
     decisions_per_seat = max(rival_trial.decisions / rival_trial.matches / seats, 1)
     match_seconds = trial.seconds / max(
@@ -122,7 +126,6 @@ def _bot_cost(
     )
     rival_seconds = rival_trial.seconds / rival_trial.matches / seats
     own_seconds = max(match_seconds - rival_seconds * (seats - 1), match_seconds / seats)
-    played = min(matches, _matches_until_suspended(trial))
     return {
         "matches": round(matches),
         "seconds_a_match": own_seconds,
@@ -135,11 +138,18 @@ def _bot_cost(
     }
 
 
-def _matches_until_suspended(trial: Timing) -> float:
-    """Return the expected number of matches until a bot is suspended, at its trial's fault rate.
+def _matches_until_suspended(trial: Timing, rivals: int, timeouts_a_pairing: int) -> float:
+    """Return the expected number of matches that a bot plays, at its trial's rate of faults.
 
-    This is the mean waiting time for a run of `FAULTS_IN_A_ROW` in independent Bernoulli trials.
+    A bot that always faults plays only its opening matches. Otherwise each pairing lasts until its
+    timeouts are used up, or for the mean waiting time for a run of `FAULTS_IN_A_ROW` in independent
+    Bernoulli trials.
     """
     if not trial.faults:
         return math.inf
-    return sum((trial.matches / len(trial.faults)) ** (n + 1) for n in range(FAULTS_IN_A_ROW))
+    if len(trial.faults) == trial.matches:
+        return max(FAULTS_IN_A_ROW, 2 * rivals)
+    streak = sum((trial.matches / len(trial.faults)) ** (n + 1) for n in range(FAULTS_IN_A_ROW))
+    timeouts = sum(fault.cause is Cause.TIMEOUT for fault in trial.faults)
+    budget = timeouts_a_pairing * trial.matches / timeouts if timeouts else math.inf
+    return rivals * min(streak, budget)

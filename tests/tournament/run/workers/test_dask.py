@@ -20,7 +20,7 @@ def croupier(croupier_process):
 
 @pytest.fixture
 def cluster(tmp_path, tmp_path_factory, require, wait_until):
-    """A real scheduler on loopback, which lacks Croupier. Its workers cannot see the test's folder."""
+    """A real scheduler on loopback, without Croupier. Its workers cannot see the test's folder."""
     from distributed import Client
 
     home = tmp_path_factory.mktemp("cluster")

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import takewhile
 from typing import Protocol
 
+from croupier.launch.load import warn_of_heavy_load
 from croupier_tournament.run.block_queue import BLOCK_MATCHES, BlockQueue
 from croupier_tournament.run.recorder import Recorder
 from croupier_tournament.run.suspensions import Forfeits
@@ -78,4 +79,6 @@ class Coordinator:
     def _record(self, report: Report) -> Forfeits:
         for bot, output in report.output.items():
             self._recorder.logs.add(bot, output)
+        if report.is_under_load:
+            warn_of_heavy_load()
         return self._recorder.record(report.delivery)

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
+from croupier.launch.load import on_heavy_load
 from croupier.runner.bot_output import OutputTails
 from croupier_tournament.run.blocks import BlockPlayer
 from croupier_tournament.run.collector import Delivery
@@ -39,6 +40,7 @@ class Report(NamedTuple):
     """Plain tuples, which are several times faster to send between processes than MatchRows."""
     rest: Delivery
     output: dict[str, bytes]
+    is_under_load: bool
 
     @property
     def delivery(self) -> Delivery:
@@ -69,6 +71,7 @@ def run_task(payload: Payload, task: Task, send: SendReport) -> TaskResult:
             _opened[payload.id] = payload.open(Path(folder.name)), folder
         lineup, _ = _opened[payload.id]
     reporter = _Reporter(send)
+    on_heavy_load.set(reporter.under_load.set)
     player = BlockPlayer(
         lineup, task.forfeits, reporter.deliver, reporter.output.add, task.cores, _REPORT_SECONDS
     )
@@ -81,6 +84,7 @@ class _Reporter:
 
     def __init__(self, send: SendReport) -> None:
         self.output = OutputTails()
+        self.under_load = threading.Event()
         self._send = send
         self._began = time.perf_counter()
         self._finished_by: list[tuple[int, float]] = []
@@ -104,7 +108,9 @@ class _Reporter:
         matches = len(delivery.rows) + (self._finished_by[-1][0] if self._finished_by else 0)
         self._finished_by.append((matches, time.perf_counter() - self._began))
         rows = list(map(tuple, delivery.rows))
-        return Report(rows, delivery._replace(rows=[]), self.output.take())
+        return Report(
+            rows, delivery._replace(rows=[]), self.output.take(), self.under_load.is_set()
+        )
 
 
 def forget_payload(payload_id: str) -> None:

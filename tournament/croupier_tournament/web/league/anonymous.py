@@ -30,7 +30,7 @@ _LEAGUE_KEYS = {
 }
 _GAME_KEYS = {
     *("game", "rules", "options", "seats"),
-    *("matches", "decisions", "has_decisions", "void", "wins_by_seat"),
+    *("matches", "decisions", "has_decisions", "void", "stopped", "wins_by_seat"),
 }
 _BOT_KEYS = {
     *("rank", "bot", "rating", "rating_interval", "rank_range", "clear_of_next", "label"),
