@@ -41,6 +41,10 @@ class TimedPlayer(Player, Protocol):
         """An estimate of how long the bot will take for its next decision."""
 
     @property
+    def is_slow(self) -> bool:
+        """Whether the bot has been seen to take more than an instant for a decision."""
+
+    @property
     def seated(self) -> int:
         """How many unfinished matches the bot is in."""
 

@@ -5,7 +5,7 @@ import math
 import time
 from collections import deque
 from collections.abc import AsyncIterator, Awaitable, Callable, Collection, Iterable
-from contextlib import asynccontextmanager, nullcontext, suppress
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, nullcontext, suppress
 
 from croupier.console.logs import get_logger
 from croupier.engine.faults import Cause
@@ -17,6 +17,7 @@ from croupier.match.settings import MatchSettings
 from croupier.match.thinking_time import ThinkingTime
 from croupier.match.turn import Turn
 from croupier.server.blame import BlameLedger
+from croupier.server.cores import Cores
 from croupier.server.meter import ThinkingMeter
 from croupier.server.session import Session, SessionLostError
 from croupier.server.turn_queue import PendingTurn, TurnQueue
@@ -42,12 +43,12 @@ class GrpcPlayer:
         name: str,
         connect: Callable[[], Awaitable[Session]],
         settings: MatchSettings,
-        cores: asyncio.Semaphore | None,
+        cores: Cores | None,
     ) -> None:
         """`connect` starts the bot, or waits for it to connect, and returns its session.
 
-        `cores` is the semaphore that limits how many launched bots run at once. It is None for a
-        remote bot, which uses none of the host's cores.
+        `cores` limits how many launched bots run at once. It is None for a remote bot, which uses
+        none of the host's cores.
         """
         self.incidents = BlameLedger()
         """Failures that have cost no match, each with the matches that may have caused it."""
@@ -61,7 +62,7 @@ class GrpcPlayer:
         self._turns_at_once = settings.turns_at_once
         self._unbatched_until = 0.0
         self._is_remote = cores is None
-        self._cores = cores or nullcontext()
+        self._cores = cores
         self._notices: deque[str] = deque(maxlen=100)
         self._outstanding: dict[int, PendingTurn] = {}
         self._session: Session | None = None
@@ -84,6 +85,10 @@ class GrpcPlayer:
     @property
     def seconds_a_decision(self) -> float:
         return self._meter.seconds_a_decision
+
+    @property
+    def is_slow(self) -> bool:
+        return self._meter.is_slow
 
     @property
     def seated(self) -> int:
@@ -137,8 +142,7 @@ class GrpcPlayer:
         """Send turns as they arrive. After `finish`, send the last outcomes and end the stream."""
         while not self._finished or self._has_unsent_messages():
             await self._has_work.wait()
-            # No more bots start or think at once than there are cores, so each gets its full time.
-            async with self._cores:
+            async with self._core():
                 await self._send_notices()
                 await self._send_outcomes()
                 if first := self._waiting.take():
@@ -162,6 +166,12 @@ class GrpcPlayer:
             time.monotonic() + _UNBATCHED_SECONDS if self._is_remote else math.inf
         )
         self._seats_to_resend = set(self._answered_turns)
+
+    def _core(self) -> AbstractAsyncContextManager[object]:
+        if self._cores is None:
+            return nullcontext()
+        has_been_timed = self._session is not None and self.thinking.decisions > 1
+        return self._cores.turn(is_quick=has_been_timed and not self.is_slow)
 
     def _has_unsent_messages(self) -> bool:
         if self._session is None:

@@ -13,6 +13,7 @@ from croupier.launch.process import POLL_SECONDS, SupervisedProcess
 from croupier.launch.start import ConnectionDetails, launch
 from croupier.match.settings import MatchSettings
 from croupier.server.clock import time_limit
+from croupier.server.cores import Cores
 from croupier.server.grpc_player import GrpcPlayer, running_players
 from croupier.server.grpc_server import GrpcServer
 from croupier.server.session import Session, SessionLostError
@@ -34,7 +35,7 @@ class LaunchedBots:
         cores: int | None,
     ) -> None:
         self._launcher = _Launcher(settings, output)
-        free_cores = asyncio.Semaphore(cores or usable_cores())
+        free_cores = Cores(cores)
         self.players = {
             id: GrpcPlayer(bot.name, partial(self._launcher.start, bot), settings, free_cores)
             for id, bot in bots.items()

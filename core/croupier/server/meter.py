@@ -10,6 +10,7 @@ from croupier.server.session import SessionLostError
 
 # A bot is taken to be this slow until its answers show otherwise, so it starts with few matches.
 _ASSUMED_SECONDS = 0.25
+_INSTANT_SECONDS = 0.01
 
 
 class ThinkingMeter:
@@ -26,6 +27,15 @@ class ThinkingMeter:
     def seconds_a_decision(self) -> float:
         """The mean so far, with one more decision of `_ASSUMED_SECONDS` as a prior."""
         return (self.total.seconds + _ASSUMED_SECONDS) / (self.total.decisions + 1)
+
+    @property
+    def is_slow(self) -> bool:
+        """Whether the bot has been seen to take more than an instant for a decision, on average.
+
+        Its longest wait is left out, because a first answer often has to load something.
+        """
+        total = self.total
+        return total.seconds - total.longest > _INSTANT_SECONDS * total.decisions
 
     def finish(self, match: Match) -> None:
         """Note that a match has ended. Unless it is void, its decisions can now be taken."""

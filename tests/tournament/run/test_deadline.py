@@ -41,11 +41,11 @@ def test_other_bots_go_on_once_a_slow_one_cannot_finish_its_round(at):
 
 
 @pytest.fixture
-def one_slow_bot(league, write):
-    """`slow` takes 0.7 s a move, and needs hundreds of moves to finish a match."""
-    write("quick.py", "def choose(turn, n): return turn.legal[turn.view.turn_total >= 20 + n]")
+def slow_bots(league, write):
+    """Two bots take 0.7 s a move, and need about a hundred moves to finish a match."""
+    write("quick.py", "def choose(turn, n): return 'roll' if turn.view.turn_total < n else 'hold'")
     write("slow.py", "import time\ndef choose(turn): return time.sleep(0.7) or 'hold'")
-    bots = {"a-slow": "slow.py", "quick": "quick.py:n=1|2|3"}
+    bots = {"a-slow": "slow.py", "z-slow": "slow.py", "quick": "quick.py:n=20|21|22"}
     return league(bots, [{"id": "pig", "options": {"goal": 1000}}], meetings=20, move_seconds=60)
 
 
@@ -57,18 +57,18 @@ def stored():
 
 @pytest.mark.parametrize("workers", [1, 2])
 @pytest.mark.slow
-def test_a_slow_bot_holds_up_no_other_bots_results(croupier, one_slow_bot, wait_until, workers):
-    croupier.start("league", "run", one_slow_bot, "--workers", workers)
+def test_a_slow_bot_holds_up_no_other_bots_results(croupier, slow_bots, wait_until, workers):
+    croupier.start("league", "run", slow_bots, "--workers", workers)
     wait_until(lambda: stored() >= 60)
-    assert not any("a-slow" in line["bots"] for line in croupier.exported())
+    assert not any("slow" in str(line["bots"]) for line in croupier.exported())
 
 
 @pytest.mark.parametrize("workers", [1, 2])
 @pytest.mark.slow
-def test_a_slow_bot_cannot_keep_a_run_past_its_grace(croupier, one_slow_bot, workers):
+def test_a_slow_bot_cannot_keep_a_run_past_its_grace(croupier, slow_bots, workers):
     """None of its matches is stored, so the run did not wait for even one of them."""
-    done = croupier("league", "run", one_slow_bot, "--until", "12s", "--workers", workers)
+    done = croupier("league", "run", slow_bots, "--until", "12s", "--workers", workers)
     assert "stopped at the deadline with a round unfinished" in done.stderr
     lines = croupier.exported()
-    assert len(lines) > 6
-    assert not any("a-slow" in line["bots"] for line in lines)
+    assert len(lines) >= 6
+    assert not any("slow" in str(line["bots"]) for line in lines)

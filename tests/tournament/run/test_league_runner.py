@@ -17,9 +17,9 @@ BOTH = [{"id": "pig", "rules": ["one-die"], "options": {"goal": 30}}, {"id": "li
 WHIMSICAL = "def choose(turn):\n    return turn.rng.choice(turn.legal[:3] + turn.legal[-1:])"
 
 
-def stored(db="league.db"):
+def stored(db="league.db", table="matches"):
     with suppress(sqlite3.Error), closing(sqlite3.connect(f"file:{db}?mode=ro", uri=True)) as c:
-        return c.execute("SELECT * FROM matches").fetchall()
+        return c.execute(f"SELECT * FROM {table}").fetchall()
     return []
 
 
@@ -253,7 +253,7 @@ def test_thinking_time_and_incidents_are_stored_with_the_matches(
     write("bot.py", source)
     file = league({"a": "bot.py", "b": "bot.py"}, [{"id": "pig"}], meetings=600)
     runner = croupier.start("league", "run", file, "--workers", workers)
-    wait_until(lambda: len(rows := stored()) > 100 and rows[0][0] == 1)
+    wait_until(lambda: len(stored()) > 100 and len(stored(table="incidents")) == 2)
     runner.send_signal(stop)
     runner.communicate()
     stopped = croupier.json("league", "standings", "league.db")

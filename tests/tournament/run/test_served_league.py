@@ -4,13 +4,14 @@ import signal
 import sqlite3
 from collections import Counter, defaultdict
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import closing, suppress
 from itertools import groupby
 from pathlib import Path
 
+import grpc
 import pytest
 
-from croupier.v1.service_pb2 import Answer, PlayResponse
+from croupier.v1.service_pb2 import Answer
 
 REMOTE = {"remote": True}
 LIARS = [{"id": "liars-dice"}]
@@ -169,31 +170,33 @@ def restart(server, serve, stop=signal.SIGKILL):
     return again
 
 
+def misplay(bot):
+    with suppress(grpc.RpcError):
+        while turns := bot.next_turns():
+            bot.send(*(Answer(id=turn.id, label="fold") for turn in turns))
+
+
 def test_a_suspension_outlasts_the_server_and_its_author_is_told_why(
-    serve, dial, league, croupier, wait_until
+    serve, dial, league, croupier, threads, wait_until
 ):
-    """`bob` stays away, so the league is unfinished when the server is killed."""
-    bots = {"ada": REMOTE, "bob": REMOTE, "cy": "baseline", "di": "baseline"}
-    server = serve(league(bots, LIARS, meetings=30), fresh=True)
-    ada = dial(server, token=server.tokens["ada"])
-    while not any("suspended" in notice for notice in ada.notices):
-        response = PlayResponse.FromString(next(ada.call))
-        ada.notices += response.notices
-        if response.turns:
-            ada.send(*(Answer(id=turn.id, label="fold") for turn in response.turns))
-    wait_until(lambda: croupier.json("league", "standings", "league.db")["matches"] == 90)
+    """`zoe` stays away, so the league is unfinished when the server is killed."""
+    bots = {"ada": REMOTE, "zoe": REMOTE} | dict.fromkeys("bcdef", "baseline")
+    server = serve(league(bots, [{"id": "pig"}], meetings=10), fresh=True)
+    threads.submit(misplay, dial(server, token=server.tokens["ada"]))
+    wait_until(lambda: croupier.json("league", "standings", "league.db")["matches"] == 150)
 
     server = restart(server, serve)
-    ada, bob = (dial(server, token=server.tokens[name]) for name in ("ada", "bob"))
-    with ThreadPoolExecutor(1) as pool:
-        pool.submit(bob.play)
-        while turns := ada.next_turns():
-            ada.send(*(Answer(id=turn.id, label="fold") for turn in turns))
+    ada, zoe = (dial(server, token=server.tokens[name]) for name in ("ada", "zoe"))
+    threads.submit(zoe.play)
+    misplay(ada)
     assert server.wait() == 0
-    assert Counter(faults(croupier)) == {("ada", "illegal"): 10, ("ada", "suspension"): 80}
-    [suspension] = croupier.json("league", "standings", "league.db")["games"][0]["suspensions"]
-    causes = ", ".join(map(str, suspension["faults"]))
-    assert any(f"in all 10 of its opening matches ({causes})" in line for line in ada.notices)
+    assert Counter(faults(croupier)) == {("ada", "illegal"): 12, ("ada", "suspension"): 48}
+    causes = [
+        str(line["match"])
+        for line in croupier.exported()
+        if "zoe" not in line["bots"] and line.get("faults", [{}])[0].get("cause") == "illegal"
+    ]
+    assert ada.notices[0].endswith(f"in all 10 of its opening matches ({', '.join(causes)}).")
 
 
 @pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGINT])

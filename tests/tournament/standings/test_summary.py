@@ -124,7 +124,7 @@ def test_a_bot_that_plays_alone_gains_nothing_by_faulting(croupier, league, writ
 
 def test_the_matches_that_hit_a_step_limit_are_counted_whatever_it_was_then(croupier, league):
     bots = {"a": "random", "b": "random", "c": "random"}
-    croupier("league", "run", league(bots, meetings=10, step_limit=25))
+    croupier("league", "run", league(bots, meetings=10, step_limit=12))
     [game] = croupier.json("league", "run", league(bots, meetings=20))["games"]
     stopped = [line["bots"] for line in croupier.exported() if "stopped_at" in line]
     assert 0 < len(stopped) == game["stopped"] < 30

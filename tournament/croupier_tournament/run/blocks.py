@@ -1,10 +1,8 @@
 """Playing one block of the schedule. Nothing here uses the database, so workers can run it."""
 
 import asyncio
-import math
 import time
-from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator
 from itertools import takewhile
 
 from croupier.bots.entrant import OutputSink
@@ -18,9 +16,11 @@ from croupier_tournament.run.lineup import Lineup
 from croupier_tournament.run.suspensions import Forfeits
 from croupier_tournament.store.unplayed import UnplayedTables
 
+_PATIENCE_SECONDS = 3
 
-class _OutOfTimeError(Exception):
-    """Unwinds play at the end of the grace, without waiting for any bot's answer."""
+
+class _StopError(Exception):
+    """Unwinds play at once, without waiting for any bot's answer."""
 
 
 class BlockPlayer:
@@ -37,37 +37,59 @@ class BlockPlayer:
     ) -> None:
         cores = cores or usable_cores()
         self._lineup = lineup
+        self._has_had_quick_match, self._last_quick_at = False, time.monotonic()
         self._runner = MatchRunner(lineup.bots, lineup.secret, lineup.settings, output, cores=cores)
         self._collector = Collector(
             lineup, self._runner.arena, cores, forfeits, deliver, every_seconds=delivery_seconds
         )
 
-    def play(
-        self,
-        block: Iterable[UnplayedTables | None],
-        deadline: Deadline | None = None,
-        seconds: float = math.inf,
-    ) -> None:
-        """Play a block from the BlockQueue. Some of its tables may be left without a result.
-
-        No table begins after `seconds`, and those in play are dropped once `deadline` is over.
-        """
-
-        def add_until_the_deadline(match: Match | None) -> None:
-            self._collector.add(match)
-            if match is None and deadline and deadline.is_over:
-                raise _OutOfTimeError
-
+    def play(self, block: Iterable[UnplayedTables | None], deadline: Deadline) -> None:
+        """Play a block from the BlockQueue. Matches in play are dropped once `deadline` is over."""
         tables = self._collector.picker.tables(self._tables(iter(block)))
-        if math.isfinite(until := time.monotonic() + seconds):
-            tables = takewhile(lambda _: time.monotonic() < until, tables)
-        add = add_until_the_deadline if deadline and deadline.is_set else self._collector.add
-        with suppress(_OutOfTimeError):
-            asyncio.run(self._runner.play_as_ready(tables, add))
+        self._play(tables, lambda: deadline.is_over)
+
+    def play_briskly(self, block: Iterable[UnplayedTables], seconds: float) -> bool:
+        """Play a block on a worker, which other blocks are waiting for. Some tables may be left.
+
+        No table begins after `seconds`. If the quick bots have played their matches and only slow
+        bots' are left, those are dropped for a block of their own, and this returns True.
+        """
+        until = time.monotonic() + seconds
+        tables = self._collector.picker.tables(self._tables(iter(block)))
+        return self._play(takewhile(lambda _: time.monotonic() < until, tables), self._is_held_up)
 
     def last_delivery(self) -> Delivery:
         """Return all that has not been delivered, once `play` has returned or raised."""
         return self._collector.last_delivery()
+
+    def _play(self, tables: Iterable[Table | None], should_stop: Callable[[], bool]) -> bool:
+        """Play the tables. Return True if `should_stop` ended that early."""
+
+        def on_progress(match: Match | None) -> None:
+            self._collector.add(match)
+            if match is None:
+                if should_stop():
+                    raise _StopError
+            elif not self._has_had_quick_match:
+                self._has_had_quick_match = not self._has_slow_bot(match)
+
+        try:
+            asyncio.run(self._runner.play_as_ready(tables, on_progress))
+        except _StopError:
+            return True
+        return False
+
+    def _is_held_up(self) -> bool:
+        """Tell whether quick bots have played, and for some time only slow bots' matches have."""
+        in_play, now = self._runner.arena.in_play, time.monotonic()
+        is_at_the_end = self._has_had_quick_match and self._collector.picker.has_read_all
+        if not (is_at_the_end and all(map(self._has_slow_bot, in_play))):
+            self._last_quick_at = now
+        return now - self._last_quick_at > _PATIENCE_SECONDS
+
+    def _has_slow_bot(self, match: Match) -> bool:
+        players = self._runner.arena.timed_players
+        return any(players[bot].is_slow for bot in match.table.bots if bot in players)
 
     def _tables(self, block: Iterator[UnplayedTables | None]) -> Iterator[Table | None]:
         """Yield a block's tables. It ends if it has to wait and no result could end the wait."""

@@ -1,23 +1,26 @@
 """Choosing which table begins next, so that a slow or absent bot delays only its own matches."""
 
 import heapq
+import time
 from collections.abc import Callable, Iterator, Mapping
+from itertools import chain
 
 from croupier.match.arena import MOST_IN_PLAY, Arena
 from croupier.match.table import Table
 
-# A bot is busy when one decision in each of its matches would take this long. Giving it more would
-# only make each match last longer, and lose more when the run is interrupted.
+# A bot's load is the time that one decision in each of its matches would take. With this much it
+# is busy: more would only make each match last longer, and lose more when the run is interrupted.
 _BUSY_SECONDS = 1.0
-_MOST_WAITING = 50_000
-_NOBODY = -1  # What a waiting table is filed under once it has no busy bot.
+# The limit on waiting tables grows with time, so that few are set aside while bots are starting.
+_MOST_WAITING, _WAITING_A_SECOND = 50_000, 2000
+_NOBODY = -1  # What a waiting table is filed under if it may no longer have a busy bot.
 
 
 class TablePicker:
     """Begins tables in the order of the schedule, but lets others pass those whose bots are busy.
 
-    No table begins while the launched bots have enough to keep the cores busy. So bots that are
-    equally slow stay in the order of the schedule, and a league that is stopped stays even.
+    Slow launched bots also count as busy while their loads add up to enough for every core. So
+    they keep to the order of the schedule among themselves, and stay even if the run is stopped.
     """
 
     def __init__(
@@ -31,15 +34,18 @@ class TablePicker:
 
         `is_connected` has an entry for each remote bot.
         """
+        self.has_read_all = False
+        """Whether every table has begun or is waiting."""
         self._arena = arena
         self._players = arena.timed_players
-        self._launched = {id: p for id, p in self._players.items() if id not in is_connected}
-        self._most_seconds = (cores + 1) * _BUSY_SECONDS
+        self._most_load = (cores + 1) * _BUSY_SECONDS
         self._prepare = prepare
         self._is_connected = is_connected
         self._waiting: dict[int, list[Table]] = {}  # A heap for each bot that has been busy.
-        self._waiting_count = 0
-        self._has_ended = False
+        self._slow: dict[int, float] = {}  # The seconds a decision of each slow launched bot.
+        self._slow_load = 0.0
+        self._began = time.monotonic()
+        self._must_reconsider = False
 
     @property
     def is_idle(self) -> bool:
@@ -54,52 +60,70 @@ class TablePicker:
         if not self._players:  # Every match ends as soon as it begins, so no bot is ever busy.
             yield from (table and self._prepare(table) for table in source)
             return
-        while self._waiting or not self._has_ended:
-            yield from self._tables_to_begin(source)
-            if self._waiting or not self._has_ended:
-                yield None
+        while self._waiting or not self.has_read_all:
+            begun = 0
+            for table in self._tables_to_begin(source):
+                yield table
+                if (begun := begun + 1) == MOST_IN_PLAY:
+                    break  # Some bots may have become free, so look at the waiting tables again.
+            else:
+                if self._waiting or not self.has_read_all:
+                    yield None
 
     def reconsider(self) -> None:
-        """Look at each waiting table again, as its busy bot may have been suspended."""
-        heaps, self._waiting = self._waiting, {}
-        for bot, heap in heaps.items():
-            for table in heap:
-                is_free = self._busy_bot(self._prepare(table)) is None
-                heapq.heappush(self._waiting.setdefault(_NOBODY if is_free else bot, []), table)
+        """Have each waiting table looked at again, as its busy bot may have been suspended."""
+        self._must_reconsider = True
 
     def _tables_to_begin(self, source: Iterator[Table | None]) -> Iterator[Table]:
-        costs = {id: player.seconds_a_decision for id, player in self._launched.items()}
-        seconds = sum(player.seated * costs[id] for id, player in self._launched.items())
-        while seconds < self._most_seconds and len(self._arena.in_play) < MOST_IN_PLAY:
-            if (table := self._earliest_waiting() or self._next_of(source)) is None:
-                return
+        in_play = self._arena.in_play
+        if len(in_play) >= MOST_IN_PLAY:
+            return
+        self._measure_load()
+        for table in chain(self._freed_tables(), self._new_tables(source)):
             if (busy := self._busy_bot(prepared := self._prepare(table))) is not None:
                 heapq.heappush(self._waiting.setdefault(busy, []), table)
-                self._waiting_count += 1
                 continue
-            in_play = len(self._arena.in_play)
+            if self._slow:
+                self._slow_load += sum(self._slow.get(bot, 0) for bot in table.bots)
             yield prepared
-            if len(self._arena.in_play) != in_play:
-                seconds += sum([costs.get(bot, 0) for bot in table.bots])
+            if len(in_play) >= MOST_IN_PLAY:
+                return
 
-    def _earliest_waiting(self) -> Table | None:
-        """Remove and return the earliest of the tables that wait for a bot which is now free."""
-        if not (free := [bot for bot in self._waiting if not self._is_busy(bot)]):
-            return None
-        heap = self._waiting[bot := min(free, key=lambda bot: self._waiting[bot][0].number)]
-        if len(heap) == 1:
-            del self._waiting[bot]
-        self._waiting_count -= 1
-        return heapq.heappop(heap)
+    def _measure_load(self) -> None:
+        self._slow = {
+            id: player.seconds_a_decision
+            for id, player in self._players.items()
+            if player.is_slow and id not in self._is_connected
+        }
+        self._slow_load = sum(self._players[id].seated * each for id, each in self._slow.items())
 
-    def _next_of(self, source: Iterator[Table | None]) -> Table | None:
-        if self._waiting_count >= _MOST_WAITING:
-            return None
-        try:
-            return next(source)
-        except StopIteration:
-            self._has_ended = True
-            return None
+    def _freed_tables(self) -> Iterator[Table]:
+        """Remove and yield, earliest first, the tables that wait for a bot which is now free."""
+        if self._must_reconsider and self._waiting:
+            self._waiting = {_NOBODY: sorted(chain(*self._waiting.values()))}
+        self._must_reconsider = False
+        heads = sorted((heap[0].number, bot) for bot, heap in self._waiting.items())
+        while heads:
+            if not self._is_busy(bot := heapq.heappop(heads)[1]):
+                table = heapq.heappop(heap := self._waiting[bot])
+                if heap:
+                    heapq.heappush(heads, (heap[0].number, bot))
+                else:
+                    del self._waiting[bot]
+                yield table
+
+    def _new_tables(self, source: Iterator[Table | None]) -> Iterator[Table]:
+        """Yield the source's tables until it pauses or ends, or too many are waiting."""
+        seconds = time.monotonic() - self._began
+        limit = min(MOST_IN_PLAY + _WAITING_A_SECOND * seconds, _MOST_WAITING)
+        while not self._waiting or sum(map(len, self._waiting.values())) < limit:
+            try:
+                table = next(source)
+            except StopIteration:
+                self.has_read_all, table = True, None
+            if table is None:
+                return
+            yield table
 
     def _busy_bot(self, table: Table) -> int | None:
         for seat, bot in enumerate(table.bots):
@@ -110,6 +134,8 @@ class TablePicker:
     def _is_busy(self, bot: int) -> bool:
         if (player := self._players.get(bot)) is None:
             return False
+        if bot in self._slow and self._slow_load >= self._most_load:
+            return True
         if bot in self._is_connected and not self._is_connected[bot]():
             return True
         return player.seated * player.seconds_a_decision >= _BUSY_SECONDS

@@ -72,7 +72,7 @@ class Coordinator:
             for task, result in self._workers.wait(self._record):
                 pending -= 1
                 self._record(result.report)
-                sizer.note(result.matches, result.seconds)
+                sizer.note(result.tables, result.seconds)
                 for part in task.block:
                     self._recorder.backlog.give_back(part.numbers)
 

@@ -2,6 +2,7 @@
 
 import logging
 import pickle
+import threading
 from collections.abc import Iterator
 from concurrent.futures import CancelledError
 from contextlib import contextmanager, suppress
@@ -44,6 +45,7 @@ class Cluster:
         self._reports, self._forfeits = Queue(payload.id, client), Variable(payload.id, client)
         self._published: Forfeits | None = None
         self._tasks: dict[Any, Task] = {}
+        self._has_finished_task = threading.Event()
 
     @property
     def size(self) -> int:
@@ -59,14 +61,14 @@ class Cluster:
 
         with _reporting_failures():
             self._publish(task.forfeits)
-            self._tasks[self._client.submit(work, self._payload, pure=False)] = task
+            future = self._client.submit(work, self._payload, pure=False)
+        future.add_done_callback(lambda _: self._has_finished_task.set())
+        self._tasks[future] = task
 
     def wait(self, record: SendReport) -> Iterator[tuple[Task, TaskResult]]:
-        from distributed import wait
-
+        self._has_finished_task.wait(_POLL_SECONDS)
+        self._has_finished_task.clear()
         with _reporting_failures():
-            with suppress(TimeoutError):
-                wait(list(self._tasks), _POLL_SECONDS, return_when="FIRST_COMPLETED")
             # These are listed first, so that all of their earlier reports are in the queue.
             finished = [future for future in self._tasks if future.done()]
             for report in self._reports.get(batch=True):

@@ -30,7 +30,7 @@ class Task(NamedTuple):
     forfeits: Forfeits
     cores: int
     seconds: float
-    """No table begins after this long, so that a slow bot's tables do not occupy the worker."""
+    """No table begins after this long, in case the block is far too large."""
 
 
 class Report(NamedTuple):
@@ -53,10 +53,10 @@ SendReport: TypeAlias = Callable[[Report], Forfeits]
 
 
 class TaskResult(NamedTuple):
-    """The last report of a block, and how many matches it played in how many seconds."""
+    """The last report of a block, and how many tables it got through in how many seconds."""
 
     report: Report
-    matches: int
+    tables: int
     seconds: float
 
 
@@ -70,47 +70,22 @@ def run_task(payload: Payload, task: Task, send: SendReport) -> TaskResult:
             folder = tempfile.TemporaryDirectory(prefix="croupier-")
             _opened[payload.id] = payload.open(Path(folder.name)), folder
         lineup, _ = _opened[payload.id]
-    reporter = _Reporter(send)
-    on_heavy_load.set(reporter.under_load.set)
-    player = BlockPlayer(
-        lineup, task.forfeits, reporter.deliver, reporter.output.add, task.cores, _REPORT_SECONDS
-    )
-    player.play(task.block, seconds=task.seconds)
-    return reporter.result(player.last_delivery(), sum(len(part.numbers) for part in task.block))
+    output, under_load, began, matches = OutputTails(), threading.Event(), time.perf_counter(), 0
+    on_heavy_load.set(under_load.set)
 
-
-class _Reporter:
-    """Turns a block's deliveries into reports, and measures how fast its matches finish."""
-
-    def __init__(self, send: SendReport) -> None:
-        self.output = OutputTails()
-        self.under_load = threading.Event()
-        self._send = send
-        self._began = time.perf_counter()
-        self._finished_by: list[tuple[int, float]] = []
-
-    def deliver(self, delivery: Delivery) -> Forfeits:
-        return self._send(self._report(delivery))
-
-    def result(self, last: Delivery, tables: int) -> TaskResult:
-        """Return the result of a block of this many tables.
-
-        If the block was cut short, it may have spent most of its time waiting for one slow bot. Its
-        speed is then taken from the first half of the matches that finished.
-        """
-        report = self._report(last)
-        matches, seconds = self._finished_by[-1]
-        if matches < tables:
-            matches, seconds = next(each for each in self._finished_by if 2 * each[0] >= matches)
-        return TaskResult(report, matches, seconds)
-
-    def _report(self, delivery: Delivery) -> Report:
-        matches = len(delivery.rows) + (self._finished_by[-1][0] if self._finished_by else 0)
-        self._finished_by.append((matches, time.perf_counter() - self._began))
+    def report(delivery: Delivery) -> Report:
+        nonlocal matches
+        matches += len(delivery.rows)
         rows = list(map(tuple, delivery.rows))
-        return Report(
-            rows, delivery._replace(rows=[]), self.output.take(), self.under_load.is_set()
-        )
+        return Report(rows, delivery._replace(rows=[]), output.take(), under_load.is_set())
+
+    player = BlockPlayer(
+        lineup, task.forfeits, lambda d: send(report(d)), output.add, task.cores, _REPORT_SECONDS
+    )
+    has_dropped_slow_bots = player.play_briskly(task.block, task.seconds)
+    last = report(player.last_delivery())
+    tables = sum(len(part.numbers) for part in task.block) if has_dropped_slow_bots else matches
+    return TaskResult(last, tables, time.perf_counter() - began)
 
 
 def forget_payload(payload_id: str) -> None:
