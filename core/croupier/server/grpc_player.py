@@ -5,7 +5,7 @@ import math
 import time
 from collections import deque
 from collections.abc import AsyncIterator, Awaitable, Callable, Collection, Iterable
-from contextlib import AbstractAsyncContextManager, asynccontextmanager, nullcontext, suppress
+from contextlib import asynccontextmanager, nullcontext, suppress
 
 from croupier.console.logs import get_logger
 from croupier.engine.faults import Cause
@@ -142,7 +142,7 @@ class GrpcPlayer:
         """Send turns as they arrive. After `finish`, send the last outcomes and end the stream."""
         while not self._finished or self._has_unsent_messages():
             await self._has_work.wait()
-            async with self._core():
+            async with self._cores.turn(is_slow=self.is_slow) if self._cores else nullcontext():
                 await self._send_notices()
                 await self._send_outcomes()
                 if first := self._waiting.take():
@@ -166,12 +166,6 @@ class GrpcPlayer:
             time.monotonic() + _UNBATCHED_SECONDS if self._is_remote else math.inf
         )
         self._seats_to_resend = set(self._answered_turns)
-
-    def _core(self) -> AbstractAsyncContextManager[object]:
-        if self._cores is None:
-            return nullcontext()
-        has_been_timed = self._session is not None and self.thinking.decisions > 1
-        return self._cores.turn(is_quick=has_been_timed and not self.is_slow)
 
     def _has_unsent_messages(self) -> bool:
         if self._session is None:

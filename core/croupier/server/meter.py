@@ -11,6 +11,7 @@ from croupier.server.session import SessionLostError
 # A bot is taken to be this slow until its answers show otherwise, so it starts with few matches.
 _ASSUMED_SECONDS = 0.25
 _INSTANT_SECONDS = 0.01
+_WARM_UP_SECONDS = 0.5  # A first answer often has to load something.
 
 
 class ThinkingMeter:
@@ -30,12 +31,9 @@ class ThinkingMeter:
 
     @property
     def is_slow(self) -> bool:
-        """Whether the bot has been seen to take more than an instant for a decision, on average.
-
-        Its longest wait is left out, because a first answer often has to load something.
-        """
+        """Whether the bot has been seen to take more than an instant for a decision, on average."""
         total = self.total
-        return total.seconds - total.longest > _INSTANT_SECONDS * total.decisions
+        return total.seconds > _WARM_UP_SECONDS + _INSTANT_SECONDS * total.decisions
 
     def finish(self, match: Match) -> None:
         """Note that a match has ended. Unless it is void, its decisions can now be taken."""

@@ -56,8 +56,9 @@ class Cluster:
     def submit(self, task: Task) -> None:
         pickled = pickle.dumps(partial(_run_on_worker, task=task))
 
-        def work(payload: Payload) -> Any:
-            return pickle.loads(pickled)(payload)  # A nested function is pickled by value.
+        def work(payload: Any) -> Any:
+            # A nested function is pickled by value, with its annotations.
+            return pickle.loads(pickled)(payload)
 
         with _reporting_failures():
             self._publish(task.forfeits)
