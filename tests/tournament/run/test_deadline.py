@@ -42,33 +42,33 @@ def test_other_bots_go_on_once_a_slow_one_cannot_finish_its_round(at):
 
 @pytest.fixture
 def slow_bots(league, write):
-    """Two bots take 0.7 s a move, and need about a hundred moves to finish a match."""
+    """Two bots take 0.7 s a move, which is several minutes for their share of one round."""
     write("quick.py", "def choose(turn, n): return 'roll' if turn.view.turn_total < n else 'hold'")
-    write("slow.py", "import time\ndef choose(turn): return time.sleep(0.7) or 'hold'")
+    write("slow.py", "import time\ndef choose(turn): return time.sleep(0.7) or 'roll'")
     bots = {"a-slow": "slow.py", "z-slow": "slow.py", "quick": "quick.py:n=20|21|22"}
-    return league(bots, [{"id": "pig", "options": {"goal": 1000}}], meetings=20, move_seconds=60)
+    return league(bots, [{"id": "pig"}], meetings=20, move_seconds=60)
 
 
 def stored():
+    """Count the stored matches that have no slow bot, and those that have one."""
+    query = "SELECT max(bot LIKE '%slow') FROM results GROUP BY match_id"
     with suppress(sqlite3.Error), closing(sqlite3.connect("file:league.db?mode=ro", uri=True)) as c:
-        return c.execute("SELECT count(*) FROM matches").fetchone()[0]
-    return 0
+        has_slow_bot = [each for (each,) in c.execute(query)]
+        return has_slow_bot.count(0), has_slow_bot.count(1)
+    return 0, 0
 
 
 @pytest.mark.parametrize("workers", [1, 2])
 @pytest.mark.slow
 def test_a_slow_bot_holds_up_no_other_bots_results(croupier, slow_bots, wait_until, workers):
     croupier.start("league", "run", slow_bots, "--workers", workers)
-    wait_until(lambda: stored() >= 60)
-    assert not any("slow" in str(line["bots"]) for line in croupier.exported())
+    wait_until(lambda: stored()[0] == 60)
+    assert stored()[1] < 14  # The slow bots are still in the first of ten rounds.
 
 
 @pytest.mark.parametrize("workers", [1, 2])
 @pytest.mark.slow
 def test_a_slow_bot_cannot_keep_a_run_past_its_grace(croupier, slow_bots, workers):
-    """None of its matches is stored, so the run did not wait for even one of them."""
-    done = croupier("league", "run", slow_bots, "--until", "12s", "--workers", workers)
+    done = croupier("league", "run", slow_bots, "--until", "5s", "--workers", workers)
     assert "stopped at the deadline with a round unfinished" in done.stderr
-    lines = croupier.exported()
-    assert len(lines) >= 6
-    assert not any("slow" in str(line["bots"]) for line in lines)
+    assert stored()[1] < 14

@@ -85,7 +85,7 @@ def standings(store: Store) -> dict[str, Any]:
         ],
         "incidents": [
             {"bot": entered[bot].name, "cause": cause, "detail": detail, "times": times}
-            for (bot, cause, detail), times in Counter(store.incidents()).items()
+            for (bot, cause, detail), times in sorted(Counter(store.incidents()).items())
             if bot in entered
         ],
     }
