@@ -76,7 +76,10 @@ meetings = 12
 sandbox = "off"
 move_seconds = 20
 game = [{id = "pig", options = {goal = 20}}, {id = "liars-dice"}]
-bot = [{use = "random"}, {use = "baseline"}, {use = "odd.py"}, {use = "broken.py"}]
+bot = [
+    {use = "random"}, {use = "baseline"}, {use = "odd.py"}, {use = "broken.py"},
+    {use = "suspended.py", trusted = true},
+]
 """
 
 STANDINGS = "league standings league.db --without-luck"
@@ -246,6 +249,7 @@ def json_keys(folder: Path) -> Iterator[str]:
     """Run each command that has `--json` on a small league with faults, and list the keys."""
     (folder / "league.toml").write_text(LEAGUE)
     (folder / "broken.py").write_text("")
+    (folder / "suspended.py").write_text("choose = lambda turn: None")
     (folder / "odd.py").write_text("choose = lambda turn: turn.match % 2 or turn.legal[0]")
     for line in [*JSON_COMMANDS, "replay export league.db"]:
         if "export" in line:

@@ -19,9 +19,9 @@ from croupier_tournament.league.load import load_league
 from croupier_tournament.league.resume import start_or_resume
 from croupier_tournament.run.league_runner import run_league
 from croupier_tournament.standings.summary import standings
+from croupier_tournament.store.backlog import Backlog
 from croupier_tournament.store.queries import Store
 from croupier_tournament.store.replays import ReplayReader
-from croupier_tournament.store.unplayed import unplayed
 
 DB = Path("league.db")
 
@@ -54,9 +54,10 @@ def schedule(league):
         loaded = load_league(league(*arguments, **keys), host)
         with Store.writing(DB) as store:
             bots = start_or_resume(loaded, [Readiness()] * len(loaded.bots), host, store).bots
+            backlog = Backlog(store, bots)
             return [
                 (number, deal, tuple(bots[id].name for id in table))
-                for each in unplayed(store, bots)
+                for each in map(backlog.due, range(len(backlog.rounds)))
                 for number, deal, table in zip(*(c.tolist() for c in each[1:4]), strict=True)
             ]
 

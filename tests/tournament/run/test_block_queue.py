@@ -7,10 +7,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from croupier_tournament.run.backlog import Backlog
 from croupier_tournament.run.block_queue import BlockQueue
 from croupier_tournament.run.deadline import Deadline
 from croupier_tournament.schedule.round import Round
+from croupier_tournament.store.backlog import Backlog
 
 TABLE = st.permutations(range(1, 9)).map(lambda bots: bots[:3])
 # Each round has its tables, the first of the old deals that it repeats, and how many it repeats.

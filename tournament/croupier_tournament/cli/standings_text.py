@@ -5,8 +5,12 @@ from collections.abc import Iterator, Sequence
 
 from croupier.cli.output import print_lines, print_table
 from croupier.text import counted, format_duration, printable
-from croupier_tournament.standings.document import WITHOUT_LUCK, Document, ruleset_title
-from croupier_tournament.store.suspension import describe_suspension
+from croupier_tournament.standings.document import (
+    WITHOUT_LUCK,
+    Document,
+    ruleset_title,
+    suspension_note,
+)
 
 NO_DECISIONS = "This game has no decisions, so any gap between bots is luck."
 
@@ -93,9 +97,7 @@ def _notes(game: Document) -> Iterator[str]:
         remarks = [row["label"], f"faults: {', '.join(causes)}" if causes else None]
         if any(remarks):
             yield f"{row['bot']}: {'; '.join(filter(None, remarks))}."
-    for each in game["suspensions"]:
-        why = describe_suspension(each["reason"], each["faults"], each["rivals"])
-        yield f"{each['bot']} is {why}."
+    yield from map(suspension_note, game["suspensions"])
     if game["stopped"]:
         yield f"Stopped at the step limit: {counted(game['stopped'], 'match', 'matches')}."
     if game["void"]:

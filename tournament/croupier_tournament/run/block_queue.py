@@ -8,9 +8,8 @@ from collections.abc import Collection, Iterator
 
 import numpy as np
 
-from croupier_tournament.run.backlog import Backlog
 from croupier_tournament.run.deadline import Deadline
-from croupier_tournament.store.unplayed import UnplayedTables, select_tables
+from croupier_tournament.store.backlog import Backlog, UnplayedTables, select_tables
 
 BLOCK_MATCHES = 20_000
 

@@ -14,7 +14,7 @@ from croupier_tournament.run.collector import DELIVERY_SECONDS, Collector, Deliv
 from croupier_tournament.run.deadline import Deadline
 from croupier_tournament.run.lineup import Lineup
 from croupier_tournament.run.suspensions import Forfeits
-from croupier_tournament.store.unplayed import UnplayedTables
+from croupier_tournament.store.backlog import UnplayedTables
 
 _PATIENCE_SECONDS = 3
 

@@ -10,7 +10,7 @@ from croupier.engine.dice import Secret
 from croupier.match.settings import MatchSettings
 from croupier.match.table import Table
 from croupier.rules.ruleset import Ruleset
-from croupier_tournament.store.unplayed import UnplayedTables
+from croupier_tournament.store.backlog import UnplayedTables
 
 _make_table = partial(tuple.__new__, Table)  # Several times faster than calling the class.
 

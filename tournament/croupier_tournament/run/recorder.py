@@ -19,12 +19,12 @@ from croupier.replays.verify import NOT_DETERMINISTIC, verify
 from croupier_tournament.league.admission import admit_league
 from croupier_tournament.league.load import League
 from croupier_tournament.league.resume import start_or_resume
-from croupier_tournament.run.backlog import Backlog
 from croupier_tournament.run.collector import Delivery
 from croupier_tournament.run.fault_log import FaultLog
 from croupier_tournament.run.lineup import Lineup
 from croupier_tournament.run.suspensions import Forfeits, Suspensions
 from croupier_tournament.store import database
+from croupier_tournament.store.backlog import Backlog
 from croupier_tournament.store.bot_logs import BotLogs
 from croupier_tournament.store.queries import Store
 from croupier_tournament.store.replays import ReplayReader

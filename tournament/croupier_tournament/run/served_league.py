@@ -20,7 +20,7 @@ from croupier_tournament.league.load import League
 from croupier_tournament.run.collector import Collector, Delivery, RemotePlay
 from croupier_tournament.run.recorder import Recorder
 from croupier_tournament.run.suspensions import Forfeits
-from croupier_tournament.store.unplayed import select_tables
+from croupier_tournament.store.backlog import select_tables
 
 _REMINDER_SECONDS = 60
 

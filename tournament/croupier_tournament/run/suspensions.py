@@ -15,10 +15,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from croupier.engine.faults import Cause
-from croupier_tournament.run.backlog import Backlog
 from croupier_tournament.run.fault_record import FaultRecord
 from croupier_tournament.schedule.opening import Openings
 from croupier_tournament.schedule.tables import Tables
+from croupier_tournament.store.backlog import Backlog
 from croupier_tournament.store.queries import Store
 from croupier_tournament.store.rows import MatchRow
 from croupier_tournament.store.suspension import Suspension

@@ -11,8 +11,8 @@ from croupier.errors import InputError
 from croupier_tournament.standings.game import GameStandings
 from croupier_tournament.standings.overall import overall
 from croupier_tournament.standings.results import read_results
+from croupier_tournament.store.backlog import Backlog
 from croupier_tournament.store.queries import Store
-from croupier_tournament.store.unplayed import count_unplayed
 
 
 def read_standings(db: str | Path) -> dict[str, Any]:
@@ -67,7 +67,7 @@ def standings(store: Store) -> dict[str, Any]:
         "decisions": sum(game.document["decisions"] for game in games),
         "played": 0,
         "seconds": 0.0,
-        "unplayed": count_unplayed(store, entered),
+        "unplayed": Backlog(store, entered).owed,
         "secret_hash": store.secret().hash,
         "closed": settings.get("closed", False),
         "against": staff,

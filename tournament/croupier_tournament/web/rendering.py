@@ -14,6 +14,7 @@ from markupsafe import Markup
 
 from croupier.text import counted, format_duration, printable
 from croupier.v1 import game_pb2
+from croupier_tournament.standings.document import suspension_note
 
 CONTENT_SECURITY_POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self';"
@@ -114,6 +115,7 @@ def _templates() -> jinja2.Environment:
         "percent": "{:.1%}".format,
         "prose": _prose,
         "signed": lambda number: f"{number:+z.0f}".replace("-", "\N{MINUS SIGN}"),
+        "suspension_note": suspension_note,
         "title_of": title_of,
     }
     return templates

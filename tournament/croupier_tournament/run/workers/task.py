@@ -14,8 +14,8 @@ from croupier_tournament.run.collector import Delivery
 from croupier_tournament.run.lineup import Lineup
 from croupier_tournament.run.suspensions import Forfeits
 from croupier_tournament.run.workers.payload import Payload
+from croupier_tournament.store.backlog import UnplayedTables
 from croupier_tournament.store.rows import make_row
-from croupier_tournament.store.unplayed import UnplayedTables
 
 _REPORT_SECONDS = 1.0
 

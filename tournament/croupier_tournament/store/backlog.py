@@ -1,12 +1,28 @@
-"""The state of every scheduled match during a run: due, handed out, or stored."""
+"""The backlog: which of the scheduled matches are stored, and which are still to be played."""
 
 from collections.abc import Collection, Sequence
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from croupier_tournament.schedule.tables import Tables
 from croupier_tournament.store.queries import Store
-from croupier_tournament.store.unplayed import UnplayedTables
+
+
+class UnplayedTables(NamedTuple):
+    """The tables of one round that are still to be played."""
+
+    ruleset: int
+    numbers: Tables
+    deals: Tables
+    tables: Tables
+
+
+def select_tables(pending: UnplayedTables, which: slice | np.ndarray) -> UnplayedTables:
+    """Return the tables that `which` selects. It is a slice, a mask or an array of indices."""
+    ruleset, *columns = pending
+    return UnplayedTables(ruleset, *(column[which] for column in columns))
 
 
 class Backlog:
