@@ -77,7 +77,7 @@ def test_a_launched_bots_thinking_time_is_shown(run, report, write):
 
 def test_a_bots_page_says_why_it_is_suspended(run, report, write):
     write("dead.py", "def choose(turn): return 'fold'")
-    run({"ada": "baseline", "dead": {"use": "dead.py", "trusted": True}}, meetings=12)
+    run({"ada": "baseline", "dead": {"use": "dead.py", "trusted": True}}, meetings=40)
     pages = report()
     assert "dead is suspended against ada for faulting in" in pages[bot_page("dead")].words
     assert "suspended" not in pages[bot_page("ada")].words
