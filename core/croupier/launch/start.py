@@ -14,7 +14,7 @@ from croupier.bots.command import PYTHON, Command
 from croupier.bots.confinement import ResourceLimits
 from croupier.bots.entrant import LaunchedBot
 from croupier.errors import InputError
-from croupier.launch import environment, sandbox
+from croupier.launch import environment, libraries, sandbox
 from croupier.launch.process import ProcessSpec, SupervisedProcess
 from croupier.launch.supervisor import remove_tree
 from croupier.launch.toolchains import find_python
@@ -93,6 +93,10 @@ def _process_spec(
         home = sandbox.SCRATCH if bot.confinement.sandbox else str(scratch)
         limits = bot.confinement.limits(building=building)
         variables = environment.confined_variables(bot.confinement, home, building=building)
+        if libraries.is_installed(bot.folder):
+            folder = Path(sandbox.FOLDER) if bot.confinement.sandbox else bot.folder
+            paths = [str(folder / libraries.LIBRARIES), variables["PYTHONPATH"]]
+            variables["PYTHONPATH"] = os.pathsep.join(filter(None, paths))
     # If the bots' Python is in a virtual environment, put it first on the PATH for scripts that
     # call `python`. Any other folder might shadow unrelated programs.
     if (programs := Path(_python(bot)).parent).with_name("pyvenv.cfg").exists():
