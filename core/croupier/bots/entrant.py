@@ -55,8 +55,15 @@ class LaunchedBot:
     games: tuple[str, ...] = ()
     """The games that its `bot.toml` names. If this is empty, the bot's hello decides."""
     source: Path | None = None
-    """The file, folder or zip file that the bot came from. None if it was given as a command."""
+    """The file, folder or archive that the bot came from. None if it was given as a command."""
     confinement: Confinement | None = None
+    install_failure: str | None = None
+    """Why its `requirements.txt` could not be installed, if that was tried."""
+
+    @property
+    def commands(self) -> tuple[Command, ...]:
+        """The commands that build it, and then the one that runs it."""
+        return (*self.build, self.command)
 
     def check_unchanged(self) -> None:
         """Raise InputError if a source file has been edited, since results would mix two bots."""

@@ -1,20 +1,28 @@
 """Turning the name or path of a bot, or a submission, into an entrant."""
 
+import atexit
 import os
 import re
+import shutil
+import tempfile
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeAlias
 
 from croupier.bots.command import PYTHON, Command
 from croupier.bots.entrant import Entrant, InProcessBot, LaunchedBot, digest_of, fingerprint_of
+from croupier.bots.layout import export_advice, find_entry_file, find_root, is_notebook
+from croupier.bots.scripts import needs_repair, repair_scripts
 from croupier.bots.spec import BotSpec, parse_spec
 from croupier.bots.strategy import Strategy
+from croupier.bots.unpack import copy_submission
 from croupier.errors import InputError, describe_error, errors_at, match_name
+from croupier.files.archives import is_archive, stem_of
 from croupier.files.python_modules import isolated_imports
-from croupier.files.reading import resolve_typed_path
+from croupier.files.reading import file_error, resolve_typed_path
 from croupier.plugins.host import Host
 from croupier.text import printable
 
@@ -27,23 +35,61 @@ def find_entrant(
     *,
     trusted: bool = False,
 ) -> Entrant:
-    """Find a registered bot, a Python file, a zip file, or a folder with `bot.toml` or `bot.py`.
+    """Find a registered bot, a Python file, a folder or an archive.
 
     A relative path starts from `base`. With `trusted`, a Python bot is loaded as an in-process bot,
-    and otherwise it is a launched bot.
+    and otherwise it is a launched bot. A launched bot runs from where it lies, unless it has to be
+    unpacked or repaired. Then it runs from a temporary copy.
     """
     if (path := path_of(host, spec, base)) is None:
         return _registered_entrant(host, spec, name)
-    if path.suffix.lower() == ".zip" and os.path.exists(path) and not trusted:
-        return submitted_entrant(path, spec, name)
-    if not os.path.exists(path / "bot.toml"):
-        return _python_entrant(path, spec, name, trusted=trusted)
+    with _reading(path):
+        root = find_root(path) if os.path.isdir(path) else path
+        if is_archive(root) and trusted:
+            raise InputError("an archive cannot be `trusted`; unpack it, and name its folder")
+        if is_archive(root):
+            root, _ = _temporary_copy(path.resolve())
+        entry = find_entry_file(root) if os.path.isdir(root) else root
+    if entry.name.lower() != "bot.toml":
+        return _python_entrant(path, root, entry, spec, name, trusted=trusted)
     if trusted:
         raise InputError("a bot with a bot.toml always runs in its own process; remove `trusted`")
-    bot = _with_bot_toml(submitted_entrant(path, spec, name), path / "bot.toml")
-    with errors_at(path / "bot.toml"):
+    shown = str(entry) if root.is_relative_to(path) else f"{path}: bot.toml"
+    bot = _with_bot_toml(submitted_entrant(path, spec, name), entry, shown)
+    with errors_at(shown):
         games = tuple(match_name("game", game, host.names("game")) for game in bot.games)
-    return replace(bot, games=games, fingerprint=fingerprint_of(bot.command, bot.build, bot.params))
+    fingerprint = fingerprint_of(bot.command, bot.build, bot.params)
+    bot = replace(bot, games=games, fingerprint=fingerprint, folder=root.resolve())
+    with _reading(path):
+        return from_a_copy(bot) if needs_repair(bot.folder, bot.commands) else bot
+
+
+def from_a_copy(bot: LaunchedBot) -> LaunchedBot:
+    """Copy a bot's source as a league would, and return the bot as it runs from that copy.
+
+    The copy is deleted when this process exits.
+    """
+    assert bot.source is not None
+    copy, names = _temporary_copy(bot.source)
+    repair_scripts(copy, names, bot.commands)
+    return replace(bot, command=read_entrant(bot, copy).command, folder=copy, digests={})
+
+
+def _temporary_copy(source: Path) -> tuple[Path, list[str]]:
+    """Copy a submission, and return the copy with the names of its files."""
+    folder = Path(tempfile.mkdtemp(prefix="croupier-copy-")).resolve()
+    atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    (copy := folder / "bot").mkdir()
+    return copy, list(copy_submission(source, copy, lambda path: path == folder))
+
+
+@contextmanager
+def _reading(path: Path) -> Iterator[None]:
+    try:
+        with errors_at(path):
+            yield
+    except OSError as error:
+        raise file_error(path, error) from error
 
 
 def path_of(host: Host, spec: BotSpec, base: Path) -> Path | None:
@@ -80,25 +126,21 @@ def command_entrant(
 
 
 def submitted_entrant(path: Path, spec: BotSpec, name: str | None) -> LaunchedBot:
-    """Make an entrant for a file, a folder or a zip file, without reading it.
+    """Make an entrant for a file, a folder or an archive, without reading it.
 
     `read_entrant` completes the entrant once the submission has been copied.
     """
     source = path.resolve()
-    name = _entrant_name(name, source.name if source.is_dir() else path.stem, spec)
+    name = _entrant_name(name, _stem(path), spec)
     return LaunchedBot(name, "unread", (), source, spec.params, source=source)
 
 
 def read_entrant(bot: LaunchedBot, copy: Path) -> LaunchedBot:
     """Return the bot with its build and run commands, as found in the copy of its submission."""
-    files = {path.name.lower(): path for path in copy.iterdir() if path.is_file()}
-    if "bot.toml" in files:
-        return _with_bot_toml(bot, files["bot.toml"], shown="bot.toml")
-    scripts = [name for name in files if name.endswith(".py")]
-    if "bot.py" not in files and len(scripts) != 1:
-        remedy = "call the main file bot.py" if scripts else "hand in Python, or add a bot.toml"
-        raise InputError(f"there is no bot.py or bot.toml; {remedy}")
-    return replace(bot, command=_sdk_command(files.get("bot.py") or files[scripts[0]]))
+    entry = find_entry_file(copy)
+    if entry.name.lower() == "bot.toml":
+        return _with_bot_toml(bot, entry, shown="bot.toml")
+    return replace(bot, command=_sdk_command(entry.relative_to(copy)))
 
 
 def _registered_entrant(host: Host, spec: BotSpec, name: str | None) -> InProcessBot:
@@ -116,7 +158,7 @@ def _registered_entrant(host: Host, spec: BotSpec, name: str | None) -> InProces
     )
 
 
-def _with_bot_toml(bot: LaunchedBot, path: Path, shown: str | None = None) -> LaunchedBot:
+def _with_bot_toml(bot: LaunchedBot, path: Path, shown: str) -> LaunchedBot:
     from croupier.bots.bot_toml import read_bot_toml  # pydantic is slow to import.
 
     build, run, speaks_lines, games = read_bot_toml(path, shown)
@@ -125,24 +167,26 @@ def _with_bot_toml(bot: LaunchedBot, path: Path, shown: str | None = None) -> La
 
 def _sdk_command(file: Path) -> Command:
     # -P keeps the bot's folder from shadowing the modules that the SDK imports.
-    return (PYTHON, "-P", "-m", "croupier.sdk", file.name)
+    return (PYTHON, "-P", "-m", "croupier.sdk", file.as_posix())
 
 
-def _python_entrant(path: Path, spec: BotSpec, name: str | None, *, trusted: bool) -> Entrant:
-    if os.path.isdir(path):
-        file, sources = path / "bot.py", sorted(path.glob("*.py"))
-        if not file.is_file():
-            raise InputError(f"{path} has no bot.py or bot.toml; add one, or name the bot's file")
-    else:
-        file, sources = path, [path]
+def _python_entrant(
+    path: Path, root: Path, file: Path, spec: BotSpec, name: str | None, *, trusted: bool
+) -> Entrant:
+    """Make the entrant for what a user named as `path`, whose main file is `file`, in `root`."""
+    is_alone = file == path
+    sources = [file] if is_alone else sorted({file, *file.parent.glob("*.py")})
     digests = {source: digest_of(source) for source in sources}
+    if is_notebook(file):
+        raise InputError(export_advice(file))
     if file.suffix.lower() != ".py":
         raise InputError(f"{path} is not a Python file; for another language, name its folder")
-    name = _entrant_name(name, path.stem if file is path else path.resolve().name, spec)
+    name = _entrant_name(name, _stem(path), spec)
     fingerprint = fingerprint_of(list(digests.values()), spec.params)
     if not trusted:
-        command, folder = _sdk_command(file.resolve()), file.resolve().parent
         source = path.resolve()
+        folder = source.parent if is_alone else root.resolve()
+        command = _sdk_command(Path(source.name) if is_alone else file.relative_to(root))
         return LaunchedBot(name, fingerprint, command, folder, spec.params, digests, source=source)
     try:
         with isolated_imports(file.resolve().parent):
@@ -151,6 +195,10 @@ def _python_entrant(path: Path, spec: BotSpec, name: str | None, *, trusted: boo
         raise InputError(f"{file} does not load: {describe_error(error)}") from error
     strategies = dict.fromkeys(strategy.games or [None], strategy)
     return InProcessBot(name, fingerprint, strategies, spec._replace(target=str(path.absolute())))
+
+
+def _stem(path: Path) -> str:
+    return path.resolve().name if path.is_dir() else stem_of(path)
 
 
 def _entrant_name(given: str | None, stem: str, spec: BotSpec) -> str:

@@ -9,16 +9,17 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from croupier.bots.command import Command
+from croupier.bots.command import PYTHON, Command
 from croupier.bots.confinement import Confinement
 from croupier.bots.entrant import LaunchedBot, OutputSink
 from croupier.console.logs import get_logger
+from croupier.launch import libraries
+from croupier.launch.diagnosis import missing_part_hint, why_not_runnable
 from croupier.launch.load import LoadDiscount
 from croupier.launch.process import SupervisedProcess
 from croupier.launch.start import launch_build
 from croupier.text import printable
 
-_ZIP_FAILURE = "is a zip file, which only a league unpacks; name the unpacked folder"
 _UNCONFINED_BUILD_SECONDS = 3600.0
 _TICK_SECONDS = 0.05
 _NO_NETWORK = re.compile(
@@ -42,7 +43,7 @@ def build_in_place(bots: Sequence[LaunchedBot], output: OutputSink) -> list[Buil
     for bot in bots:
         key = bot.folder, bot.build
         if key not in failures:
-            failures[key] = build(bot, partial(output, bot.name)) if bot.command else _ZIP_FAILURE
+            failures[key] = build(bot, partial(output, bot.name))
         built.append(Built(replace(bot, build=()), failures[key]))
     return built
 
@@ -51,6 +52,39 @@ def build(bot: LaunchedBot, output: Callable[[bytes], None]) -> str | None:
     """Run a bot's build commands in its folder. Return why the build failed, or else None."""
     if bot.build:
         get_logger().info("building", bot=bot.name)
+    failure = _run_build_commands(bot, output)
+    return failure and f"did not build: {failure}"
+
+
+def install_requirements(bot: LaunchedBot, output: Callable[[bytes], None]) -> str | None:
+    """Install a confined bot's `requirements.txt` in its folder, if that is allowed and needed.
+
+    Return why it failed, or else None. The bot may play all the same, because the bots' Python
+    may have all that it imports.
+    """
+    assert bot.confinement is not None
+    is_left_to_build = any(libraries.REQUIREMENTS in " ".join(words) for words in bot.build)
+    is_needed = libraries.requirements_of(bot.folder) and not libraries.is_installed(bot.folder)
+    if is_left_to_build or not (bot.confinement.build_network and is_needed):
+        return None
+    get_logger().info("installing requirements", bot=bot.name)
+    script, seconds = Path(libraries.__file__), bot.confinement.build_seconds
+    confinement = replace(bot.confinement, toolchains=(*bot.confinement.toolchains, script))
+    command = (PYTHON, "-P", str(script))
+    process = launch_build(replace(bot, confinement=confinement), command, output)
+    try:
+        _wait_for(process, seconds)
+        if process.is_running():
+            return f"pip did not finish within {seconds:g} s"
+    finally:
+        process.kill()
+    if process.succeeded():
+        return None
+    is_explained = process.describe_exit().startswith("exited")
+    return process.last_line() if is_explained else f"pip {process.describe_exit()}"
+
+
+def _run_build_commands(bot: LaunchedBot, output: Callable[[bytes], None]) -> str | None:
     limits = bot.confinement or Confinement(sandbox=False, build_seconds=_UNCONFINED_BUILD_SECONDS)
     seconds_left = limits.build_seconds
     for command in bot.build:
@@ -58,19 +92,22 @@ def build(bot: LaunchedBot, output: Callable[[bytes], None]) -> str | None:
         try:
             process = launch_build(bot, command, output)
         except OSError as error:
-            return f"did not build: {error}"
+            return why_not_runnable(bot, command, str(error)) or str(error)
         try:
             seconds_left -= _wait_for(process, seconds_left)
             if process.is_running():
-                return f"did not build: {shown} did not finish within {limits.build_seconds:g} s"
+                return f"{shown} did not finish within {limits.build_seconds:g} s"
         finally:
             process.kill()
         if not process.succeeded():
+            if cause := why_not_runnable(bot, command, process.last_line()):
+                return cause
             lines = process.last_lines()
-            failure = f"did not build: {shown} {process.describe_exit()}"
+            failure = f"{shown} {process.describe_exit()}"
             if limits.sandbox and not limits.build_network and any(map(_NO_NETWORK.search, lines)):
                 failure += " (it has no network without `build_network`)"
-            return f"{failure}: {_error_excerpt(lines)}" if lines else failure
+            excerpt = _error_excerpt(lines)
+            return f"{failure}: {excerpt}{missing_part_hint(bot, excerpt)}" if lines else failure
     return None
 
 

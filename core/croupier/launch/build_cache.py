@@ -9,11 +9,14 @@ from dataclasses import replace
 from pathlib import Path
 
 from croupier.bots.entrant import LaunchedBot, fingerprint_of
+from croupier.bots.layout import LeaveOut
 from croupier.bots.lookup import read_entrant
+from croupier.bots.scripts import repair_scripts
+from croupier.bots.unpack import copy_folder, copy_submission
+from croupier.console.logs import get_logger
 from croupier.errors import InputError
-from croupier.launch.build import Built, build
+from croupier.launch.build import Built, build, install_requirements
 from croupier.launch.supervisor import remove_tree
-from croupier.launch.unpack import LeaveOut, copy_folder, copy_submission
 
 _HOST_ERRNOS = frozenset({errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.EMFILE})
 
@@ -24,6 +27,7 @@ class BuildCache:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._failures: dict[str, str] = {}
+        self._install_failures: dict[Path, str | None] = {}
         for abandoned in folder.glob("new-*"):
             remove_tree(str(abandoned))
 
@@ -48,18 +52,29 @@ class BuildCache:
                     found = read_entrant(bot, copy)
                 else:
                     digests, found = copy_folder(bot.folder, copy, leave_out), bot
+                repaired = repair_scripts(copy, digests, found.commands)
             except (InputError, OSError) as error:
-                failure = f"could not be read: {_reason(error)}"
+                failure = f"could not be read: {why_unreadable(error)}"
                 return Built(replace(bot, fingerprint="unread"), failure)
             invocation = (found.command, found.build, found.speaks_lines)
             environment = (bot.confinement.sandbox, bot.confinement.python)
-            key = fingerprint_of(digests, found.build, environment)[:20]
+            key = fingerprint_of(digests, found.build, environment, *repaired)[:20]
             counted = {name: digest for name, digest in digests.items() if in_fingerprint(name)}
             fingerprint = fingerprint_of(counted, invocation, bot.params)
             found = replace(found, fingerprint=fingerprint, folder=self._folder / key, digests={})
             if not self._is_built(key) and key not in self._failures:
                 self._build(found, copy, output)
+        if key not in self._failures:
+            found = self._with_requirements(found, output)
         return Built(replace(found, build=()), self._failures.get(key))
+
+    def _with_requirements(self, bot: LaunchedBot, output: Callable[[bytes], None]) -> LaunchedBot:
+        """Install a bot's requirements. After a failure, they are tried again in the next run."""
+        if bot.folder not in self._install_failures:
+            self._install_failures[bot.folder] = failure = install_requirements(bot, output)
+            if failure:
+                get_logger().warning("requirements.txt is not installed", bot=bot.name, why=failure)
+        return replace(bot, install_failure=self._install_failures[bot.folder])
 
     def _is_built(self, key: str) -> bool:
         return (self._folder / key).is_dir() and (self._folder / f"{key}.built").exists()
@@ -70,7 +85,7 @@ class BuildCache:
         marker.unlink(missing_ok=True)
         remove_tree(str(bot.folder))
         copy.rename(bot.folder)
-        if failure := build(bot, output):
+        if failure := build(self._with_requirements(bot, output), output):
             self._failures[bot.folder.name] = failure
             remove_tree(str(bot.folder))
         else:
@@ -86,11 +101,11 @@ class BuildCache:
             remove_tree(folder)
 
 
-def _reason(error: InputError | OSError) -> str:
+def why_unreadable(error: InputError | OSError) -> str:
     """Describe why a submission could not be read. Re-raise an error that is the host's fault."""
     if isinstance(error, InputError):
         return str(error)
     if error.errno in _HOST_ERRNOS:
         raise error
-    name = os.fsdecode(error.filename or "").rpartition("/")[2]
+    name = Path(os.fsdecode(error.filename or "")).name
     return (name and f"{name!r:.100}: ") + (error.strerror or str(error)).lower()

@@ -10,6 +10,7 @@ from croupier.bots.entrant import Entrant, InProcessBot, LaunchedBot, OutputSink
 from croupier.console.logs import get_logger
 from croupier.errors import InputError, describe_error
 from croupier.launch.build import Built, build_in_place
+from croupier.launch.diagnosis import explain_failed_start
 from croupier.launch.sandbox import why_no_sandbox
 from croupier.match.settings import MatchSettings
 from croupier.plugins.host import Host
@@ -124,7 +125,7 @@ def probe_bots(
     return [
         Readiness(bot.games or hello)
         if isinstance(hello, tuple)
-        else Readiness(absence=hello.detail)
+        else Readiness(absence=explain_failed_start(bot, hello.detail))
         for bot, hello in zip(bots, asyncio.run(try_starting(bots, settings, output)), strict=True)
     ]
 

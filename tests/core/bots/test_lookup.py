@@ -63,7 +63,7 @@ def test_a_fingerprint_follows_the_code_and_the_parameters_alone(host, write):
         ("b:" + ",".join(f"x{i}=1|2" for i in range(50)), "", "more than 1,000 bots"),
         ("nope.py", "", "nope.py: no such file"),
         ("x" * 5000 + ".py", "", "name too long"),
-        (".", "", "has no bot.py"),
+        (".", "", "b.py has no `choose`"),
         ("b", "", "did you mean `b.py`?"),
         ("b.py", "", "b.py has no `choose`"),
         ("b.py", "def choose(): pass", "must take the turn"),

@@ -11,11 +11,12 @@ HOLD = "def choose(turn): return 'hold'\n"
 def test_a_sound_bot_plays_every_seat_at_every_count(croupier, write):
     write(
         "bot.py",
-        """
+        f"""
         def choose(turn): return "roll" if turn.view.turn_total < 20 else "hold"
 
         def finish(outcome):
-            with open("seats", "a") as file: print(outcome.ruleset.seats, outcome.seat, file=file)
+            with open({str(Path("seats").absolute())!r}, "a") as file:
+                print(outcome.ruleset.seats, outcome.seat, file=file)
         """,
     )
     report = croupier.json("check", "bot", "bot.py", *QUICK)
@@ -165,6 +166,62 @@ def test_a_league_applies_its_sandbox_without_the_other_bots(croupier, league, w
     assert "FileNotFoundError" in report["failures"][0]["detail"]
     assert report["failures"][0]["ruleset"] == "pig + one-die (goal=20, seats=3)"
     assert sorted(Path().rglob("*")) == before
+
+
+@pytest.mark.parametrize(
+    ("source", "missing"),
+    [
+        ("from plan import choose", "plan.py"),
+        ("def choose(turn): return __import__('plan').choose(turn)", "plan.py"),
+        ("def choose(turn): return open('data/move').read()", "move"),
+    ],
+    ids=["at start", "in play", "data"],
+)
+def test_a_lone_file_goes_without_its_neighbours_as_in_a_league(croupier, write, source, missing):
+    write("ada/bot.py", source), write("ada/plan.py", HOLD), write("ada/data/move", "hold")
+    [failure] = croupier.json("check", "bot", "ada/bot.py", *TWO, code=1)["failures"]
+    assert f"{missing}`; hand in a folder or a zip file" in failure["detail"]
+    assert croupier.json("check", "bot", "./ada", *TWO)["failed"] == 0
+
+
+def test_what_a_league_would_refuse_fails_without_a_league(croupier, write, monkeypatch):
+    monkeypatch.setenv("MY_MOVE", "hold")
+    write("ada/bot.py", "import os\nMOVE = os.environ['MY_MOVE']")
+    assert "KeyError: 'MY_MOVE'" in croupier("check", "bot", "./ada", *TWO, code=1).stdout
+    Path("ada/weights").symlink_to(write("weights", "").absolute())
+    told = croupier("check", "bot", "./ada", *TWO, code=1).stdout
+    assert "could not be read: `weights` is a link to something outside it" in told
+
+
+def test_a_bot_that_passes_without_its_requirements_is_warned(croupier, write):
+    write("ada/bot.py", HOLD), write("ada/requirements.txt", "numpy")
+    assert "requirements.txt was not installed" in croupier("check", "bot", "./ada", *TWO).stdout
+
+
+def test_at_home_a_leagues_check_says_what_it_could_not_apply(croupier, league, write, monkeypatch):
+    monkeypatch.setenv("PATH", str(write("empty/file", "").parent.absolute()))
+    games = [{"id": "pig", "options": {"goal": 10}}, {"id": "pig", "rules": ["secret"]}]
+    server = {"python": "srv/env", "toolchains": ["srv/go", "empty"], "plugins": ["secret.py"]}
+    file = league({"staff": "srv/staff.py"}, games, sandbox="required", **server)
+    write("ada.py", HOLD)
+    croupier("play", "pig", "random", "random", "--seed", "test", "--db", "one.db")
+    step = next(
+        n for n, s in enumerate(croupier.exported("one.db")[0]["steps"], 1) if "action" in s
+    )
+    keys = ["plugins", "toolchains", "python", "game", "sandbox"]
+    for command in (("check", "bot", "--matches", 1), ("replay", "ask", "one.db", 1, step)):
+        report = croupier.json(*command, "ada.py", "--league", file)
+        assert [each["key"] for each in report["not_applied"]] == keys
+        told = croupier(*command, "ada.py", "--league", file)
+        assert re.findall(r"The league's `(\w+)` was not applied: ", told.stdout) == keys
+        assert "no sandbox" in told.stderr
+    assert "secret.py" in croupier.refusal("league", "run", file)
+
+
+def test_at_home_a_league_needs_one_game_that_can_be_played(croupier, league):
+    file = league({"a": "random"}, [{"id": "secret"}], plugins=["secret.py"])
+    line = croupier.refusal("check", "bot", "random", "--league", file)
+    assert re.search("none of its games can be played here: secret.py.*unknown game", line)
 
 
 def test_a_leagues_bot_is_checked_by_name_under_its_caps(croupier, league, write):

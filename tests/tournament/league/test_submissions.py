@@ -1,5 +1,6 @@
 """Collecting a league's bots: finding, naming, copying and building them."""
 
+import os
 import pickle
 import shutil
 from pathlib import Path
@@ -86,6 +87,38 @@ def test_every_kind_plays_and_every_failure_has_its_reason(croupier, league, wri
         "typo": "could not be read: bot.toml, line 1: unknown key `rnu`",
     }
     assert not Path("built/My Bot/main.py").exists()
+
+
+def test_the_usual_shapes_play(croupier, league, write):
+    write("subs/src/src/bot.py", HOLD), write("subs/src/pyproject.toml", "")
+    write("subs/src/tests/test_bot.py", "")
+    shutil.make_archive("subs/tar", "xztar", "subs/src")
+    shutil.make_archive("subs/src", "gztar", "subs/src")
+    write("crlf/main.py", HOLD), write("crlf/bot.toml", 'run = "./run.sh"')
+    Path("crlf/run.sh").write_bytes(b"#!/bin/sh\r\nexec python -m croupier.sdk main.py\r\n")
+    shutil.make_archive("subs/crlf/upload", "zip", "crlf")
+    write("subs/notes.ipynb", "{}")
+    write("subs/helped/plan.py", ""), write("subs/helped/notes.ipynb", "{}")
+    file = league({}, meetings=2)
+    file.write_text(f'bots = "subs/*"\n{file.read_text()}')
+    result = croupier.json("league", "run", file)
+    faults = {row["bot"]: row["faults"] for row in result["games"][0]["standings"]}
+    assert faults == {"src": 0, "src.tar": 0, "tar": 0, "crlf": 0}
+    reasons = [each["reason"] for each in result["absent"]]
+    assert ["`notes.ipynb` is a notebook; export it" in each for each in reasons] == [True, True]
+
+
+def test_a_python_without_lzma_or_bz2_runs_a_league(croupier, league, write):
+    write("ada/bot.py", HOLD)
+    kinds = ("zip", "xztar", "bztar")
+    bots = {"b": "random"} | {kind: shutil.make_archive("a", kind, "ada") for kind in kinds}
+    write("lacking/sitecustomize.py", "import sys\nsys.modules.update(_lzma=None, _bz2=None)")
+    env = os.environ | {"PYTHONPATH": str(Path("lacking").absolute())}
+    absent = croupier.json("league", "run", league(bots), env=env)["absent"]
+    assert {each["bot"]: each["reason"].partition(", ")[0] for each in absent} == {
+        "bztar": "could not be read: it needs the module `bz2`",
+        "xztar": "could not be read: it needs the module `lzma`",
+    }
 
 
 def test_a_build_that_takes_too_long_leaves_its_bot_out(croupier, league, write):

@@ -22,6 +22,7 @@ from croupier.replays.verify import verify
 from croupier.runner.match_runner import MatchRunner
 from croupier.text import counted, printable
 from croupier_tournament.check.decision import Decision, labelled
+from croupier_tournament.league.load import NotApplied
 from croupier_tournament.store.match_record import MatchRecord
 
 
@@ -46,6 +47,7 @@ class AskResult(NamedTuple):
     """How many of the seat's earlier turns the bot was sent first."""
     differed: int
     """At how many of those earlier turns the bot's answer differed from the record."""
+    not_applied: Sequence[NotApplied] = ()
 
     def as_json(self) -> dict[str, Any]:
         """Return the document that `--json` prints."""
@@ -57,6 +59,7 @@ class AskResult(NamedTuple):
             "fault": cause and {"cause": cause, "detail": detail},
             "earlier": self.earlier,
             "differed": self.differed,
+            "not_applied": [each._asdict() for each in self.not_applied],
         }
 
     def as_text(self) -> str:
@@ -71,6 +74,7 @@ class AskResult(NamedTuple):
         if self.differed:
             earlier = counted(self.earlier, "earlier turn")
             lines.append(f"It did not play as recorded at {self.differed:,} of its {earlier}.")
+        lines += map(str, self.not_applied)
         return "\n".join(map(printable, lines))
 
 

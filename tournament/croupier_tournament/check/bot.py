@@ -3,11 +3,12 @@
 import time
 from collections.abc import Sequence
 
-from croupier.bots.entrant import LaunchedBot
+from croupier.bots.entrant import Entrant, LaunchedBot
 from croupier.check.game import rulesets_by_seat_count
 from croupier.console.logs import get_logger
 from croupier.engine.dice import Secret
 from croupier.errors import InputError
+from croupier.launch.libraries import requirements_of
 from croupier.match.settings import MatchSettings
 from croupier.plugins.host import Host
 from croupier.rules.ruleset import Ruleset
@@ -18,7 +19,7 @@ from croupier.runner.prepare import (
     run_prepare_hooks,
 )
 from croupier.text import printable
-from croupier_tournament.check.candidate import candidate
+from croupier_tournament.check.candidate import build_as_handed_in, candidate
 from croupier_tournament.check.matches import BotProblem, BotTester
 from croupier_tournament.check.report import BotReport
 from croupier_tournament.league.load import League
@@ -41,10 +42,12 @@ def check_bot(
     matches in each seat; if it is None, `BotTester` decides.
     """
     log = LastLines()
-    with candidate(host, typed, league, settings, log.add) as prepared:
+    with candidate(host, typed, league, settings, log.add, build_as_handed_in) as prepared:
         bot, readiness = prepared.bot, prepared.readiness
         confinement = bot.confinement if isinstance(bot, LaunchedBot) else None
         report = BotReport(bot.name, settings, sandbox=bool(confinement and confinement.sandbox))
+        report.not_applied = league.not_applied if league else ()
+        report.skipped_requirements = _skipped_requirements(bot)
         absence = readiness.absence
         if not absence and not (games := _rulesets_by_game(host, prepared, league, game_rulesets)):
             wanted = f"`{game_rulesets[0].game}`" if game_rulesets else "any game that is installed"
@@ -60,6 +63,12 @@ def check_bot(
             get_logger().debug("checking", bot=bot.name, game=rulesets[0].game)
             report.game_checks.append(tester.check(rulesets))
     return report
+
+
+def _skipped_requirements(bot: Entrant) -> bool:
+    if not isinstance(bot, LaunchedBot) or (bot.confinement and bot.confinement.build_network):
+        return False
+    return requirements_of(bot.folder) is not None
 
 
 def _time_to_start(bot: LaunchedBot, settings: MatchSettings) -> float:

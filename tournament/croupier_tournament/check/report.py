@@ -1,7 +1,7 @@
 """The report of `croupier check bot`, as text and as JSON."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -11,7 +11,12 @@ from croupier.rules.compose import describe_seats
 from croupier.text import counted, printable
 from croupier_tournament.check.decision import labelled
 from croupier_tournament.check.matches import BotProblem, GameCheck
+from croupier_tournament.league.load import NotApplied
 
+_REQUIREMENTS_HINT = (
+    "Its requirements.txt was not installed, so it used the libraries on this machine. A league"
+    " installs that file only if it has `build_network = true`."
+)
 _NO_GAMES_HINT = (
     "The bot names no games, so it was tested in all of them. Add `--game GAME`, or list its games"
     " in `GAMES` or in its bot.toml."
@@ -31,6 +36,9 @@ class BotReport:
     """How long the bot took to start. None for an in-process bot."""
     game_checks: list[GameCheck] = field(default_factory=list)
     given_every_game: bool = False
+    not_applied: Sequence[NotApplied] = ()
+    skipped_requirements: bool = False
+    """Whether the bot has a `requirements.txt` that the check did not try to install."""
 
     @property
     def problems(self) -> list[BotProblem]:
@@ -44,6 +52,7 @@ class BotReport:
             "checked": sum(check.matches for check in self.game_checks),
             "failed": len(self.problems),
             "sandbox": self.sandbox,
+            "not_applied": [each._asdict() for each in self.not_applied],
             "start_seconds": self.start_seconds,
             "slowest_seconds": self._slowest(),
             "move_seconds": limit if math.isfinite(limit) else None,
@@ -85,6 +94,9 @@ class BotReport:
             yield ""
         if self.problems and self.given_every_game:
             yield _NO_GAMES_HINT
+        if self.skipped_requirements and not self.problems:
+            yield _REQUIREMENTS_HINT
+        yield from map(str, self.not_applied)
         yield f"`{self.bot}` {'failed' if self.problems else 'passed'}."
 
     def _timings(self) -> Iterator[str]:

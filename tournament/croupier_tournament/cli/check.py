@@ -15,7 +15,10 @@ from croupier.match.settings import settings_with_clock
 from croupier_tournament.cli.options import DatabaseOrExport
 
 _Bot = Annotated[
-    str, typer.Argument(metavar="BOT", help="A registered bot's name, a Python file or a folder.")
+    str,
+    typer.Argument(
+        metavar="BOT", help="A registered bot's name, a Python file, a folder or an archive."
+    ),
 ]
 _League = Annotated[
     Path | None,
@@ -140,4 +143,6 @@ def ask(
             require_ready([prepared], host, ruleset.game)
             run_prepare_hooks([prepared.bot], ruleset)
             result = decision.put_to(prepared.bot, echo.add, alone=alone)
+    if league:
+        result = result._replace(not_applied=league.not_applied)
     print_check_report(result, failed=result.reply.cause is not None, as_json=as_json)

@@ -1,9 +1,12 @@
 """Loading a league file, and resolving the plugins, games and bots that it names."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, fields, replace
 from fnmatch import fnmatchcase
 from pathlib import Path
+from typing import NamedTuple
 
 from croupier.bots.command import split_command
 from croupier.bots.confinement import Confinement
@@ -19,6 +22,16 @@ from croupier_tournament.league.file import BotSection, LeagueFile, LeagueKeys
 from croupier_tournament.league.submissions import find_submissions, own_path
 
 MAX_BOTS = 1000
+
+
+class NotApplied(NamedTuple):
+    """A key of a league file that this machine cannot honour."""
+
+    key: str
+    reason: str
+
+    def __str__(self) -> str:
+        return f"The league's `{self.key}` was not applied: {self.reason}."
 
 
 @dataclass(frozen=True)
@@ -40,6 +53,8 @@ class League:
     """The confinement that the file asks for. `isolation` checks that a sandbox is available."""
     needs_sandbox: bool = False
     """Whether a missing sandbox is an error, and not just a warning."""
+    not_applied: tuple[NotApplied, ...] = ()
+    """The settings that were passed over, if the file was loaded `at_home`."""
 
     @property
     def has_remote_bots(self) -> bool:
@@ -47,19 +62,50 @@ class League:
         return any(isinstance(bot, RemoteBot) for bot in self.bots)
 
 
-def load_league(path: Path, host: Host, *, with_bots: bool = True) -> League:
-    """Read a league file, and add its plugins to the host."""
+class _MachineNeeds:
+    """Handles a setting that needs something of the machine, such as a program or a plugin."""
+
+    def __init__(self, file: LeagueFile, *, at_home: bool) -> None:
+        self._file = file
+        self._at_home = at_home
+        self.not_applied: list[NotApplied] = []
+
+    @contextmanager
+    def of(self, key: str, *place: int) -> Iterator[None]:
+        """Raise an InputError from the body with its line or, at home, note it and go on."""
+        try:
+            yield
+        except InputError as error:
+            if not self._at_home:
+                with self._file.errors_at(key, *place, *error.about):
+                    raise
+            # The remedy that follows the semicolon is meant for the organiser.
+            self.not_applied.append(NotApplied(key, str(error).partition("; ")[0]))
+
+
+def load_league(path: Path, host: Host, *, with_bots: bool = True, at_home: bool = False) -> League:
+    """Read a league file, and add its plugins to the host.
+
+    `at_home` is for a machine other than the league's. There, a missing Python, toolchain, plugin
+    or game is listed in `not_applied`, and is no error as long as one game is left.
+    """
     file = LeagueFile(path, LeagueKeys)
-    keys = file.parsed
+    keys, needs = file.parsed, _MachineNeeds(file, at_home=at_home)
     for typed in keys.plugins:
-        with file.errors_at("plugins"):
+        with needs.of("plugins"):
             if error := host.add_file(file.path_to(typed)).error:
                 raise InputError(f"plugin {typed} does not load: {error}")
     settings = MatchSettings(
         **{each.name: getattr(keys, each.name) for each in fields(MatchSettings)}
     )
-    confinement = _confinement(file)
-    rulesets, bots = _rulesets(file, host), _bots(file, host, confinement) if with_bots else []
+    confinement = _confinement(file, needs)
+    if not (rulesets := _rulesets(file, host, needs)):
+        reasons = [each.reason for each in needs.not_applied if each.key in ("plugins", "game")]
+        raise InputError(
+            f"{path}: none of its games can be played here: {'; '.join(reasons[:2])};"
+            " ask the organiser for its plugins"
+        )
+    bots = _bots(file, host, confinement) if with_bots else []
     name = keys.name or "league"
     return League(
         path=path,
@@ -73,17 +119,23 @@ def load_league(path: Path, host: Host, *, with_bots: bool = True) -> League:
         repeat_deals=keys.repeat_deals,
         confinement=confinement,
         needs_sandbox=keys.sandbox == "required",
+        not_applied=tuple(needs.not_applied),
     )
 
 
-def _confinement(file: LeagueFile) -> Confinement:
-    keys = file.parsed
-    with file.errors_at("toolchains"):
-        toolchains = tuple(file.path_to(typed).absolute() for typed in keys.toolchains)
-        if missing := [path for path in toolchains if not os.path.exists(path)]:
-            raise InputError(f"there is no {missing[0]}; check the path")
-    with file.errors_at("python"):
-        python = find_python(_program(file, keys.python)).executable if keys.python else None
+def _confinement(file: LeagueFile, needs: _MachineNeeds) -> Confinement:
+    keys, toolchains, python, hidden = file.parsed, [], None, set()
+    for typed in keys.toolchains:
+        with needs.of("toolchains"):
+            if not os.path.exists(path := file.path_to(typed).absolute()):
+                raise InputError(f"there is no {path}; check the path")
+            toolchains.append(path)
+    if keys.python:
+        with needs.of("python"):
+            python = find_python(_program(file, keys.python)).executable
+    for typed in keys.plugins:
+        with suppress(InputError):  # It was reported when the plugins were loaded.
+            hidden.add(file.path_to(typed).resolve())
     return Confinement(
         sandbox=keys.sandbox != "off",
         python=python,
@@ -91,8 +143,8 @@ def _confinement(file: LeagueFile) -> Confinement:
         threads=keys.threads,
         build_seconds=keys.build_seconds,
         build_network=keys.build_network,
-        toolchains=toolchains,
-        hidden=frozenset(file.path_to(typed).resolve() for typed in keys.plugins),
+        toolchains=tuple(toolchains),
+        hidden=frozenset(hidden),
     )
 
 
@@ -114,16 +166,12 @@ def _against(file: LeagueFile, bots: list[Entrant]) -> frozenset[str]:
     return frozenset(staff)
 
 
-def _rulesets(file: LeagueFile, host: Host) -> list[Ruleset]:
+def _rulesets(file: LeagueFile, host: Host, needs: _MachineNeeds) -> list[Ruleset]:
     rulesets: dict[str, Ruleset] = {}
     for index, section in enumerate(file.parsed.game):
-        try:
+        with needs.of("game", index):
             ruleset = host.ruleset(section.id, section.rules, section.options, section.seats)
-        except InputError as error:
-            with file.errors_at("game", index, *error.about):
-                raise
-        if rulesets.setdefault(ruleset.identity, ruleset) is not ruleset:
-            with file.errors_at("game", index):
+            if rulesets.setdefault(ruleset.identity, ruleset) is not ruleset:
                 raise InputError(f"{ruleset} is listed twice; remove one, and raise `meetings`")
     return list(rulesets.values())
 

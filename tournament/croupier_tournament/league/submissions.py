@@ -9,9 +9,10 @@ from itertools import islice
 from pathlib import Path
 
 from croupier.bots.entrant import Entrant, InProcessBot, LaunchedBot
+from croupier.bots.layout import is_tool_artefact
 from croupier.errors import InputError
+from croupier.files.archives import stem_of
 from croupier.files.reading import resolve_typed_path
-from croupier.launch.unpack import is_tool_artefact
 from croupier.text import printable
 from croupier_tournament.store.paths import RESULT_PATTERNS
 
@@ -37,6 +38,8 @@ def find_submissions(
     uses = Counter([*names, *found.values()])
     bots: dict[str, LaunchedBot] = {}
     for path, name in sorted(found.items()):
+        if (short := name.removesuffix(".tar")) not in uses and stem_of(path) != path.stem:
+            name = short  # But `ada.tar.gz` never takes the name of a bot `ada` beside it.
         if uses[name] > 1:
             name = _clean_name(f"{path.parent.name}/{path.name}")
         while name in bots or name in names:
