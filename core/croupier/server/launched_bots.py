@@ -9,6 +9,7 @@ from functools import partial
 from croupier.bots.entrant import LaunchedBot, OutputSink
 from croupier.console.logs import get_logger
 from croupier.engine.faults import Cause
+from croupier.launch.diagnosis import missing_part_hint
 from croupier.launch.process import POLL_SECONDS, SupervisedProcess
 from croupier.launch.start import ConnectionDetails, launch
 from croupier.match.settings import MatchSettings
@@ -105,7 +106,7 @@ class _Launcher:
             raise
         finally:
             self._awaiting_hello.pop(token, None)
-        return _LaunchedSession(connected.result(), self._settings, process)
+        return _LaunchedSession(connected.result(), self._settings, process, bot)
 
     async def _admit(self, stream: Stream) -> None:
         if connected := self._awaiting_hello.pop(stream.hello.token, None):
@@ -117,9 +118,12 @@ class _Launcher:
 class _LaunchedSession(Session):
     """A session that lasts as long as its process."""
 
-    def __init__(self, stream: Stream, settings: MatchSettings, process: SupervisedProcess) -> None:
+    def __init__(
+        self, stream: Stream, settings: MatchSettings, process: SupervisedProcess, bot: LaunchedBot
+    ) -> None:
         super().__init__(stream, settings, pid=process.pid)
         self._process = process
+        self._bot = bot
 
     @property
     def is_alive(self) -> bool:
@@ -132,7 +136,7 @@ class _LaunchedSession(Session):
         return await super().diagnose_loss(detail)
 
     def annotate_error(self, error: str) -> str:
-        return error + self._process.limit_hint(error)
+        return error + self._process.limit_hint(error) + missing_part_hint(self._bot, error)
 
     async def close(self) -> None:
         await super().close()
