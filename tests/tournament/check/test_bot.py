@@ -198,6 +198,7 @@ def test_a_bot_that_passes_without_its_requirements_is_warned(croupier, write):
     assert "requirements.txt was not installed" in croupier("check", "bot", "./ada", *TWO).stdout
 
 
+@pytest.mark.slow
 def test_at_home_a_leagues_check_says_what_it_could_not_apply(croupier, league, write, monkeypatch):
     monkeypatch.setenv("PATH", str(write("empty/file", "").parent.absolute()))
     games = [{"id": "pig", "options": {"goal": 10}}, {"id": "pig", "rules": ["secret"]}]
@@ -205,9 +206,8 @@ def test_at_home_a_leagues_check_says_what_it_could_not_apply(croupier, league, 
     file = league({"staff": "srv/staff.py"}, games, sandbox="required", **server)
     write("ada.py", HOLD)
     croupier("play", "pig", "random", "random", "--seed", "test", "--db", "one.db")
-    step = next(
-        n for n, s in enumerate(croupier.exported("one.db")[0]["steps"], 1) if "action" in s
-    )
+    steps = croupier.exported("one.db")[0]["steps"]
+    step = next(number for number, step in enumerate(steps, 1) if "action" in step)
     keys = ["plugins", "toolchains", "python", "game", "sandbox"]
     for command in (("check", "bot", "--matches", 1), ("replay", "ask", "one.db", 1, step)):
         report = croupier.json(*command, "ada.py", "--league", file)
