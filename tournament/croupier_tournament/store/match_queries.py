@@ -156,7 +156,7 @@ class MatchQueries:
 
     def columns(self, ruleset: int, seats: int) -> Iterator[MatchColumns]:
         """Yield a ruleset's matches as arrays, in batches, without reading any replay."""
-        span = "FROM matches WHERE id BETWEEN ?1 AND ?2 AND ruleset = ?3"
+        span = "FROM matches WHERE id BETWEEN ? AND ? AND ruleset = ?"
         for id_range in self.id_ranges(_MATCHES_AT_ONCE):
             values = (*id_range, ruleset)
             [joined] = self._db.execute(f"SELECT {MatchColumns.selection(seats)} {span}", values)
