@@ -35,18 +35,20 @@ def test_everything_works_inside_a_running_loop(league, write, croupier):
         in_a_notebook(lambda: api.run_duel("pigg", "random", "random"))
 
 
-def test_interrupting_a_cell_stops_the_play():
+def test_interrupting_a_cell_stops_the_play(wait_until):
     matches = set()
 
     def bot(turn):
-        if not matches:
-            signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+        is_first = not matches
         matches.add(turn.match)
+        if is_first:
+            signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+            wait_until(lambda: False)  # The bot thinks until the interrupt reaches its thread.
         return turn.legal[-1]
 
     with pytest.raises(KeyboardInterrupt):
         in_a_notebook(lambda: api.run_duel("liars-dice", bot, bot, matches=100_000))
-    assert len(matches) < 50_000
+    assert len(matches) == 1
     assert not [thread for thread in threading.enumerate() if thread.name.startswith("croupier")]
 
 
