@@ -52,6 +52,13 @@ def test_grpc_starts_no_thread_in_the_child(play_forking, first):
     assert set(Path("threads").read_text()) == {"1"}
 
 
+def test_a_user_who_wants_the_fork_handlers_still_learns_why_a_bot_exited(play_forking):
+    log = r"os.write(2, b'E0101 epoll_wait error: Bad file descriptor\n')"
+    printed = play_forking(EXITS, before_exec=log, **{VARIABLE: "1"})
+    assert "exited with code 3" in printed
+    assert printed.endswith(" 1")
+
+
 def test_a_bot_can_fork_a_pool_while_its_stream_is_open(play_forking):
     bot = """
         import multiprocessing

@@ -100,9 +100,9 @@ class SupervisedProcess:
             self._supervisor.kill()
         self._supervisor.wait()
         with self._supervisor.stderr as report:
-            self._exit_report = report.read().decode(errors="replace") or str(
-                self._supervisor.returncode
-            )
+            # If gRPC's fork handlers are on, lines of its log may come before the report.
+            last_line = report.read().decode(errors="replace").rpartition("\n")[2]
+            self._exit_report = last_line or str(self._supervisor.returncode)
         supervisor.remove_tree(str(self._spec.scratch))
         # On systems other than Linux, a daemon may survive and hold the pipe open.
         self._drain.join(timeout=1)
