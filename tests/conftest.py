@@ -193,13 +193,23 @@ def dead_proxy():
         yield f"http://127.0.0.1:{held.getsockname()[1]}"
 
 
+@cache
+def why_bubblewrap_fails():
+    """Ask in a new process, because a test may be pretending that this is another system."""
+    ask = "from croupier.launch.sandbox import why_no_sandbox; print(why_no_sandbox() or '')"
+    return subprocess.check_output([sys.executable, "-c", ask], text=True).strip()
+
+
 @pytest.fixture
 def require():
-    """Skip a test whose program is missing, except in CI, where that is a failure."""
+    """Skip a test whose program is missing or cannot work, except in CI, where that fails."""
+    give_up = pytest.fail if os.environ.get("CI") else pytest.skip
 
     def require(program):
         if (path := shutil.which(program)) is None:
-            (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{program} is not installed")
+            give_up(f"{program} is not installed")
+        if program == "bwrap" and (why := why_bubblewrap_fails()):
+            give_up(why)
         return path
 
     return require

@@ -1,6 +1,7 @@
 """The bubblewrap sandbox: new namespaces and an empty root, with only what a bot needs mounted."""
 
 import os
+import re
 import shutil
 import subprocess
 from collections.abc import Iterable, Iterator
@@ -19,6 +20,17 @@ FOLDER, SCRATCH, SOCKET = "/bot", "/tmp", "/run/croupier.sock"
 
 _MAX_SYMLINKS = 40
 
+# What bubblewrap prints when AppArmor denies it a user namespace, or the capabilities inside one.
+_DENIED = re.compile(
+    r"RTM_NEWADDR: Operation not permitted|(uid map|new namespace failed): Permission denied"
+)
+_APPARMOR_REMEDY = (
+    "on Ubuntu 24.04 and later AppArmor causes this, so allow bubblewrap with"
+    " `sudo apt install apparmor-profiles && sudo cp"
+    " /usr/share/apparmor/extra-profiles/bwrap-userns-restrict /etc/apparmor.d/"
+    " && sudo systemctl reload apparmor`"
+)
+
 
 @cache
 def why_no_sandbox() -> str | None:
@@ -30,8 +42,11 @@ def why_no_sandbox() -> str | None:
     wrapper = [*_namespace_arguments(), *_mounts(default_toolchains(), frozenset())]
     command = [*wrapper, "/bin/sh", "-c", ":"]
     done = subprocess.run(command, env={}, capture_output=True, check=False)
-    stderr = printable(done.stderr.decode(errors="replace").strip(), 200)
-    return f"bubblewrap does not work here ({stderr})" if done.returncode else None
+    if done.returncode == 0:
+        return None
+    stderr = done.stderr.decode(errors="replace").strip()
+    why = f"bubblewrap does not work here ({printable(stderr, 200)})"
+    return f"{why}; {_APPARMOR_REMEDY}" if _DENIED.search(stderr) else why
 
 
 def for_playing(confinement: Confinement, folder: Path, socket: Path) -> list[str]:
