@@ -4,6 +4,7 @@ import itertools
 import random
 import secrets
 from functools import partial
+from types import SimpleNamespace
 
 from croupier import Action, Choice, Game, HouseRule, Result, Roll, hookimpl, rank
 from croupier_dice.pig import Pig
@@ -119,11 +120,23 @@ class Shared(list):
 
 
 def keep_lambda(game):
-    game.count = lambda: len(game.dice)
+    game.box = SimpleNamespace(n=lambda: len(game.dice))
 
 
-rule("lambda", ask=lambda game, s: Choice(s, [WAIT, CALL], lambda a: game.decided(s, a)))
-rule("kept-lambda", start=then(keep_lambda, Cups.start), view=lambda game, _: {"n": game.count()})
+class Caller:
+    def __init__(self, game, seat):
+        self.game, self.seat = game, seat
+
+    def __call__(self, action):
+        return self.game.decided(self.seat, action)
+
+
+rule("callable", ask=lambda game, seat: Choice(seat, [WAIT, CALL], Caller(game, seat)))
+rule(
+    "kept-lambda",
+    start=then(keep_lambda, Cups.start),
+    view=lambda game, _: {"n": game.box.n()},
+)
 rule("shared", shake=then(lambda game: setattr(game, "dice", Shared(game.dice)), Cups.shake))
 rule("generator", start=then(lambda game: setattr(game, "g", (n for n in ())), Cups.start))
 

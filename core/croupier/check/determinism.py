@@ -30,7 +30,7 @@ _REPEAT = (
 )
 _COPY = (
     "a copy of the state is not independent of its original: {}. Keep the whole state in"
-    " attributes of the game, with no lambda among them"
+    " attributes of the game, with no lambda inside another object"
 )
 
 

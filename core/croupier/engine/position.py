@@ -1,12 +1,10 @@
 """Fast, unchecked stepping and copying of a game, for search and analysis."""
 
-import copy
 from collections.abc import Callable
-from functools import partial
 from random import Random
-from types import MethodType
 from typing import Any, NamedTuple, Self
 
+from croupier.engine.copying import Memo, copy_game, copy_wait
 from croupier.errors import GameError
 from croupier.rules.action import Action
 from croupier.rules.game import Game
@@ -14,8 +12,6 @@ from croupier.rules.ruleset import Ruleset
 from croupier.rules.waits import Choice, Faces, Roll, Wait, faces_of
 
 MAX_FORCED = 100_000
-
-_IMMUTABLE = frozenset({int, float, bool, str, bytes, range, type(None), Action})
 
 
 class Position(NamedTuple):
@@ -44,21 +40,10 @@ class Position(NamedTuple):
 
     def copy(self) -> "Position":
         """Return an independent copy of the position. The copied game has no audience."""
-        game, wait = object.__new__(type(self.game)), self.waiting
-        memo: dict[int, Any] = {id(self.game): game}
-        if self.game._audience is not None:
-            memo[id(self.game._audience)] = None
-        vars(game).update(_deep_copy(vars(self.game), memo))
-        if isinstance(state := object.__getstate__(self.game), tuple):
-            for slot, value in state[1].items():
-                setattr(game, slot, _deep_copy(value, memo))
-        if isinstance(wait, Roll):
-            then, sides = _rebind(wait.then, memo), _deep_copy(wait.sides, memo)
-            wait = Roll(wait.seat, wait.dice, then, sides, _deep_copy(wait.seen_by, memo), wait.tag)
-        elif isinstance(wait, Choice):
-            then, legal = _rebind(wait.then, memo), _deep_copy(wait.legal, memo)
-            wait = Choice(wait.seat, legal, then, _deep_copy(wait.seen_by, memo), wait.tag)
-        return Position(self.ruleset, game, wait)
+        audience = self.game._audience
+        memo: Memo = {} if audience is None else {id(audience): None}
+        game = copy_game(self.game, memo)
+        return Position(self.ruleset, game, copy_wait(self.waiting, memo))
 
 
 def apply_step(ruleset: Ruleset, wait: Any, step: Faces | str) -> Wait:
@@ -103,37 +88,3 @@ def skip_forced_choices(
             on_forced(wait, action)
         wait = wait.then(action)
     raise GameError("the game makes forced choices without end")
-
-
-def _rebind(then: Callable[..., Wait], memo: dict[int, Any]) -> Callable[..., Wait]:
-    """Return a `then` callback that is bound to the copy of the game instead of the original."""
-    if isinstance(then, MethodType):
-        return MethodType(then.__func__, _deep_copy(then.__self__, memo))
-    if isinstance(then, partial):
-        args, keywords = _deep_copy(then.args, memo), _deep_copy(then.keywords, memo)
-        return partial(_rebind(then.func, memo), *args, **keywords)
-    raise GameError("`then` must be a method of the game, or a `functools.partial` of one")
-
-
-def _deep_copy(value: Any, memo: dict[int, Any]) -> Any:
-    """Do what `copy.deepcopy` does, with a fast path for the plain data that most games hold."""
-    kind = type(value)
-    if kind in _IMMUTABLE:
-        return value
-    if id(value) in memo:
-        return memo[id(value)]
-    if kind is tuple or kind is list:
-        if _IMMUTABLE.issuperset(map(type, value)):
-            return memo.setdefault(id(value), value[:])
-        if kind is tuple:
-            return tuple([_deep_copy(each, memo) for each in value])
-        items = memo[id(value)] = list[Any]()
-        items.extend([_deep_copy(each, memo) for each in value])
-        return items
-    if kind is dict and _IMMUTABLE.issuperset(map(type, value)):
-        entries = memo[id(value)] = value.copy()
-        for key, each in value.items():
-            if type(each) not in _IMMUTABLE:
-                entries[key] = _deep_copy(each, memo)
-        return entries
-    return copy.deepcopy(value, memo)

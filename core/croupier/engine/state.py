@@ -1,8 +1,10 @@
 """State: a match that the caller steps through, with a log of events and of who saw each one."""
 
+import copy
 from collections.abc import Collection, Hashable, Iterable, Sequence
 from typing import Any, NamedTuple, Self, TypeAlias
 
+from croupier.engine.copying import Memo, copy_game, copy_wait
 from croupier.engine.position import (
     Position,
     catalogue_action,
@@ -11,6 +13,7 @@ from croupier.engine.position import (
 from croupier.engine.steps import Chose, Rolled, Step
 from croupier.rules import views
 from croupier.rules.action import Action
+from croupier.rules.pickling import Packed, pack, unpack
 from croupier.rules.result import checked_result
 from croupier.rules.ruleset import Ruleset
 from croupier.rules.waits import Choice, Roll, Wait, faces_of
@@ -56,7 +59,8 @@ class State:
 
     `waiting` is the Roll or Choice that comes next, or the Result once the match is over. A step
     that the rules do not allow raises IllegalStepError. A choice with only one legal action is
-    taken automatically. `game` is the Game instance, with nothing hidden.
+    taken automatically. `game` is the Game instance, with nothing hidden. A state can be
+    copied and pickled at any point.
 
     >>> from croupier import Host
     >>> state = State(Host().ruleset("pig"))
@@ -129,6 +133,27 @@ class State:
         _, clone.game, clone.waiting = self.position.copy()
         clone.game._audience = clone
         return clone
+
+    def __copy__(self) -> Self:
+        return self.copy()
+
+    def __deepcopy__(self, memo: Memo) -> Self:
+        clone = memo[id(self)] = object.__new__(type(self))
+        if id(self.game) not in memo:
+            copy_game(self.game, memo)
+        memo[id(self.waiting)] = copy_wait(self.waiting, memo)
+        memo.setdefault(id(self.events), self.events.copy())
+        vars(clone).update(copy.deepcopy(vars(self), memo))
+        clone.game._audience = clone
+        return clone
+
+    def __getstate__(self) -> tuple[Ruleset, Packed]:
+        return self.ruleset, pack(vars(self), outside=[self, self.ruleset, self.ruleset.new_game])
+
+    def __setstate__(self, pickled: tuple[Ruleset, Packed]) -> None:
+        ruleset, packed = pickled
+        vars(self).update(unpack(packed, outside=[self, ruleset, ruleset.new_game]))
+        self.game._audience = self
 
     @property
     def position(self) -> Position:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from random import Random
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from croupier.engine.faults import Fault
 from croupier.engine.steps import Step
@@ -115,6 +115,39 @@ class Turn:
         Use it to recognise an opponent in later matches. It is empty if the league is anonymous.
         """
         return tuple(self._source.aliases)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # The source may hold the whole match, so a copy or a pickle gets only the seat's part.
+        history: list[Step] | LookupError
+        try:
+            history = self.history
+        except LookupError as error:
+            history = LookupError(*error.args)
+        source = _Snapshot(self.match, self.ruleset, self.aliases, self.view, self.extras, history)
+        return new_turn, (source, 0, self.seat, self.legal, self.seed), (None, {"_rng": self._rng})
+
+
+class _Snapshot(NamedTuple):
+    """A TurnSource that holds only what one seat knew at one moment."""
+
+    number: int
+    ruleset: RulesetInfo
+    aliases: Sequence[str]
+    view: Any
+    extras: dict[str, Any]
+    history: list[Step] | LookupError
+    """The history, or the error for a bot that did not ask to be sent it."""
+
+    def view_at(self, seat: int, mark: int) -> Any:
+        return self.view
+
+    def extras_at(self, seat: int, mark: int) -> dict[str, Any]:
+        return self.extras
+
+    def history_at(self, seat: int, mark: int) -> list[Step]:
+        if isinstance(self.history, LookupError):
+            raise self.history
+        return self.history.copy()
 
 
 def new_turn(

@@ -35,6 +35,17 @@ class Host:
         for file in files:
             self.add_file(Path(file))
 
+    def __getstate__(self) -> list[tuple[str, str, bytes | None]]:
+        return [(plugin.name, plugin.origin, plugin.source) for plugin in self.plugins]
+
+    def __setstate__(self, plugins: list[tuple[str, str, bytes | None]]) -> None:
+        self._loader = PluginLoader()
+        installed = self._loader.installed()
+        self.plugins = [each for each in installed if (each.name, each.origin, None) in plugins]
+        for _, origin, source in plugins:
+            if source is not None:
+                self.plugins.append(self._loader.file(Path(origin), source))
+
     @property
     def files(self) -> list[Plugin]:
         """The plugins that are single files, with any that did not load."""

@@ -18,9 +18,10 @@ import pluggy
 
 from croupier.console.stdout import divert_stdout
 from croupier.errors import InputError, describe_error, unknown_name
-from croupier.files.python_modules import run_python
 from croupier.plugins import hooks
+from croupier.plugins.overrides import check_overrides
 from croupier.rules.game import Game, HouseRule
+from croupier.rules.plugin_module import load_plugin_module
 from croupier.rules.values import Values
 
 ENTRY_POINT_GROUP = "croupier"
@@ -75,7 +76,7 @@ class PluginLoader:
         plugin = Plugin(
             path.name, os.path.realpath(path), hashlib.sha256(source).hexdigest(), source
         )
-        return self._load(plugin, lambda: run_python(path, source))
+        return self._load(plugin, lambda: load_plugin_module(plugin.origin, source))
 
     def _load(self, plugin: Plugin, load: Callable[[], object]) -> Plugin:
         key = f"{plugin.name} from {plugin.origin}"
@@ -135,7 +136,7 @@ def _validate_house_rule(rule: Any) -> tuple[RegisteredName, object]:
     if isinstance(rule.needs, str) or isinstance(rule.conflicts, str):
         raise InputError(f"the `needs` and `conflicts` of {rule.__name__} must be lists of names")
     _check_seat_counts(rule)
-    _check_overrides(rule)
+    check_overrides(rule)
     return RegisteredName("house rule", _checked_name(rule, "name"), rule.id), rule
 
 
@@ -143,15 +144,6 @@ def _check_seat_counts(game: type[Game]) -> None:
     counts = game.seat_counts if isinstance(game.seat_counts, Collection) else ()
     if not counts or not all(isinstance(count, int) and count > 0 for count in counts):
         raise InputError(f"{game.__name__} needs `seat_counts` like `range(2, 7)`")
-
-
-def _check_overrides(rule: Any) -> None:
-    """Reject a house rule that overrides nothing, which usually means a misspelt method."""
-    own = {name for name in vars(rule) if name[0] != "_"} - {"name", "needs", "conflicts"}
-    inherited = {name for base in rule.__bases__ for name in dir(base)}
-    if own and not rule.needs and own.isdisjoint(inherited):
-        error = unknown_name("method", min(own), rule.overridable or ["start", "extras"])
-        raise InputError(f"{rule.__name__} overrides nothing: {error}")
 
 
 def _validate_bot(bot: object) -> tuple[RegisteredName, object]:

@@ -4,14 +4,15 @@ import copy
 import inspect
 import json
 import reprlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 from croupier.errors import InputError, describe_error, errors_about, match_name
-from croupier.rules.game import Game, HouseRule
+from croupier.rules.game import Game, HouseRule, mixins_of
 from croupier.rules.options import Option
+from croupier.rules.pickling import Packed, unpack
 from croupier.rules.ruleset import Ruleset
 from croupier.rules.views import why_not_carried
 
@@ -31,18 +32,55 @@ def compose(
     rules = list(rules)
     with errors_about("rules"):
         _check_conflicts(rules)
-    combined = type(game.__name__, (*reversed(rules), game), {})
+    combined = _combine(game, rules)
     with errors_about("options"):
         settings = _resolve_options(options_of(combined), options)
     with errors_about("seats"):
         count = _resolve_seats(game, rules, seats)
+    return _configure(combined, [game, *rules], settings, count)
+
+
+@lru_cache(maxsize=64)
+def unpickle_ruleset(packed_parts: Packed, options: str, seats: int) -> Ruleset:
+    """Rebuild a ruleset, once for all the states that share it. Users' pickles name this."""
+    game, *rules = parts = unpack(packed_parts)
+    return _configure(_combine(game, rules), parts, json.loads(options), seats)
+
+
+def _combine(game: type[Game], rules: list[type[HouseRule]]) -> type:
+    """Make the class that inherits from the rules and the game, with each mixin behind its rule."""
+    bases = (*reversed(rules), game)
+    combined = type(game.__name__, bases, {})
+    if not any(map(mixins_of, rules)):
+        return combined
+    # Python would put a mixin behind HouseRule, and so behind all the rules that apply earlier.
+    behind = {HouseRule, *game.__mro__}
+    ahead = [
+        each
+        for rule in rules
+        for each in reversed(rule.__mro__[: rule.__mro__.index(Game)])
+        if each not in behind
+    ]
+    order = dict.fromkeys([*reversed(dict.fromkeys(ahead)), *combined.__mro__[1:]])
+
+    class Ordered(type(combined)):  # type: ignore[misc]
+        def mro(cls) -> list[type]:
+            return [cls, *order] if cls.__bases__ == bases else super().mro()
+
+    return Ordered(game.__name__, bases, {})
+
+
+def _configure(
+    combined: type, parts: Sequence[Any], settings: dict[str, Any], seats: int
+) -> Ruleset:
+    game = parts[0]
     attributes = {name: _copied_per_match(value) for name, value in settings.items()}
-    configured = type(game.__name__, (combined,), {**attributes, "seats": count})
+    configured = type(game.__name__, (combined,), {**attributes, "seats": seats})
     try:
         if objection := configured().objection():
             with errors_about("options"):
                 raise InputError(objection)
-        return Ruleset(configured, [game, *rules], settings)
+        return Ruleset(configured, parts, settings)
     except InputError:
         raise
     except Exception as error:
@@ -122,7 +160,11 @@ def _resolve_options(declared: Mapping[str, Option], given: Mapping[str, object]
 
 
 def _resolve_seats(game: type[Game], rules: list[type[HouseRule]], seats: int | None) -> int:
-    ranges = [vars(rule)["seat_counts"] for rule in rules if "seat_counts" in vars(rule)]
+    ranges = [
+        rule.seat_counts  # type: ignore[attr-defined]
+        for rule in rules
+        if any("seat_counts" in vars(each) for each in (rule, *mixins_of(rule)))
+    ]
     allowed: list[int] = sorted(set.intersection(*map(set, ranges or [game.seat_counts])))
     if not allowed:
         raise InputError("no seat count suits all of these house rules; drop one")

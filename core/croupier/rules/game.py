@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+import copyreg
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, ClassVar, Protocol
+from typing import TYPE_CHECKING, Any, ClassVar, Protocol, SupportsIndex
 
 from croupier.rules.action import Action
 from croupier.rules.waits import Wait
 
 if TYPE_CHECKING:
     from google.protobuf.message import Message
+
+    from croupier.rules.ruleset import Ruleset
 
 
 class Audience(Protocol):
@@ -81,6 +84,7 @@ class Game(ABC):
     """The number of seats in this match. The host sets it, and the options, before any call."""
 
     _audience: Audience | None = None
+    _played_as: ClassVar[Ruleset]
 
     @abstractmethod
     def actions(self) -> Iterable[Action]:
@@ -165,6 +169,19 @@ class Game(ABC):
         if self._audience is not None:
             self._audience.on_reveal(tag, to)
 
+    def __reduce_ex__(self, protocol: SupportsIndex) -> str | tuple[Any, ...]:
+        # A ruleset's class is made at run time and has no name to pickle, so name the ruleset.
+        reduced = super().__reduce_ex__(2)
+        ruleset = vars(type(self)).get("_played_as")
+        if ruleset is None or reduced[0] is not copyreg.__newobj__:  # type: ignore[attr-defined]
+            return reduced
+        return blank_game, (ruleset,), *reduced[2:]
+
+
+def blank_game(ruleset: Ruleset) -> Game:
+    """Make a game with no state, for a pickle to fill in. Users' pickles name this function."""
+    return object.__new__(ruleset.new_game)
+
 
 class HouseRule:
     """The base class of a house rule, which is a change to one game.
@@ -172,7 +189,8 @@ class HouseRule:
     A house rule inherits from HouseRule and then from its game, and sets `name`. It overrides a few
     of the game's methods, and calls `super()` so that it combines with other house rules. It may
     also declare options, and set `seat_counts` to replace the game's. Its docstring tells users
-    what changes. A plugin returns it from `register_house_rules`.
+    what changes. A plugin returns it from `register_house_rules`. All but the name may come from a
+    mixin, which is listed before the game.
 
         class LuckySeven(HouseRule, Pig):
             '''A roll that adds up to seven counts twice.'''
@@ -191,3 +209,21 @@ class HouseRule:
 
     conflicts: ClassVar[Collection[str]] = ()
     """The names of house rules that cannot be played with this one."""
+
+    def __init_subclass__(cls, **keywords: Any) -> None:
+        super().__init_subclass__(**keywords)
+        # The defaults above would hide the values of a mixin that is listed after HouseRule.
+        for name in ("needs", "conflicts"):
+            owners = [each for each in mixins_of(cls) if name in vars(each)]
+            if owners and name not in vars(cls) and not getattr(cls, name):
+                setattr(cls, name, vars(owners[0])[name])
+
+
+def mixins_of(rule: type) -> list[type]:
+    """List the classes that a house rule inherits from, other than games and named house rules."""
+    taken = {*HouseRule.__mro__}
+    for base in rule.__mro__[1:]:
+        key = "name" if issubclass(base, HouseRule) else "id"
+        if issubclass(base, Game) and key in vars(base):
+            taken.update(base.__mro__)
+    return [base for base in rule.__mro__[1:] if base not in taken]

@@ -94,6 +94,14 @@ class Ruleset(RulesetInfo):
         self.typed_view = type(view) if views.for_python(view) is view else None
         """The protobuf class of the game's views, or None if they are dicts."""
         self._message = self._describe(view.DESCRIPTOR)
+        cls._played_as = self
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # These are imported late, because a bot needs neither and `compose` imports this module.
+        from croupier.rules.compose import unpickle_ruleset
+        from croupier.rules.pickling import pack
+
+        return unpickle_ruleset, (pack(self.parts), json.dumps(self.options), self.seats)
 
     def __deepcopy__(self, memo: object) -> Self:
         return self

@@ -1,8 +1,10 @@
 """Views in their three forms: a protobuf message, a Python value, and JSON."""
 
+import copyreg
 import json
 import math
 from collections.abc import Callable, Iterator, Mapping
+from functools import cache
 from types import SimpleNamespace
 from typing import Any
 
@@ -138,7 +140,26 @@ def decoder(view_type: str, files: bytes) -> Callable[[bytes], Message]:
     """Make a parser for a view type from its descriptors, without its generated code."""
     if view_type == Struct.DESCRIPTOR.full_name:
         return Struct.FromString
+    return message_factory.GetMessageClass(_pool(files).FindMessageTypeByName(view_type)).FromString
+
+
+@cache
+def _pool(files: bytes) -> descriptor_pool.DescriptorPool:
+    """Load descriptors. No module holds their classes, so tell `pickle` how to find them."""
+
+    def reduce(message: Message) -> tuple[Any, ...]:
+        return unpickle_message, (message.DESCRIPTOR.full_name, files, message.SerializeToString())
+
     pool = descriptor_pool.DescriptorPool()
     for file in descriptor_pb2.FileDescriptorSet.FromString(files).file:
         pool.Add(file)
-    return message_factory.GetMessageClass(pool.FindMessageTypeByName(view_type)).FromString
+        pending = list(pool.FindFileByName(file.name).message_types_by_name.values())
+        while pending:
+            copyreg.pickle(message_factory.GetMessageClass(kind := pending.pop()), reduce)
+            pending += kind.nested_types
+    return pool
+
+
+def unpickle_message(name: str, files: bytes, data: bytes) -> Message:
+    """Rebuild a view that `decoder` parsed, or a part of one. Users' pickles name this function."""
+    return decoder(name, files)(data)

@@ -20,8 +20,8 @@ class Roll:
         return Roll(seat, 5, self.rolled, seen_by=[seat], tag=("cup", seat))  # A hidden roll.
 
     `then` gets a tuple of the faces from high to low, and returns the next Roll, Choice or Result.
-    It must be a method of the game, or a `functools.partial` of one. A lambda would still refer to
-    the original game after the state was copied.
+    It is a method of the game, a lambda or other function, or a `functools.partial` of one. A
+    method is the fastest to copy.
 
     `dice` is from 1 to 1,000. `sides` is a number up to 255, or a list of the faces themselves,
     each from 1 to 255. To draw a card, roll one die whose `sides` lists the cards that are left.

@@ -51,7 +51,7 @@ def check_rules(host):
         ("clock", "repeat", "`now` in the view is", 0),
         ("class-state", "repeat", "`calls` in the view is", 3),
         ("view-changes-state", "repeat", "two different matches", 3),
-        ("lambda", "copy", "`then` must be a method", 2),
+        ("callable", "copy", "`then` must be a method", 2),
         ("kept-lambda", "copy", "`n` in the view is 1 in the first match and 0", 1),
         ("shared", "copy", "not independent of its original", 1),
         ("generator", "copy", "cannot be copied", 0),

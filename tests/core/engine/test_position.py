@@ -1,3 +1,4 @@
+import copy
 from functools import partial
 from random import Random
 
@@ -56,3 +57,23 @@ def test_copying_at_every_step_changes_no_match(host, play, game):
         state = state.copy()
         state.apply(step)
     assert state.waiting == Result(replay.places, replay.scores)
+
+
+class SelfCopying(Tangle):
+    def __deepcopy__(self, memo):
+        twin = object.__new__(type(self))
+        vars(twin).update(vars(self), pile=self.pile.copy(), nested={"seen": set()}, is_copy=True)
+        return twin
+
+
+@pytest.mark.parametrize("copier", [State.copy, copy.deepcopy])
+def test_a_games_own_deepcopy_is_used(copier):
+    state = State(compose(SelfCopying, [], {}, 2))
+    twin = copier(state)
+    assert twin.game.is_copy
+    assert twin.game.ring is state.game.ring
+    twin.roll([2])
+    twin.game.say(None, "Only the copy hears this.")
+    state.position.copy().game.say(None, "Nobody hears this.")
+    assert (twin.game.pile, len(twin.events)) == ([1, 3], 2)
+    assert (state.game.pile, state.events) == ([1, 2, 3], [])

@@ -5,7 +5,6 @@ import pytest
 
 from croupier import Action, Choice, Game, IllegalStepError, Result, Roll, State, option, rank
 from croupier.engine.steps import Step
-from croupier.errors import GameError
 from croupier.replays.narration import Narrator
 from croupier.rules.compose import compose
 
@@ -113,11 +112,11 @@ def test_a_telling_does_not_show_whether_a_secret_choice_was_forced():
     assert told[0] == told[1]
 
 
-def test_a_state_that_waits_on_a_lambda_refuses_to_be_copied():
+def test_a_copy_of_a_state_that_waits_on_a_lambda_plays_on():
     state = State(compose(Sly, [], {}, 3))
     state.roll([1])
-    with pytest.raises(GameError, match="must be a method"):
-        state.copy()
+    (twin := state.copy()).roll([1])
+    assert (type(state.waiting), type(twin.waiting)) == (Roll, Result)
 
 
 def test_each_match_has_its_own_copy_of_a_list_option():
