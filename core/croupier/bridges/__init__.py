@@ -40,7 +40,8 @@ def pettingzoo_env(
 
     Rewards come at the end of a match, which is truncated at 10,000 steps. With `payoff="win"`, a
     sole winner gets 1 and the losers share -1. With `payoff="score"`, a seat gets its score minus
-    the mean score or, in a match of one seat, its score. `render_mode` may be `"ansi"`.
+    the mean score or, in a match of one seat, its score. `render_mode` may be `"ansi"`, or
+    `"human"` to print the position after each step.
     """
     _require("pettingzoo", extra="pettingzoo")
     from croupier.bridges.pettingzoo import Environment
@@ -58,7 +59,8 @@ def openspiel_game(ruleset: Ruleset, *, payoff: str = "win") -> SpielGame:
         outcomes = game.new_initial_state().chance_outcomes()
 
     The game has information state strings and observation tensors, but no information state tensor.
-    It cannot be serialised or loaded by name.
+    It and its states can be pickled, but it cannot be loaded by name. It is declared to have
+    perfect information if its code has no way to set `seen_by`.
     """
     _require("pyspiel", extra="openspiel")
     from croupier.bridges.openspiel import SpielGame

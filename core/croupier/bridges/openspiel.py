@@ -12,8 +12,10 @@ import pyspiel
 
 from croupier.bridges.episode import find_payoff, result_of
 from croupier.bridges.features import Features
+from croupier.bridges.hidden_steps import may_hide_steps
 from croupier.bridges.information import format_history
-from croupier.engine.state import IllegalStepError, State
+from croupier.engine.state import IllegalStepError, State, Taken
+from croupier.errors import GameError
 from croupier.match.settings import MatchSettings
 from croupier.rules.odds import odds
 from croupier.rules.ruleset import Ruleset
@@ -32,6 +34,8 @@ class SpielGame(pyspiel.Game):  # type: ignore[misc]
     def __init__(self, ruleset: Ruleset, payoff: str) -> None:
         self.ruleset = ruleset
         self.payoff = find_payoff(payoff)
+        self._payoff_name = payoff
+        self._has_secrets = may_hide_steps(ruleset)
         max_utility = 1.0 if self.payoff is find_payoff("win") else math.inf
         is_zero_sum = ruleset.seats > 1
         kind = _Type(
@@ -39,7 +43,9 @@ class SpielGame(pyspiel.Game):  # type: ignore[misc]
             long_name=str(ruleset),
             dynamics=_Type.Dynamics.SEQUENTIAL,
             chance_mode=_Type.ChanceMode.EXPLICIT_STOCHASTIC,
-            information=_Type.Information.IMPERFECT_INFORMATION,
+            information=_Type.Information.IMPERFECT_INFORMATION
+            if self._has_secrets
+            else _Type.Information.PERFECT_INFORMATION,
             utility=_Type.Utility.ZERO_SUM if is_zero_sum else _Type.Utility.GENERAL_SUM,
             reward_model=_Type.RewardModel.TERMINAL,
             max_num_players=ruleset.seats,
@@ -59,6 +65,13 @@ class SpielGame(pyspiel.Game):  # type: ignore[misc]
             max_game_length=MatchSettings.step_limit,
         )
         super().__init__(kind, sizes, {})
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # OpenSpiel would pickle only a name, under which nothing is registered.
+        return type(self), (self.ruleset, self._payoff_name), vars(self)
+
+    def __setstate__(self, attributes: dict[str, Any]) -> None:
+        self.__dict__.update(attributes)
 
     @cached_property
     def features(self) -> Features:
@@ -99,6 +112,14 @@ class SpielState(pyspiel.State):  # type: ignore[misc]
     def __init__(self, game: SpielGame) -> None:
         super().__init__(game)
         self._progress = _Progress(State(game.ruleset))
+        self._check_nothing_hidden(since=0)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # OpenSpiel keeps the history in C++, where only applying the actions can restore it.
+        return state_after, (self.get_game(), self.history())
+
+    def __deepcopy__(self, memo: object) -> Any:
+        return self.clone()
 
     @property
     def state(self) -> State:
@@ -127,13 +148,25 @@ class SpielState(pyspiel.State):  # type: ignore[misc]
 
     def _apply_action(self, action: int) -> None:
         progress, wait = self._progress, self.state.waiting
+        events = len(self.state.events)
         if not isinstance(wait, Roll):
             self.state.choose(self.state.ruleset.actions[action])
-            return
-        progress.rolled += self._outcomes()[action][0]
-        if len(progress.rolled) == wait.dice:
-            self.state.roll(progress.rolled)
-            progress.rolled = ()
+        else:
+            progress.rolled += self._outcomes()[action][0]
+            if len(progress.rolled) == wait.dice:
+                self.state.roll(progress.rolled)
+                progress.rolled = ()
+        self._check_nothing_hidden(since=events)
+
+    def _check_nothing_hidden(self, since: int) -> None:
+        """Stop a game that has perfect information by its code, and yet hides a step."""
+        for event in self.state.events[since:]:
+            is_hidden = isinstance(event, Taken) and event.seen_by is not None
+            if is_hidden and not self.get_game()._has_secrets:
+                raise GameError(
+                    f"{self.state.ruleset} hides a step, but was declared to have perfect"
+                    " information; pass `seen_by=` by name in the game's code"
+                )
 
     def _action_to_string(self, player: int, action: int) -> str:
         if player != pyspiel.PlayerId.CHANCE:
@@ -147,6 +180,14 @@ class SpielState(pyspiel.State):  # type: ignore[misc]
 
     def __str__(self) -> str:
         return spaced(self.history())
+
+
+def state_after(game: SpielGame, actions: list[int]) -> SpielState:
+    """Return the state that actions lead to. Users' pickles name this function."""
+    state = game.new_initial_state()
+    for action in actions:
+        state.apply_action(action)
+    return state
 
 
 def _outcomes(roll: Roll, dice: int) -> list[tuple[Faces, float]]:

@@ -22,8 +22,9 @@ class Environment(AECEnv):  # type: ignore[misc]
         super().__init__()
         self.ruleset = ruleset
         self.features = Features.of(ruleset)
-        self.metadata = {"name": str(ruleset), "render_modes": ["ansi"], "is_parallelizable": False}
-        self.render_mode = render_mode and match_name("render mode", render_mode, ["ansi"])
+        modes = ["ansi", "human"]
+        self.metadata = {"name": str(ruleset), "render_modes": modes, "is_parallelizable": False}
+        self.render_mode = render_mode and match_name("render mode", render_mode, modes)
         self.possible_agents = [f"player_{seat}" for seat in range(ruleset.seats)]
         self._payoff = find_payoff(payoff)
         self._rng = Random()
@@ -53,6 +54,8 @@ class Environment(AECEnv):  # type: ignore[misc]
         # first agent is therefore offered action 0, which does nothing.
         self.agent_selection, self._legal = self.agents[0], [0]
         self._roll_until_choice()
+        if self.render_mode == "human":
+            self.render()
 
     def observe(self, agent: str) -> dict[str, Any]:
         mask = np.zeros(self._action_count, np.int8)
@@ -72,10 +75,16 @@ class Environment(AECEnv):  # type: ignore[misc]
             self._roll_until_choice()
         if result := result_of(self._state):
             self._end(result)
+        if self.render_mode == "human":
+            self.render()
 
-    def render(self) -> str:
-        """Describe the position as a spectator sees it."""
-        return self._state.text(None, self.possible_agents)
+    def render(self) -> str | None:
+        """Return the position as a spectator sees it, or print it if the mode is `human`."""
+        text = self._state.text(None, self.possible_agents)
+        if self.render_mode != "human":
+            return text
+        print(text)  # noqa: T201
+        return None
 
     def close(self) -> None:
         """There is nothing to release."""

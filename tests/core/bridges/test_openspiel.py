@@ -1,7 +1,9 @@
 import numpy as np
 import pytest
 
+from croupier import Host
 from croupier.bridges import openspiel_game
+from croupier.errors import GameError
 from croupier.testing import host_for
 
 pyspiel = pytest.importorskip("pyspiel")
@@ -74,3 +76,79 @@ def test_mcts_rolls_on_when_holding_would_all_but_lose(host):
     bot = mcts.MCTSBot(game, 2, 200, mcts.RandomRolloutEvaluator(1, rng), random_state=rng)
     state = after(game, "6", "hold", "6")
     assert state.action_to_string(bot.step(state)) == "roll"
+
+
+def is_perfect(ruleset):
+    information = openspiel_game(ruleset).get_type().information
+    return information == pyspiel.GameType.Information.PERFECT_INFORMATION
+
+
+def test_only_a_game_without_secrets_has_perfect_information(host, any_ruleset):
+    game = any_ruleset.game
+    expected = game not in ("confidence", "liars-dice", "pennies", "high-card")
+    assert is_perfect(any_ruleset) == expected
+    for rule in host.names("house rule", game):
+        assert is_perfect(host.ruleset(game, [rule])) == expected
+
+
+RARELY = """
+    import dataclasses
+    import croupier
+    from croupier import Choice, HouseRule, Roll as Throw, hookimpl
+    from croupier_dice.pig import Pig
+
+    FIELD, KINDS = "seen_by", {{"roll": Throw}}
+
+    def hide(wait):
+        wait.seen_by = [0]
+        return wait
+
+    class Rare(HouseRule, Pig):
+        name = "rare"
+
+        def begin_turn(self, seat):
+            wait = super().begin_turn(seat)
+            if self.banks != [{banks}, 0]:
+                return wait
+            {statement}
+
+    @hookimpl
+    def register_house_rules(): return [Rare]
+"""
+
+
+def rarely(write, statement, banks=987_654):
+    file = write("rare.py", RARELY.format(statement=statement, banks=banks))
+    return Host([file]).ruleset("pig", ["rare"])
+
+
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "return Throw(seat, 2, wait.then, seen_by=[seat])",
+        "from croupier import Roll; return Roll(seat, 2, wait.then, 6, [seat])",
+        "return Throw(seat, 2, wait.then, 6, [seat])",
+        "return croupier.Roll(seat, 2, wait.then, 6, [seat])",
+        "return Choice(seat, self.legal(), self.decided, [seat])",
+        "return Throw(*(seat, 2, wait.then, 6, [seat]))",
+        "return (lambda: Throw(seat, 2, wait.then, 6, [seat]))()",
+        "return KINDS['roll'](seat, 2, wait.then, 6, [seat])",
+        "kind = Throw; return kind(seat, 2, wait.then, 6, [seat])",
+        "from croupier import Roll as R; return R(seat, 2, wait.then, 6, [seat])",
+        "return hide(wait)",
+        "return dataclasses.replace(wait, **{FIELD: [seat]})",
+    ],
+)
+def test_a_secret_that_play_would_never_reach_is_found(write, statement):
+    assert not is_perfect(rarely(write, statement))
+
+
+@pytest.mark.parametrize("start", ["return croupier.", "from croupier import Roll; return "])
+def test_code_that_is_never_used_is_no_secret(write, start):
+    assert is_perfect(rarely(write, f"{start}Roll(seat, 2, wait.then, sides=8)"))
+
+
+def test_a_secret_that_the_code_disguises_stops_the_match(write):
+    game = openspiel_game(rarely(write, "setattr(wait, 'SEEN_BY'.lower(), [0]); return wait", 0))
+    with pytest.raises(GameError, match="pass `seen_by=` by name"):
+        game.new_initial_state().apply_action(0)

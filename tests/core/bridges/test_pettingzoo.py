@@ -72,3 +72,15 @@ def test_a_payoff_that_cannot_be_had_is_refused(host):
     env.reset(seed=0)
     with pytest.raises(InputError, match="keeps no score"):
         finish(env, pick=lambda legal: legal[-1])
+
+
+def test_it_renders_as_text_or_to_the_terminal(host, capsys):
+    from pettingzoo.test import render_test
+
+    ruleset = host.ruleset("pennies")
+    render_test(lambda render_mode: pettingzoo_env(ruleset, render_mode=render_mode))
+    capsys.readouterr()
+    env = pettingzoo_env(ruleset, render_mode="human")
+    env.reset()
+    env.step(0)
+    assert capsys.readouterr().out.count("points: [0, 0]") == 2
