@@ -11,6 +11,9 @@ Command: TypeAlias = tuple[str, ...]
 
 PYTHON = "python"
 _SHELL_OPERATORS = frozenset({"&&", "||", "|", ";", "<", ">", ">>", "2>&1"})
+# A word that begins like C:\, \\server\share, .\ or ..\ is a Windows path, and has no escapes.
+_WINDOWS_PATH = r"""(?<!\S)(?:[A-Za-z]:|\\\\[\w.-]+|\.\.?)(?:\\[^\s\\'"]+)+"""
+_QUOTED_OR_ESCAPED = r"""'[^']*'|"(?:\\.|[^"\\])*"|\\\W"""
 
 
 def split_command(text: str) -> Command:
@@ -21,7 +24,11 @@ def split_command(text: str) -> Command:
         )
     # Outside quotes, a \ before a letter or a digit is no useful escape. Take it for the separator
     # in a Windows path, and change it to /.
-    text = re.sub(r"""('[^']*'|"(?:\\.|[^"\\])*"|\\\W)|\\(?=\w)""", lambda m: m[1] or "/", text)
+    text = re.sub(
+        rf"{_WINDOWS_PATH}|({_QUOTED_OR_ESCAPED})|\\(?=\w)",
+        lambda found: found[1] or found[0].replace("\\", "/"),
+        text,
+    )
     try:
         words = shlex.split(text)
     except ValueError as error:

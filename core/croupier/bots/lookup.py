@@ -1,7 +1,6 @@
 """Turning the name or path of a bot, or a submission, into an entrant."""
 
 import os
-import re
 import unicodedata
 from collections.abc import Callable
 from dataclasses import replace
@@ -69,11 +68,16 @@ def command_entrant(
         raise InputError(f"{folder} is not a folder; check `dir`")
     home = folder.resolve()
 
+    prefix = os.path.normcase(f"{home}/")
+
+    def shortened(word: str) -> str:
+        return f"./{word[len(prefix) :]}" if os.path.normcase(word).startswith(prefix) else word
+
     def made_relative(words: Command) -> Command:
         # A virtual environment breaks if it is moved, so a program in one keeps its path.
         is_in_venv = os.path.exists(Path(words[0]).parent.parent / "pyvenv.cfg")
         kept, rest = (words[:1], words[1:]) if is_in_venv else ((), words)
-        return (*kept, *(re.sub(f"^{re.escape(str(home))}/", "./", word) for word in rest))
+        return (*kept, *map(shortened, rest))
 
     command, build = made_relative(command), tuple(map(made_relative, build))
     return LaunchedBot(name, fingerprint_of(command, build), command, home, build=build)

@@ -28,7 +28,7 @@ def resolve_typed_path(base: Path, typed: str) -> Path:
         raise InputError(
             f"`{printable(typed, 100)}` is not a path; write paths with / in place of \\"
         )
-    if re.match(r"[A-Za-z]:[\\/]", typed):
+    if re.match(r"[A-Za-z]:[\\/]", typed) and not Path(typed).drive:
         raise InputError(f"`{typed[:100]}` is on a Windows drive; give a relative path")
     return base / os.path.expanduser(typed.replace("\\", "/"))  # noqa: PTH111 (pathlib raises)
 

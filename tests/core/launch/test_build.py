@@ -69,6 +69,9 @@ def test_a_mistake_in_a_bot_file_is_named(host, write, text, message):
     [
         (r"java -jar target\bot.jar", ("java", "-jar", "target/bot.jar")),
         (r".\bot my\ file 'a\n' " + '"b\\n"', ("./bot", "my file", r"a\n", r"b\n")),
+        (r"C:\bots\.venv\python ..\..\@a.py", ("C:/bots/.venv/python", "../../@a.py")),
+        (r'"C:\My Bots\a.exe" \\host\share\.b', (r"C:\My Bots\a.exe", "//host/share/.b")),
+        (r"grep a\.b .\my\ file", ("grep", "a.b", "./my file")),
         ("python3 bot.py", ("python", "bot.py")),
         ("sh -c 'a && b' ';'", ("sh", "-c", "a && b", ";")),
     ],

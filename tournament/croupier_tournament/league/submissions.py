@@ -68,7 +68,7 @@ def _files_in(command: Sequence[str]) -> Sequence[str]:
     The program is included only if it is a relative path. One that has an absolute path, or is
     found on the PATH, is assumed to be a toolchain.
     """
-    is_own = "/" in command[0] and not command[0].startswith("/")
+    is_own = "/" in command[0] and not Path(command[0]).is_absolute()
     return command if is_own else command[1:]
 
 
