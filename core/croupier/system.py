@@ -1,6 +1,7 @@
 """The code that differs between operating systems.
 
-Only this module and the supervisor call functions that Windows lacks.
+Only this module and the supervisor call functions that Windows lacks. What differs in launching a
+bot is behind `launch/native.py`.
 """
 
 import os
@@ -13,10 +14,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from croupier.errors import InputError
-
 IS_LINUX = sys.platform == "linux"
-IS_POSIX = hasattr(os, "fork")
+IS_POSIX = os.name == "posix"
 
 _PR_SET_PDEATHSIG = 1
 _NETWORK_DISKS = re.compile(
@@ -45,15 +44,6 @@ def clock_ticks_to_seconds(ticks: int) -> float:
     return ticks / os.sysconf("SC_CLK_TCK")
 
 
-def check_can_launch() -> None:
-    """Raise InputError on a system, such as Windows, where the supervisor cannot run."""
-    if not IS_POSIX:
-        raise InputError(
-            "building or launching a bot needs Linux or macOS; use WSL,"
-            " or `croupier connect` to a `croupier serve`, or set `trusted = true` in a league"
-        )
-
-
 @contextmanager
 def sandbox_socket() -> Iterator[Path | None]:
     """Yield a private path for the Unix socket through which sandboxed bots connect.
@@ -67,6 +57,11 @@ def sandbox_socket() -> Iterator[Path | None]:
     is_short = len(os.fsencode(tempfile.gettempdir())) < 70
     with tempfile.TemporaryDirectory(prefix="croupier-", dir=None if is_short else "/tmp") as made:
         yield Path(made, "socket")
+
+
+def unix_address(socket: Path) -> str:
+    """Return the gRPC address of a Unix socket. It is a URI, so `%`, `?` and `#` are escaped."""
+    return "unix" + socket.as_uri().removeprefix("file")
 
 
 def end_with_parent() -> None:

@@ -57,6 +57,8 @@ class LaunchedBot:
     source: Path | None = None
     """The file, folder or zip file that the bot came from. None if it was given as a command."""
     confinement: Confinement | None = None
+    new_home: bool = False
+    """Whether each launch gets an empty home folder even with no confinement."""
 
     def check_unchanged(self) -> None:
         """Raise InputError if a source file has been edited, since results would mix two bots."""

@@ -2,14 +2,14 @@
 
 import os
 import signal
-import subprocess
 import sys
 import time
 from collections.abc import Mapping, Sequence
 from typing import NoReturn
 
+from croupier.launch.native import start_in_terminal
 from croupier.protocol.constants import RESTART_EXIT_CODE
-from croupier.system import IS_LINUX, IS_POSIX, die_by_signal, end_with_parent
+from croupier.system import IS_POSIX, die_by_signal
 
 _PAUSE_SECONDS = 0.25
 
@@ -26,8 +26,7 @@ def run_with_restarts(command: Sequence[str], environment: Mapping[str, str]) ->
 
 def _run(command: Sequence[str], environment: Mapping[str, str]) -> int:
     """Run the bot once. It shares the terminal, and decides for itself what a signal means."""
-    on_start = end_with_parent if IS_LINUX else None
-    bot = subprocess.Popen(command, env=environment, preexec_fn=on_start)
+    bot = start_in_terminal(command, environment)
 
     def forward(number: int, _frame: object) -> None:
         # A terminal sends Ctrl-C to the bot too, and Windows has no other signal to pass on.

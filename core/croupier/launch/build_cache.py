@@ -12,7 +12,7 @@ from croupier.bots.entrant import LaunchedBot, fingerprint_of
 from croupier.bots.lookup import read_entrant
 from croupier.errors import InputError
 from croupier.launch.build import Built, build
-from croupier.launch.supervisor import remove_tree
+from croupier.launch.native import remove_tree
 from croupier.launch.unpack import LeaveOut, copy_folder, copy_submission
 
 _HOST_ERRNOS = frozenset({errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.EMFILE})

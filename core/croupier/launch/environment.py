@@ -7,6 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from croupier.bots.confinement import Confinement
+from croupier.launch import native
 
 _TOOLCHAIN_VARIABLES = re.compile(
     r"PYENV_(ROOT|VERSION)|RUSTUP_(HOME|TOOLCHAIN)|JAVA_HOME|GOROOT|GOTOOLCHAIN|LD_LIBRARY_PATH"
@@ -27,6 +28,7 @@ _REGISTRY_VARIABLES = re.compile(
 _REGISTRY_FILES = (
     *(".npmrc", ".cargo/config.toml", ".m2/settings.xml"),
     *(".config/go/env", ".config/pip/pip.conf"),
+    *("AppData/Roaming/go/env", "AppData/Roaming/pip/pip.ini"),
 )
 _CREDENTIALS = re.compile(
     r"(?im)<servers>[\s\S]*?</servers>|<password>.*?</password>"
@@ -40,11 +42,22 @@ def toolchain_variables() -> dict[str, str]:
     homes = {"PYENV_ROOT": Path.home() / ".pyenv", "RUSTUP_HOME": Path.home() / ".rustup"}
     return {
         **{name: str(home) for name, home in homes.items() if os.path.isdir(home)},
+        **{name: os.environ[name] for name in native.SYSTEM_VARIABLES if name in os.environ},
         **_matching(_TOOLCHAIN_VARIABLES),
         "PATH": _absolute_entries("PATH") or os.defpath,
         "PYTHONPATH": _absolute_entries("PYTHONPATH"),
         "PYTHONUSERBASE": site.getuserbase(),
     }
+
+
+def temporary_variables(folder: str) -> dict[str, str]:
+    """Return the variables that send a process's temporary files to a folder, on any system."""
+    return dict.fromkeys(("TMPDIR", "TEMP", "TMP"), folder)
+
+
+def new_home_variables(home: str) -> dict[str, str]:
+    """Return the variables that give a process a new home, in which toolchains still work."""
+    return toolchain_variables() | native.make_home(home) | temporary_variables(home)
 
 
 def confined_variables(confinement: Confinement, home: str, *, building: bool) -> dict[str, str]:
@@ -54,7 +67,7 @@ def confined_variables(confinement: Confinement, home: str, *, building: bool) -
     java += (
         f" -XX:MaxRAM={confinement.limits(building=building).memory_mb}m -XX:MaxRAMPercentage=70"
     )
-    variables = toolchain_variables() | {"HOME": home, "TMPDIR": home, "LANG": "C.UTF-8"}
+    variables = new_home_variables(home) | {"LANG": "C.UTF-8"}
     if not building:
         java += f" -XX:ActiveProcessorCount={confinement.threads}"
         variables |= dict.fromkeys(_THREAD_COUNT_VARIABLES, str(confinement.threads))

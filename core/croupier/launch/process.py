@@ -4,7 +4,6 @@ import asyncio
 import re
 import signal
 import subprocess
-import sys
 import threading
 import time
 from collections.abc import Callable, Mapping, Sequence
@@ -13,7 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from croupier.bots.confinement import ResourceLimits
-from croupier.launch import supervisor
+from croupier.launch import native
 from croupier.text import printable
 
 POLL_SECONDS = 0.01
@@ -41,7 +40,7 @@ class ProcessSpec(NamedTuple):
 
 
 class SupervisedProcess:
-    """A process and its descendants, run by `supervisor.py`.
+    """A process and its descendants, run by a supervisor.
 
     Starting and killing are synchronous, so cancelling a task cannot leave either half done. A
     thread drains the output, so a bot never blocks on a full pipe, however busy the host is.
@@ -52,14 +51,13 @@ class SupervisedProcess:
             str, [*spec.limits, spec.scratch, "." if spec.folder_counts_as_disk else ""]
         )
         self._spec = spec
-        self._supervisor = subprocess.Popen(
-            [sys.executable, "-I", "-S", supervisor.__file__, *arguments, *spec.command],
+        self._supervisor = native.start_supervisor(
+            [*arguments, *spec.command],
             cwd=spec.folder,
             env=spec.environment,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
-            start_new_session=True,
             bufsize=0,
         )
         self._exit_report = ""
@@ -103,8 +101,8 @@ class SupervisedProcess:
             self._exit_report = report.read().decode(errors="replace") or str(
                 self._supervisor.returncode
             )
-        supervisor.remove_tree(str(self._spec.scratch))
-        # On systems other than Linux, a daemon may survive and hold the pipe open.
+        native.remove_tree(str(self._spec.scratch))
+        # On macOS, a daemon may survive and hold the pipe open.
         self._drain.join(timeout=1)
 
     def succeeded(self) -> bool:
@@ -123,7 +121,8 @@ class SupervisedProcess:
         hint = self.limit_hint("\n".join(self.last_lines()[-30:])) if code else ""
         if code < 0:
             return f"was ended by signal {-code} ({signal.strsignal(-code)}){hint}"
-        return f"exited with code {code}{hint}"
+        # Windows reports a crash as a large code, which its manuals list in hexadecimal.
+        return f"exited with code {code if code < 2**31 else f'0x{code:X}'}{hint}"
 
     def limit_hint(self, error: str) -> str:
         """Return a note to append to a bot's error if a resource limit may be its cause, or ""."""

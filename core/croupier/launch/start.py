@@ -2,7 +2,6 @@
 
 import json
 import os
-import shutil
 import sys
 import tempfile
 from collections.abc import Callable, Iterator, Mapping
@@ -14,12 +13,10 @@ from croupier.bots.command import PYTHON, Command
 from croupier.bots.confinement import ResourceLimits
 from croupier.bots.entrant import LaunchedBot
 from croupier.errors import InputError
-from croupier.launch import environment, sandbox
+from croupier.launch import environment, native, sandbox
 from croupier.launch.process import ProcessSpec, SupervisedProcess
-from croupier.launch.supervisor import remove_tree
 from croupier.launch.toolchains import find_python
 from croupier.protocol import constants
-from croupier.system import check_can_launch
 
 
 class ConnectionDetails(NamedTuple):
@@ -36,7 +33,6 @@ def launch(
     bot: LaunchedBot, connection: ConnectionDetails, output: Callable[[bytes], None]
 ) -> SupervisedProcess:
     """Start a bot's process. Raise OSError if it cannot be started."""
-    check_can_launch()
     bot.check_unchanged()
     address, wrapper = connection.address, []
     if bot.confinement and _is_sandboxed(bot):
@@ -69,7 +65,6 @@ def launch_build(
     bot: LaunchedBot, command: Command, output: Callable[[bytes], None]
 ) -> SupervisedProcess:
     """Start one of a bot's build commands. Raise OSError if it cannot be started."""
-    check_can_launch()
     wrapper, variables = [], {}
     with _scratch_folder() as scratch:
         if bot.confinement and _is_sandboxed(bot):
@@ -87,16 +82,16 @@ def _process_spec(
     bot: LaunchedBot, argv: list[str], scratch: Path, extra: Mapping[str, str], *, building: bool
 ) -> ProcessSpec:
     if bot.confinement is None:
-        limits, variables = ResourceLimits(), {**os.environ, "TMPDIR": str(scratch)}
+        limits, variables = ResourceLimits(), {**os.environ}
+        variables |= environment.temporary_variables(str(scratch))
+        if bot.new_home:
+            variables |= environment.new_home_variables(str(scratch))
     else:
         # bubblewrap itself gets only these variables, because the bot can read its environment too.
         home = sandbox.SCRATCH if bot.confinement.sandbox else str(scratch)
         limits = bot.confinement.limits(building=building)
         variables = environment.confined_variables(bot.confinement, home, building=building)
-    # If the bots' Python is in a virtual environment, put it first on the PATH for scripts that
-    # call `python`. Any other folder might shadow unrelated programs.
-    if (programs := Path(_python(bot)).parent).with_name("pyvenv.cfg").exists():
-        variables["PATH"] = f"{programs}{os.pathsep}{variables.get('PATH', os.defpath)}"
+    variables["PATH"] = _search_path(bot, variables)
     return ProcessSpec(
         argv, bot.folder, {**variables, **extra}, scratch, limits, building, _is_sandboxed(bot)
     )
@@ -114,11 +109,18 @@ def _python(bot: LaunchedBot) -> str:
     return find_python(bot.confinement.python).executable if bot.confinement else sys.executable
 
 
+def _search_path(bot: LaunchedBot, variables: Mapping[str, str]) -> str:
+    # If the bots' Python is in a virtual environment, put it first on the PATH for scripts that
+    # call `python`. Any other folder might shadow unrelated programs.
+    programs, path = Path(_python(bot)).parent, variables.get("PATH", os.defpath)
+    return f"{programs}{os.pathsep}{path}" if programs.with_name("pyvenv.cfg").exists() else path
+
+
 def _resolve_program(bot: LaunchedBot, command: Command) -> Command:
     program = _python(bot) if command[0] == PYTHON else command[0]
-    if not shutil.which(str(bot.folder / program) if "/" in program else program):
+    if not (found := native.find_program(program, bot.folder, _search_path(bot, os.environ))):
         raise FileNotFoundError(f"there is no program `{program}` to run")
-    return (program, *command[1:])
+    return (found, *command[1:])
 
 
 @contextmanager
@@ -128,5 +130,5 @@ def _scratch_folder() -> Iterator[Path]:
     try:
         yield Path(folder)
     except BaseException:
-        remove_tree(folder)
+        native.remove_tree(folder)
         raise

@@ -8,7 +8,8 @@ that the host never writes to: however the host dies, the pipe closes, and the b
 supervisor writes the bot's exit code to standard error, or else the limit that the bot exceeded.
 
 One supervisor runs for each bot, so it imports little, and nothing from Croupier. Without Linux's
-/proc it cannot list processes, and can only kill the bot's process group.
+/proc it cannot list processes, and can only kill the bot's process group. Windows has a
+supervisor of its own, in `windows/`.
 """
 
 # pathlib is avoided, because it takes as long to import as all the other modules together.
@@ -19,13 +20,14 @@ import select
 import signal
 import sys
 import time
+from collections.abc import Callable
 from contextlib import suppress
 
 MB = 2**20
 THREADS_A_PROCESS = 16
-_POLL_SECONDS = 0.2
-# Headroom for RLIMIT_DATA, which counts memory that is reserved but unused, such as thread stacks.
-_RLIMIT_HEADROOM_MB = 512
+POLL_SECONDS = 0.2
+# Headroom for the kernel's limit, which counts memory that is not in use, such as thread stacks.
+HEADROOM_MB = 512
 _PR_SET_CHILD_SUBREAPER = 36
 
 
@@ -49,16 +51,45 @@ class ProcessTree:
         return [pid for pid, in_tree in self._in_tree.items() if in_tree and pid != os.getpid()]
 
 
+class DiskMonitor:
+    """Checks the space that some folders take. `size` gives a file's from its status."""
+
+    def __init__(
+        self, disk_mb: int, folders: list[str], size: Callable[[os.stat_result], int]
+    ) -> None:
+        self._disk_mb = disk_mb
+        self._folders = folders
+        self._size = size
+        self._next_scan = 0.0
+
+    def exceeded_limit(self) -> str | None:
+        """Describe the limit if it has been exceeded, and otherwise return None."""
+        if (began := time.monotonic()) > self._next_scan:
+            if self._usage() > self._disk_mb * MB:
+                return f"more than {self._disk_mb:,} MB of files"
+            # Spend at most a twentieth of the time on scanning folders.
+            self._next_scan = began + 20 * (time.monotonic() - began)
+        return None
+
+    def _usage(self) -> int:
+        total, folders = 0, list(self._folders)
+        while folders:
+            with suppress(OSError), os.scandir(folders.pop()) as entries:
+                for entry in entries:
+                    total += max(self._size(entry.stat(follow_symlinks=False)), 4096)
+                    if entry.is_dir(follow_symlinks=False):
+                        folders.append(entry.path)
+        return total
+
+
 class UsageMonitor:
     """Checks the combined memory, processes, threads and files of a bot and its descendants."""
 
-    def __init__(self, memory_mb: int, processes: int, disk_mb: int, folders: list[str]) -> None:
+    def __init__(self, memory_mb: int, processes: int, disk: DiskMonitor) -> None:
         self._memory_mb = memory_mb
         self._processes = processes
-        self._disk_mb = disk_mb
-        self._folders = folders
+        self._disk = disk
         self._tree = ProcessTree()
-        self._next_disk_scan = 0.0
 
     def exceeded_limit(self) -> str | None:
         """Describe a limit that has been exceeded, or return None if there is none."""
@@ -75,12 +106,7 @@ class UsageMonitor:
             pss = _total(rollups, b"Pss_Anon", b"Pss_Shmem", b"SwapPss")
             if not all(b"Pss_Anon" in each for each in rollups) or pss > self._memory_mb * 1024:
                 return f"more than {self._memory_mb:,} MB of memory"
-        if (began := time.monotonic()) > self._next_disk_scan:
-            if sum(map(_disk_usage, self._folders)) > self._disk_mb * MB:
-                return f"more than {self._disk_mb:,} MB of files"
-            # Spend at most a twentieth of the time on scanning folders.
-            self._next_disk_scan = began + 20 * (time.monotonic() - began)
-        return None
+        return self._disk.exceeded_limit()
 
 
 def main() -> None:
@@ -93,7 +119,8 @@ def main() -> None:
     signal.set_wakeup_fd(wakeup)
     for each in (signal.SIGCHLD, signal.SIGHUP, signal.SIGINT, signal.SIGTERM):
         signal.signal(each, lambda *_: None)
-    monitor = UsageMonitor(memory_mb, processes, disk_mb, [scratch, watched]) if memory_mb else None
+    disk = DiskMonitor(disk_mb, [scratch, watched], lambda status: status.st_blocks * 512)
+    monitor = UsageMonitor(memory_mb, processes, disk) if memory_mb else None
     bot = _start(command, memory_mb)
     try:
         report = _watch(bot, monitor, signals)
@@ -125,7 +152,7 @@ def _adopt_orphans() -> None:
 
 
 def _start(command: list[str], memory_mb: int) -> int:
-    import resource  # Imported here, because the host imports this module on Windows too.
+    import resource  # Imported here, because Windows imports this module too.
 
     if pid := os.fork():
         with suppress(OSError):  # Parent and child both do this, as either may run first.
@@ -141,9 +168,7 @@ def _start(command: list[str], memory_mb: int) -> int:
             # RLIMIT_AS would stop Node and the JVM from starting. ValueError means that a lower
             # hard limit is already in force.
             with suppress(ValueError):
-                resource.setrlimit(
-                    resource.RLIMIT_DATA, ((memory_mb + _RLIMIT_HEADROOM_MB) * MB,) * 2
-                )
+                resource.setrlimit(resource.RLIMIT_DATA, ((memory_mb + HEADROOM_MB) * MB,) * 2)
         os.execvp(command[0], command)
     except OSError as error:
         os.write(1, os.fsencode(f"cannot run {command[0]}: {error.strerror}\n"))
@@ -153,7 +178,7 @@ def _start(command: list[str], memory_mb: int) -> int:
 
 def _watch(bot: int, monitor: UsageMonitor | None, signals: int) -> int | str:
     while True:
-        ready, _, _ = select.select([0, signals], [], [], _POLL_SECONDS if monitor else None)
+        ready, _, _ = select.select([0, signals], [], [], POLL_SECONDS if monitor else None)
         pid, status = os.waitpid(-1, os.WNOHANG)
         while pid not in (0, bot):
             pid, status = os.waitpid(-1, os.WNOHANG)
@@ -189,17 +214,6 @@ def _read_proc(pid: int, file: str = "status") -> dict[bytes, int]:
 
 def _total(statuses: list[dict[bytes, int]], *keys: bytes) -> int:
     return sum(each.get(key, 0) for each in statuses for key in keys)
-
-
-def _disk_usage(folder: str) -> int:
-    total, folders = 0, [folder]
-    while folders:
-        with suppress(OSError), os.scandir(folders.pop()) as entries:
-            for entry in entries:
-                total += max(entry.stat(follow_symlinks=False).st_blocks * 512, 4096)
-                if entry.is_dir(follow_symlinks=False):
-                    folders.append(entry.path)
-    return total
 
 
 if __name__ == "__main__":

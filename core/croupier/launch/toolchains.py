@@ -24,11 +24,11 @@ _PROGRAMS = ("python3", "node", "npm", "go", "cargo", "java", "mvn", "gradle", "
 _HOME_VARIABLES = ("PYENV_ROOT", "RUSTUP_HOME", "JAVA_HOME", "GOROOT")
 
 _PRINT_PATHS_SCRIPT = """
-import importlib.util, sys
+import importlib.util, os, sys
 if sys.version_info < (3, 11) or not (spec := importlib.util.find_spec("croupier")):
     sys.exit("Croupier is not installed in it")
-print(sys.executable, sys.prefix, sys.base_prefix, *spec.submodule_search_locations, *sys.path[1:],
-      sep="\\0", end="")
+paths = sys.executable, sys.prefix, sys.base_prefix, *spec.submodule_search_locations, *sys.path[1:]
+sys.stdout.buffer.write(os.fsencode("\\0".join(paths)))
 """
 
 

@@ -5,7 +5,7 @@ import time
 from contextlib import suppress
 from typing import NamedTuple
 
-from croupier.system import clock_ticks_to_seconds, process_cpu_seconds
+from croupier.system import IS_LINUX, clock_ticks_to_seconds, process_cpu_seconds
 
 # Positions in a `stat` file, counted from the field after the command's name. See proc(5).
 _STATE, _REAPED_CPU = 0, slice(13, 15)
@@ -32,6 +32,8 @@ class Usage(NamedTuple):
 
 def read_usage(root: int) -> Usage | None:
     """Read the usage of a process and its descendants. None if it is gone or has no `schedstat`."""
+    if not IS_LINUX:
+        return None
     cpu_seconds, threads, pids = 0.0, {}, [root]
     for pid in pids:
         with suppress(OSError):  # A process or a thread may end at any moment.

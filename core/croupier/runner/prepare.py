@@ -106,10 +106,17 @@ def build_then_sandbox(bots: Sequence[LaunchedBot], output: OutputSink) -> list[
     """Build bots in place and have them play in the sandbox, where what they write is not kept."""
     if bots and (why := why_no_sandbox()):
         get_logger().warning("no sandbox: a bot could save a deal's dice for later", why=why)
-        return build_in_place(bots, output)
+        return build_then_rehome(bots, output)
     return [
         Built(bot if failure else replace(bot, confinement=_DUEL_CONFINEMENT), failure)
         for bot, failure in build_in_place(bots, output)
+    ]
+
+
+def build_then_rehome(bots: Sequence[LaunchedBot], output: OutputSink) -> list[Built]:
+    """Build bots in place and have them play unconfined, but with a new home at each launch."""
+    return [
+        Built(replace(bot, new_home=True), failure) for bot, failure in build_in_place(bots, output)
     ]
 
 

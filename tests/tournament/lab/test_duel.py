@@ -141,6 +141,23 @@ def test_a_bot_that_memorises_the_dice_finds_them_only_without_the_sandbox(
     assert bool(report["faults"]) is not sandbox
 
 
+@pytest.mark.parametrize("why", ["unwanted", "unavailable"])
+def test_without_the_sandbox_each_launch_has_a_new_home(duel, write, monkeypatch, tmp_path, why):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.setenv("MODEL", "mine")
+    monkeypatch.setattr("croupier.runner.prepare.why_no_sandbox", lambda: "there is none")
+    source = """
+        import os, pathlib
+        assert os.environ["MODEL"] == "mine"
+        (pathlib.Path.home() / "notes").touch(exist_ok=False)
+        def choose(turn): return turn.legal[0]
+    """
+    bot = write("diarist.py", source)
+    report = duel(bot, "random", matches=2, move_seconds=20, sandbox=why == "unavailable")
+    assert (report["matches"], report["faults"]) == (2, [])
+    assert not Path("notes").exists()
+
+
 def test_a_bot_that_cannot_start_in_the_sandbox_is_told_the_way_out(duel, write, require):
     require("bwrap")
     write("diarist.py", "open('diary', 'w')\nchoose = print")

@@ -14,7 +14,6 @@ from croupier.console.logs import get_logger
 from croupier.console.progress import progress
 from croupier.engine.dice import Secret
 from croupier.errors import InputError
-from croupier.launch.build import build_in_place
 from croupier.match.loop import Match
 from croupier.match.settings import MatchSettings, settings_with_clock
 from croupier.match.table import one_against, rotate_seats
@@ -25,6 +24,7 @@ from croupier.rules.result import win_shares
 from croupier.rules.ruleset import Ruleset
 from croupier.rules.waits import Result
 from croupier.runner.prepare import (
+    build_then_rehome,
     build_then_sandbox,
     prepare_bots,
     require_ready,
@@ -208,7 +208,7 @@ def open_duel(
     )
     for index, name in enumerate(distinct_names([bot.name for bot in bots[:FIELD]])):
         bots[index] = replace(bots[index], name=name)
-    builder = build_then_sandbox if options.sandbox else build_in_place
+    builder = build_then_sandbox if options.sandbox else build_then_rehome
     bots = require_ready(
         prepare_bots(bots, [ruleset], settings, builder=builder), host, ruleset.game
     )

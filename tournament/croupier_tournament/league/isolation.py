@@ -18,10 +18,9 @@ from croupier.console.logs import get_logger
 from croupier.errors import InputError, match_name
 from croupier.launch.build import Built
 from croupier.launch.build_cache import BuildCache
+from croupier.launch.native import remove_tree
 from croupier.launch.sandbox import why_no_sandbox
-from croupier.launch.supervisor import remove_tree
 from croupier.runner.prepare import Builder
-from croupier.system import check_can_launch
 from croupier_tournament.league.load import League
 from croupier_tournament.league.submissions import is_league_output, own_path
 from croupier_tournament.store.paths import (
@@ -45,8 +44,6 @@ def _build_copies(
     league: League, database: Path, folder: Path, bots: Sequence[LaunchedBot], output: OutputSink
 ) -> list[Built]:
     """Copy and build each bot. The league's files and the bots' sources are hidden from it."""
-    if bots:
-        check_can_launch()
     sandbox = (bool(bots) or league.needs_sandbox) and _has_sandbox(league)
     if not bots:
         return []

@@ -11,6 +11,7 @@ from croupier.bots.entrant import Entrant, LaunchedBot, RemoteBot
 from croupier.bots.lookup import command_entrant, find_entrant, path_of, submitted_entrant
 from croupier.bots.spec import parse_specs
 from croupier.errors import InputError, match_name
+from croupier.launch.native import VENV_PYTHON
 from croupier.launch.toolchains import find_python, toolchain_of
 from croupier.match.settings import MatchSettings
 from croupier.plugins.host import Host
@@ -100,7 +101,7 @@ def _program(file: LeagueFile, typed: str) -> str:
     """Resolve the `python` key: a name on the PATH, a path, or a virtual environment."""
     path = file.path_to(typed).absolute()
     if os.path.isdir(path):
-        return str(path / "bin" / "python")
+        return str(path / VENV_PYTHON)
     return str(path) if os.path.exists(path) else typed
 
 
