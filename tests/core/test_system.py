@@ -1,9 +1,10 @@
-"""Other systems are only simulated here, by taking away what they lack."""
+"""macOS is only simulated here, by taking away what it lacks. Windows has `tests/windows`."""
 
 import os
 import re
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 import psutil
@@ -27,7 +28,7 @@ def croupier(croupier_process):
 
 @pytest.fixture
 def pretend(write, monkeypatch):
-    def pretend(platform, names, modules=""):
+    def pretend(platform, names):
         # Libraries come first, as they would choose their own ways on the real system.
         startup = f"""
             import asyncio, filelock, multiprocessing, numpy, platformdirs, tempfile, uuid
@@ -35,7 +36,6 @@ def pretend(write, monkeypatch):
             for name in {names.split()}:
                 for module in (os, signal):
                     vars(module).pop(name, None)
-            sys.modules.update(dict.fromkeys({modules.split()}))
             import croupier.errors
             sys.platform = {platform!r}
             import croupier.system
@@ -48,55 +48,12 @@ def pretend(write, monkeypatch):
     return pretend
 
 
-@pytest.fixture
-def windows(pretend):
-    pretend("win32", POSIX_ONLY, POSIX_MODULES)
-
-
 def test_only_system_and_supervisor_name_what_windows_lacks(root):
     names, modules = ("|".join(each.split()) for each in (POSIX_ONLY, POSIX_MODULES))
     pattern = rf"\b(os|signal|socket)\.({names}|kill|exec\w+)\b|(import|from) ({modules})\b"
     sources = [p for top in ("core", "plugins", "tournament") for p in (root / top).rglob("*.py")]
     naming = {path.name for path in sources if re.search(pattern, path.read_text())}
     assert naming == {"system.py", "supervisor.py"}
-
-
-def test_without_posix_every_module_imports(windows):
-    script = """if True:
-        import importlib, os, pkgutil
-        assert not hasattr(os, "fork")
-        for top in map(__import__, ["croupier", "croupier_dice", "croupier_tournament"]):
-            for _, name, _ in pkgutil.walk_packages(top.__path__, f"{top.__name__}."):
-                if "__main__" not in name and ".bridges." not in name:
-                    print(importlib.import_module(name).__name__)
-    """
-    assert b"croupier.launch.supervisor" in subprocess.check_output([sys.executable, "-c", script])
-
-
-def test_without_posix_a_league_in_process_is_played_and_reported(windows, croupier, league):
-    file = league(BOTS | {"ada": {"use": "ada.py", "trusted": True}})
-    assert croupier.json("league", "run", file)["matches"] == 12
-    assert "0 failed" in croupier("replay", "verify", "league.db").stdout
-    croupier("report", "league.db", "--out", "site")
-    assert "12 matches" in Path("site/index.html").read_text("utf-8")
-
-
-def test_without_posix_launching_is_refused_in_one_line(windows, croupier, league, write):
-    write("bob/bot.toml", 'build = "python -V"\nrun = "python -V"')
-    for command in (
-        ("play", "pig", "ada.py", "random"),
-        ("connect", "./bob", "--address", "127.0.0.1:1"),
-        ("league", "run", league(BOTS | {"ada": "ada.py"})),
-    ):
-        assert "needs Linux or macOS; use WSL" in croupier(*command, code=2).stderr.splitlines()[-1]
-    assert not list(Path().glob("league.[bd]*"))
-
-
-def test_without_posix_a_bot_can_dial_a_server(windows, croupier):
-    server = croupier.start("serve", "--port", "0")
-    address = re.search(r"127\.0\.0\.1:\d+", server.stdout.readline())[0]
-    done = croupier("connect", "ada.py", "--address", address, "--game", "pig", "--matches", "2")
-    assert "2 matches" in done.stderr
 
 
 def test_without_linux_bots_are_launched_with_a_warning(pretend, croupier, league, require):
@@ -111,12 +68,14 @@ def test_without_linux_bots_are_launched_with_a_warning(pretend, croupier, leagu
     assert [match.get("faults") for match in croupier.exported()] == [None] * 12
 
 
-def test_the_sandbox_works_under_a_long_tmpdir(croupier, league, write, require, tmp_path):
+@pytest.mark.parametrize("name", ["x" * 120, "a%20b é?c#d%"], ids=["long", "like a URI"])
+def test_the_sandbox_works_under_any_tmpdir(croupier, league, write, require, name):
     require("bwrap")
-    (long := tmp_path / ("x" * 120)).mkdir()
     write("ada.py", "def choose(turn): return turn.legal[0]")
     file = league({"a": "random", "ada": "ada.py"}, sandbox="required")
-    played = croupier.json("league", "run", file, env=os.environ | {"TMPDIR": str(long)})
+    # Not in pytest's folder, whose path is so long that the socket would be put elsewhere.
+    with tempfile.TemporaryDirectory(suffix=name) as folder:
+        played = croupier.json("league", "run", file, env=os.environ | {"TMPDIR": folder})
     assert (played["matches"], played["absent"]) == (4, [])
 
 

@@ -17,7 +17,7 @@ from croupier.server.grpc_player import GrpcPlayer, running_players
 from croupier.server.grpc_server import GrpcServer
 from croupier.server.session import Session, SessionLostError
 from croupier.server.stream import Status, Stream
-from croupier.system import sandbox_socket, usable_cores
+from croupier.system import sandbox_socket, unix_address, usable_cores
 
 # How long a process has to exit after its stream ends, for that to count as a crash.
 _EXIT_SECONDS = 1.0
@@ -84,7 +84,7 @@ class _Launcher:
         with sandbox_socket() as socket:
             address = f"127.0.0.1:{server.listen('127.0.0.1:0')}"
             if socket:
-                server.listen(f"unix:{socket}")
+                server.listen(unix_address(socket))
             self._connection = partial(ConnectionDetails, address, socket)
             get_logger().debug("listening", address=address)
             async with server.running():
