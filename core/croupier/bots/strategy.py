@@ -8,8 +8,6 @@ from types import ModuleType
 from typing import Any, Self
 
 from croupier.errors import InputError, match_name
-from croupier.files.python_modules import run_python
-from croupier.files.reading import read_bytes
 from croupier.match.turn import Outcome, Turn
 from croupier.rules.options import convert_like
 
@@ -43,10 +41,9 @@ class Strategy:
         self.has_finish = callable(self._finish)
 
     @classmethod
-    def from_file(cls, path: Path, params: Mapping[str, object]) -> Self:
-        """Execute a bot's Python file, and return the strategy that it defines."""
-        module = run_python(path, read_bytes(path))
-        return cls(_find_bot_code(module, path), params, module)
+    def from_module(cls, module: ModuleType, params: Mapping[str, object]) -> Self:
+        """Return the strategy that a bot's main file defines."""
+        return cls(_find_bot_code(module, Path(str(module.__file__))), params, module)
 
     def chooser(self, match: int, seat: int) -> Callable[[Turn], object]:
         """Return the function that decides for one seat of one match."""

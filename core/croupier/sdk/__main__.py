@@ -1,14 +1,20 @@
 """`python -m croupier.sdk BOT.py` plays a bot's file against the host named in the environment."""
 
+import sys
+
+# Without -P, the current folder comes first, and the bot's files would shadow the SDK's imports.
+if __name__ == "__main__" and not sys.flags.safe_path:
+    sys.path.append(sys.path.pop(0))
+
 import json
 import os
-import sys
 import traceback
 from pathlib import Path
 
 from croupier.bots.strategy import Strategy
 from croupier.errors import InputError, describe_error
 from croupier.protocol import constants
+from croupier.sdk.bot_modules import BotModules
 from croupier.sdk.client import Client
 from croupier.sdk.connection import play, require_address
 
@@ -23,12 +29,10 @@ def main() -> None:
         sys.exit("Name one file, like `python -m croupier.sdk bot.py`.")
     path = Path(sys.argv.pop())
     sys.argv[0] = str(path)
-    # The bot's folder goes last, so that its files cannot shadow installed modules.
-    sys.path.append(str(path.resolve().parent))
-    sys.dont_write_bytecode = True
     try:
         params = json.loads(os.environ.get(constants.PARAMS_VARIABLE, "{}"))
-        strategy = Strategy.from_file(path, params)
+        modules = BotModules(path.resolve(), Path().resolve())
+        strategy = Strategy.from_module(modules.main(), params)
     except Exception as error:
         if not isinstance(error, InputError):
             traceback.print_exc()

@@ -84,7 +84,7 @@ def test_history_that_was_not_asked_for_says_how_to_ask(play, write):
     assert "WANTS_HISTORY = True" in fault.detail
 
 
-def test_a_bot_imports_its_neighbours_but_they_shadow_nothing(play, write):
+def test_stray_scripts_with_the_names_of_installed_modules_do_no_harm(play, write):
     write("ada/random.py", "raise SystemExit('shadowed')")
     write("ada/grpc.py", "raise SystemExit('shadowed')")
     write("ada/plan.py", "MOVE = 'hold'")
