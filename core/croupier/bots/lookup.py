@@ -12,8 +12,8 @@ from croupier.bots.command import PYTHON, Command
 from croupier.bots.entrant import Entrant, InProcessBot, LaunchedBot, digest_of, fingerprint_of
 from croupier.bots.spec import BotSpec, parse_spec
 from croupier.bots.strategy import Strategy
+from croupier.bots.trusted_modules import load_trusted
 from croupier.errors import InputError, describe_error, errors_at, match_name
-from croupier.files.python_modules import isolated_imports
 from croupier.files.reading import resolve_typed_path
 from croupier.plugins.host import Host
 from croupier.text import printable
@@ -145,8 +145,7 @@ def _python_entrant(path: Path, spec: BotSpec, name: str | None, *, trusted: boo
         source = path.resolve()
         return LaunchedBot(name, fingerprint, command, folder, spec.params, digests, source=source)
     try:
-        with isolated_imports(file.resolve().parent):
-            strategy = Strategy.from_file(file, spec.params)
+        strategy = Strategy.from_module(load_trusted(file), spec.params)
     except (Exception, SystemExit) as error:
         raise InputError(f"{file} does not load: {describe_error(error)}") from error
     strategies = dict.fromkeys(strategy.games or [None], strategy)
