@@ -16,3 +16,7 @@ SYSTEM_TRUST = "system"
 
 PRACTICE_VARIABLE = "CROUPIER_PRACTICE"
 """A `Practice` message as JSON, to put in the hello."""
+
+NO_HELLO, NO_ANSWER = "No hello yet: ", "No answer yet: "
+"""How a line begins in which the relay says what its program has done wrong. The host reads it."""
+SILENT_PROGRAM = "it has printed nothing; unless it is still busy, it must flush each line"

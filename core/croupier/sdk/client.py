@@ -47,6 +47,9 @@ class Client:
         while self._seats:
             self._strategy.forget(*self._seats.pop())
 
+    def explain_delay(self) -> None:
+        """Print nothing, because a strategy can only be slow. `abandon` shows where it hangs."""
+
     def abandon(self) -> None:
         """Show the bot's author where the strategy hangs."""
         stack = traceback.extract_stack(sys._current_frames()[self._thread])

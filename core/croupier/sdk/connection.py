@@ -39,6 +39,9 @@ class Responder(Protocol):
     def forget(self) -> None:
         """Discard the state that belongs to a broken stream, before reconnecting."""
 
+    def explain_delay(self) -> None:
+        """Print what is known of why the host got no answer. Another thread calls this."""
+
     def abandon(self) -> None:
         """Prepare for the process to exit while `answers` hangs. Another thread calls this."""
 
@@ -113,6 +116,7 @@ class _ClientStream:
             return
         if call.code() is not grpc.StatusCode.OK:
             print(printable(f"The bot is still deciding: {call.details()}"), file=sys.stderr)
+            self._responder.explain_delay()
         if self._has_clock:  # Without one, the bot may be stopped in a debugger.
             watchdog = threading.Timer(_HUNG_SECONDS, self._exit_if_hung, [call.code()])
             watchdog.daemon = True

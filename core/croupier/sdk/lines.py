@@ -10,8 +10,10 @@ from typing import Any
 
 from google.protobuf import json_format
 
+from croupier.protocol import constants
 from croupier.rules import views
 from croupier.sdk.connection import play, require_address
+from croupier.sdk.mistakes import misnamed_label
 from croupier.sdk.program import Program
 from croupier.text import printable
 from croupier.v1 import game_pb2
@@ -26,6 +28,7 @@ class Relay:
     def __init__(self, command: Sequence[str]) -> None:
         self._command = command
         self._rulesets: dict[int, tuple[list[str], dict[str, Any]]] = {}
+        self._asked: tuple[int, list[str]] = (0, [])  # The last id, and its legal labels.
         self._start()
 
     def answers(self, response: PlayResponse) -> Iterator[Answer]:
@@ -44,14 +47,20 @@ class Relay:
                 yield Answer(id=turn.id, error=printable(str(reply["error"]), 300))
             elif (label := reply.get("label")) in legal:
                 yield Answer(id=turn.id, action=turn.legal[legal.index(label)])
+            elif "label" in reply:
+                yield Answer(id=turn.id, label=printable(str(label), 300))
             else:
-                yield Answer(id=turn.id, label=printable(str(reply.get("label", reply)), 300))
+                key = printable(repr(misnamed_label(reply, legal)), 40)
+                yield Answer(id=turn.id, label=f"{key} as the key, in place of 'label'")
 
     def forget(self) -> None:
         if self._rulesets and self.hello.keeps_state:
             self.stop()
             self._start()
         self._rulesets.clear()
+
+    def explain_delay(self) -> None:
+        print(f"{constants.NO_ANSWER}{self._program.mistake(*self._asked)}", file=sys.stderr)
 
     def abandon(self) -> None:
         self._program.abandon()
@@ -85,11 +94,20 @@ class Relay:
         }
         if self.hello.wants_history:
             line["history"] = [_step_json(step, labels) for step in message.history]
+        self._asked = message.id, fields.get("legal", [])
         self._program.send(line)
-        while (reply := self._program.receive()).get("id") != message.id:
+        while lacking := _lacking(reply := self._program.receive(), *self._asked):
             shown = printable(json.dumps(reply), 200)
-            print(f'Ignored {shown}: the answer needs "id":{message.id}.', file=sys.stderr)
+            print(f"Ignored {shown}: the answer needs {lacking}.", file=sys.stderr)
         return reply
+
+
+def _lacking(reply: dict[str, Any], id: int, legal: list[str]) -> str | None:
+    """Name what an object lacks to be an answer. An outcome has no legal labels, and needs none."""
+    if reply.get("id") != id:
+        return f'"id":{id}'
+    is_answer = not legal or "label" in reply or "error" in reply or misnamed_label(reply, legal)
+    return None if is_answer else 'a "label"'
 
 
 def _ruleset_json(ruleset: game_pb2.Ruleset) -> dict[str, Any]:

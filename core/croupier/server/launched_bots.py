@@ -2,7 +2,7 @@
 
 import asyncio
 import secrets
-from collections.abc import AsyncIterator, Mapping, Sequence
+from collections.abc import AsyncIterator, Collection, Mapping, Sequence
 from contextlib import asynccontextmanager
 from functools import partial
 
@@ -15,6 +15,7 @@ from croupier.match.settings import MatchSettings
 from croupier.server.clock import time_limit
 from croupier.server.grpc_player import GrpcPlayer, running_players
 from croupier.server.grpc_server import GrpcServer
+from croupier.server.relay_reports import answer_mistake, hello_mistake
 from croupier.server.session import Session, SessionLostError
 from croupier.server.stream import Status, Stream
 from croupier.system import sandbox_socket, usable_cores
@@ -99,13 +100,14 @@ class _Launcher:
             raise SessionLostError(Cause.CRASH, f"could not be started: {error}") from error
         connected = self._awaiting_hello[token] = asyncio.get_running_loop().create_future()
         try:
-            await _await_hello(process, connected, self._settings.start_seconds)
+            await _await_hello(bot, process, connected, self._settings.start_seconds)
         except BaseException:
             process.kill()
             raise
         finally:
             self._awaiting_hello.pop(token, None)
-        return _LaunchedSession(connected.result(), self._settings, process)
+        session = _RelayedSession if bot.speaks_lines else _LaunchedSession
+        return session(connected.result(), self._settings, process)
 
     async def _admit(self, stream: Stream) -> None:
         if connected := self._awaiting_hello.pop(stream.hello.token, None):
@@ -143,15 +145,25 @@ class _LaunchedSession(Session):
         super().drop(why)
 
 
+class _RelayedSession(_LaunchedSession):
+    """A session with a `lines` bot, whose relay can tell what is wrong with its output."""
+
+    async def diagnose_timeout(self, detail: str, ids: Collection[int]) -> SessionLostError:
+        self._stream.end(Status.UNAVAILABLE, detail)  # This prompts the relay to report.
+        return SessionLostError(Cause.TIMEOUT, detail + await answer_mistake(self._process, ids))
+
+
 async def _await_hello(
-    process: SupervisedProcess, connected: asyncio.Future[Stream], seconds: float
+    bot: LaunchedBot, process: SupervisedProcess, connected: asyncio.Future[Stream], seconds: float
 ) -> None:
     try:
         async with time_limit(seconds, process.pid):
             while process.is_running() and not connected.done():
                 await asyncio.wait([connected], timeout=POLL_SECONDS)
     except TimeoutError:
-        raise SessionLostError(Cause.TIMEOUT, f"did not connect within {seconds:g} s") from None
+        mistake = hello_mistake(process) if bot.speaks_lines else ""
+        detail = f"did not connect within {seconds:g} s{mistake}"
+        raise SessionLostError(Cause.TIMEOUT, detail) from None
     if not connected.done():
         process.kill()
         last_line = process.last_line()

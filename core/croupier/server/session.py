@@ -1,6 +1,6 @@
 """A session with a bot, which lasts from its hello to the end of its stream."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import TypeVar
 
 from croupier.engine.faults import Cause
@@ -81,15 +81,18 @@ class Session:
         except TimeoutError:
             if not self.is_alive:
                 raise await self.diagnose_loss() from None
-            raise SessionLostError(
-                Cause.TIMEOUT, f"no answer within {self._move_seconds:g} s"
-            ) from None
+            detail = f"no answer within {self._move_seconds:g} s"
+            raise await self.diagnose_timeout(detail, outstanding) from None
         except StreamEndedError as ended:
             raise await self.diagnose_loss(str(ended)) from None
 
     async def diagnose_loss(self, detail: str = "closed its stream") -> SessionLostError:
         """Return the error that says why the session has ended."""
         return SessionLostError(Cause.DISCONNECTION, detail)
+
+    async def diagnose_timeout(self, detail: str, ids: Collection[int]) -> SessionLostError:
+        """Return the error for a bot that has not answered `ids` in time."""
+        return SessionLostError(Cause.TIMEOUT, detail)
 
     def annotate_error(self, error: str) -> str:
         """Return an error that the bot reported, with anything that the host knows of its cause."""

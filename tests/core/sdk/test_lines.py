@@ -7,7 +7,10 @@ import pytest
 from croupier.engine.faults import Cause
 
 PROGRAM = """
-import json, os, signal, subprocess, sys, time
+import fcntl, json, os, signal, subprocess, sys, termios, time
+def wait_for_relay():
+    while any(fcntl.ioctl(1, termios.FIONREAD, bytes(4))):
+        time.sleep(0.01)
 print({hello!r}, flush=True)
 for line in sys.stdin:
     open("lines", "a").write(line)
@@ -104,3 +107,45 @@ def test_a_program_is_under_the_same_clock(play, program, manual_clock):
 def test_a_bad_hello_says_what_is_wrong(croupier, program):
     line = croupier.refusal("play", "pig", program(hello='{"game": "pig"}'), "random")
     assert 'no field named "game"' in line
+
+
+@pytest.mark.parametrize(
+    "mischief",
+    [
+        "print(line, end='')",
+        "print(json.dumps({'id': turn['id'], 'depth': 3}))",
+        "print('show heads', answer, json.dumps(answer, indent=1), sep='\\n')",
+        "os.write(1, b'\\xef\\xbb\\xbf%s\\r\\n' % json.dumps(answer).encode()); continue",
+        "answer = turn | answer",
+    ],
+)
+def test_the_real_answer_counts(play, program, mischief):
+    played = play("pennies", [program(mischief), "random"], matches=2)
+    assert not any(replay.faults for replay in played)
+    assert {step.action for step in played[1].steps if step.seat == 0} == {"show tails"}
+    assert b"No answer" not in played.output
+
+
+@pytest.mark.parametrize(
+    ("mischief", "words"),
+    [
+        ("pass", "must flush"),
+        ("os.write(1, json.dumps(answer).encode())", "no newline"),
+        ("print(json.dumps(answer | {'id': 0}))", 'wrong "id"'),
+        ("print(json.dumps(answer), file=sys.stderr)", "on standard error"),
+    ],
+)
+def test_a_timeout_names_the_mistake(play, program, manual_clock, mischief, words):
+    bot = program(f"{mischief}; wait_for_relay(); import bot_time; bot_time.hang()")
+    [fault] = play("pennies", [bot, "random"], matches=2, move_seconds=1)[1].faults
+    assert fault.cause is Cause.TIMEOUT
+    assert fault.detail.startswith("no answer within 1 s: ")
+    assert words in fault.detail
+
+
+def test_a_missing_hello_is_named(play, write, manual_clock):
+    write("ada/main.py", "import bot_time; bot_time.hang()")
+    write("ada/bot.toml", 'run = "python main.py"\nprotocol = "lines"')
+    [fault] = play("pennies", ["./ada", "random"])[0].faults
+    assert "as it gave no hello" in fault.detail
+    assert "flush" in fault.detail
