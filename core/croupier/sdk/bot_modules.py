@@ -76,8 +76,7 @@ class BotModules:
         assert spec is not None
         module = module_from_spec(spec)
         module.__name__ = name
-        self._shadowing.show(name, own=True)
-        sys.modules[name] = module
+        self._shadowing.register(name, module)
         # This holds no import lock, so a pool that starts here can pickle the file's functions.
         self._run(module, file, layout.source)
         return module

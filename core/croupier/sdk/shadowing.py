@@ -10,7 +10,7 @@ import builtins
 import importlib
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from functools import partial
 from pathlib import Path
 from types import ModuleType
@@ -30,6 +30,7 @@ class Shadowing:
         self._passed_over = {name for name, file in files.items() if imports_itself(file)}
         self._showing_own: set[str] = set()
         self._hidden: dict[str, dict[str, ModuleType]] = {name: {} for name in files}
+        self._imports_in_progress = dict.fromkeys(files, 0)
         self._plain_import: Callable[..., ModuleType]
         self._plain_import_module = importlib.import_module
 
@@ -45,13 +46,10 @@ class Shadowing:
         """Tell whether the import in progress must pass over the bot's file of this name."""
         return name in self.names and name not in self._showing_own
 
-    def show(self, top: str, *, own: bool) -> None:
-        """Put the bot's modules of a name in `sys.modules`, or else the installed ones."""
-        if top in self.names and own != (top in self._showing_own):
-            shown = [name for name in list(sys.modules) if name.partition(".")[0] == top]
-            hidden, self._hidden[top] = self._hidden[top], {n: sys.modules.pop(n) for n in shown}
-            sys.modules.update(hidden)
-            self._showing_own ^= {top}
+    def register(self, name: str, module: ModuleType) -> None:
+        """Put one of the bot's modules in `sys.modules`, without displacing an installed one."""
+        with self._showing(name, own=True) if name in self.names else nullcontext():
+            sys.modules[name] = module
 
     def installed(self, top: str) -> ModuleType:
         """Return the installed module of a name."""
@@ -61,11 +59,29 @@ class Shadowing:
     @contextmanager
     def _showing(self, top: str, *, own: bool) -> Iterator[None]:
         was_own = top in self._showing_own
-        self.show(top, own=own)
+        self._show(top, own=own)
+        self._imports_in_progress[top] += 1
         try:
             yield
         finally:
-            self.show(top, own=was_own or (own and top in sys.modules))
+            self._imports_in_progress[top] -= 1
+            self._show(top, own=was_own or (own and top in sys.modules))
+            # C code, such as protobuf's, looks for its own submodules without calling `__import__`.
+            if top in self._showing_own and not self._imports_in_progress[top]:
+                for name, module in self._hidden[top].items():
+                    sys.modules.setdefault(name, module)
+
+    def _show(self, top: str, *, own: bool) -> None:
+        """Leave in `sys.modules` only the bot's modules of a name, or only the installed ones."""
+        hidden = self._hidden[top]
+        for name, module in hidden.items():
+            if sys.modules.get(name) is module:
+                del sys.modules[name]
+        if own != (top in self._showing_own):
+            shown = [name for name in list(sys.modules) if name.partition(".")[0] == top]
+            self._hidden[top] = {name: sys.modules.pop(name) for name in shown}
+            sys.modules.update(hidden)
+            self._showing_own ^= {top}
 
     def _import(
         self,

@@ -114,6 +114,15 @@ def test_a_bot_that_means_the_standard_module_still_gets_it(bot, faults, trusted
     assert faults(bot(files, trusted=trusted)) == []
 
 
+def test_c_code_can_import_from_a_package_that_the_bot_shadows(bot, faults):
+    source = "import pickle, sys, google, concurrent\n" + checking(
+        "assert 'google.protobuf.message' in sys.modules",
+        "assert pickle.loads(b'cconcurrent.futures\\nFuture\\n.') and concurrent.MINE",
+    )
+    files = {"bot.py": source, "google/__init__.py": "", "concurrent.py": "MINE = 1"}
+    assert faults(bot(files)) == []
+
+
 def test_an_error_in_a_neighbour_with_a_standard_name_is_reported(bot, faults):
     [detail] = faults(bot({"bot.py": "from statistics import LIMIT", "statistics.py": "1 / 0"}))
     assert "ZeroDivisionError: division by zero (statistics.py, line 1)" in detail
