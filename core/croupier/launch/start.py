@@ -13,7 +13,7 @@ from croupier.bots.command import PYTHON, Command
 from croupier.bots.confinement import ResourceLimits
 from croupier.bots.entrant import LaunchedBot
 from croupier.errors import InputError
-from croupier.launch import environment, native, sandbox
+from croupier.launch import environment, libraries, native, sandbox
 from croupier.launch.process import ProcessSpec, SupervisedProcess
 from croupier.launch.toolchains import find_python
 from croupier.protocol import constants
@@ -91,6 +91,10 @@ def _process_spec(
         home = sandbox.SCRATCH if bot.confinement.sandbox else str(scratch)
         limits = bot.confinement.limits(building=building)
         variables = environment.confined_variables(bot.confinement, home, building=building)
+        if libraries.is_installed(bot.folder):
+            folder = Path(sandbox.FOLDER) if bot.confinement.sandbox else bot.folder
+            paths = [str(folder / libraries.LIBRARIES), variables["PYTHONPATH"]]
+            variables["PYTHONPATH"] = os.pathsep.join(filter(None, paths))
     variables["PATH"] = _search_path(bot, variables)
     return ProcessSpec(
         argv, bot.folder, {**variables, **extra}, scratch, limits, building, _is_sandboxed(bot)
