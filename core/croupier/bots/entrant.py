@@ -57,6 +57,8 @@ class LaunchedBot:
     source: Path | None = None
     """The file, folder or archive that the bot came from. None if it was given as a command."""
     confinement: Confinement | None = None
+    new_home: bool = False
+    """Whether each launch gets an empty home folder even with no confinement."""
     install_failure: str | None = None
     """Why its `requirements.txt` could not be installed, if that was tried."""
 

@@ -2,7 +2,6 @@
 
 import atexit
 import os
-import re
 import shutil
 import tempfile
 import unicodedata
@@ -18,10 +17,10 @@ from croupier.bots.layout import export_advice, find_entry_file, find_root, is_n
 from croupier.bots.scripts import needs_repair, repair_scripts
 from croupier.bots.spec import BotSpec, parse_spec
 from croupier.bots.strategy import Strategy
+from croupier.bots.trusted_modules import load_trusted
 from croupier.bots.unpack import copy_submission
 from croupier.errors import InputError, describe_error, errors_at, match_name
 from croupier.files.archives import is_archive, stem_of
-from croupier.files.python_modules import isolated_imports
 from croupier.files.reading import file_error, resolve_typed_path
 from croupier.plugins.host import Host
 from croupier.text import printable
@@ -115,11 +114,16 @@ def command_entrant(
         raise InputError(f"{folder} is not a folder; check `dir`")
     home = folder.resolve()
 
+    prefix = os.path.normcase(f"{home}/")
+
+    def shortened(word: str) -> str:
+        return f"./{word[len(prefix) :]}" if os.path.normcase(word).startswith(prefix) else word
+
     def made_relative(words: Command) -> Command:
         # A virtual environment breaks if it is moved, so a program in one keeps its path.
         is_in_venv = os.path.exists(Path(words[0]).parent.parent / "pyvenv.cfg")
         kept, rest = (words[:1], words[1:]) if is_in_venv else ((), words)
-        return (*kept, *(re.sub(f"^{re.escape(str(home))}/", "./", word) for word in rest))
+        return (*kept, *map(shortened, rest))
 
     command, build = made_relative(command), tuple(map(made_relative, build))
     return LaunchedBot(name, fingerprint_of(command, build), command, home, build=build)
@@ -189,8 +193,7 @@ def _python_entrant(
         command = _sdk_command(Path(source.name) if is_alone else file.relative_to(root))
         return LaunchedBot(name, fingerprint, command, folder, spec.params, digests, source=source)
     try:
-        with isolated_imports(file.resolve().parent):
-            strategy = Strategy.from_file(file, spec.params)
+        strategy = Strategy.from_module(load_trusted(file), spec.params)
     except (Exception, SystemExit) as error:
         raise InputError(f"{file} does not load: {describe_error(error)}") from error
     strategies = dict.fromkeys(strategy.games or [None], strategy)

@@ -16,7 +16,7 @@ from croupier.bots.unpack import copy_folder, copy_submission
 from croupier.console.logs import get_logger
 from croupier.errors import InputError
 from croupier.launch.build import Built, build, install_requirements
-from croupier.launch.supervisor import remove_tree
+from croupier.launch.native import remove_tree
 
 _HOST_ERRNOS = frozenset({errno.ENOSPC, errno.EDQUOT, errno.EROFS, errno.EMFILE})
 

@@ -2,7 +2,7 @@
 
 import asyncio
 import secrets
-from collections.abc import AsyncIterator, Mapping, Sequence
+from collections.abc import AsyncIterator, Collection, Mapping, Sequence
 from contextlib import asynccontextmanager
 from functools import partial
 
@@ -17,9 +17,10 @@ from croupier.server.clock import time_limit
 from croupier.server.cores import Cores
 from croupier.server.grpc_player import GrpcPlayer, running_players
 from croupier.server.grpc_server import GrpcServer
+from croupier.server.relay_reports import answer_mistake, hello_mistake
 from croupier.server.session import Session, SessionLostError
 from croupier.server.stream import Status, Stream
-from croupier.system import sandbox_socket, usable_cores
+from croupier.system import sandbox_socket, unix_address, usable_cores
 
 # How long a process has to exit after its stream ends, for that to count as a crash.
 _EXIT_SECONDS = 1.0
@@ -86,7 +87,7 @@ class _Launcher:
         with sandbox_socket() as socket:
             address = f"127.0.0.1:{server.listen('127.0.0.1:0')}"
             if socket:
-                server.listen(f"unix:{socket}")
+                server.listen(unix_address(socket))
             self._connection = partial(ConnectionDetails, address, socket)
             get_logger().debug("listening", address=address)
             async with server.running():
@@ -101,13 +102,14 @@ class _Launcher:
             raise SessionLostError(Cause.CRASH, f"could not be started: {error}") from error
         connected = self._awaiting_hello[token] = asyncio.get_running_loop().create_future()
         try:
-            await _await_hello(process, connected, self._settings.start_seconds)
+            await _await_hello(bot, process, connected, self._settings.start_seconds)
         except BaseException:
             process.kill()
             raise
         finally:
             self._awaiting_hello.pop(token, None)
-        return _LaunchedSession(connected.result(), self._settings, process, bot)
+        session = _RelayedSession if bot.speaks_lines else _LaunchedSession
+        return session(connected.result(), self._settings, process, bot)
 
     async def _admit(self, stream: Stream) -> None:
         if connected := self._awaiting_hello.pop(stream.hello.token, None):
@@ -148,15 +150,25 @@ class _LaunchedSession(Session):
         super().drop(why)
 
 
+class _RelayedSession(_LaunchedSession):
+    """A session with a `lines` bot, whose relay can tell what is wrong with its output."""
+
+    async def diagnose_timeout(self, detail: str, ids: Collection[int]) -> SessionLostError:
+        self._stream.end(Status.UNAVAILABLE, detail)  # This prompts the relay to report.
+        return SessionLostError(Cause.TIMEOUT, detail + await answer_mistake(self._process, ids))
+
+
 async def _await_hello(
-    process: SupervisedProcess, connected: asyncio.Future[Stream], seconds: float
+    bot: LaunchedBot, process: SupervisedProcess, connected: asyncio.Future[Stream], seconds: float
 ) -> None:
     try:
         async with time_limit(seconds, process.pid):
             while process.is_running() and not connected.done():
                 await asyncio.wait([connected], timeout=POLL_SECONDS)
     except TimeoutError:
-        raise SessionLostError(Cause.TIMEOUT, f"did not connect within {seconds:g} s") from None
+        mistake = hello_mistake(process) if bot.speaks_lines else ""
+        detail = f"did not connect within {seconds:g} s{mistake}"
+        raise SessionLostError(Cause.TIMEOUT, detail) from None
     if not connected.done():
         process.kill()
         last_line = process.last_line()
