@@ -246,7 +246,8 @@ def test_what_works_at_home_works_in_a_league(croupier, league, write, require, 
         write(f"{name}/statistics.py", "LIMIT = 20")
         if name != "flat":
             write(f"{name}/__init__.py", "")
-        croupier("play", "pig", path, "random", "--set", "goal=20")
+        croupier("play", "pig", path, "random", "--seed", 1, "--move-seconds", 60)
+        assert Path(name, "table.pkl").exists()
     load = "import pickle; pickle.load(open('table.pkl', 'rb'))"
     subprocess.run([sys.executable, "-B", "-c", load], cwd="flat", check=True)
     done = croupier("league", "run", league(bots, sandbox=sandbox, meetings=2))
