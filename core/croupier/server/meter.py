@@ -10,6 +10,8 @@ from croupier.server.session import SessionLostError
 
 # A bot is taken to be this slow until its answers show otherwise, so it starts with few matches.
 _ASSUMED_SECONDS = 0.25
+_INSTANT_SECONDS = 0.01
+_WARM_UP_SECONDS = 0.5  # A first answer often has to load something.
 
 
 class ThinkingMeter:
@@ -26,6 +28,12 @@ class ThinkingMeter:
     def seconds_a_decision(self) -> float:
         """The mean so far, with one more decision of `_ASSUMED_SECONDS` as a prior."""
         return (self.total.seconds + _ASSUMED_SECONDS) / (self.total.decisions + 1)
+
+    @property
+    def is_slow(self) -> bool:
+        """Whether the bot has been seen to take more than an instant for a decision, on average."""
+        total = self.total
+        return total.seconds > _WARM_UP_SECONDS + _INSTANT_SECONDS * total.decisions
 
     def finish(self, match: Match) -> None:
         """Note that a match has ended. Unless it is void, its decisions can now be taken."""
