@@ -115,7 +115,7 @@ def test_a_cmd_is_preferred_to_the_shell_script_beside_it(write, monkeypatch):
 
 def test_a_shell_script_is_refused_with_the_cause(write):
     write("run.sh", "#!/bin/sh")
-    assert "Windows cannot run `./run.sh`" in failure_of("./run.sh")
+    assert "Windows ignores its `#!` line" in failure_of("./run.sh")
 
 
 def test_a_path_into_a_bots_folder_is_made_relative():

@@ -12,7 +12,7 @@ from croupier.bots.confinement import Confinement
 from croupier.launch.environment import network_files
 from croupier.launch.supervisor import MB, THREADS_A_PROCESS
 from croupier.launch.toolchains import default_toolchains, find_python
-from croupier.system import IS_LINUX, linux_release
+from croupier.system import IS_LINUX, IS_POSIX, linux_release
 from croupier.text import printable
 
 # Paths inside the sandbox.
@@ -35,6 +35,8 @@ _APPARMOR_REMEDY = (
 @cache
 def why_no_sandbox() -> str | None:
     """Run a trivial command in the sandbox. Return why that failed, or None if it worked."""
+    if not IS_POSIX:
+        return "bubblewrap needs Linux"
     if not IS_LINUX:
         return "bubblewrap and the limits on memory and processes need Linux"
     if shutil.which("bwrap") is None:

@@ -27,8 +27,6 @@ _PROGRAM_SUFFIXES = (".com", ".exe", ".bat", ".cmd")
 def find_program(program: str, folder: Path, search_path: str) -> str | None:
     """Return the full path of a program, or None if there is none. Its suffix may be left out.
 
-    Raise OSError for a file that is not a Windows program.
-
     `shutil.which` will not do. It searches our own folder, and adds no suffix to `./bot` before
     Python 3.12.
     """
@@ -41,16 +39,8 @@ def find_program(program: str, folder: Path, search_path: str) -> str | None:
     for path in (each / name for each in folders for name in names):
         if os.path.isfile(path):  # noqa: PTH113
             return str(path.absolute())
-    if not (is_path and os.path.isfile(path := folder / program)):  # noqa: PTH113
-        return None
-    with path.open("rb") as file:
-        if file.read(2) != b"MZ":
-            raise OSError(
-                f"Windows cannot run `{program}`, which is not an .exe or .cmd file;"
-                " put its interpreter before it, like `python bot.py` or `bash run.sh`"
-            )
     # `go build -o bot` adds no suffix. A final dot tells Windows not to look for one.
-    return f"{path}."
+    return f"{folder / program}." if is_path and _is_executable(folder / program) else None
 
 
 def make_home(folder: str) -> dict[str, str]:
@@ -96,3 +86,9 @@ def start_in_terminal(command: Sequence[str], env: Mapping[str, str]) -> subproc
 @cache
 def _job_for_life() -> Job:
     return Job()
+
+
+def _is_executable(path: Path) -> bool:
+    with suppress(OSError), path.open("rb") as file:
+        return file.read(2) == b"MZ"
+    return False
