@@ -12,6 +12,7 @@ import sys
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
+PYTHON = r"C:\venv\Scripts\python.exe"
 # NumPy 2 calls functions of the C runtime that Wine 8 lacks.
 PACKAGES = ["numpy==1.26.4", "pytest", "pytest-timeout", "pytest-xdist"]
 # Programs in Rust and Go get random numbers from this library, which Wine 8 lacks too.
@@ -52,13 +53,14 @@ def install(drive: Path) -> None:
         shutil.rmtree(drive / "python", ignore_errors=True)
         create = ["micromamba", "create", "--quiet", "--yes", "--prefix", drive / "python"]
         run(*create, "--platform", "win-64", "--channel", "conda-forge", "python=3.11")
-        run("wine", r"C:\python\python.exe", "-m", "venv", r"C:\venv")
+        run("wine", r"C:\python\python.exe", "-m", "venv", "--without-pip", r"C:\venv")
     target = ["--target", drive / "venv/Lib/site-packages", "--python-version", "3.11"]
     target += ["--python-platform", "windows"]
     run("uv", "pip", "install", "--quiet", *target, wheel, *PACKAGES)
-    # Only a pip that runs on Windows makes croupier.exe.
-    again = ["--quiet", "--no-index", "--no-deps", "--force-reinstall", f"Z:{wheel}"]
-    run("wine", r"C:\venv\Scripts\python.exe", "-m", "pip", "--isolated", "install", *again)
+    # Only a pip that runs on Windows makes croupier.exe. It is slow to install, so use its wheel.
+    [pip] = (drive / "python/Lib/ensurepip/_bundled").glob("pip-*.whl")
+    again = ["--quiet", "--no-index", "--no-deps", "--no-compile", "--force-reinstall"]
+    run("wine", PYTHON, f"Z:{pip}/pip", "--isolated", "install", *again, f"Z:{wheel}")
 
 
 def main() -> None:
@@ -76,7 +78,7 @@ def main() -> None:
         start_wine(prefix)
         install(prefix / "drive_c")
         tests = f"Z:{ROOT}/tests/windows"
-        run("wine", r"C:\venv\Scripts\python.exe", "-m", "pytest", tests, *arguments)
+        run("wine", PYTHON, "-m", "pytest", tests, *arguments)
     finally:
         subprocess.run(["wineserver", "--kill"], check=False)  # Only this prefix's server.
 

@@ -6,8 +6,9 @@ The structures and constants are those of winnt.h.
 import ctypes
 import subprocess
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from ctypes.wintypes import BOOL, DWORD, HANDLE, LARGE_INTEGER, LPCWSTR, LPVOID, UINT
+from functools import cache
 from typing import Any
 
 import psutil
@@ -45,17 +46,26 @@ class _ProcessIds(ctypes.Structure):
     _fields_ = (("assigned", DWORD), ("listed", DWORD), ("ids", ctypes.c_size_t * _MAX_LISTED))
 
 
-def _kernel_function(name: str, result: Any, *arguments: Any) -> Any:
-    """Declare a function of kernel32.dll, and make it raise OSError when it fails."""
+def _kernel_function(name: str, result: Any, *parameters: Any) -> Callable[..., Any]:
+    """Declare a function of kernel32.dll, and make it raise OSError when it fails.
 
-    def check(value: Any, *_: object) -> Any:
+    It is looked up when it is called, so that tools can import this module on any system.
+    """
+
+    def call(*arguments: object) -> Any:
+        function = _kernel32()[name]
+        function.restype, function.argtypes = result, parameters
+        value = function(*arguments)
         if not value and (code := ctypes.get_last_error()) != _ERROR_MORE_DATA:
             raise ctypes.WinError(code)
         return value
 
-    function = ctypes.WinDLL("kernel32", use_last_error=True)[name]
-    function.restype, function.argtypes, function.errcheck = result, arguments, check
-    return function
+    return call
+
+
+@cache
+def _kernel32() -> ctypes.CDLL:
+    return ctypes.WinDLL("kernel32", use_last_error=True)
 
 
 _create_job = _kernel_function("CreateJobObjectW", HANDLE, LPVOID, LPCWSTR)
