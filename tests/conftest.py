@@ -197,7 +197,7 @@ def dead_proxy():
 def why_bubblewrap_fails():
     """Ask in a new process, because a test may be pretending that this is another system."""
     ask = "from croupier.launch.sandbox import why_no_sandbox; print(why_no_sandbox() or '')"
-    return subprocess.check_output([sys.executable, "-c", ask], text=True).strip()
+    return subprocess.check_output([sys.executable, "-I", "-c", ask], text=True).strip()
 
 
 @pytest.fixture
