@@ -3,6 +3,7 @@
 import os
 import shutil
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 import psutil
@@ -54,7 +55,12 @@ def test_a_killed_runner_leaves_no_bot_or_child(croupier, league, write, wait_un
     runner, *supervisors = [each for each in pythons if each.cmdline()[0] == sys._base_executable]
     for process in [*(supervisors if "supervisor" in command else []), runner]:
         process.kill()
-    wait_until(lambda: not any(each.is_running() for each in [*family, daemon]))
+    try:
+        wait_until(lambda: not any(each.is_running() for each in [*family, daemon]))
+    finally:
+        for process in [*family, daemon]:  # A survivor would hold pytest's output open.
+            with suppress(psutil.Error):
+                process.kill()
     if command == "league":
         assert not list(Path(os.environ["TEMP"]).rglob("croupier-bot-*"))
 
