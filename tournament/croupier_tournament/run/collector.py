@@ -67,17 +67,19 @@ class Collector:
         self._cancelled: list[Match] = []
 
     def add(self, match: Match | None) -> None:
-        """Collect a finished match, if one is given, and make a delivery if one is due."""
-        if match in self._cancelling:
+        """Collect a finished match. Given None, make a delivery if one is due.
+
+        The arena passes None after the last of the matches that have just finished, so a delivery
+        has the thinking time of exactly its own matches.
+        """
+        if match is None:
+            if time.monotonic() > self._deliver_at:
+                self.flush()
+        elif match in self._cancelling:
             self._cancelling.remove(match)
             self._cancelled.append(match)
-        elif match is not None:
+        else:
             self._rows.append(MatchRow.of(match, self._ruleset_ids[match.ruleset]))
-        # Several matches may have just finished, and their thinking time is taken all at once. So
-        # if any bot is timed, a delivery waits for the None that follows the last of them.
-        is_whole = match is None or not self._arena.timed_players
-        if is_whole and time.monotonic() > self._deliver_at:
-            self.flush()
 
     def flush(self, in_play: Iterable[Match] = ()) -> None:
         """Deliver what has been collected. If some bots are remote, save the steps of `in_play`."""

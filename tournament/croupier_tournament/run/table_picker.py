@@ -58,12 +58,13 @@ class TablePicker:
         The source may also yield None, with the same meaning.
         """
         if not self._players:  # Every match ends as soon as it begins, so no bot is ever busy.
-            yield from (table and self._prepare(table) for table in source)
+            for table in source:
+                yield table and self._prepare(table)
             return
         while self._waiting or not self.has_read_all:
             begun = 0
-            for table in self._tables_to_begin(source):
-                yield table
+            for next_table in self._tables_to_begin(source):
+                yield next_table
                 if (begun := begun + 1) == MOST_IN_PLAY:
                     break  # Some bots may have become free, so look at the waiting tables again.
             else:
