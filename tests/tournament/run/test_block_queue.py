@@ -46,12 +46,13 @@ def test_blocks_are_the_schedule_in_order_and_within_every_limit(rounds, launche
     assert numbers == list(range(1, backlog.total + 1))
 
 
-@given(st.lists(ROUND, max_size=5), *LIMITS)
-def test_tables_that_come_back_are_handed_out_again(rounds, launched, size, processes):
+@given(st.lists(ROUND, max_size=5), st.sets(st.integers(1, 8)), *LIMITS)
+def test_tables_that_come_back_are_handed_out_again(rounds, slow, launched, size, processes):
     queue, played = BlockQueue(backlog := backlog_of(rounds), launched, Deadline()), []
     for block in blocks(queue, launched, size, processes):
         backlog.store(block[::2])
         backlog.give_back(block)
+        queue.end_block([], held_up_by=slow)
         played += block[::2]
     assert sorted(played) == list(range(1, backlog.total + 1))
     assert queue.is_between_rounds

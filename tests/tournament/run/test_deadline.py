@@ -1,5 +1,6 @@
 import sqlite3
 from contextlib import closing, suppress
+from functools import partial
 
 import pytest
 
@@ -46,7 +47,7 @@ def slow_bots(league, write):
     write("quick.py", "def choose(turn, n): return 'roll' if turn.view.turn_total < n else 'hold'")
     write("slow.py", "import time\ndef choose(turn): return time.sleep(0.7) or 'roll'")
     bots = {"a-slow": "slow.py", "z-slow": "slow.py", "quick": "quick.py:n=20|21|22"}
-    return league(bots, [{"id": "pig"}], meetings=20, move_seconds=60)
+    return partial(league, bots, [{"id": "pig"}], meetings=20, move_seconds=60)
 
 
 def stored():
@@ -58,10 +59,12 @@ def stored():
     return 0, 0
 
 
-@pytest.mark.parametrize("workers", [1, 2])
+@pytest.mark.parametrize(("workers", "processes"), [(1, 48), (2, 48), (1, 4)])
 @pytest.mark.slow
-def test_a_slow_bot_holds_up_no_other_bots_results(croupier, slow_bots, wait_until, workers):
-    croupier.start("league", "run", slow_bots, "--workers", workers)
+def test_a_slow_bot_holds_up_no_other_bots_results(
+    croupier, slow_bots, wait_until, workers, processes
+):
+    croupier.start("league", "run", slow_bots(processes=processes), "--workers", workers)
     wait_until(lambda: stored()[0] == 60)
     assert stored()[1] < 14  # The slow bots are still in the first of ten rounds.
 
@@ -69,6 +72,6 @@ def test_a_slow_bot_holds_up_no_other_bots_results(croupier, slow_bots, wait_unt
 @pytest.mark.parametrize("workers", [1, 2])
 @pytest.mark.slow
 def test_a_slow_bot_cannot_keep_a_run_past_its_grace(croupier, slow_bots, workers):
-    done = croupier("league", "run", slow_bots, "--until", "5s", "--workers", workers)
+    done = croupier("league", "run", slow_bots(), "--until", "5s", "--workers", workers)
     assert "stopped at the deadline with a round unfinished" in done.stderr
     assert stored()[1] < 14

@@ -267,3 +267,24 @@ def test_a_fault_is_not_undone_by_a_restart(serve, dial, league, croupier):
         for token in server.tokens.values():
             pool.submit(dial(server, token=token).play)
     assert (server.wait(), faults(croupier)) == (0, [("ada", "illegal")])
+
+
+def test_the_matches_of_a_bot_that_has_gone_keep_no_other_bot_busy(
+    serve, dial, league, write, croupier, threads, wait_until
+):
+    """After its first answer, `slow` has room for no more matches than `ada` has left it in."""
+    source = """
+        import time
+        delays = [3]
+        def choose(turn):
+            time.sleep(delays.pop() if delays else 0)
+            return "hold"
+    """
+    write("slow.py", source)
+    bots = {"ada": REMOTE, "bob": REMOTE, "slow": "slow.py"}
+    server = serve(league(bots, meetings=20, reconnect_seconds=600))
+    ada = dial(server, token=server.tokens["ada"], turns_at_once=50)
+    ada.next_turns()
+    ada.call.cancel()
+    threads.submit(dial(server, token=server.tokens["bob"]).play)
+    wait_until(lambda: sum("bob" in line["bots"] for line in croupier.exported()) == 20)

@@ -1,6 +1,8 @@
 import csv
 import shutil
+import sqlite3
 from collections import Counter
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -159,3 +161,26 @@ def test_in_a_league_of_format_1_only_the_unjust_forfeits_are_played_again(
             forfeited = [old["bots"][f["seat"]] for f in old["faults"] if f["step"] == 0]
             assert "ada" in forfeited
     assert croupier.json("league", "run", "league.toml")["played"] == 0
+
+
+def test_void_matches_do_not_save_a_bot_from_suspension(croupier, league, write, pig_rule):
+    rule = pig_rule("brittle", "def points(self, faces): return sum(faces) // (faces != (6, 6))")
+    write("dead.py", "def choose(turn): return 'fold'")
+    bots = dict.fromkeys("abcdefghijkl", "hold-at") | {"dead": {"use": "dead.py", "trusted": True}}
+    games = [{"id": "pig", "rules": ["brittle"], "options": {"goal": 60}}]
+    result = croupier.json("league", "run", league(bots, games, plugins=[rule]))
+    assert result["games"][0]["void"] > 50
+    assert suspensions(result) == [("dead", [], "opening")]
+
+
+def test_a_match_that_is_played_after_a_migration_is_under_the_new_rules(
+    croupier, handshake, faults_by_rival
+):
+    """The marker makes every match that is still to be played a gap in a league of format 1."""
+    file = handshake({"ada": "fragile", "bo": "provoker", "cy": "plain"}, meetings=40)
+    Path("fuse").write_bytes(bytes(250))
+    croupier("league", "run", file, code=130)
+    with closing(sqlite3.connect("league.db")) as db, db:
+        db.execute("INSERT INTO settings VALUES ('last_match_of_format_1', 120)")
+    croupier("league", "run", file)
+    assert faults_by_rival("ada") == {("bo", "crash"): 10, ("bo", "suspension"): 30}

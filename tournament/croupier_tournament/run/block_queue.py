@@ -4,7 +4,7 @@ A block is a sequence of tables that is played with one launch of each of its bo
 """
 
 from collections import deque
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 
 import numpy as np
 
@@ -25,7 +25,8 @@ def longest_block(launched: int) -> int:
 class BlockQueue:
     """Hands out the backlog in blocks, round by round, until the tables or the time run out.
 
-    Tables that come back unplayed are handed out again whenever no new round may begin.
+    Tables that come back unplayed are handed out again whenever no new round may begin. So are
+    those of a bot that has held up a block.
     """
 
     def __init__(self, backlog: Backlog, launched: Collection[int], deadline: Deadline) -> None:
@@ -35,12 +36,18 @@ class BlockQueue:
         self._launched = np.array(sorted(launched), np.int64)
         self._ready: deque[UnplayedTables] = deque()
         self._rounds_begun = 0
+        self._slow_bots: set[int] = set()
         self._returns_seen = backlog.returns
 
     @property
     def is_between_rounds(self) -> bool:
         """Whether every round that was begun has been played to its end."""
         return not self._outstanding
+
+    @property
+    def has_later_tables(self) -> bool:
+        """Whether some tables are still to be put in a block for the first time."""
+        return bool(self._ready) or self._rounds_begun < len(self._backlog.rounds)
 
     def has_more(self) -> bool:
         """Tell whether a block can be handed out now."""
@@ -83,6 +90,16 @@ class BlockQueue:
             if count < wanted:
                 return
 
+    def end_block(self, block: Iterable[UnplayedTables], held_up_by: Collection[int]) -> None:
+        """Take back the tables that a block left without a result, and note any slow bots."""
+        for part in block:
+            self._backlog.give_back(part.numbers)
+        if held_up_by:
+            self._slow_bots.update(held_up_by)
+            ready, self._ready = self._ready, deque()
+            for part in ready:
+                self._queue_quick_tables(part)
+
     @property
     def _outstanding(self) -> int:
         rounds = self._backlog.rounds
@@ -99,11 +116,20 @@ class BlockQueue:
                     tables, backlog.settled, self._outstanding
                 ):
                     return False
-                self._ready.append(backlog.hand_out(due))
+                self._queue_quick_tables(backlog.hand_out(due))
             self._rounds_begun += 1
-            if tables:
+            if self._ready:
                 return True
         return False
+
+    def _queue_quick_tables(self, part: UnplayedTables) -> None:
+        """Queue the tables that have no slow bot, and give the others back for later."""
+        if self._slow_bots:
+            is_slow = np.asarray(np.isin(part.tables, list(self._slow_bots)).any(axis=1))
+            self._backlog.give_back(part.numbers[is_slow])
+            part = select_tables(part, ~is_slow)
+        if len(part.numbers):
+            self._ready.append(part)
 
     def _take_returned_tables(self) -> None:
         if self._returns_seen != self._backlog.returns:

@@ -1,8 +1,10 @@
 """Playing one block of the schedule. Nothing here uses the database, so workers can run it."""
 
 import asyncio
+import math
 import time
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from itertools import takewhile
 
 from croupier.bots.entrant import OutputSink
@@ -11,7 +13,6 @@ from croupier.match.table import Table
 from croupier.runner.match_runner import MatchRunner
 from croupier.system import usable_cores
 from croupier_tournament.run.collector import DELIVERY_SECONDS, Collector, Deliver, Delivery
-from croupier_tournament.run.deadline import Deadline
 from croupier_tournament.run.lineup import Lineup
 from croupier_tournament.run.suspensions import Forfeits
 from croupier_tournament.store.backlog import UnplayedTables
@@ -36,6 +37,10 @@ class BlockPlayer:
         delivery_seconds: float = DELIVERY_SECONDS,
     ) -> None:
         cores = cores or usable_cores()
+        self.parts: list[UnplayedTables] = []
+        """The parts of the block that have been taken so far."""
+        self.held_up_by: set[int] = set()
+        """The slow bots whose matches were dropped, for a later block to play."""
         self._lineup = lineup
         self._has_had_quick_match, self._last_quick_at = False, time.monotonic()
         self._runner = MatchRunner(lineup.bots, lineup.secret, lineup.settings, output, cores=cores)
@@ -43,41 +48,40 @@ class BlockPlayer:
             lineup, self._runner.arena, cores, forfeits, deliver, every_seconds=delivery_seconds
         )
 
-    def play(self, block: Iterable[UnplayedTables | None], deadline: Deadline) -> None:
-        """Play a block from the BlockQueue. Matches in play are dropped once `deadline` is over."""
-        tables = self._collector.picker.tables(self._tables(iter(block)))
-        self._play(tables, lambda: deadline.is_over)
+    def play(
+        self,
+        block: Iterable[UnplayedTables | None],
+        *,
+        seconds: float = math.inf,
+        is_over: Callable[[], bool] = lambda: False,
+        has_others_waiting: Callable[[], bool] = lambda: True,
+    ) -> None:
+        """Play a block from the BlockQueue. Some of its tables may be left without a result.
 
-    def play_briskly(self, block: Iterable[UnplayedTables], seconds: float) -> bool:
-        """Play a block on a worker, which other blocks are waiting for. Some tables may be left.
-
-        No table begins after `seconds`. If the quick bots have played their matches and only slow
-        bots' are left, those are dropped for a block of their own, and this returns True.
+        No table begins after `seconds`, and play stops at once when `is_over`. It also stops if
+        only slow bots' matches are left while other blocks are waiting, and sets `held_up_by`.
         """
-        until = time.monotonic() + seconds
-        tables = self._collector.picker.tables(self._tables(iter(block)))
-        return self._play(takewhile(lambda _: time.monotonic() < until, tables), self._is_held_up)
-
-    def last_delivery(self) -> Delivery:
-        """Return all that has not been delivered, once `play` has returned or raised."""
-        return self._collector.last_delivery()
-
-    def _play(self, tables: Iterable[Table | None], should_stop: Callable[[], bool]) -> bool:
-        """Play the tables. Return True if `should_stop` ended that early."""
 
         def on_progress(match: Match | None) -> None:
             self._collector.add(match)
             if match is None:
-                if should_stop():
+                if self._is_held_up() and has_others_waiting():
+                    players = self._runner.arena.timed_players
+                    self.held_up_by = {id for id, player in players.items() if player.is_slow}
+                if self.held_up_by or is_over():
                     raise _StopError
             elif not self._has_had_quick_match:
                 self._has_had_quick_match = not self._has_slow_bot(match)
 
-        try:
+        tables = self._collector.picker.tables(self._tables(iter(block)))
+        if math.isfinite(until := time.monotonic() + seconds):
+            tables = takewhile(lambda _: time.monotonic() < until, tables)
+        with suppress(_StopError):
             asyncio.run(self._runner.play_as_ready(tables, on_progress))
-        except _StopError:
-            return True
-        return False
+
+    def last_delivery(self) -> Delivery:
+        """Return all that has not been delivered, once `play` has returned or raised."""
+        return self._collector.last_delivery()
 
     def _is_held_up(self) -> bool:
         """Tell whether quick bots have played, and for some time only slow bots' matches have."""
@@ -97,6 +101,7 @@ class BlockPlayer:
         for part in block:
             if part is not None:
                 is_up_to_date = False
+                self.parts.append(part)
                 yield from self._lineup.tables(part)
             elif not self._collector.picker.is_idle:
                 yield None

@@ -6,6 +6,7 @@ each bot was handed in, nor on the order in which matches happen to finish.
 
 from collections.abc import Iterator, Sequence
 from functools import reduce
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,6 +18,15 @@ from croupier_tournament.store.suspension import Reason, Suspension
 
 _Flags = NDArray[np.bool_]
 _TIMEOUT, _FORFEIT = CAUSES.index(Cause.TIMEOUT), CAUSES.index(Cause.SUSPENSION)
+
+
+class MatchFlags(NamedTuple):
+    """Facts about every scheduled match, each indexed by match number."""
+
+    is_stored: _Flags
+    is_void: _Flags
+    is_from_format_1: _Flags
+    """Whether the stored result was played under the first format's rules for suspension."""
 
 
 class FaultRecord:
@@ -33,7 +43,7 @@ class FaultRecord:
         self._causes = np.zeros(len(numbers), np.uint8)  # Indices into CAUSES.
         self._must_forfeit = np.zeros(len(numbers), bool)
         self._faults_changed = False
-        self._opening_stored = 0
+        self._judged_on: tuple[object, ...] = ()
         # With one seat, all of a bot's matches are one pairing, which is filed under its own id.
         rivals = np.setdiff1d(tables, [bot]).tolist() or [bot]
         self._pairings = {rival: np.flatnonzero((tables == rival).any(axis=1)) for rival in rivals}
@@ -48,16 +58,18 @@ class FaultRecord:
         self._causes[np.isin(self._numbers, matches)] = 0
         self._faults_changed = True
 
-    def judge(self, is_stored: _Flags, timeouts: int) -> None:
-        """Work out the suspensions. `is_stored` is indexed by match number."""
-        opening_stored = int(is_stored[self._numbers[self._is_opening]].sum())
-        if not self._faults_changed and opening_stored == self._opening_stored:
+    def judge(self, flags: MatchFlags, timeouts: int) -> None:
+        """Work out the suspensions. A void match is evidence of nothing, and is passed over."""
+        is_void = flags.is_void[self._numbers]
+        has_result = flags.is_stored[self._numbers] & ~is_void
+        evidence = np.count_nonzero(has_result & self._is_opening), np.count_nonzero(is_void)
+        if not self._faults_changed and evidence == self._judged_on:
             return
-        self._faults_changed, self._opening_stored = False, opening_stored
+        self._faults_changed, self._judged_on = False, evidence
         has_fault = (self._causes != 0) & (self._causes != _FORFEIT)
         found = [
-            *self._for_its_opening(has_fault, is_stored[self._numbers]),
-            *self._for_streaks(has_fault),
+            *self._for_its_opening(has_fault, has_result),
+            *self._for_streaks(has_fault, is_void),
             *self._for_timeouts(timeouts),
         ]
         needed: list[Suspension] = []
@@ -71,30 +83,31 @@ class FaultRecord:
                 self._must_forfeit[self._covered_by(each)] = True
             self._must_forfeit &= ~self._is_opening
 
-    def wrong_matches(self, is_stored: _Flags, last_of_format_1: int) -> NDArray[np.int64]:
+    def wrong_matches(self, flags: MatchFlags) -> NDArray[np.int64]:
         """Return the stored matches that the bot played and should have forfeited, or the reverse.
 
         A result from format 1 stands, unless it is a forfeit that nothing now justifies.
         """
         has_forfeited = self._causes == _FORFEIT
         stands = ~has_forfeited | any(each.reason is Reason.OPENING for each in self.suspensions)
-        is_exempt = stands & (self._numbers <= last_of_format_1)
-        is_wrong = is_stored[self._numbers] & (has_forfeited != self._must_forfeit) & ~is_exempt
-        return self._numbers.compress(is_wrong)
+        is_exempt = stands & flags.is_from_format_1[self._numbers]
+        is_wrong = (has_forfeited != self._must_forfeit) & ~is_exempt
+        return self._numbers.compress(is_wrong & flags.is_stored[self._numbers])
 
-    def _for_its_opening(self, has_fault: _Flags, is_stored: _Flags) -> Iterator[Suspension]:
+    def _for_its_opening(self, has_fault: _Flags, has_result: _Flags) -> Iterator[Suspension]:
         """Suspend a bot that has faulted in all of its opening matches so far, and in ten or more.
 
-        One clean opening match lifts this, so only all of a bot's rivals together could provoke it.
+        One clean opening match lifts this, so a few rivals cannot provoke it.
         """
-        played = self._is_opening & is_stored & (self._causes != _FORFEIT)
+        played = self._is_opening & has_result & (self._causes != _FORFEIT)
         if played.sum() >= FAULTS_IN_A_ROW and has_fault[played].all():
             yield self._suspension(Reason.OPENING, np.flatnonzero(played))
 
-    def _for_streaks(self, has_fault: _Flags) -> Iterator[Suspension]:
+    def _for_streaks(self, has_fault: _Flags, is_void: _Flags) -> Iterator[Suspension]:
         """Suspend a bot from each pairing in which it has faulted in ten consecutive matches."""
         span = FAULTS_IN_A_ROW - 1
-        for meetings in self._pairings.values():
+        for scheduled in self._pairings.values():
+            meetings = scheduled[~is_void[scheduled]]
             faults = np.flatnonzero(has_fault[meetings])
             for first in faults[:-span][faults[span:] - faults[:-span] == span][:1]:
                 yield self._suspension(Reason.STREAK, meetings[first : first + FAULTS_IN_A_ROW])

@@ -118,6 +118,11 @@ class _Run:
         recorder, queue = self._recorder, self.queue
         player = BlockPlayer(recorder.lineup, recorder.forfeits, recorder.record, recorder.logs.add)
         try:
-            player.play(queue.block(size, self._processes), queue.deadline)
+            player.play(
+                queue.block(size, self._processes),
+                is_over=lambda: queue.deadline.is_over,
+                has_others_waiting=lambda: queue.has_later_tables,
+            )
         finally:
             recorder.record(player.last_delivery())
+        queue.end_block(player.parts, player.held_up_by)

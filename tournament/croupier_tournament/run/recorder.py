@@ -128,7 +128,8 @@ class Recorder:
         self.store.add_matches(rows)
         if self._has_remote_bots:
             self.store.forget_unfinished(rows)
-        self.backlog.store([row.id for row in rows])
+        self.store.note_played(numbers := [row.id for row in rows])
+        self.backlog.store(numbers)
         self._suspensions.note(rows)
         removed = set(self._settle())
         return [row for row in rows if row.id not in removed] if removed else rows

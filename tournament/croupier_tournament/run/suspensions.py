@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from croupier.engine.faults import Cause
-from croupier_tournament.run.fault_record import FaultRecord
+from croupier_tournament.run.fault_record import FaultRecord, MatchFlags
 from croupier_tournament.schedule.opening import Openings
 from croupier_tournament.schedule.tables import Tables
 from croupier_tournament.store.backlog import Backlog
@@ -52,7 +52,9 @@ class Suspensions:
         self.forfeits = Forfeits()
         self._backlog = backlog
         self._timeouts = timeouts_a_pairing
-        self._last_of_format_1: int = store.settings().get("last_match_of_format_1", 0)
+        is_stored = backlog.is_stored
+        from_format_1 = is_stored & store.format_1_matches(len(is_stored))
+        self._flags = MatchFlags(is_stored, np.zeros_like(is_stored), from_format_1)
         self._fields = {id: store.field(each.info.game) for id, each in store.rulesets().items()}
         self._schedule = cache(self._read_schedule)
         self._records: dict[tuple[int, int], FaultRecord] = {}
@@ -63,6 +65,7 @@ class Suspensions:
         for row in rows:
             if row.faults or not row.places:
                 bots = json.loads(row.bots)
+                self._flags.is_void[row.id] = not row.places
                 if self._fields[row.ruleset].keys() >= set(bots):
                     forfeits = dict.fromkeys(row.forfeits(), Cause.SUSPENSION)
                     for seat, cause in (dict(enumerate(row.causes())) or forfeits).items():
@@ -75,17 +78,18 @@ class Suspensions:
         Those go back into the backlog, and the caller must remove their results.
         """
         removed: list[int] = []
-        is_stored, records = self._backlog.is_stored, self._records.values()
+        flags, records = self._flags, self._records.values()
         while True:
             wrong: set[int] = set()
             for record in records:
-                record.judge(is_stored, self._timeouts)
-                wrong.update(record.wrong_matches(is_stored, self._last_of_format_1).tolist())
+                record.judge(flags, self._timeouts)
+                wrong.update(record.wrong_matches(flags).tolist())
             if not wrong:
                 break
             # These matches may have held the faults behind other suspensions, so judge again.
             removed += (matches := sorted(wrong))
             self._backlog.unstore(matches)
+            flags.is_void[matches] = flags.is_from_format_1[matches] = False
             for record in records:
                 record.forget(matches)
         self.forfeits = Forfeits(

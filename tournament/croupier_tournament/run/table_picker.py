@@ -2,6 +2,7 @@
 
 import heapq
 import time
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from itertools import chain
 
@@ -44,6 +45,9 @@ class TablePicker:
         self._waiting: dict[int, list[Table]] = {}  # A heap for each bot that has been busy.
         self._slow: dict[int, float] = {}  # The seconds a decision of each slow launched bot.
         self._slow_load = 0.0
+        self._away: dict[int, int] = {}  # How many matches each disconnected bot is in.
+        self._parked: Counter[int] = Counter()  # How many of each bot's matches those are.
+        self._parked_matches = 0
         self._began = time.monotonic()
         self._must_reconsider = False
 
@@ -76,8 +80,9 @@ class TablePicker:
         self._must_reconsider = True
 
     def _tables_to_begin(self, source: Iterator[Table | None]) -> Iterator[Table]:
-        in_play = self._arena.in_play
-        if len(in_play) >= MOST_IN_PLAY:
+        self._count_parked()
+        in_play, limit = self._arena.in_play, MOST_IN_PLAY + self._parked_matches
+        if len(in_play) >= limit:
             return
         self._measure_load()
         for table in chain(self._freed_tables(), self._new_tables(source)):
@@ -87,8 +92,21 @@ class TablePicker:
             if self._slow:
                 self._slow_load += sum(self._slow.get(bot, 0) for bot in table.bots)
             yield prepared
-            if len(in_play) >= MOST_IN_PLAY:
+            if len(in_play) >= limit:
                 return
+
+    def _count_parked(self) -> None:
+        """Count the matches in play whose remote bot is away. They keep no other bot busy."""
+        remote = self._is_connected.items()
+        away = {id: self._players[id].seated for id, is_connected in remote if not is_connected()}
+        if away != self._away:
+            tables = (match.table.bots for match in self._arena.in_play)
+            parked = [bots for bots in tables if not away.keys().isdisjoint(bots)]
+            self._away, self._parked_matches = away, len(parked)
+            self._parked = Counter(chain(*parked))
+
+    def _seated(self, bot: int) -> int:
+        return self._players[bot].seated - self._parked.get(bot, 0)
 
     def _measure_load(self) -> None:
         self._slow = {
@@ -96,7 +114,7 @@ class TablePicker:
             for id, player in self._players.items()
             if player.is_slow and id not in self._is_connected
         }
-        self._slow_load = sum(self._players[id].seated * each for id, each in self._slow.items())
+        self._slow_load = sum(self._seated(id) * each for id, each in self._slow.items())
 
     def _freed_tables(self) -> Iterator[Table]:
         """Remove and yield, earliest first, the tables that wait for a bot which is now free."""
@@ -139,4 +157,4 @@ class TablePicker:
             return True
         if bot in self._is_connected and not self._is_connected[bot]():
             return True
-        return player.seated * player.seconds_a_decision >= _BUSY_SECONDS
+        return self._seated(bot) * player.seconds_a_decision >= _BUSY_SECONDS

@@ -23,7 +23,12 @@ _SMALL_TABLES = ("settings", "rulesets", "bots", "rounds", "incidents", "thinkin
 _SINCE_FORMAT_2 = ("suspensions", "unfinished")
 # Only the types of these values matter.
 _REQUIRED_SETTINGS = {"name": "", "repeat_deals": False, "anonymous": False}
-_OPTIONAL_SETTINGS = {"plugins": {}, "changes": [], "last_match_of_format_1": 0}
+_OPTIONAL_SETTINGS = {
+    "plugins": {},
+    "changes": [],
+    "last_match_of_format_1": 0,
+    "played_since_format_1": [],
+}
 _EXAMPLE_SETTINGS = asdict(MatchSettings()) | _REQUIRED_SETTINGS | _OPTIONAL_SETTINGS
 _CHANGE_KEYS = {"what", "was", "now", "after_match"}
 

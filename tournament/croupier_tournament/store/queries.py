@@ -2,7 +2,7 @@
 
 import json
 import sqlite3
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import astuple
 from pathlib import Path
@@ -10,6 +10,7 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 from google.protobuf.message import DecodeError
+from numpy.typing import NDArray
 
 from croupier.bots.entrant import Readiness
 from croupier.engine.dice import Secret
@@ -159,6 +160,19 @@ class Store(MatchQueries):
         row = (first, round.ruleset, *repeats, round.tables.astype("<u2").tobytes())
         self._db.execute("INSERT INTO rounds VALUES (?, ?, ?, ?, ?, ?)", row)
         return round
+
+    def format_1_matches(self, size: int) -> NDArray[np.bool_]:
+        """Mark, among `size` match numbers, those whose results would date from format 1."""
+        settings, marks = self.settings(), np.zeros(size, bool)
+        marks[: settings.get("last_match_of_format_1", 0) + 1] = True
+        return marks & ~np.isin(np.arange(size), settings.get("played_since_format_1", []))
+
+    def note_played(self, numbers: Sequence[int]) -> None:
+        """Note newly stored matches, so that none is later taken for a result of format 1."""
+        settings = self.settings()
+        if min(numbers) <= (last := settings.get("last_match_of_format_1", 0)):
+            since = {*settings.get("played_since_format_1", []), *numbers}
+            self.update_settings({"played_since_format_1": sorted(n for n in since if n <= last)})
 
     def suspensions(self) -> list[Suspension]:
         """Return the suspensions that are in force."""

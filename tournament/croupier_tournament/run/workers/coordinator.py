@@ -73,8 +73,7 @@ class Coordinator:
                 pending -= 1
                 self._record(result.report)
                 sizer.note(result.tables, result.seconds)
-                for part in task.block:
-                    self._recorder.backlog.give_back(part.numbers)
+                queue.end_block(task.block, result.held_up_by)
 
     def _record(self, report: Report) -> Forfeits:
         for bot, output in report.output.items():

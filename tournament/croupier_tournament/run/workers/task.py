@@ -58,6 +58,7 @@ class TaskResult(NamedTuple):
     report: Report
     tables: int
     seconds: float
+    held_up_by: set[int]
 
 
 def run_task(payload: Payload, task: Task, send: SendReport) -> TaskResult:
@@ -82,10 +83,10 @@ def run_task(payload: Payload, task: Task, send: SendReport) -> TaskResult:
     player = BlockPlayer(
         lineup, task.forfeits, lambda d: send(report(d)), output.add, task.cores, _REPORT_SECONDS
     )
-    has_dropped_slow_bots = player.play_briskly(task.block, task.seconds)
+    player.play(task.block, seconds=task.seconds)
     last = report(player.last_delivery())
-    tables = sum(len(part.numbers) for part in task.block) if has_dropped_slow_bots else matches
-    return TaskResult(last, tables, time.perf_counter() - began)
+    tables = sum(len(part.numbers) for part in task.block) if player.held_up_by else matches
+    return TaskResult(last, tables, time.perf_counter() - began, player.held_up_by)
 
 
 def forget_payload(payload_id: str) -> None:
