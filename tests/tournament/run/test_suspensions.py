@@ -184,3 +184,13 @@ def test_a_match_that_is_played_after_a_migration_is_under_the_new_rules(
         db.execute("INSERT INTO settings VALUES ('last_match_of_format_1', 120)")
     croupier("league", "run", file)
     assert faults_by_rival("ada") == {("bo", "crash"): 10, ("bo", "suspension"): 30}
+
+
+def test_a_match_that_ends_before_a_bots_first_turn_does_not_show_that_it_works(
+    croupier, league, write
+):
+    write("dead.py", "def choose(turn): return 'fold'")
+    bots = dict.fromkeys("abcdefghijkl", "hold-at") | {"dead": {"use": "dead.py", "trusted": True}}
+    result = croupier.json("league", "run", league(bots, [{"id": "pig", "options": {"goal": 15}}]))
+    assert suspensions(result) == [("dead", [], "opening")]
+    assert len(result["games"][0]["suspensions"][0]["faults"]) < 24

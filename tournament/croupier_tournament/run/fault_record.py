@@ -4,7 +4,7 @@ The rules look only at the order of matches within a pairing. So the verdict doe
 each bot was handed in, nor on the order in which matches happen to finish.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import reduce
 from typing import NamedTuple
 
@@ -20,13 +20,15 @@ _Flags = NDArray[np.bool_]
 _TIMEOUT, _FORFEIT = CAUSES.index(Cause.TIMEOUT), CAUSES.index(Cause.SUSPENSION)
 
 
-class MatchFlags(NamedTuple):
-    """Facts about every scheduled match, each indexed by match number."""
+class MatchFacts(NamedTuple):
+    """Facts about every scheduled match. The arrays are indexed by match number."""
 
     is_stored: _Flags
     is_void: _Flags
     is_from_format_1: _Flags
     """Whether the stored result was played under the first format's rules for suspension."""
+    had_a_turn: Callable[[int, int], bool]
+    """Tells, from a stored match's number and a seat, whether that seat made any decision."""
 
 
 class FaultRecord:
@@ -58,17 +60,17 @@ class FaultRecord:
         self._causes[np.isin(self._numbers, matches)] = 0
         self._faults_changed = True
 
-    def judge(self, flags: MatchFlags, timeouts: int) -> None:
+    def judge(self, facts: MatchFacts, timeouts: int) -> None:
         """Work out the suspensions. A void match is evidence of nothing, and is passed over."""
-        is_void = flags.is_void[self._numbers]
-        has_result = flags.is_stored[self._numbers] & ~is_void
+        is_void = facts.is_void[self._numbers]
+        has_result = facts.is_stored[self._numbers] & ~is_void
         evidence = np.count_nonzero(has_result & self._is_opening), np.count_nonzero(is_void)
         if not self._faults_changed and evidence == self._judged_on:
             return
         self._faults_changed, self._judged_on = False, evidence
         has_fault = (self._causes != 0) & (self._causes != _FORFEIT)
         found = [
-            *self._for_its_opening(has_fault, has_result),
+            *self._for_its_opening(has_fault, has_result, facts),
             *self._for_streaks(has_fault, is_void),
             *self._for_timeouts(timeouts),
         ]
@@ -83,25 +85,31 @@ class FaultRecord:
                 self._must_forfeit[self._covered_by(each)] = True
             self._must_forfeit &= ~self._is_opening
 
-    def wrong_matches(self, flags: MatchFlags) -> NDArray[np.int64]:
+    def wrong_matches(self, facts: MatchFacts) -> NDArray[np.int64]:
         """Return the stored matches that the bot played and should have forfeited, or the reverse.
 
         A result from format 1 stands, unless it is a forfeit that nothing now justifies.
         """
         has_forfeited = self._causes == _FORFEIT
         stands = ~has_forfeited | any(each.reason is Reason.OPENING for each in self.suspensions)
-        is_exempt = stands & flags.is_from_format_1[self._numbers]
+        is_exempt = stands & facts.is_from_format_1[self._numbers]
         is_wrong = (has_forfeited != self._must_forfeit) & ~is_exempt
-        return self._numbers.compress(is_wrong & flags.is_stored[self._numbers])
+        return self._numbers.compress(is_wrong & facts.is_stored[self._numbers])
 
-    def _for_its_opening(self, has_fault: _Flags, has_result: _Flags) -> Iterator[Suspension]:
+    def _for_its_opening(
+        self, has_fault: _Flags, has_result: _Flags, facts: MatchFacts
+    ) -> Iterator[Suspension]:
         """Suspend a bot that has faulted in all of its opening matches so far, and in ten or more.
 
-        One clean opening match lifts this, so a few rivals cannot provoke it.
+        One clean opening match lifts this, so a few rivals cannot provoke it. A match that ended
+        before the bot's first turn is not a clean one.
         """
-        played = self._is_opening & has_result & (self._causes != _FORFEIT)
-        if played.sum() >= FAULTS_IN_A_ROW and has_fault[played].all():
-            yield self._suspension(Reason.OPENING, np.flatnonzero(played))
+        faults = np.flatnonzero(self._is_opening & has_fault)
+        others = np.flatnonzero(self._is_opening & has_result & (self._causes == 0))
+        seats = (self._tables[others] == self._bot).argmax(axis=1)
+        were_clean = map(facts.had_a_turn, self._numbers[others].tolist(), seats.tolist())
+        if len(faults) >= FAULTS_IN_A_ROW and not any(were_clean):
+            yield self._suspension(Reason.OPENING, faults)
 
     def _for_streaks(self, has_fault: _Flags, is_void: _Flags) -> Iterator[Suspension]:
         """Suspend a bot from each pairing in which it has faulted in ten consecutive matches."""

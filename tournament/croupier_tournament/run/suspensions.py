@@ -15,11 +15,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from croupier.engine.faults import Cause
-from croupier_tournament.run.fault_record import FaultRecord, MatchFlags
+from croupier.engine.steps import Chose
+from croupier_tournament.run.fault_record import FaultRecord, MatchFacts
 from croupier_tournament.schedule.opening import Openings
 from croupier_tournament.schedule.tables import Tables
 from croupier_tournament.store.backlog import Backlog
 from croupier_tournament.store.queries import Store
+from croupier_tournament.store.replays import ReplayReader
 from croupier_tournament.store.rows import MatchRow
 from croupier_tournament.store.suspension import Suspension
 
@@ -50,11 +52,14 @@ class Suspensions:
 
     def __init__(self, store: Store, backlog: Backlog, timeouts_a_pairing: int) -> None:
         self.forfeits = Forfeits()
+        self._reader = ReplayReader(store)
         self._backlog = backlog
         self._timeouts = timeouts_a_pairing
         is_stored = backlog.is_stored
         from_format_1 = is_stored & store.format_1_matches(len(is_stored))
-        self._flags = MatchFlags(is_stored, np.zeros_like(is_stored), from_format_1)
+        self._facts = MatchFacts(
+            is_stored, np.zeros_like(is_stored), from_format_1, self._had_a_turn
+        )
         self._fields = {id: store.field(each.info.game) for id, each in store.rulesets().items()}
         self._schedule = cache(self._read_schedule)
         self._records: dict[tuple[int, int], FaultRecord] = {}
@@ -65,7 +70,7 @@ class Suspensions:
         for row in rows:
             if row.faults or not row.places:
                 bots = json.loads(row.bots)
-                self._flags.is_void[row.id] = not row.places
+                self._facts.is_void[row.id] = not row.places
                 if self._fields[row.ruleset].keys() >= set(bots):
                     forfeits = dict.fromkeys(row.forfeits(), Cause.SUSPENSION)
                     for seat, cause in (dict(enumerate(row.causes())) or forfeits).items():
@@ -78,24 +83,30 @@ class Suspensions:
         Those go back into the backlog, and the caller must remove their results.
         """
         removed: list[int] = []
-        flags, records = self._flags, self._records.values()
+        facts, records = self._facts, self._records.values()
         while True:
             wrong: set[int] = set()
             for record in records:
-                record.judge(flags, self._timeouts)
-                wrong.update(record.wrong_matches(flags).tolist())
+                record.judge(facts, self._timeouts)
+                wrong.update(record.wrong_matches(facts).tolist())
             if not wrong:
                 break
             # These matches may have held the faults behind other suspensions, so judge again.
             removed += (matches := sorted(wrong))
             self._backlog.unstore(matches)
-            flags.is_void[matches] = flags.is_from_format_1[matches] = False
+            facts.is_void[matches] = facts.is_from_format_1[matches] = False
             for record in records:
                 record.forget(matches)
         self.forfeits = Forfeits(
             {key: (r.suspensions, r.opening) for key, r in self._records.items() if r.suspensions}
         )
         return removed
+
+    def _had_a_turn(self, match: int, seat: int) -> bool:
+        [row] = self._reader.rows(match)
+        with self._reader.reporting_damage(row):
+            steps = self._reader.replay(row).steps
+        return any(isinstance(step, Chose) and step.seat == seat for step in steps)
 
     def _record(self, ruleset: int, bot: int) -> FaultRecord:
         """Return a bot's record. It is made at the bot's first fault, and most bots have none."""
