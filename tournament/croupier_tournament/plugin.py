@@ -2,7 +2,7 @@
 
 from croupier import hookimpl
 from croupier.cli.output import Command, with_clean_stdout
-from croupier_tournament.cli import check, lab, league, play, replay, review, serve, web
+from croupier_tournament.cli import check, lab, league, play, replay, results, review, serve, web
 
 
 @hookimpl
@@ -14,8 +14,8 @@ def register_commands() -> dict[str, Command]:
         "new league": league.new_league,
         "league plan": league.plan,
         "league run": league.run,
-        "league standings": league.standings,
-        "league handback": league.handback,
+        "league standings": results.standings,
+        "league handback": results.handback,
         "league close": league.close,
         "replay list": replay.list_matches,
         "replay show": replay.show,

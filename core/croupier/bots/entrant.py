@@ -13,6 +13,7 @@ from croupier.bots.spec import BotSpec
 from croupier.bots.strategy import Strategy
 from croupier.errors import InputError
 from croupier.files.reading import read_bytes
+from croupier.rules.ruleset import RulesetInfo
 
 
 @dataclass(frozen=True)
@@ -107,7 +108,13 @@ class Readiness(NamedTuple):
     """The games that it plays. Empty means all."""
     absence: str | None = None
     """Why the bot did not build or start, or None if it did."""
+    sits_out: tuple[str, ...] = ()
+    """The identities of rulesets that it is kept out of, although it plays their game."""
 
     def plays(self, game: str) -> bool:
         """Tell whether the bot can be seated at a game."""
         return self.absence is None and (not self.games or game in self.games)
+
+    def takes_part_in(self, ruleset: RulesetInfo) -> bool:
+        """Tell whether the bot can be seated at a ruleset."""
+        return self.plays(ruleset.game) and ruleset.identity not in self.sits_out

@@ -32,7 +32,7 @@ def sql(path, script):
             lambda db: (db.unlink(), sql(db, "PRAGMA journal_mode = WAL; CREATE TABLE t (x)")),
             "league.db is not a league database",
         ),
-        (lambda db: sql(db, "PRAGMA user_version = 3"), "has format 3"),
+        (lambda db: sql(db, "PRAGMA user_version = 99"), "has format 99"),
         (lambda db: db.write_bytes(db.read_bytes()[:5000]), "the file is damaged"),
     ],
     ids=["text", "another database", "newer", "truncated"],
@@ -81,6 +81,6 @@ def test_the_file_is_wal_with_a_format_and_keeps_a_plugins_source(croupier, leag
     croupier("league", "run", league(BOTS, plugins=[str(data / "odd_games.py")]))
     with closing(sqlite3.connect("league.db")) as db:
         assert db.execute("PRAGMA journal_mode").fetchone() == ("wal",)
-        assert db.execute("PRAGMA user_version").fetchone() == (2,)
+        assert db.execute("PRAGMA user_version").fetchone() == (3,)
         [[source]] = db.execute("SELECT source FROM plugins WHERE name = 'odd_games.py'")
     assert source == (data / "odd_games.py").read_bytes()

@@ -25,9 +25,17 @@ def admit_league(
     """
     # Refuse an impossible gauntlet now, because the builds may take a long time.
     with errors_at(league.path):
+        names = [bot.name for bot in league.bots]
         for ruleset in league.rulesets:
-            stored_schedule.scheduler_for(league, ruleset, [bot.name for bot in league.bots])
-    with admit_bots(league, league.bots, output, database) as prepared:
+            if not stored_schedule.awaits_teams(league, ruleset, names):
+                stored_schedule.scheduler_for(league, ruleset, names)
+    unchecked = [bot for bot in league.bots if bot.name not in league.checked]
+    with admit_bots(league, unchecked, output, database) as admitted:
+        by_name = {each.bot.name: each for each in admitted}
+        prepared = [
+            by_name.get(bot.name) or PreparedBot(bot, league.checked[bot.name])
+            for bot in league.bots
+        ]
         statuses = [readiness for _, readiness in prepared]
         _check_enough_bots(league, statuses)
         yield replace(league, bots=[bot for bot, _ in prepared]), statuses
@@ -51,11 +59,11 @@ def admit_bots(
 
 def _check_enough_bots(league: League, statuses: list[Readiness]) -> None:
     bots_by_ruleset = {
-        each: sum(status.plays(each.game) for status in statuses) for each in league.rulesets
+        each: sum(status.takes_part_in(each) for status in statuses) for each in league.rulesets
     }
     with errors_at(league.path):
         for ruleset, bots in bots_by_ruleset.items():
-            if bots < ruleset.seats:
+            if bots < ruleset.seats and league.season is None:
                 by_bot = zip(league.bots, statuses, strict=True)
                 absent = [
                     f"`{bot.name}` {status.absence}" for bot, status in by_bot if status.absence

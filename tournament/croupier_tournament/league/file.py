@@ -1,6 +1,7 @@
 """The schema of a league's TOML file, as pydantic models. docs/leagues.md explains each key."""
 
 import unicodedata
+from datetime import datetime
 from typing import Annotated, Any, Self, TypeAlias
 
 from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
@@ -10,6 +11,9 @@ from croupier.errors import InputError, match_name
 from croupier.files.toml_file import Section, Texts, TomlFile, as_list
 from croupier.match.settings import MAX_SECONDS, MIN_SECONDS, MatchSettings
 from croupier.text import printable
+from croupier_tournament.league.times import parse_time
+
+_SEASON_KEYS = ("deadline", "uploads_a_day", "upload_mb", "team_mb", "marks")
 
 
 def _reject_boolean(value: object) -> object:
@@ -22,6 +26,13 @@ def _sandbox_mode(value: object) -> str:
     typed = {"true": "required", "false": "off"}.get(str(value).lower(), str(value))
     try:
         return match_name("sandbox", typed, ("auto", "required", "off"))
+    except InputError as error:
+        raise ValueError(error) from None
+
+
+def _time(value: object) -> datetime:
+    try:
+        return parse_time(value)
     except InputError as error:
         raise ValueError(error) from None
 
@@ -76,6 +87,15 @@ class BotSection(Section):
         return self
 
 
+class MarkSection(Section):
+    """One of `marks`: the points that a team earns in the final by reaching a threshold."""
+
+    against: _Name
+    win_share: Annotated[float, Field(gt=0, le=1), BeforeValidator(_reject_boolean)]
+    points: Annotated[float, Field(ge=0, le=1e6), BeforeValidator(_reject_boolean)]
+    game: str | None = None
+
+
 class LeagueKeys(Section):
     """The top-level keys of the file."""
 
@@ -101,6 +121,12 @@ class LeagueKeys(Section):
     threads: Annotated[_Count, Field(le=256)] = Confinement.threads
     build_seconds: _Seconds = Confinement.build_seconds
     build_network: bool = Confinement.build_network
+    roster: Annotated[str, Field(min_length=1)] | None = None
+    deadline: Annotated[datetime, BeforeValidator(_time)] | None = None
+    uploads_a_day: _Count = 50
+    upload_mb: Annotated[_Count, Field(le=500)] = 20
+    team_mb: _Count = 500
+    marks: Annotated[list[MarkSection], BeforeValidator(as_list)] = Field(default=[])
     game: Annotated[list[GameSection], BeforeValidator(as_list)] = Field(default=[])
     bot: Annotated[list[BotSection], BeforeValidator(as_list)] = Field(default=[])
 
@@ -115,7 +141,9 @@ class LeagueKeys(Section):
     def _has_games_and_bots(self) -> Self:
         if not self.game:
             raise ValueError('the league has no game; add a `[[game]]` with `id = "..."`')
-        if not self.bot and not self.bots:
+        if not self.roster and (given := [k for k in _SEASON_KEYS if k in self.model_fields_set]):
+            raise ValueError(f'`{given[0]}` is for a season; add `roster = "roster.csv"`')
+        if not self.bot and not self.bots and not self.roster:
             raise ValueError('the league has no bots; add `bots = "folder/*"` or a `[[bot]]`')
         return self
 

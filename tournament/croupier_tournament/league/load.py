@@ -1,7 +1,7 @@
 """Loading a league file, and resolving the plugins, games and bots that it names."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, fields, replace
 from fnmatch import fnmatchcase
@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from croupier.bots.command import split_command
 from croupier.bots.confinement import Confinement
-from croupier.bots.entrant import Entrant, LaunchedBot, RemoteBot
+from croupier.bots.entrant import Entrant, LaunchedBot, Readiness, RemoteBot
 from croupier.bots.lookup import command_entrant, find_entrant, path_of, submitted_entrant
 from croupier.bots.spec import parse_specs
 from croupier.errors import InputError, match_name
@@ -20,6 +20,7 @@ from croupier.match.settings import MatchSettings
 from croupier.plugins.host import Host
 from croupier.rules.ruleset import Ruleset
 from croupier_tournament.league.file import BotSection, LeagueFile, LeagueKeys
+from croupier_tournament.league.season_terms import SeasonTerms
 from croupier_tournament.league.submissions import find_submissions, own_path
 
 MAX_BOTS = 1000
@@ -56,6 +57,10 @@ class League:
     """Whether a missing sandbox is an error, and not just a warning."""
     not_applied: tuple[NotApplied, ...] = ()
     """The settings that were passed over, if the file was loaded `at_home`."""
+    season: SeasonTerms | None = None
+    """None unless the file has a `roster`."""
+    checked: Mapping[str, Readiness] = field(default_factory=dict)
+    """The bots that are already built, confined and checked, by name. A season's teams are."""
 
     @property
     def has_remote_bots(self) -> bool:
@@ -121,6 +126,7 @@ def load_league(path: Path, host: Host, *, with_bots: bool = True, at_home: bool
         confinement=confinement,
         needs_sandbox=keys.sandbox == "required",
         not_applied=tuple(needs.not_applied),
+        season=SeasonTerms.of(file, rulesets, None if at_home else bots) if keys.roster else None,
     )
 
 

@@ -105,12 +105,17 @@ def _check_same_sides(league: League, store: Store) -> None:
 
 
 def _enrol_rulesets(league: League, store: Store, secret: Secret) -> dict[int, Ruleset]:
-    """Store the new rulesets, refuse any that has changed or gone, and return them all by id."""
+    """Store the new rulesets, refuse any that has changed or gone, and return them all by id.
+
+    A season may drop a ruleset. Its matches are kept, and count again if it is put back.
+    """
     fresh = {ruleset.identity: ruleset for ruleset in league.rulesets}
     reader = ReplayReader(store)
     rulesets = {}
     for id, (info, _) in reader.rulesets.items():
         if (ruleset := fresh.pop(info.identity, None)) is None:
+            if league.season:
+                continue
             raise InputError(
                 f"{store.path} holds {info}, and {league.path} no longer does;"
                 f" put it back or, {_START_AFRESH}"
@@ -121,6 +126,8 @@ def _enrol_rulesets(league: League, store: Store, secret: Secret) -> dict[int, R
                 f" restore its plugins or, {_START_AFRESH}"
             )
         rulesets[id] = ruleset
+    if league.season:
+        store.update_settings({"dropped_rulesets": sorted(reader.rulesets.keys() - rulesets)})
     return rulesets | {store.add_ruleset(ruleset, secret): ruleset for ruleset in fresh.values()}
 
 

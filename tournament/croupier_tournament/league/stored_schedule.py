@@ -40,12 +40,19 @@ def scheduler_for(league: League, ruleset: RulesetInfo, field: Sequence[str]) ->
     return Scheduler(len(field), ruleset.seats, league.meetings, staff, league.repeat_deals)
 
 
+def awaits_teams(league: League, ruleset: RulesetInfo, field: Sequence[str]) -> bool:
+    """Tell whether this is a season in which a ruleset cannot begin until more teams hand in."""
+    is_too_small = len(field) < ruleset.seats or league.against.issuperset(field)
+    return league.season is not None and is_too_small
+
+
 def check_schedule(league: League, statuses: Sequence[Readiness]) -> None:
     """Refuse a gauntlet that cannot be seated, and a league that is too large."""
     by_bot, total = list(zip(league.bots, statuses, strict=True)), 0
     for ruleset in league.rulesets:
-        field = [bot.name for bot, readiness in by_bot if readiness.plays(ruleset.game)]
-        total += scheduler_for(league, ruleset, field).size()
+        field = [bot.name for bot, readiness in by_bot if readiness.takes_part_in(ruleset)]
+        if not awaits_teams(league, ruleset, field):
+            total += scheduler_for(league, ruleset, field).size()
     if total > MAX_MATCHES:
         raise InputError(
             f"{total:,} matches is over the limit of {MAX_MATCHES:,}; lower `meetings`"
@@ -60,7 +67,7 @@ def extend_schedule(store: Store, league: League) -> None:
     names = {bot.name for bot in league.bots if isinstance(bot, RemoteBot)}
     remote = [id for id, bot in store.bots().items() if bot.name in names]
     plans, queues = {}, []
-    for id, (ruleset, _) in store.rulesets().items():
+    for id, (ruleset, _) in store.listed_rulesets().items():
         rounds, plays = _missing_rounds(store, league, id, ruleset)
         plans[id] = [_first_play(id, tables, remote, repeat=plays > 1) for tables in rounds]
         order = list(_play_order(rounds, plays))
@@ -77,7 +84,9 @@ def _missing_rounds(
 ) -> tuple[list[Tables], int]:
     """Return the first plays that a ruleset lacks, and how often each deal is to be played."""
     bots = store.bots()
-    field = {bot.name: bot_id for bot_id, bot in store.field(ruleset.game).items()}
+    field = {bot.name: bot_id for bot_id, bot in store.field(ruleset).items()}
+    if awaits_teams(league, ruleset, list(field)):
+        return [], 1
     scheduler, ids = scheduler_for(league, ruleset, list(field)), np.array(list(field.values()))
     current, numbers = np.full((2, max(bots) + 1), -1)
     current[list(bots)] = [field.get(bot.name, -1) for bot in bots.values()]

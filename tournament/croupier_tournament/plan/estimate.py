@@ -66,7 +66,9 @@ def _plan_ruleset(
 ) -> dict[str, Any]:
     """Time the bots that play one ruleset, and return its entry in the plan's `games`."""
     field = [
-        bot for bot, status in zip(league.bots, statuses, strict=True) if status.plays(ruleset.game)
+        bot
+        for bot, status in zip(league.bots, statuses, strict=True)
+        if status.takes_part_in(ruleset)
     ]
     scheduler = scheduler_for(league, ruleset, [bot.name for bot in field])
     get_logger().info("timing", ruleset=str(ruleset), bots=len(field))

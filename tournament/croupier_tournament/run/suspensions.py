@@ -60,7 +60,7 @@ class Suspensions:
         self._facts = MatchFacts(
             is_stored, np.zeros_like(is_stored), from_format_1, self._had_a_turn
         )
-        self._fields = {id: store.field(each.info.game) for id, each in store.rulesets().items()}
+        self._fields = {id: store.field(each.info) for id, each in store.rulesets().items()}
         self._schedule = cache(self._read_schedule)
         self._records: dict[tuple[int, int], FaultRecord] = {}
         self.note(store.irregular_matches())

@@ -55,8 +55,8 @@ def standings(store: Store) -> dict[str, Any]:
     by_name = sorted(store.bots().items(), key=lambda each: each[1].name)
     entered = {id: bot for id, bot in by_name if bot.entered}
     games = []
-    for id, (ruleset, _) in store.rulesets().items():
-        field = {i: bot.name for i, bot in store.field(ruleset.game).items()}
+    for id, (ruleset, _) in store.listed_rulesets().items():
+        field = {i: bot.name for i, bot in store.field(ruleset).items()}
         results = read_results(store, id, ruleset.seats, list(field))
         games.append(GameStandings.of(ruleset, list(field.values()), results))
         games[-1].document["suspensions"] = _suspensions(store, id)

@@ -41,9 +41,10 @@ class Backlog:
         self.is_stored, self._is_playable = np.zeros(size, bool), np.zeros(size, bool)
         can_play = np.zeros(2**16, bool)
         can_play[list(bots)] = True
+        listed = store.listed_rulesets()
         for round in self.rounds:
             span = slice(round.numbers.start, round.numbers.stop)
-            self._is_playable[span] = can_play[round.tables].all(axis=1)
+            self._is_playable[span] = can_play[round.tables].all(axis=1) & (round.ruleset in listed)
             stored = store.played_among(round.first_match, len(round.tables))
             self.is_stored[span if len(stored) == len(round.tables) else list(stored)] = True
         self._is_owed = self._is_playable & ~self.is_stored

@@ -28,6 +28,7 @@ _OPTIONAL_SETTINGS = {
     "changes": [],
     "last_match_of_format_1": 0,
     "played_since_format_1": [],
+    "dropped_rulesets": [],
 }
 _EXAMPLE_SETTINGS = asdict(MatchSettings()) | _REQUIRED_SETTINGS | _OPTIONAL_SETTINGS
 _CHANGE_KEYS = {"what", "was", "now", "after_match"}

@@ -13,6 +13,11 @@ def default_database(league_file: Path) -> Path:
     return Path(f"{league_file.stem}.db")
 
 
+def season_database(league_file: Path) -> Path:
+    """Return a season's database, which lies beside its league file."""
+    return league_file.parent / default_database(league_file)
+
+
 def database_for(league_file: Path, given: str | Path | None) -> Path:
     """Return the database that was given, or else the default one.
 

@@ -93,6 +93,11 @@ class Store(MatchQueries):
             for id, m, key in rows
         }
 
+    def listed_rulesets(self) -> dict[int, StoredRuleset]:
+        """Return the rulesets that count, which are all but those that a season has dropped."""
+        dropped = self.settings().get("dropped_rulesets", [])
+        return {id: each for id, each in self.rulesets().items() if id not in dropped}
+
     def descriptions(self, ruleset: int) -> list[game_pb2.Description]:
         """Return the authors' descriptions of a ruleset's game and house rules."""
         [[message]] = self._db.execute("SELECT message FROM rulesets WHERE id = ?", [ruleset])
@@ -111,15 +116,18 @@ class Store(MatchQueries):
 
     def bots(self) -> dict[int, StoredBot]:
         """Return every version of every bot, by id."""
-        return {
-            id: StoredBot(name, hash, Readiness(tuple(json.loads(games)), why), *map(bool, flags))
-            for id, name, hash, games, why, *flags in self._db.execute("SELECT * FROM bots")
-        }
+        rows, bots = self._db.execute("SELECT * FROM bots"), {}
+        for id, name, fingerprint, games, absence, entered, staff, sits_out in rows:
+            readiness = Readiness(tuple(json.loads(games)), absence, tuple(json.loads(sits_out)))
+            bots[id] = StoredBot(name, fingerprint, readiness, bool(entered), bool(staff))
+        return bots
 
-    def field(self, game: str) -> dict[int, StoredBot]:
-        """Return the entered bots that play a game, by id, in order of name."""
+    def field(self, ruleset: RulesetInfo) -> dict[int, StoredBot]:
+        """Return the entered bots that play a ruleset, by id, in order of name."""
         by_name = sorted(self.bots().items(), key=lambda each: each[1].name)
-        return {id: bot for id, bot in by_name if bot.entered and bot.readiness.plays(game)}
+        return {
+            id: bot for id, bot in by_name if bot.entered and bot.readiness.takes_part_in(ruleset)
+        }
 
     def withdraw_bots(self) -> None:
         """Mark every bot as no longer in the league."""
@@ -129,11 +137,12 @@ class Store(MatchQueries):
         self, name: str, fingerprint: str, readiness: Readiness, *, staff: bool = False
     ) -> int:
         """Put a version of a bot in the league, under its old id if it has one."""
+        games, absence, sits_out = readiness
         return self._one(
-            "INSERT INTO bots VALUES (NULL, ?, ?, ?, ?, 1, ?) ON CONFLICT (name, fingerprint) DO"
-            " UPDATE SET games = excluded.games, absence = excluded.absence, entered = 1"
-            " RETURNING id",
-            *(name, fingerprint, json.dumps(readiness.games), readiness.absence, staff),
+            "INSERT INTO bots VALUES (NULL, ?, ?, ?, ?, 1, ?, ?) ON CONFLICT (name, fingerprint) DO"
+            " UPDATE SET games = excluded.games, absence = excluded.absence, entered = 1,"
+            " sits_out = excluded.sits_out RETURNING id",
+            *(name, fingerprint, json.dumps(games), absence, staff, json.dumps(sits_out)),
         )
 
     def rounds(self, from_match: int = 1) -> Iterator[Round]:

@@ -60,7 +60,7 @@ class Snapshot:
     def of(cls, host: Host, store: Store) -> Self:
         """Read a league."""
         document = standings(store)
-        games = zip(store.rulesets(), document["games"], strict=True)
+        games = zip(store.listed_rulesets(), document["games"], strict=True)
         return cls(
             document,
             [_section(store, id, game) for id, game in games],
@@ -78,7 +78,7 @@ class Snapshot:
         document = without_schedule(whole)
         sections = [
             RulesetSection(id, game, _positions(game), store.descriptions(id), highlights={})
-            for id, game in zip(store.rulesets(), document["games"], strict=True)
+            for id, game in zip(store.listed_rulesets(), document["games"], strict=True)
         ]
         tables, is_even = _plugin_tables(host, document), has_even_matches(whole)
         return cls(document, sections, None, tables, is_anonymous=True, hides_wins=not is_even)

@@ -1,0 +1,1 @@
+"""The manifest, which binds a league's schedule, bots and results to one hash."""
