@@ -43,14 +43,10 @@ def copy_submission(source: Path, copy: Path, leave_out: LeaveOut) -> dict[str, 
 def copy_folder(folder: Path, copy: Path, leave_out: LeaveOut) -> dict[str, str]:
     """Copy a folder into the empty folder `copy`, and return each file's hash by its path there."""
     quota, digests = Quota(), {}
-    for path in _walk(folder, leave_out, quota):
+    for path in walk(folder, leave_out, quota):
         name = path.relative_to(folder).as_posix()
         if path.is_symlink():
-            target = Path(os.path.realpath(path))
-            if not target.is_relative_to(folder):
-                shown = printable(name, 100)
-                raise InputError(f"`{shown}` is a link to something outside it; remove it")
-            (copy / name).symlink_to(relative := os.path.relpath(target, path.parent))
+            (copy / name).symlink_to(relative := link_target(path, folder))
             digests[name] = f"link to {relative}"
         elif path.is_dir():
             (copy / name).mkdir()
@@ -60,7 +56,17 @@ def copy_folder(folder: Path, copy: Path, leave_out: LeaveOut) -> dict[str, str]
     return digests
 
 
-def _walk(folder: Path, leave_out: LeaveOut, quota: Quota, depth: int = 0) -> Iterator[Path]:
+def link_target(link: Path, folder: Path) -> str:
+    """Return the relative path that a link leads to, or raise InputError if it leaves `folder`."""
+    target = Path(os.path.realpath(link))
+    if not target.is_relative_to(folder):
+        shown = printable(link.relative_to(folder).as_posix(), 100)
+        raise InputError(f"`{shown}` is a link to something outside it; remove it")
+    return os.path.relpath(target, link.parent)
+
+
+def walk(folder: Path, leave_out: LeaveOut, quota: Quota, depth: int = 0) -> Iterator[Path]:
+    """Yield the files, folders and links of a bot, in order and without following links."""
     if depth > MAX_DEPTH:
         raise InputError(f"its folders are more than {MAX_DEPTH} deep; flatten them")
     paths = children(folder, leave_out)
@@ -68,4 +74,4 @@ def _walk(folder: Path, leave_out: LeaveOut, quota: Quota, depth: int = 0) -> It
     for path in paths:
         yield path
         if is_real_folder(path):
-            yield from _walk(path, leave_out, quota, depth + 1)
+            yield from walk(path, leave_out, quota, depth + 1)
