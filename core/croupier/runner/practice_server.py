@@ -27,9 +27,9 @@ from croupier.runner.match_runner import MatchRunner
 from croupier.runner.prepare import require_sendable, run_prepare_hooks
 from croupier.server.endpoint import Endpoint, serving
 from croupier.server.grpc_player import GrpcPlayer, running_players
-from croupier.server.remote_bots import new_token
 from croupier.server.session import Session
 from croupier.server.stream import Status, Stream
+from croupier.server.tokens import new_token
 from croupier.text import counted
 from croupier.v1.service_pb2 import Hello
 

@@ -1,8 +1,6 @@
 """Authenticating a league's remote bots by their tokens, and tracking their connections."""
 
 import asyncio
-import hashlib
-import secrets
 from collections.abc import AsyncIterator, Collection, Mapping
 from contextlib import asynccontextmanager
 from functools import partial
@@ -14,16 +12,7 @@ from croupier.server.clock import time_limit
 from croupier.server.grpc_player import GrpcPlayer, running_players
 from croupier.server.session import Session, SessionLostError
 from croupier.server.stream import Status, Stream
-
-
-def new_token() -> str:
-    """Make a random token. At 128 bits it cannot be guessed, so it needs no slow password hash."""
-    return secrets.token_hex(16)
-
-
-def token_hash(token: str) -> str:
-    """Return the form in which a token is stored."""
-    return hashlib.sha256(token.strip().encode()).hexdigest()
+from croupier.server.tokens import token_hash
 
 
 class RemoteBots:

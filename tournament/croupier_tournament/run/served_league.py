@@ -14,7 +14,8 @@ from croupier.match.settings import MatchSettings
 from croupier.match.table import Table
 from croupier.runner.match_runner import MatchRunner
 from croupier.server.endpoint import Endpoint, serving
-from croupier.server.remote_bots import RemoteBots, new_token, token_hash
+from croupier.server.remote_bots import RemoteBots
+from croupier.server.tokens import new_token, token_hash
 from croupier.system import usable_cores
 from croupier_tournament.league.load import League
 from croupier_tournament.run.collector import Collector, Delivery, RemotePlay

@@ -4,7 +4,7 @@ import os
 import sqlite3
 import stat
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from pathlib import Path
 
 import filelock
@@ -67,7 +67,7 @@ def reading(path: Path, *, checked: bool = False) -> Iterator[sqlite3.Connection
 def writing(
     path: Path, *, create: bool = True, checked: bool = False
 ) -> Iterator[sqlite3.Connection]:
-    """Open a league as its only writer, and migrate it to the current format.
+    """Open a league as its only runner, and migrate it to the current format.
 
     With `create`, a missing database is created first.
     """
@@ -89,6 +89,32 @@ def writing(
             connection.execute("PRAGMA checkpoint_fullfsync = ON")
             migrations.migrate(connection)
             yield connection
+
+
+def prepare_to_share(path: Path) -> None:
+    """Create, check or migrate a season's database, so that `sharing` can open it.
+
+    Only its owner may read it, because it holds the teams' code.
+    """
+    check_writable(path)
+    if _is_vacant(path) or _check_header(path) < migrations.FORMAT:
+        with writing(path, checked=True):
+            for suffix in ("", "-wal", "-shm"):
+                with suppress(FileNotFoundError):
+                    side_file(path, suffix).chmod(0o600)
+
+
+@contextmanager
+def sharing(path: Path) -> Iterator[sqlite3.Connection]:
+    """Open a prepared database for short writes beside those of its runner.
+
+    Each commit waits for the disk, because an upload cannot be played again as a match can.
+    """
+    with connect(path, "mode=rw") as connection:
+        connection.execute("PRAGMA journal_mode = WAL")
+        connection.execute("PRAGMA synchronous = FULL")
+        connection.execute("PRAGMA fullfsync = ON")
+        yield connection
 
 
 def check_writable(path: Path, *, checked: bool = False) -> None:

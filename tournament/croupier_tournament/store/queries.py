@@ -66,8 +66,12 @@ class Store(MatchQueries):
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
-        """Commit all of the writes in the body, or none. Every write must be inside one."""
+        """Commit all of the writes in the body, or none. Every write must be inside one.
+
+        The write lock is taken first, so that what the body reads is still true when it commits.
+        """
         with self._db:
+            self._db.execute("BEGIN IMMEDIATE")
             yield
 
     def settings(self) -> dict[str, Any]:

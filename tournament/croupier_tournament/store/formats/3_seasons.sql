@@ -32,6 +32,8 @@ CREATE TABLE uploads (
     UNIQUE (team, version)
 );
 
+CREATE INDEX waiting_uploads ON uploads (id) WHERE version IS NULL AND reason IS NULL;
+
 -- The content of each upload that is waiting or accepted.
 CREATE TABLE upload_files (
     upload INTEGER PRIMARY KEY REFERENCES uploads,
