@@ -75,12 +75,17 @@ def _credentials(certificate: Path | None, key: Path | None) -> grpc.ServerCrede
         return None
     if certificate is None or key is None:
         raise InputError("TLS needs both --tls-cert and --tls-key")
+    # gRPC would report a bad pair only as a port that it cannot bind.
+    return grpc.ssl_server_credentials([read_tls_files(certificate, key)])
+
+
+def read_tls_files(certificate: Path, key: Path) -> tuple[bytes, bytes]:
+    """Return the key and then the certificate. Raise InputError unless they belong together."""
     pair = read_bytes(key), read_bytes(certificate)
     try:
-        # gRPC would report a bad pair only as a port that it cannot bind.
         ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER).load_cert_chain(certificate, key, password="")
     except OSError:
         raise InputError(
             f"{certificate} and {key} must be a PEM certificate and its key, with no password"
         ) from None
-    return grpc.ssl_server_credentials([pair])
+    return pair

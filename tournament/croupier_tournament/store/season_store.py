@@ -21,6 +21,10 @@ class SeasonStore(Store):
         with database.sharing(path) as connection:
             yield cls(path, connection)
 
+    def change_mark(self) -> int:
+        """Return a number that changes whenever another connection commits."""
+        return self._one("PRAGMA data_version")
+
     def teams(self) -> dict[str, Team]:
         """Return every team that the season has ever had, by name and in that order."""
         rows = self._db.execute("SELECT * FROM teams ORDER BY name")

@@ -29,6 +29,8 @@ class Layout:
     menu: Mapping[str, str]
     """The navigation links: each link's text, and the page that it leads to."""
     live: bool = False
+    faces_strangers: bool = False
+    """Whether to withhold the error messages of games and plugins, which can name files."""
 
     def render(self, template: str, **values: object) -> bytes:
         """Render the template of this name, given without `.html`, as UTF-8."""

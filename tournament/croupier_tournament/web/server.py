@@ -9,18 +9,18 @@ import uvicorn
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
-from starlette.responses import HTMLResponse, PlainTextResponse, RedirectResponse, Response
+from starlette.responses import PlainTextResponse, RedirectResponse, Response
 from starlette.routing import Route
 from starlette.types import ASGIApp
 
 from croupier.errors import InputError
 from croupier.plugins.host import Host
+from croupier.server.endpoint import read_tls_files
 from croupier_tournament.web.league.routes import LeagueRoutes
 from croupier_tournament.web.origin_guard import OriginGuard
 from croupier_tournament.web.play.routes import PlayRoutes
-from croupier_tournament.web.rendering import Layout, static_files
-
-_MEDIA_TYPES = {".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
+from croupier_tournament.web.rendering import Layout
+from croupier_tournament.web.responses import message_page, static_routes
 
 
 def application(host: Host, db: Path | None, names: Collection[str] = ()) -> ASGIApp:
@@ -39,9 +39,7 @@ def application(host: Host, db: Path | None, names: Collection[str] = ()) -> ASG
         )
         if request.url.path.endswith(".json"):
             return PlainTextResponse(message, status)
-        title = HTTPStatus(status).phrase
-        message = "There is no such page." if message == title and status == 404 else message
-        return HTMLResponse(layout.render("message", title=title, message=message), status)
+        return message_page(layout, status, message)
 
     routes = [
         Route("/", RedirectResponse("index.html" if db else "play.html")),
@@ -51,17 +49,26 @@ def application(host: Host, db: Path | None, names: Collection[str] = ()) -> ASG
             else [Route("/index.html", RedirectResponse("/"))]
         ),
         *PlayRoutes(host, layout).routes,
-        *(
-            Route(f"/{name}", Response(content, media_type=_MEDIA_TYPES.get(Path(name).suffix)))
-            for name, content in static_files().items()
-        ),
+        *static_routes(),
     ]
     handlers = {HTTPException: error_page, InputError: error_page}
     return OriginGuard(Starlette(routes=routes, exception_handlers=handlers), names)
 
 
-def serve(app: ASGIApp, address: str, port: int, announce: Callable[[str], None]) -> None:
-    """Pass the site's URL to `announce`, and serve it until interrupted."""
+def serve(
+    app: ASGIApp,
+    address: str,
+    port: int,
+    announce: Callable[[str], None],
+    tls: tuple[Path, Path] | None = None,
+) -> None:
+    """Pass the site's URL to `announce`, and serve it until interrupted.
+
+    `tls` is a certificate's file and its key's file. No request is logged.
+    """
+    certificate, key = tls or (None, None)
+    if tls:
+        read_tls_files(*tls)
     is_v6 = ":" in address
     try:
         listener = socket.create_server(
@@ -75,8 +82,15 @@ def serve(app: ASGIApp, address: str, port: int, announce: Callable[[str], None]
     with listener:
         name = f"[{address}]" if is_v6 else address
         name = "localhost" if address in ("", "0.0.0.0", "::") else name
-        announce(f"http://{name}:{listener.getsockname()[1]}/")
+        announce(f"{'https' if tls else 'http'}://{name}:{listener.getsockname()[1]}/")
         settings = uvicorn.Config(
-            app, log_level="warning", lifespan="off", ws="none", timeout_graceful_shutdown=2
+            app,
+            log_level="warning",
+            access_log=False,
+            lifespan="off",
+            ws="none",
+            timeout_graceful_shutdown=2,
+            ssl_certfile=certificate,
+            ssl_keyfile=key,
         )
         uvicorn.Server(settings).run([listener])

@@ -4,29 +4,21 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from itertools import islice
 from pathlib import Path
-from urllib.parse import urlencode
 
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 from starlette.routing import Route
 
-from croupier.errors import match_name
 from croupier.plugins.host import Host
 from croupier_tournament.store.paths import side_file
 from croupier_tournament.store.queries import Store
 from croupier_tournament.store.replays import ReplayReader
-from croupier_tournament.web.league.pages import LeaguePages, match_entry, titles_of
+from croupier_tournament.web.league.match_pages import MatchPages
+from croupier_tournament.web.league.pages import LeaguePages
 from croupier_tournament.web.league.snapshot import Snapshot
 from croupier_tournament.web.rendering import Layout
-from croupier_tournament.web.requests import input_errors_as, read_number
-from croupier_tournament.web.viewer.page import viewer_page
-
-MATCHES_PER_PAGE = 50
-
-_RESULTS = {"": None, "won": True, "lost": False}
 
 
 class LeagueRoutes:
@@ -45,9 +37,10 @@ class LeagueRoutes:
         self._pages: dict[str, Callable[[], bytes]] = {}
         self._stamp: object = None
         self._fresh_until = 0.0
+        matches = MatchPages(host, layout, db)
         self.routes = [
-            Route("/matches.html", self._matches),
-            Route("/match-{match}.html", self._match),
+            Route("/matches.html", matches.list_page),
+            Route("/match-{match}.html", matches.match_page),
             Route("/index.html", self._page),
             Route("/game-{id}.html", self._page),
             Route("/bot-{name}.html", self._page),
@@ -80,43 +73,6 @@ class LeagueRoutes:
         snapshot = Snapshot.of(self._host, store)
         site = LeaguePages(self._layout, snapshot, "match-{}.html".format, len(snapshot.bots))
         return dict(site.pages())
-
-    def _matches(self, request: Request) -> Response:
-        query = request.query_params
-        with Store.reading(self._db, checked=True) as store:
-            reader = ReplayReader(store)
-            names = {name: name for name in sorted(bot.name for bot in reader.bots.values())}
-            with input_errors_as(400):
-                bot = match_name("bot", query["bot"], names) if query.get("bot") else None
-                result = query.get("result") and match_name("result", query["result"], _RESULTS)
-            titles, game = titles_of(store), read_number(query, "game")
-            alike = [id for id, title in titles.items() if title == titles.get(game or 0)]
-            found = store.search(
-                rulesets=None if game is None else alike,
-                bot=bot,
-                won=_RESULTS[result or ""],
-                faulted=bool(query.get("fault")),
-                before=read_number(query, "before") or store.last_match() + 1,
-            )
-            rows = list(islice(found, MATCHES_PER_PAGE + 1))
-            rows, more = rows[:MATCHES_PER_PAGE], rows[MATCHES_PER_PAGE:]
-            entries = [match_entry(reader, r, f"Match {r.id}", f"match-{r.id}.html") for r in rows]
-        older = urlencode({**query, "before": rows[-1].id}) if more else None
-        values = {"entries": entries, "titles": titles, "names": names, "older": older}
-        return HTMLResponse(self._layout.render("matches", query=query, **values))
-
-    def _match(self, request: Request) -> Response:
-        match = read_number(request.path_params, "match") or 0
-        with Store.reading(self._db, checked=True) as store:
-            reader, row = ReplayReader(store), next(store.matches(match), None)
-            if row is None:
-                raise HTTPException(404, f"There is no match {match}.")
-            with reader.reporting_damage(row):
-                replay = reader.replay(row)
-            descriptions = store.descriptions(row.ruleset)
-        return HTMLResponse(
-            viewer_page(self._host, self._layout, f"Match {match}", replay, descriptions)
-        )
 
 
 def _change_stamp(db: Path) -> list[tuple[int, int]]:

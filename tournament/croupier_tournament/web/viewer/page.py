@@ -4,6 +4,7 @@ import base64
 import json
 import zlib
 from collections.abc import Sequence
+from dataclasses import replace
 
 from croupier.analysis.chances import winning_chances
 from croupier.console.logs import get_logger
@@ -15,6 +16,8 @@ from croupier.v1 import game_pb2
 from croupier_tournament.web.rendering import Layout, ordinal
 from croupier_tournament.web.viewer.frames import replay_frames
 
+_WITHHELD = "only the organiser can see why."
+
 
 def viewer_page(
     host: Host,
@@ -25,6 +28,9 @@ def viewer_page(
 ) -> bytes:
     """Render a page that embeds a whole match, from every point of view."""
     everything, by_seat, frames_error = replay_frames(host, replay)
+    if layout.faces_strangers:
+        replay = replace(replay, void=replay.void and _WITHHELD)
+        frames_error = frames_error and _WITHHELD
     chances = None if frames_error else _chances(host, replay)
     names = distinct_names(replay.bots)
     document = describe_result(replay) | {

@@ -1,0 +1,70 @@
+"""The live pages that list a database's matches, and that show one of them."""
+
+from itertools import islice
+from pathlib import Path
+from urllib.parse import urlencode
+
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import HTMLResponse, Response
+
+from croupier.errors import match_name
+from croupier.plugins.host import Host
+from croupier_tournament.store.queries import Store
+from croupier_tournament.store.replays import ReplayReader
+from croupier_tournament.web.league.pages import match_entry, titles_of
+from croupier_tournament.web.rendering import Layout
+from croupier_tournament.web.requests import input_errors_as, read_number
+from croupier_tournament.web.viewer.page import viewer_page
+
+MATCHES_PER_PAGE = 50
+
+_RESULTS = {"": None, "won": True, "lost": False}
+
+
+class MatchPages:
+    """Synchronous handlers that read a database which has been checked for damage."""
+
+    def __init__(self, host: Host, layout: Layout, db: Path) -> None:
+        self._host = host
+        self._layout = layout
+        self._db = db
+
+    def list_page(self, request: Request) -> Response:
+        """List the matches that pass the query's filters, latest first."""
+        query = request.query_params
+        with Store.reading(self._db, checked=True) as store:
+            reader = ReplayReader(store)
+            names = {name: name for name in sorted(bot.name for bot in reader.bots.values())}
+            with input_errors_as(400):
+                bot = match_name("bot", query["bot"], names) if query.get("bot") else None
+                result = query.get("result") and match_name("result", query["result"], _RESULTS)
+            titles, game = titles_of(store), read_number(query, "game")
+            alike = [id for id, title in titles.items() if title == titles.get(game or 0)]
+            found = store.search(
+                rulesets=None if game is None else alike,
+                bot=bot,
+                won=_RESULTS[result or ""],
+                faulted=bool(query.get("fault")),
+                before=read_number(query, "before") or store.last_match() + 1,
+            )
+            rows = list(islice(found, MATCHES_PER_PAGE + 1))
+            rows, more = rows[:MATCHES_PER_PAGE], rows[MATCHES_PER_PAGE:]
+            entries = [match_entry(reader, r, f"Match {r.id}", f"match-{r.id}.html") for r in rows]
+        older = urlencode({**query, "before": rows[-1].id}) if more else None
+        values = {"entries": entries, "titles": titles, "names": names, "older": older}
+        return HTMLResponse(self._layout.render("matches", query=query, **values))
+
+    def match_page(self, request: Request) -> Response:
+        """Show the match that the path names in the viewer."""
+        match = read_number(request.path_params, "match") or 0
+        with Store.reading(self._db, checked=True) as store:
+            reader, row = ReplayReader(store), next(store.matches(match), None)
+            if row is None:
+                raise HTTPException(404, f"There is no match {match}.")
+            with reader.reporting_damage(row):
+                replay = reader.replay(row)
+            descriptions = store.descriptions(row.ruleset)
+        return HTMLResponse(
+            viewer_page(self._host, self._layout, f"Match {match}", replay, descriptions)
+        )

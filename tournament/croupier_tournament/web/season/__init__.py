@@ -1,0 +1,1 @@
+"""The site of a season: its public pages, the teams' own pages, and uploads."""
