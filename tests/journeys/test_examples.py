@@ -42,7 +42,7 @@ def test_the_page_on_the_protocol_generates_the_stubs(follow_docs):
 def test_the_manual_goes_from_a_bot_to_a_league_and_its_replays(follow_docs):
     assert "`ada2` passed." in follow_docs("docs/bots.md")
     assert "Autumn league: 1,200 matches" in follow_docs("docs/leagues.md")
-    assert follow_docs("docs/replays.md").count("1,200 matches checked, 0 failed") == 2
+    assert follow_docs("docs/replays.md").count("1,200 matches checked, 0 failed") == 3
 
 
 def test_every_public_name_and_league_key_is_documented(root):

@@ -18,6 +18,9 @@ from croupier.rules.views import tidy_number
 
 MAX_LINE_LENGTH = 64_000_000
 
+HIDDEN_NAME = "rival"
+"""The name of every other bot in the handback of an anonymous league."""
+
 _Count = Annotated[int, Field(ge=0, lt=2**32)]
 
 
@@ -31,6 +34,8 @@ class Transcript(NamedTuple):
     league: str | None
     rotation: int | None
     """With repeated deals, how many seats the bots have moved round since the deal's first play."""
+    handback: str | None
+    """The name of the bot whose handback the line belongs to, if any."""
 
 
 def write_transcript(
@@ -40,6 +45,7 @@ def write_transcript(
     *,
     show_secret: bool,
     rotation: int | None = None,
+    handback: str | None = None,
 ) -> str:
     """Return a replay as one line of JSON. It has the secret's hash, and the secret if shown."""
     steps = [
@@ -65,6 +71,7 @@ def write_transcript(
         "deal": replay.deal,
         "secret_hash": secret.hash,
         "secret": show_secret and secret.key.hex(),
+        "handback": handback,
     }
     line = required | {key: value for key, value in optional.items() if value}
     if rotation is not None:
@@ -84,7 +91,13 @@ def read_transcripts(path: Path) -> Iterator[Transcript]:
             raise InputError(f"{path}, line {number}: {_explain(error)}") from None
         secret = None if line.secret is None else Secret(bytes.fromhex(line.secret))
         yield Transcript(
-            number, line.replay(), secret, line.secret_hash, line.league, line.rotation
+            number,
+            line.replay(),
+            secret,
+            line.secret_hash,
+            line.league,
+            line.rotation,
+            line.handback,
         )
         found = True
     if not found:
@@ -159,6 +172,7 @@ class _Line(_Model):
     league: str | None = None
     deal: Annotated[int, Field(ge=0, lt=2**64)] | None = None
     rotation: _Count | None = None
+    handback: str | None = None
     bots: list[str] = []
     faults: list[_Fault] = []
     stopped_at: _Count = 0

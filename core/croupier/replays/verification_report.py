@@ -8,7 +8,15 @@ from croupier.text import counted, printable
 
 MAX_FAILURES_LISTED = 1000
 
-_COUNTS = ("checked", "failed", "dice_checked", "deals_unproved", "void", "stopped")
+_COUNTS = (
+    "checked",
+    "failed",
+    "dice_checked",
+    "dice_unchecked",
+    "deals_unproved",
+    "void",
+    "stopped",
+)
 
 
 @dataclass
@@ -19,6 +27,8 @@ class VerificationReport:
     failed: int = 0
     dice_checked: int = 0
     dice_unchecked: int = 0
+    has_open_league: bool = False
+    """Whether some match lacks the secret because its league had not been closed."""
     deals_unproved: int = 0
     """How many matches repeat a deal whose first play is before the start of the file."""
     void: int = 0
@@ -42,7 +52,7 @@ class VerificationReport:
             self.failures.append(where | discrepancy._asdict())
 
     def __iadd__(self, later: Self) -> Self:
-        for name in (*_COUNTS, "dice_unchecked"):
+        for name in _COUNTS:
             setattr(self, name, getattr(self, name) + getattr(later, name))
         self.secret_hashes |= later.secret_hashes
         self.failures += later.failures[: MAX_FAILURES_LISTED - len(self.failures)]
@@ -55,7 +65,7 @@ class VerificationReport:
 
     def as_text(self) -> str:
         """Return the report as text for people."""
-        lines = [_failure_line(**failure) for failure in self.failures]
+        lines = [describe_failure(**failure) for failure in self.failures]
         lines.append(
             f"{counted(self.checked, 'match', 'matches')} checked, {self.failed:,} failed."
         )
@@ -66,6 +76,11 @@ class VerificationReport:
         if self.dice_unchecked:
             unchecked = counted(self.dice_unchecked, "match", "matches")
             lines.append(f"Dice were not checked in {unchecked}, because no secret was given.")
+            if self.has_open_league:
+                lines.append(
+                    "They stay unchecked until the league is closed, and its matches are exported"
+                    " or handed back again."
+                )
         if self.deals_unproved:
             lines.append(
                 "Matches that repeat a deal first played before this file begins:"
@@ -78,6 +93,9 @@ class VerificationReport:
         return "\n".join(lines)
 
 
-def _failure_line(match: int, step: int, reason: str, line: int | None = None) -> str:
+def describe_failure(match: int | None, step: int, reason: str, line: int | None = None) -> str:
+    """Describe one of a report's `failures` in a line. One without a match is the whole file's."""
+    if match is None:
+        return printable(reason, 300)
     place = f"match {match}" + (f" (line {line})" if line and line != match else "")
     return f"{place}, step {step}: {printable(reason, 300)}"

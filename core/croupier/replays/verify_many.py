@@ -2,13 +2,14 @@
 
 import json
 from collections import defaultdict
+from collections.abc import Callable
 from pathlib import Path
 
 from croupier.engine.dice import Secret, deal_for
 from croupier.errors import errors_at
 from croupier.plugins.host import Host
 from croupier.replays.replay import Replay
-from croupier.replays.transcript import read_transcripts
+from croupier.replays.transcript import Transcript, read_transcripts
 from croupier.replays.verification_report import VerificationReport
 from croupier.replays.verify import Discrepancy, check_deal, verify
 from croupier.rules.ruleset import Ruleset
@@ -35,20 +36,32 @@ class Verifier:
             report.secret_hashes.add(secret.hash)
         report.note(replay.match, verify(replay, self._ruleset(replay), secret), line)
 
-    def check_file(self, path: Path, match: int | None = None) -> None:
-        """Verify a file of transcripts, or one match in it."""
+    def check_file(
+        self,
+        path: Path,
+        match: int | None = None,
+        check_schedule: Callable[[Transcript], Discrepancy | None] | None = None,
+    ) -> None:
+        """Verify a file of transcripts, or one match in it.
+
+        A caller that knows the schedule passes `check_schedule`, which is given every line. Without
+        it, each match's deal is checked against the file's earlier matches.
+        """
         leagues: defaultdict[str | None, _DealChecker] = defaultdict(_DealChecker)
         secrets: dict[str | None, Secret] = {}
         # For each hash whose secret has not appeared yet, the first match and line that lacked it.
         without_secret: dict[str, tuple[int | None, int]] = {}
-        for line, replay, secret, secret_hash, league, rotation in read_transcripts(path):
+        for transcript in read_transcripts(path):
+            line, replay, secret, secret_hash, league, rotation, _ = transcript
             if secret is None:
                 secret = secrets.get(secret_hash)
             elif secrets.setdefault(secret.hash, secret) and secret.hash in without_secret:
                 number, its_line = without_secret.pop(secret.hash)
                 self.report.fail(number, Discrepancy(0, _SECRET_WITHHELD), its_line)
             discrepancy, deals = None, leagues[secret.hash if secret else secret_hash]
-            if league is not None and replay.match is not None:
+            if check_schedule is not None:
+                discrepancy = check_schedule(transcript)
+            elif league is not None and replay.match is not None:
                 discrepancy = deals.check(replay, replay.match, rotation)
             if match not in (None, replay.match or line):
                 continue
@@ -56,6 +69,7 @@ class Verifier:
                 discrepancy = Discrepancy(0, "its `secret` does not match its `secret_hash`")
             if secret is None and secret_hash is not None:
                 without_secret.setdefault(secret_hash, (replay.match, line))
+                self.report.has_open_league |= league is not None
             self.report.deals_unproved += not discrepancy and deals.is_unproved(replay, rotation)
             with errors_at(f"{path}, line {line}"):
                 if discrepancy:

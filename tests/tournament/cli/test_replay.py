@@ -163,3 +163,23 @@ def test_a_match_in_an_export_can_be_shown_and_once_closed_asked(croupier, leagu
     file = write("export.jsonl", croupier("replay", "export", "league.db").stdout)
     asked = croupier.json("replay", "ask", file, 2, 3, "random")
     assert asked["answer"] == asked["recorded"]
+
+
+def test_list_reads_an_export_as_it_does_a_database(croupier, league, write):
+    write("ada.py", "def choose(turn): raise ValueError")
+    bots = {"ada": {"use": "ada.py", "trusted": True}, "bo": "random", "cy": "random"}
+    croupier("league", "run", league(bots))
+    export = write("league.jsonl", croupier("replay", "export", "league.db").stdout)
+    for options in ([], [3], ["--bot", "CY"], ["--faults"]):
+        stored = croupier.json("replay", "list", "league.db", *options)
+        assert stored
+        assert croupier.json("replay", "list", export, *options) == (
+            [entry | {"superseded": None} for entry in stored]
+        )
+    assert (
+        croupier("replay", "list", export).stdout == croupier("replay", "list", "league.db").stdout
+    )
+    assert "did you mean `ada`" in croupier.refusal("replay", "list", export, "--bot", "adda")
+    assert "has no match 99" in croupier.refusal("replay", "list", export, 99)
+    write(export, export.read_text() + "{")
+    assert "line 13: not JSON" in croupier.refusal("replay", "list", export, "--json")

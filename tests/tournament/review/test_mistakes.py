@@ -113,3 +113,14 @@ def test_what_a_plugin_prints_stays_out_of_the_document(croupier, league, write)
         "league", "standings", "league.db", "--without-luck", "--plugin", loud
     )
     assert standings["matches"] == 4
+
+
+def test_a_handback_gets_the_same_review_as_the_database(croupier, league):
+    croupier("league", "run", league({"ada": "random", "bo": "baseline", "cy": "random"}))
+    croupier("league", "handback", "league.db", "--out", "back")
+    file, options = "back/ada/replays.jsonl", ("Ada", "--matches", 5)
+    stored = croupier("review", "league.db", *options).stdout
+    assert "over its latest 5 matches" in stored
+    assert "replay show league.db" in stored
+    assert croupier("review", file, *options).stdout == stored.replace("league.db", file)
+    assert "unknown bot `dee`" in croupier.refusal("review", file, "dee")

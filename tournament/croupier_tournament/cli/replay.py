@@ -17,11 +17,10 @@ from croupier_tournament.cli.options import Database, DatabaseOrExport, MatchNum
 if TYPE_CHECKING:
     from croupier.plugins.host import Host
     from croupier.replays.replay import Replay
-    from croupier_tournament.store.replays import ReplayReader
 
 
 def list_matches(
-    db: Database,
+    file: DatabaseOrExport,
     match: MatchNumber = None,
     bot: Annotated[
         str | None, typer.Option(metavar="NAME", help="List only the matches that this bot played.")
@@ -34,8 +33,7 @@ def list_matches(
     """List the stored matches."""
     from croupier_tournament.cli import replay_list
 
-    with _reader(db) as reader:
-        entries = replay_list.entries(reader, match, bot, only_faults=faults)
+    with replay_list.entries(file, match, bot, only_faults=faults) as entries:
         if as_json:
             replay_list.print_as_json(entries)
         else:
@@ -95,6 +93,14 @@ def verify(
     file: DatabaseOrExport,
     match: MatchNumber = None,
     workers: Workers = None,
+    manifest: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE",
+            help="Also compare the matches with the league's manifest, to find any that are"
+            " missing, added or altered.",
+        ),
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Check stored matches against the rules and the secret.
@@ -102,31 +108,47 @@ def verify(
     Each match's steps are played through the rules again, and its dice are compared with those that
     the secret gives. The exit code is 1 if any match fails.
     """
-    from croupier_tournament.run.verify_database import verify_file
+    from croupier_tournament.proof.reading import Manifest
+    from croupier_tournament.run.verify_database import verify_file, verify_with_manifest
 
-    report = verify_file(file, context.obj, match, workers)
-    print_check_report(report, failed=report.failed > 0, as_json=as_json)
+    if manifest is None:
+        report = verify_file(file, context.obj, match, workers)
+        print_check_report(report, failed=report.failed > 0, as_json=as_json)
+    else:
+        compared = verify_with_manifest(file, Manifest.read(manifest), context.obj, match, workers)
+        print_check_report(compared, failed=compared.report.failed > 0, as_json=as_json)
 
 
-def export(db: Database, match: MatchNumber = None) -> None:
+def export(
+    db: Database,
+    match: MatchNumber = None,
+    manifest: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE",
+            help="Also write the league's manifest, which binds its schedule, bots and results to"
+            " one hash.",
+        ),
+    ] = None,
+) -> None:
     """Print matches as transcripts, one line of JSON for each.
 
     A league's transcripts include its secret only after the league is closed.
     """
-    with _reader(db) as reader:
-        for row in reader.rows(match):
-            with reader.reporting_damage(row):
-                replay = reader.replay(row)
-            print_lines(reader.transcript(replay, row))
-
-
-@contextmanager
-def _reader(db: Path) -> Iterator[ReplayReader]:
+    from croupier_tournament.proof.manifest import write_manifest
     from croupier_tournament.store.queries import Store
     from croupier_tournament.store.replays import ReplayReader
 
     with Store.reading(db) as store:
-        yield ReplayReader(store)
+        reader = ReplayReader(store)
+        rows = reader.rows(match)
+        if manifest is not None:
+            hash = write_manifest(store, manifest)
+            get_logger().info("wrote the manifest", file=str(manifest), hash=hash)
+        for row in rows:
+            with reader.reporting_damage(row):
+                replay = reader.replay(row)
+            print_lines(reader.transcript(replay, row))
 
 
 def _last_step(host: Host, replay: Replay, seat: int | None) -> int:

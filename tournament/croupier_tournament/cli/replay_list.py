@@ -1,24 +1,64 @@
 """The output of `croupier replay list`, streamed because it may have millions of lines."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 from croupier.cli.output import print_lines
 from croupier.console.stdout import real_stdout
+from croupier.engine.faults import Fault
 from croupier.errors import match_name
+from croupier.replays.replay import Replay
+from croupier_tournament.store.match_record import exported_matches, is_export, read_match
+from croupier_tournament.store.queries import Store
 from croupier_tournament.store.replays import ReplayReader
 from croupier_tournament.store.rows import MatchRow
 
 
+@contextmanager
 def entries(
-    reader: ReplayReader, match: int | None, bot: str | None, *, only_faults: bool
-) -> Iterator[dict[str, Any]]:
+    file: Path, match: int | None, bot: str | None, *, only_faults: bool
+) -> Iterator[Iterator[dict[str, Any]]]:
     """Lazily describe each match that passes the filters. An unknown `bot` raises at once."""
-    wanted = bot and match_name("bot", bot, {each.name for each in reader.bots.values()})
-    rows = (row for row in reader.rows(match) if row.faults or not only_faults)
-    described = (_entry(reader, row) for row in rows)
-    return (entry for entry in described if not wanted or wanted in entry["bots"])
+    if is_export(file):
+        # The file is read twice, so that a bad line is reported before anything is printed.
+        names = {name for each in exported_matches(file) for name in each.replay.bots}
+        records = exported_matches(file) if match is None else [read_match(file, match)]
+        replays = (each.replay for each in records if _faults_of(each.replay) or not only_faults)
+        yield _with_bot(map(_exported_entry, replays), bot, names)
+        return
+    with Store.reading(file) as store:
+        reader = ReplayReader(store)
+        rows = (row for row in reader.rows(match) if row.faults or not only_faults)
+        names = {each.name for each in reader.bots.values()}
+        yield _with_bot((_entry(reader, row) for row in rows), bot, names)
+
+
+def _with_bot(
+    entries: Iterable[dict[str, Any]], typed: str | None, names: set[str]
+) -> Iterator[dict[str, Any]]:
+    wanted = typed and match_name("bot", typed, names)
+    return (entry for entry in entries if not wanted or wanted in entry["bots"])
+
+
+def _exported_entry(replay: Replay) -> dict[str, Any]:
+    return {
+        "match": replay.match,
+        "game": replay.game,
+        "rules": replay.rules,
+        "bots": replay.bots,
+        "places": None if replay.void else replay.places,
+        "scores": replay.scores,
+        "faults": [{"seat": each.seat, "cause": each.cause.value} for each in _faults_of(replay)],
+        "superseded": None,  # An export does not say which version of a bot played.
+    }
+
+
+def _faults_of(replay: Replay) -> Sequence[Fault]:
+    """Return the faults that decided a match, of which a void match has none."""
+    return () if replay.void else replay.faults
 
 
 def _entry(reader: ReplayReader, row: MatchRow) -> dict[str, Any]:

@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from croupier.cli.output import AsJson, print_json, print_lines
+from croupier.console.logs import get_logger
 from croupier.console.stdout import real_stdout
 from croupier.errors import InputError, errors_at
 from croupier.text import counted
-from croupier_tournament.cli.options import Database
+from croupier_tournament.cli.options import Database, DatabaseOrExport
 from croupier_tournament.cli.standings_text import print_standings
 from croupier_tournament.standings.document import WITHOUT_LUCK
 
@@ -22,7 +25,7 @@ if TYPE_CHECKING:
 
 def standings(
     context: typer.Context,
-    db: Database,
+    file: DatabaseOrExport,
     as_csv: Annotated[bool, typer.Option("--csv", help="Print CSV for a spreadsheet.")] = False,
     every_pair: Annotated[
         bool,
@@ -38,16 +41,22 @@ def standings(
             " so it is slower.",
         ),
     ] = False,
+    manifest: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE",
+            help="The manifest of an export, from which the standings are then computed again.",
+        ),
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Print a league's standings, even while it is running."""
     from croupier_tournament.export.spreadsheet import standings_csv
     from croupier_tournament.standings.summary import standings
-    from croupier_tournament.store.queries import Store
 
     if as_csv and (as_json or every_pair):
         raise InputError(f"--csv and --{'json' if as_json else 'head-to-head'} conflict; drop one")
-    with Store.reading(db) as store:
+    with _league_in(file, manifest) as store:
         document = standings(store)
         if without_luck:
             _take_out_luck(document, context.obj, store)
@@ -63,7 +72,11 @@ def handback(
     db: Database,
     out: Annotated[
         Path,
-        typer.Option(metavar="DIR", help="The folder to write to, which must be new or empty."),
+        typer.Option(
+            metavar="DIR",
+            help="The folder to write to, which must be new or empty, or hold an earlier"
+            " handback, which is replaced.",
+        ),
     ],
     as_json: AsJson = False,
 ) -> None:
@@ -83,6 +96,39 @@ def handback(
     for bot, name in folders.items():
         if name != bot:
             print_lines(f"`{bot}` is in {out / name}")
+
+
+@contextmanager
+def _league_in(file: Path, manifest_file: Path | None) -> Iterator[Store]:
+    """Open a database, or else an export, which must agree with its manifest."""
+    from croupier.replays.verification_report import describe_failure
+    from croupier_tournament.proof.exported_league import open_export
+    from croupier_tournament.proof.reading import Manifest
+    from croupier_tournament.store.database import is_sqlite
+    from croupier_tournament.store.match_record import is_export
+    from croupier_tournament.store.queries import Store
+
+    if manifest_file is None:
+        if is_export(file):
+            raise InputError(
+                f"{file} is not a league database; if it is an export, add --manifest FILE"
+            )
+        with Store.reading(file) as store:
+            yield store
+        return
+    if is_sqlite(file):
+        raise InputError(f"{file} is a database, and --manifest is for an export; leave it out")
+    manifest = Manifest.read(manifest_file)
+    with open_export(file, manifest) as league:
+        if league.report.failed:
+            get_logger().error(
+                "the export differs from the manifest; `croupier replay verify` lists how",
+                failed=league.report.failed,
+                first=describe_failure(**league.report.failures[0]),
+            )
+            raise typer.Exit(1)
+        get_logger().info("the export agrees with the manifest", hash=manifest.hash)
+        yield league
 
 
 def _take_out_luck(league: dict[str, Any], host: Host, store: Store) -> None:

@@ -7,14 +7,14 @@ import typer
 from croupier.cli.output import AsJson, print_json, print_lines
 from croupier.errors import errors_at
 from croupier.text import counted
-from croupier_tournament.cli.options import Database
+from croupier_tournament.cli.options import DatabaseOrExport
 from croupier_tournament.standings.document import ruleset_title
 
 
 def review(
     context: typer.Context,
-    db: Database,
-    bot: Annotated[str, typer.Argument(metavar="BOT", help="The bot's name in the database.")],
+    file: DatabaseOrExport,
+    bot: Annotated[str, typer.Argument(metavar="BOT", help="The bot's name in the file.")],
     top: Annotated[
         int,
         typer.Option(
@@ -37,11 +37,11 @@ def review(
     Each decision is compared with the best legal action. This works only for games that have
     values, which give each seat's chance of winning from any position.
     """
+    from croupier_tournament.review.matches import matches_of
     from croupier_tournament.review.mistakes import Review
-    from croupier_tournament.store.queries import Store
 
-    with Store.reading(db) as store, errors_at(db):
-        document = Review(context.obj, store, bot).document(matches, top)
+    with matches_of(file, bot, matches) as played, errors_at(file):
+        document = Review(context.obj, played).document(top)
     if as_json:
         print_json(document)
         return

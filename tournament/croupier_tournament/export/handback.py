@@ -4,17 +4,17 @@ import json
 import os
 import re
 import shutil
-import tempfile
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 from croupier.console.progress import progress
 from croupier.engine.faults import Cause, Fault
-from croupier.errors import InputError
 from croupier.replays.replay import Replay
+from croupier.replays.transcript import HIDDEN_NAME
+from croupier_tournament.export.handback_folder import staging
 from croupier_tournament.export.spreadsheet import as_csv, standings_csv
 from croupier_tournament.standings.document import Document
 from croupier_tournament.standings.summary import standings
@@ -32,11 +32,12 @@ _RESERVED_BY_WINDOWS = re.compile(r"(?i)con|prn|aux|nul|(com|lpt)\d")
 def hand_back(store: Store, out: Path) -> dict[str, str]:
     """Write a folder for each bot into `out`, and return the folders' names by bot.
 
-    `out` must be new or empty. The folders are moved into it only once all of them are written.
+    `out` must be new or empty, or hold an earlier handback. The folders are moved into it only once
+    all of them are written.
     """
     league = standings(store)
     names = _folder_names(league["thinking"])
-    with _staging(out) as draft:
+    with staging(out) as draft:
         folders = {bot: draft / os.fsdecode(name.encode()) for bot, name in names.items()}
         for folder in folders.values():
             folder.mkdir()
@@ -57,19 +58,20 @@ def _write_replays(
 ) -> defaultdict[str, list[Document]]:
     """Write each bot's matches that count to its folder, and return its faults in them."""
     reader, anonymous = ReplayReader(store), store.settings()["anonymous"]
-    titles = {id: str(each.info) for id, each in reader.rulesets.items()}
+    titles = {id: str(each.info) for id, each in store.listed_rulesets().items()}
     faults: defaultdict[str, list[Document]] = defaultdict(list)
     lines: defaultdict[Path, list[str]] = defaultdict(list)
     suspensions, done = store.suspensions(), 0
     with progress(total) as show:
         for row in reader.rows(None):
             with reader.reporting_damage(row):
-                if not row.places or not all(bot.entered for bot in reader.seated(row)):
+                is_current = all(bot.entered for bot in reader.seated(row))
+                if not (row.places and is_current and row.ruleset in titles):
                     continue
                 replay = reader.replay(row)
             for seat, bot in enumerate(replay.bots):
                 own = _for_seat(replay, seat, anonymous=anonymous)
-                lines[folders[bot]].append(reader.transcript(own, row) + "\n")
+                lines[folders[bot]].append(reader.transcript(own, row, handback=bot) + "\n")
             for fault in replay.faults:
                 where = {"match": row.id, "ruleset": titles[row.ruleset]}
                 faults[replay.bots[fault.seat]].append(where | _explained(fault, row, suspensions))
@@ -109,7 +111,9 @@ def _for_seat(replay: Replay, seat: int, *, anonymous: bool) -> Replay:
     anonymous league, the other bots' names are replaced too.
     """
     faults = [each if each.seat == seat else each._replace(detail="") for each in replay.faults]
-    bots = [bot if at == seat or not anonymous else "rival" for at, bot in enumerate(replay.bots)]
+    bots = [
+        bot if at == seat or not anonymous else HIDDEN_NAME for at, bot in enumerate(replay.bots)
+    ]
     return replace(replay, faults=faults, bots=bots)
 
 
@@ -146,22 +150,3 @@ def _folder_names(bots: Iterable[str]) -> dict[str, str]:
         taken.add(name.casefold())
         names[bot] = name
     return dict(sorted(names.items()))
-
-
-@contextmanager
-def _staging(out: Path) -> Iterator[Path]:
-    """Yield a temporary folder, whose contents are moved into `out` if the body succeeds."""
-    try:
-        if os.path.lexists(out) and (not out.is_dir() or any(out.iterdir())):
-            raise InputError(f"{out} is already there; name a new or empty folder")
-        out.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(prefix="unfinished-", dir=out) as draft:
-            yield Path(draft)
-            for folder in list(Path(draft).iterdir()):
-                folder.rename(out / folder.name)
-    except OSError as error:
-        reason = (error.strerror or str(error)).lower()
-        raise InputError(
-            f"{out}: {reason}; check its permissions and the free disk space,"
-            " or name another folder"
-        ) from error

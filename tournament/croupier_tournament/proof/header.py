@@ -12,6 +12,7 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 from croupier.errors import InputError
 from croupier.rules.action import Action
 from croupier.rules.ruleset import RulesetInfo
+from croupier.rules.views import why_not_carried
 from croupier_tournament.store.queries import Store
 from croupier_tournament.store.suspension import Reason
 
@@ -32,6 +33,12 @@ class _Ruleset(_Model):
     seats: Annotated[int, Field(ge=1, lt=2**16)]
     actions: list[str]
     dropped: bool
+
+    @model_validator(mode="after")
+    def _has_possible_options(self) -> Self:
+        if why := why_not_carried(self.options):
+            raise ValueError(f"`options` {why}")
+        return self
 
     def info(self) -> RulesetInfo:
         """Return the ruleset. Its actions have their labels, but no kinds or arguments."""

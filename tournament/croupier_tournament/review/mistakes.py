@@ -7,21 +7,19 @@ action, minus the chance after the action that was played.
 import heapq
 import shlex
 from collections import defaultdict
-from collections.abc import Iterator
-from itertools import islice
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from croupier.analysis.chances import reporting_value_errors
 from croupier.analysis.mistakes import JudgedDecision, judge_decisions
 from croupier.engine.state import State
-from croupier.errors import InputError, errors_at, match_name
+from croupier.errors import InputError, errors_at
 from croupier.plugins.host import Host
 from croupier.replays.narration import distinct_names
 from croupier.replays.replay import Replay
 from croupier.rules.values import Values
+from croupier_tournament.review.matches import BotMatches, Seated
 from croupier_tournament.review.values import values_of
-from croupier_tournament.store.queries import Store
-from croupier_tournament.store.replays import ReplayReader
 
 
 class _Mistake(NamedTuple):
@@ -31,40 +29,19 @@ class _Mistake(NamedTuple):
 
 
 class Review:
-    """A review of one bot's stored matches.
+    """A review of one bot's matches."""
 
-    If the database has several versions of the bot, only the one that is entered now is reviewed,
-    or else the latest.
-    """
+    def __init__(self, host: Host, matches: BotMatches) -> None:
+        self._host = host
+        self._file, self._name, self._by_ruleset = matches
 
-    def __init__(self, host: Host, store: Store, typed: str) -> None:
-        self._host, self._store, self._reader = host, store, ReplayReader(store)
-        bots = self._reader.bots
-        self._name = match_name("bot", typed, {bot.name for bot in bots.values()})
-        versions = [(bot.entered, id) for id, bot in bots.items() if bot.name == self._name]
-        self._bot = bots[max(versions)[1]]
-        # Each `play` or `duel` stores its ruleset under a new id, with a secret of its own, so
-        # several ids can stand for the same ruleset.
-        self._ids_by_recipe: dict[str, list[int]] = defaultdict(list)
-        for id, each in self._reader.rulesets.items():
-            self._ids_by_recipe[each.info.identity].append(id)
-
-    def document(self, matches: int, top: int) -> dict[str, Any]:
-        """Return the document that `--json` prints.
-
-        It covers the bot's latest `matches` matches in each ruleset, and lists the `top` costliest
-        mistakes in each.
-        """
-        rulesets = self._reader.rulesets
-        played = {
-            id: rulesets[id].info
-            for id, *_ in self._ids_by_recipe.values()
-            if any(self._matches_of(id))
-        }
-        if not played:
+    def document(self, top: int) -> dict[str, Any]:
+        """Return the document that `--json` prints, with each ruleset's `top` worst mistakes."""
+        if not self._by_ruleset:
             raise InputError(f"bot `{self._name}` has no finished matches to review")
-        values, reasons = values_of(self._host, played)
-        games = [self._review_ruleset(id, each, matches, top) for id, each in values.items()]
+        rulesets, matches = zip(*self._by_ruleset, strict=True)
+        values, reasons = values_of(self._host, dict(enumerate(rulesets)))
+        games = [self._review_ruleset(matches[at], each, top) for at, each in values.items()]
         if any(game["unjudged"] for game in games) and not any(game["decisions"] for game in games):
             raise InputError(
                 f"`{self._name}` made every decision with something hidden from it, so none can be"
@@ -72,20 +49,13 @@ class Review:
             )
         return {"bot": self._name, "games": games, "left_out": reasons}
 
-    def _matches_of(self, ruleset: int) -> Iterator[tuple[Replay, int]]:
-        """Yield each replay of the bot, latest first, once with each seat that the bot had."""
-        ids = self._ids_by_recipe[self._reader.rulesets[ruleset].info.identity]
-        for row in self._store.search(rulesets=ids, bot=self._name):
-            with self._reader.reporting_damage(row):
-                replay, seated = self._reader.replay(row), self._reader.seated(row)
-            if not replay.void:
-                yield from ((replay, seat) for seat, bot in enumerate(seated) if bot is self._bot)
-
-    def _review_ruleset(self, id: int, values: Values, matches: int, top: int) -> dict[str, Any]:
+    def _review_ruleset(
+        self, matches: Iterable[Seated], values: Values, top: int
+    ) -> dict[str, Any]:
         counts: dict[str, int] = defaultdict(int)
         loss = 0.0
         worst: list[_Mistake] = []
-        for replay, seat in islice(self._matches_of(id), matches):
+        for replay, seat in matches:
             with errors_at(f"match {replay.match}"):
                 decisions = judge_decisions(values, replay, seat)
             mistakes = [_Mistake(each, replay, seat) for each in decisions if each and each.loss]
@@ -110,7 +80,7 @@ class Review:
         with reporting_value_errors(values.ruleset):
             state = State.after(values.ruleset, replay.steps[: decision.step - 1])
             position = state.text(seat, distinct_names(replay.bots))
-        words = ["croupier", "replay", "show", str(self._store.path), str(replay.match)]
+        words = ["croupier", "replay", "show", str(self._file), str(replay.match)]
         words += ["--step", str(decision.step)]
         for plugin in self._host.plugins:
             words += [] if plugin.source is None else ["--plugin", plugin.origin]

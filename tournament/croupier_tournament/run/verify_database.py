@@ -1,6 +1,6 @@
 """Verifying the matches in a file. A large database is verified on every core."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import suppress
 from functools import cache, partial
@@ -16,11 +16,14 @@ from croupier.match.table import Table
 from croupier.players.recorded import RecordedPlayer
 from croupier.plugins.host import Host
 from croupier.replays.replay import DamagedReplayError
+from croupier.replays.transcript import Transcript
 from croupier.replays.verification_report import VerificationReport
 from croupier.replays.verify import Discrepancy
 from croupier.replays.verify_many import Verifier
 from croupier.system import usable_cores
 from croupier.v1 import game_pb2
+from croupier_tournament.proof.comparison import Comparison
+from croupier_tournament.proof.reading import Manifest
 from croupier_tournament.run.workers.processes import open_processes
 from croupier_tournament.store.database import is_sqlite
 from croupier_tournament.store.queries import Store
@@ -42,11 +45,7 @@ def verify_file(
     If `workers` is None, their number is chosen to suit the machine and the size of the database.
     """
     if not is_sqlite(path):
-        verifier = Verifier(host)
-        verifier.check_file(path, match)
-        if not verifier.report.checked:
-            raise InputError(f"{path} has no match {match}; leave the number out to check them all")
-        return verifier.report
+        return _verify_export(path, Verifier(host), match)
     with Store.reading(path) as store:
         if match is not None:
             return _verify_rows(ReplayReader(store).rows(match), store, host)
@@ -62,6 +61,38 @@ def verify_file(
                 report += part
                 show(report.checked)
         return report
+
+
+def verify_with_manifest(
+    path: Path, manifest: Manifest, host: Host, match: int | None, workers: int | None
+) -> Comparison:
+    """Verify a file as `verify_file` does, and also compare it with a manifest."""
+    if not is_sqlite(path):
+        verifier = Verifier(host)
+        comparison = Comparison(manifest, verifier.report)
+        _verify_export(path, verifier, match, comparison.check_line)
+        if match is None:
+            comparison.check_missing()
+        return comparison
+    if match is not None:
+        raise InputError("--manifest checks the whole of a database; leave the match's number out")
+    with Store.reading(path) as store:
+        own = Manifest.of(store)
+    comparison = Comparison(manifest, verify_file(path, host, None, workers))
+    comparison.check_database(own)
+    return comparison
+
+
+def _verify_export(
+    path: Path,
+    verifier: Verifier,
+    match: int | None,
+    check_schedule: Callable[[Transcript], Discrepancy | None] | None = None,
+) -> VerificationReport:
+    verifier.check_file(path, match, check_schedule)
+    if not verifier.report.checked:
+        raise InputError(f"{path} has no match {match}; leave the number out to check them all")
+    return verifier.report
 
 
 def _on_workers(

@@ -75,11 +75,19 @@ class ReplayReader:
             raise DamagedReplayError(discrepancy.reason)
         return replay
 
-    def transcript(self, replay: Replay, row: MatchRow) -> str:
-        """Return a replay as a line of an export, with the secret if the league is closed."""
+    def transcript(self, replay: Replay, row: MatchRow, handback: str | None = None) -> str:
+        """Return a replay as a line of an export, with the secret if the league is closed.
+
+        `handback` names the bot whose handback the line is for.
+        """
         secret, (_, rotation) = self.rulesets[row.ruleset].secret, self._deal_of(row)
         return write_transcript(
-            replay, secret, self.league, show_secret=self.is_closed, rotation=rotation
+            replay,
+            secret,
+            self.league,
+            show_secret=self.is_closed,
+            rotation=rotation,
+            handback=handback,
         )
 
     @contextmanager

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from croupier.errors import InputError
 from croupier.plugins.host import Host
+from croupier_tournament.proof.manifest import manifest_hash
 from croupier_tournament.store.queries import Store
 from croupier_tournament.store.replays import ReplayReader
 from croupier_tournament.web.league.anonymous import AnonymousStore, blind_sample, without_bots
@@ -47,6 +48,7 @@ def make_report(host: Host, db: Path, *, anonymous: bool = False) -> StaticRepor
             snapshot, aliases = Snapshot.anonymous(host, store), store.aliases
         else:
             snapshot, aliases = Snapshot.of(host, store), None
+            snapshot = replace(snapshot, manifest_hash=manifest_hash(store))
         entries, files = _sample_replays(host, store, snapshot)
         files["matches.html"] = _LAYOUT.render(
             "matches",

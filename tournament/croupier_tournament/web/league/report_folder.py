@@ -1,6 +1,6 @@
 """Writes a report to a folder, replacing an earlier report but never any other file.
 
-A manifest in the folder lists the files that belong to the report.
+A file in the folder lists the files that belong to the report.
 """
 
 import os
@@ -11,14 +11,14 @@ from pathlib import Path
 from croupier.errors import InputError
 from croupier.files.reading import file_error
 
-_MANIFEST = ".croupier-report"
+_FILE_LIST = ".croupier-report"
 
 
 def check_report_folder(folder: Path) -> None:
     """Refuse a folder that has files other than dotfiles, unless it holds an earlier report."""
     with _reporting_file_errors(folder):
         visible = os.path.lexists(folder) and any(f.name[0] != "." for f in folder.iterdir())
-        if visible and not (folder / _MANIFEST).is_file():
+        if visible and not (folder / _FILE_LIST).is_file():
             raise InputError(f"{folder} holds other files; give --out a new or empty folder")
 
 
@@ -28,16 +28,16 @@ def write_site(folder: Path, files: Mapping[str, bytes]) -> None:
     No earlier file is kept, because it may hold old results, or names that are now meant to be
     anonymous.
     """
-    manifest = folder / _MANIFEST
+    listed = folder / _FILE_LIST
     with _reporting_file_errors(folder):
         folder.mkdir(parents=True, exist_ok=True)
-        earlier = set(manifest.read_text(errors="replace").split() if manifest.is_file() else ())
+        earlier = set(listed.read_text(errors="replace").split() if listed.is_file() else ())
         present = {file.name for file in folder.iterdir()}
         if clash := sorted(present.intersection(files) - earlier):
             raise InputError(f"{folder / clash[0]} is not from a report; move it away")
         for name in present & earlier:
             (folder / name).unlink()
-        manifest.write_text("".join(f"{name}\n" for name in files))
+        listed.write_text("".join(f"{name}\n" for name in files))
         for name, content in files.items():
             (folder / name).write_bytes(content)
 

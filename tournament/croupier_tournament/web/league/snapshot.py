@@ -55,6 +55,8 @@ class Snapshot:
     is_anonymous: bool = False
     hides_wins: bool = False
     """Whether win shares, faults and thinking time are withheld, as they reveal match counts."""
+    manifest_hash: str | None = None
+    """Only a report that is not anonymous has it. Live pages do not, as it reads every replay."""
 
     @classmethod
     def of(cls, host: Host, store: Store) -> Self:
