@@ -17,10 +17,8 @@ from croupier.rules.ruleset import Ruleset
 from croupier.runner.event_loop import notebook_safe
 from croupier_tournament.lab.balance import Balance
 from croupier_tournament.lab.duel import DuelOptions, open_duel
-from croupier_tournament.league.load import load_league
-from croupier_tournament.run import league_runner
+from croupier_tournament.season.ladder import run_league_file
 from croupier_tournament.standings.summary import read_standings as read_standings
-from croupier_tournament.store.paths import database_for
 from croupier_tournament.store.queries import Store
 from croupier_tournament.store.replays import ReplayReader
 
@@ -103,8 +101,8 @@ def run_league(
     """Start or resume the league in a TOML file, like `croupier league run`.
 
     Only the matches that are missing from the database `db` are played. It defaults to the file's
-    name with the suffix `.db`, in the current folder. The league's plugin files are added to
-    `host`, if one is given.
+    name with the suffix `.db`, in the current folder or, for a season, beside the file. The
+    league's plugin files are added to `host`, if one is given.
 
     The result is that of `read_standings`, except that `played` and `seconds` give the number of
     matches that this call played and the time that they took. Bad input raises InputError, and so
@@ -124,8 +122,7 @@ def run_league(
     ...     run_league(file, db)["played"], run_league(file, db)["played"]
     (20, 0)
     """
-    host, path = host or Host(), database_for(Path(file), db)
-    summary = league_runner.run_league(load_league(Path(file), host), host, path)
+    path, summary = run_league_file(Path(file), host or Host(), db)
     return read_standings(path) | summary._asdict()
 
 

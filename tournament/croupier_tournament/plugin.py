@@ -2,7 +2,18 @@
 
 from croupier import hookimpl
 from croupier.cli.output import Command, with_clean_stdout
-from croupier_tournament.cli import check, lab, league, play, replay, results, review, serve, web
+from croupier_tournament.cli import (
+    check,
+    lab,
+    league,
+    play,
+    replay,
+    results,
+    review,
+    season,
+    serve,
+    web,
+)
 
 
 @hookimpl
@@ -17,6 +28,11 @@ def register_commands() -> dict[str, Command]:
         "league standings": results.standings,
         "league handback": results.handback,
         "league close": league.close,
+        "season serve": season.serve,
+        "season import": season.import_,
+        "season token": season.token,
+        "season withdraw": season.withdraw,
+        "season final": season.final,
         "replay list": replay.list_matches,
         "replay show": replay.show,
         "replay verify": replay.verify,

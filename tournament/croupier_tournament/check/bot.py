@@ -24,6 +24,8 @@ from croupier_tournament.check.matches import BotProblem, BotTester
 from croupier_tournament.check.report import BotReport
 from croupier_tournament.league.load import League
 
+_HANDED_IN_SECONDS = 15
+
 
 def check_bot(
     host: Host,
@@ -43,25 +45,49 @@ def check_bot(
     """
     log = LastLines()
     with candidate(host, typed, league, settings, log.add, build_as_handed_in) as prepared:
-        bot, readiness = prepared.bot, prepared.readiness
-        confinement = bot.confinement if isinstance(bot, LaunchedBot) else None
-        report = BotReport(bot.name, settings, sandbox=bool(confinement and confinement.sandbox))
-        report.not_applied = league.not_applied if league else ()
-        report.skipped_requirements = _skipped_requirements(bot)
-        absence = readiness.absence
-        if not absence and not (games := _rulesets_by_game(host, prepared, league, game_rulesets)):
-            wanted = f"`{game_rulesets[0].game}`" if game_rulesets else "any game that is installed"
-            absence = f"plays only {printable(', '.join(readiness.games), 100)}, not {wanted}"
-        if absence:
-            report.absence = BotProblem("absence", absence, log.lines())
-            return report
-        report.given_every_game = not (league or game_rulesets or readiness.games)
-        if isinstance(bot, LaunchedBot):
-            report.start_seconds = _time_to_start(bot, settings)
-        tester = BotTester(host, bot, settings, Secret.new(f"check {seed}"), rounds)
-        for rulesets in games:
-            get_logger().debug("checking", bot=bot.name, game=rulesets[0].game)
-            report.game_checks.append(tester.check(rulesets))
+        return _report(host, prepared, log, league, game_rulesets, settings, rounds, seed)
+
+
+def check_handed_in(host: Host, prepared: PreparedBot, log: LastLines, league: League) -> BotReport:
+    """Test a season's upload as `check bot --league` would, but for a bounded time.
+
+    `log` holds what the bot printed while it was built and probed.
+    """
+    most_seconds = _HANDED_IN_SECONDS + 2 * league.settings.move_seconds
+    return _report(host, prepared, log, league, (), league.settings, None, "", most_seconds)
+
+
+def _report(
+    host: Host,
+    prepared: PreparedBot,
+    log: LastLines,
+    league: League | None,
+    game_rulesets: Sequence[Ruleset],
+    settings: MatchSettings,
+    rounds: int | None,
+    seed: str,
+    most_seconds: float | None = None,
+) -> BotReport:
+    bot, readiness = prepared.bot, prepared.readiness
+    confinement = bot.confinement if isinstance(bot, LaunchedBot) else None
+    report = BotReport(bot.name, settings, sandbox=bool(confinement and confinement.sandbox))
+    report.not_applied = league.not_applied if league else ()
+    report.skipped_requirements = _skipped_requirements(bot)
+    absence = readiness.absence
+    if not absence and not (games := _rulesets_by_game(host, prepared, league, game_rulesets)):
+        wanted = f"`{game_rulesets[0].game}`" if game_rulesets else "any game that is installed"
+        absence = f"plays only {printable(', '.join(readiness.games), 100)}, not {wanted}"
+    if absence:
+        report.absence = BotProblem("absence", absence, log.lines())
+        return report
+    report.given_every_game = not (league or game_rulesets or readiness.games)
+    if isinstance(bot, LaunchedBot):
+        report.start_seconds = _time_to_start(bot, settings)
+        most_seconds = most_seconds and most_seconds + report.start_seconds
+    tester = BotTester(host, bot, settings, Secret.new(f"check {seed}"), rounds, most_seconds)
+    for rulesets in games:
+        get_logger().debug("checking", bot=bot.name, game=rulesets[0].game)
+        report.game_checks.append(tester.check(rulesets))
     return report
 
 

@@ -1,7 +1,9 @@
 """Plays a bot in every seat of a game, stopping at its first problem."""
 
+import asyncio
 import time
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import count, islice
 from typing import NamedTuple
@@ -56,16 +58,26 @@ class BotTester:
 
     The matches are first played one at a time, so that each decision can be timed. A launched bot
     that passes then plays a batch of matches at once, as it would in a league.
+
+    `most_seconds` is for a check that others are queuing behind. Each of the two stages then ends
+    after that long, and a match that the game itself fails is passed over.
     """
 
     def __init__(
-        self, host: Host, bot: Entrant, settings: MatchSettings, secret: Secret, rounds: int | None
+        self,
+        host: Host,
+        bot: Entrant,
+        settings: MatchSettings,
+        secret: Secret,
+        rounds: int | None,
+        most_seconds: float | None = None,
     ) -> None:
         self._host = host
         self._bot = bot
         self._settings = settings
         self._secret = secret
         self._rounds = rounds
+        self._most_seconds = most_seconds
 
     def check(self, rulesets: Sequence[Ruleset]) -> GameCheck:
         """Test the bot in one game, given as one ruleset for each seat count."""
@@ -84,15 +96,20 @@ class BotTester:
 
         def on_match(match: Match) -> None:
             nonlocal faulty
+            if match.void and self._most_seconds:
+                return
             if faulty is None and _count_match(match, result):
                 faulty = match
             if not batched and (faulty or arena.incidents):
                 runner.arena.stop()
 
         if batched:
-            runner.play(islice(tables, result.matches, result.matches + _BATCH_SIZE), on_match)
+            tables = islice(tables, result.matches, result.matches + _BATCH_SIZE)
         else:
-            runner.play(self._one_by_one(tables, result), on_match)
+            tables = self._one_by_one(tables, result)
+        with suppress(TimeoutError):
+            asyncio.run(asyncio.wait_for(runner.play_async(tables, on_match), self._most_seconds))
+        if not batched:
             result.thinking = arena.thinking.get(_CANDIDATE, ThinkingTime())
         # The bot's log is complete only now that its process has ended.
         if faulty:

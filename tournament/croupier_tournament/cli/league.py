@@ -14,10 +14,9 @@ from croupier.cli.output import AsJson, print_json, print_lines
 from croupier.errors import InputError
 from croupier.files.reading import file_error
 from croupier.text import counted
-from croupier_tournament.cli.options import Database, DatabaseOption, Workers
+from croupier_tournament.cli.options import Dask, Database, DatabaseOption, Workers
 from croupier_tournament.cli.plan_text import print_plan
 from croupier_tournament.cli.standings_text import print_standings
-from croupier_tournament.store.paths import database_for
 
 if TYPE_CHECKING:
     from croupier_tournament.run.recorder import RunSummary
@@ -28,13 +27,7 @@ def run(
     file: Annotated[Path, typer.Argument(metavar="LEAGUE.toml", help="The league file.")],
     db: DatabaseOption = None,
     workers: Workers = None,
-    dask: Annotated[
-        str | None,
-        typer.Option(
-            metavar="ADDRESS",
-            help="Play the matches on the Dask cluster whose scheduler is at this address.",
-        ),
-    ] = None,
+    dask: Dask = None,
     until: Annotated[
         str | None,
         typer.Option(
@@ -47,14 +40,12 @@ def run(
 ) -> None:
     """Start or resume a league, and print the standings."""
     from croupier_tournament.cli.deadline import parse_deadline
-    from croupier_tournament.league.load import load_league
-    from croupier_tournament.run.league_runner import run_league
+    from croupier_tournament.season.ladder import run_league_file
 
     if workers is not None and dask is not None:
         raise InputError("--workers and --dask conflict; drop one")
     deadline = math.inf if until is None else parse_deadline(until).timestamp()
-    league, path = load_league(file, context.obj), database_for(file, db)
-    summary = run_league(league, context.obj, path, workers, dask, deadline)
+    path, summary = run_league_file(file, context.obj, db, workers, dask, deadline)
     print_outcome(path, summary, as_json=as_json)
 
 
@@ -128,7 +119,7 @@ def plan(
     from croupier_tournament.league.load import load_league
     from croupier_tournament.plan.estimate import plan_league
 
-    document = plan_league(load_league(file, context.obj), context.obj, database_for(file, db))
+    document = plan_league(load_league(file, context.obj), context.obj, db)
     if as_json:
         print_json(document)
     else:

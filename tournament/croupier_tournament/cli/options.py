@@ -37,3 +37,39 @@ DatabaseOption = Annotated[
         " current folder.",
     ),
 ]
+Dask = Annotated[
+    str | None,
+    typer.Option(
+        metavar="ADDRESS",
+        help="Play the matches on the Dask cluster whose scheduler is at this address.",
+    ),
+]
+ListenAddress = Annotated[
+    str,
+    typer.Option(
+        "--host",
+        metavar="ADDRESS",
+        help="The address to listen on. Use 0.0.0.0 to accept other machines.",
+    ),
+]
+ListenPort = Annotated[
+    int,
+    typer.Option(
+        metavar="N", min=0, max=65_535, help="The port to listen on. Use 0 for any free port."
+    ),
+]
+AllowHost = Annotated[
+    list[str] | None,
+    typer.Option(
+        metavar="NAME",
+        help="Also accept requests that are addressed to this host name. Repeatable.",
+    ),
+]
+TlsCertificate = Annotated[
+    Path | None,
+    typer.Option(metavar="FILE", help="Use TLS, with the certificate in this PEM file."),
+]
+TlsKey = Annotated[
+    Path | None,
+    typer.Option(metavar="FILE", help="The PEM file with the certificate's private key."),
+]

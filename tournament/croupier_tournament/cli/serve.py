@@ -15,7 +15,13 @@ from croupier.cli.output import AsJson, print_json, print_lines, print_table
 from croupier.console.stdout import real_stdout
 from croupier.errors import InputError
 from croupier.match.settings import settings_with_clock
-from croupier_tournament.cli.options import DatabaseOption
+from croupier_tournament.cli.options import (
+    DatabaseOption,
+    ListenAddress,
+    ListenPort,
+    TlsCertificate,
+    TlsKey,
+)
 from croupier_tournament.store.paths import database_for
 
 
@@ -29,27 +35,10 @@ def serve(
         ),
     ] = None,
     db: DatabaseOption = None,
-    host: Annotated[
-        str,
-        typer.Option(
-            metavar="ADDRESS",
-            help="The address to listen on. Use 0.0.0.0 to accept other machines.",
-        ),
-    ] = "127.0.0.1",
-    port: Annotated[
-        int,
-        typer.Option(
-            metavar="N", min=0, max=65_535, help="The port to listen on. Use 0 for any free port."
-        ),
-    ] = 7447,
-    tls_cert: Annotated[
-        Path | None,
-        typer.Option(metavar="FILE", help="Use TLS, with the certificate in this PEM file."),
-    ] = None,
-    tls_key: Annotated[
-        Path | None,
-        typer.Option(metavar="FILE", help="The PEM file with the certificate's private key."),
-    ] = None,
+    host: ListenAddress = "127.0.0.1",
+    port: ListenPort = 7447,
+    tls_cert: TlsCertificate = None,
+    tls_key: TlsKey = None,
     new_token: Annotated[
         list[str] | None, typer.Option(metavar="BOT", help="Replace this bot's token. Repeatable.")
     ] = None,
@@ -83,6 +72,8 @@ def serve(
     from croupier_tournament.run.served_league import check_servable, serve_league
 
     league, path = load_league(file, context.obj), database_for(file, db)
+    if league.season:
+        raise InputError(f"{file} is a season; use `croupier season serve {file}`")
     check_servable(league)
     settings = replace(league.settings, move_seconds=math.inf) if no_clock else league.settings
     with open_league(league, context.obj, path) as recorder:

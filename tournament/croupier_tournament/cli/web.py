@@ -9,6 +9,7 @@ from croupier.cli.output import AsJson, print_json, print_lines, print_table
 from croupier.console.logs import get_logger
 from croupier.console.stdout import real_stdout
 from croupier.text import counted
+from croupier_tournament.cli.options import AllowHost, ListenAddress, ListenPort
 
 _HANDBACKS_UNDO_ALIASES = (
     "named handbacks can undo the aliases, as their results can be matched with this report's; if"
@@ -73,27 +74,9 @@ def web(
             help="A database to show. Without one, the site only lets you play against bots.",
         ),
     ] = None,
-    port: Annotated[
-        int,
-        typer.Option(
-            metavar="N", min=0, max=65_535, help="The port to listen on. Use 0 for any free port."
-        ),
-    ] = 8000,
-    address: Annotated[
-        str,
-        typer.Option(
-            "--host",
-            metavar="ADDRESS",
-            help="The address to listen on. Use 0.0.0.0 to accept other machines.",
-        ),
-    ] = "127.0.0.1",
-    allow_host: Annotated[
-        list[str] | None,
-        typer.Option(
-            metavar="NAME",
-            help="Also accept requests that are addressed to this host name. Repeatable.",
-        ),
-    ] = None,
+    port: ListenPort = 8000,
+    address: ListenAddress = "127.0.0.1",
+    allow_host: AllowHost = None,
 ) -> None:
     """Serve live standings, replays and play in a browser."""
     from croupier_tournament.web.server import application, serve

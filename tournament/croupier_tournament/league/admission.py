@@ -53,7 +53,7 @@ def admit_bots(
         with errors_at(league.path):
             prepared = prepare_bots(bots, league.rulesets, league.settings, output, builder)
         yield [
-            PreparedBot(bot, _absent_if_no_game(readiness, league)) for bot, readiness in prepared
+            PreparedBot(bot, absent_if_no_game(readiness, league)) for bot, readiness in prepared
         ]
 
 
@@ -73,7 +73,7 @@ def _check_enough_bots(league: League, statuses: list[Readiness]) -> None:
         stored_schedule.check_schedule(league, statuses)
 
 
-def _absent_if_no_game(readiness: Readiness, league: League) -> Readiness:
+def absent_if_no_game(readiness: Readiness, league: League) -> Readiness:
     """Count a bot as absent if it plays none of the league's games."""
     games = sorted({ruleset.game for ruleset in league.rulesets})
     if readiness.absence or any(map(readiness.plays, games)):

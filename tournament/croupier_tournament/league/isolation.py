@@ -37,13 +37,13 @@ def league_builder(league: League, database: Path | None) -> Iterator[Builder]:
     The build cache is kept beside the database. Without one, it is deleted when the body ends.
     """
     with _cache_folder(database) as folder:
-        yield partial(_build_copies, league, database or default_database(league.path), folder)
+        yield partial(build_copies, league, database or default_database(league.path), folder)
 
 
-def _build_copies(
+def build_copies(
     league: League, database: Path, folder: Path, bots: Sequence[LaunchedBot], output: OutputSink
 ) -> list[Built]:
-    """Copy and build each bot. The league's files and the bots' sources are hidden from it."""
+    """Copy and build each bot in `folder`, with the league's files and the bots' sources hidden."""
     sandbox = (bool(bots) or league.needs_sandbox) and _has_sandbox(league)
     if not bots:
         return []

@@ -61,6 +61,8 @@ class League:
     """None unless the file has a `roster`."""
     checked: Mapping[str, Readiness] = field(default_factory=dict)
     """The bots that are already built, confined and checked, by name. A season's teams are."""
+    is_final: bool = False
+    """Whether it is a season's final, whose database keeps no code because it may be shared."""
 
     @property
     def has_remote_bots(self) -> bool:

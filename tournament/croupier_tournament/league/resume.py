@@ -47,7 +47,7 @@ def start_or_resume(
         rulesets = _enrol_rulesets(league, store, secret)
         _record_changes(league, host, store)
         store.update_settings(_settings(league, host))
-        store.add_plugins(host.plugins)
+        store.add_plugins(host.plugins, with_source=not league.is_final)
         bots = _enrol_bots(league, statuses, store)
         stored_schedule.extend_schedule(store, league)
     warn_of_seed(league.seed, league.bots)
@@ -177,7 +177,7 @@ def _enrol_bots(league: League, statuses: list[Readiness], store: Store) -> dict
             store.enter_bot(*identity, started.get(identity, readiness), staff=staff)
         else:
             bots[store.enter_bot(*identity, readiness, staff=staff)] = bot
-    for id, now in store.bots().items():
+    for id, now in () if league.season else store.bots().items():  # A season expects changes.
         if not now.entered and before[id].entered and not now.readiness.absence:
             log.warning("bot changed or left, so its old matches no longer count", bot=now.name)
     return bots

@@ -12,7 +12,7 @@ from croupier.rules.ruleset import RulesetInfo
 from croupier.text import counted
 from croupier_tournament.league.load import League
 from croupier_tournament.schedule.bot_versions import inherited_tables
-from croupier_tournament.schedule.order import arrange_rounds
+from croupier_tournament.schedule.order import arrange_rounds, dealt_out
 from croupier_tournament.schedule.round import Round
 from croupier_tournament.schedule.scheduler import Scheduler
 from croupier_tournament.schedule.tables import Tables
@@ -94,7 +94,14 @@ def _missing_rounds(
 
     stored = [each.tables for each in store.rounds() if each.ruleset == id and not each.rotation]
     kept = [tables[(tables >= 0).all(axis=1)] for tables in (numbers[each] for each in stored)]
-    rounds = [numbers[tables] for tables in inherited_tables(stored, current)]
+    if league.season is None:
+        rounds = [numbers[tables] for tables in inherited_tables(stored, current)]
+    elif ruleset.seats > 2:
+        rounds = dealt_out(
+            [numbers[tables] for tables in inherited_tables(stored, current)], len(ids)
+        )
+    else:
+        rounds = []  # With two seats, the scheduler adds just the tables that would be inherited.
     rounds = arrange_rounds(rounds + scheduler.extend(kept + rounds), scheduler.bots)
     if rounds:
         fewest, most = scheduler.spread(kept + rounds)

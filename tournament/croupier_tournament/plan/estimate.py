@@ -4,6 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -23,15 +24,24 @@ from croupier_tournament.league.stored_schedule import DEALS_BEFORE_REPEATING, s
 from croupier_tournament.plan.precision import matches_of, resolvable_gap
 from croupier_tournament.plan.timing import Timing, time_bot
 from croupier_tournament.run.block_queue import longest_block
+from croupier_tournament.season.field import current_league
+from croupier_tournament.season.season import Season, check_database_option
 from croupier_tournament.store import database
 from croupier_tournament.store.bot_logs import BotLogs
+from croupier_tournament.store.paths import database_for
 
 
-def plan_league(league: League, host: Host, path: Path) -> dict[str, Any]:
+def plan_league(league: League, host: Host, db: Path | None) -> dict[str, Any]:
     """Time each bot, and return the document that `league plan --json` prints.
 
-    Builds and logs are kept beside the database at `path`, which is neither created nor changed.
+    Builds and logs are kept beside the database, which is neither created nor changed. A season is
+    planned with the versions that its teams have now.
     """
+    if league.season:
+        check_database_option(season := Season(league, host), db)
+        league, path = _with_teams(season), season.db
+    else:
+        path = database_for(league.path, db)
     database.check_writable(path)
     logs = BotLogs(path)
     try:
@@ -59,6 +69,13 @@ def plan_league(league: League, host: Host, path: Path) -> dict[str, Any]:
             if readiness.absence
         ],
     }
+
+
+def _with_teams(season: Season) -> League:
+    league = current_league(season) if season.db.exists() else season.league
+    if not league.checked:
+        raise InputError(f"{league.path}: no team has a working version yet; plan when some have")
+    return replace(league, season=None)
 
 
 def _plan_ruleset(

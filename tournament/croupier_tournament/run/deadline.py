@@ -2,6 +2,7 @@
 
 import math
 import time
+from collections.abc import Callable
 
 # The grace is a tenth of the time allowed, within these bounds.
 _LEAST_GRACE_SECONDS, _MOST_GRACE_SECONDS = 10, 120
@@ -12,8 +13,9 @@ _LEAST_TRIAL_SECONDS, _TRIAL_SHARE = 5, 0.25
 class Deadline:
     """The time by which a run should stop. Rounds that have begun may overrun it by a grace."""
 
-    def __init__(self, at: float = math.inf) -> None:
-        """`at` is a `time.time()` value."""
+    def __init__(self, at: float = math.inf, must_stop: Callable[[], bool] = lambda: False) -> None:
+        """`at` is a `time.time()` value. Play also stops, with no grace, when `must_stop`."""
+        self._must_stop = must_stop
         self._at, self._began = at, time.time()
         allowed = at - self._began
         self._last_moment = at + min(max(allowed / 10, _LEAST_GRACE_SECONDS), _MOST_GRACE_SECONDS)
@@ -27,7 +29,7 @@ class Deadline:
     @property
     def is_over(self) -> bool:
         """Whether the grace has passed too, so that play must stop at once."""
-        return time.time() > self._last_moment
+        return time.time() > self._last_moment or self._must_stop()
 
     def allows(self, tables: int, settled: int, outstanding: int) -> bool:
         """Tell whether a round of this many tables may begin now.

@@ -41,30 +41,37 @@ def run_league(
             f"{league.path}: bot `{remote[0]}` is remote; use `croupier serve {league.path}`"
         )
     with open_league(league, host, path) as recorder:
-        with recorder.playing():
-            run = _Run(recorder, host, deadline)
-            if dask is not None:
-                run.on_a_cluster(dask)
-            else:
-                run.on_this_machine(workers)
-        if unplayed := recorder.backlog.owed:
-            log = get_logger().bind(unplayed=unplayed)
-            if run.queue.is_between_rounds:
-                log.info("stopped between rounds to meet the deadline; run again to carry on")
-            else:
-                log.warning(
-                    "stopped at the deadline with a round unfinished, so compare bots by rating"
-                    " and not by win share; run again to carry on"
-                )
-        return recorder.summary()
+        return play_backlog(recorder, host, workers, dask, Deadline(deadline))
+
+
+def play_backlog(
+    recorder: Recorder, host: Host, workers: int | None, dask: str | None, deadline: Deadline
+) -> RunSummary:
+    """Play an open league's unplayed matches, until the deadline."""
+    with recorder.playing():
+        run = _Run(recorder, host, deadline)
+        if dask is not None:
+            run.on_a_cluster(dask)
+        else:
+            run.on_this_machine(workers)
+    if deadline.is_set and (unplayed := recorder.backlog.owed):
+        log = get_logger().bind(unplayed=unplayed)
+        if run.queue.is_between_rounds:
+            log.info("stopped between rounds to meet the deadline; run again to carry on")
+        else:
+            log.warning(
+                "stopped at the deadline with a round unfinished, so compare bots by rating"
+                " and not by win share; run again to carry on"
+            )
+    return recorder.summary()
 
 
 class _Run:
     """One run of a league's unplayed tables, on this machine or on a cluster."""
 
-    def __init__(self, recorder: Recorder, host: Host, deadline: float) -> None:
+    def __init__(self, recorder: Recorder, host: Host, deadline: Deadline) -> None:
         launched = [id for id, bot in recorder.lineup.bots.items() if isinstance(bot, LaunchedBot)]
-        self.queue = BlockQueue(recorder.backlog, launched, Deadline(deadline))
+        self.queue = BlockQueue(recorder.backlog, launched, deadline)
         self._recorder = recorder
         self._host = host
         self._processes = recorder.lineup.settings.processes

@@ -49,6 +49,8 @@ class Recorder:
         self.logs = logs
         self.backlog = Backlog(store, lineup.bots)
         self._suspensions = Suspensions(store, self.backlog, lineup.settings.timeouts_a_pairing)
+        self.clock: Callable[[], float] | None = None
+        """Set this to have each match stored with the time, as a season's are."""
         self._host = host
         self._reader = ReplayReader(store)
         self._fault_log = FaultLog(self._reader, store.suspensions())
@@ -129,6 +131,8 @@ class Recorder:
         if self._has_remote_bots:
             self.store.forget_unfinished(rows)
         self.store.note_played(numbers := [row.id for row in rows])
+        if self.clock:
+            self.store.date_matches(numbers, self.clock())
         self.backlog.store(numbers)
         self._suspensions.note(rows)
         removed = set(self._settle())

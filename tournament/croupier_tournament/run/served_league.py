@@ -1,7 +1,8 @@
 """Serving a league whose remote bots come and go. A table is played when its bots are connected."""
 
+import asyncio
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from itertools import product
 
 import numpy as np
@@ -64,19 +65,42 @@ async def serve_league(
     issued = {id: new_token() for id in names if id not in holders or names[id] in renewed}
     hashes = {hash: id for hash, id in store.tokens().items() if id not in issued}
     hashes |= {token_hash(token): id for id, token in issued.items()}
-    remote_bots = RemoteBots(
-        names, hashes, {each.game for each in lineup.rulesets.values()}, settings
-    )
-    bots: dict[int, Entrant | Player] = {**lineup.bots, **remote_bots.players}
-    runner = MatchRunner(bots, lineup.secret, settings, recorder.logs.add)
-    async with serving(endpoint, remote_bots.admit, settings) as address:
+
+    def on_listening(address: str) -> None:
         # Tokens are stored only once the server is listening. If the port were taken, they would
         # otherwise be stored without ever being shown.
         with store.transaction():
             for id, token in issued.items():
                 store.set_token(id, token_hash(token))
         announce(address, {names[id]: token for id, token in issued.items()})
-        await _ServedPlay(recorder, remote_bots, runner).play()
+
+    await serve_backlog(recorder, endpoint, settings, hashes, on_listening)
+
+
+async def serve_backlog(
+    recorder: Recorder,
+    endpoint: Endpoint,
+    settings: MatchSettings,
+    hashes: Mapping[str, int],
+    on_listening: Callable[[str], None],
+    *,
+    stays_open: bool = False,
+) -> None:
+    """Play an open league with the remote bots whose ids are in `hashes`, by their tokens' hashes.
+
+    With `stays_open`, this goes on until it is cancelled. The bots are then not told that the
+    league is over, so they reconnect to the next server.
+    """
+    lineup = recorder.lineup
+    names = {id: bot.name for id, bot in lineup.bots.items() if isinstance(bot, RemoteBot)}
+    remote_bots = RemoteBots(
+        names, hashes, {each.game for each in lineup.rulesets.values()}, settings
+    )
+    bots: dict[int, Entrant | Player] = {**lineup.bots, **remote_bots.players}
+    runner = MatchRunner(bots, lineup.secret, settings, recorder.logs.add)
+    async with serving(endpoint, remote_bots.admit, settings) as address:
+        on_listening(address)
+        await _ServedPlay(recorder, remote_bots, runner).play(stays_open=stays_open)
 
 
 class _ServedPlay:
@@ -105,13 +129,16 @@ class _ServedPlay:
         for player in remote_bots.players.values():
             player.before_sending = self._collector.flush
 
-    async def play(self) -> None:
+    async def play(self, *, stays_open: bool) -> None:
         self._tell_of_suspensions()
         tables = self._collector.picker.tables(self._tables())
         try:
             with self._recorder.playing():
                 async with self._remote_bots.running():
                     await self._runner.play_as_ready(tables, self._collector.add)
+                    if stays_open:
+                        self._collector.flush()
+                        await asyncio.Event().wait()
         finally:
             self._recorder.record(self._collector.last_delivery())
 

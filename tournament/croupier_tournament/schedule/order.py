@@ -6,7 +6,7 @@ import numpy as np
 
 from croupier_tournament.schedule.tables import Tables
 
-_MAX_ROUNDS = 1000
+_MAX_ROUNDS, _MAX_DEALT_ROUNDS = 1000, 50
 # When there are more bots than may run at once, every round launches each bot several times, so
 # such a league gets fewer and larger rounds. The threshold is a constant, and not the league's
 # `processes`, so that changing that setting changes no result.
@@ -30,6 +30,18 @@ def arrange_rounds(rounds: list[Tables], bots: int) -> list[Tables]:
     # Sorting by groups of four bots, and not by single bots, keeps a pair's matches apart, so
     # that consecutive tables keep several bots busy.
     return [tables[_z_order(tables // 4)] for tables in merged]
+
+
+def dealt_out(rounds: list[Tables], bots: int) -> list[Tables]:
+    """Deal tables into new rounds like cards, so that each round is a sample of them all.
+
+    A new version inherits its tables rival by rival, but its first rating needs every rival.
+    """
+    if not rounds:
+        return []
+    tables = np.concatenate(rounds)
+    count = min(math.ceil(len(tables) / bots), _MAX_DEALT_ROUNDS)
+    return [tables[first::count] for first in range(count)]
 
 
 def _z_order(tables: Tables) -> Tables:

@@ -96,10 +96,15 @@ def enqueue(
         )
     if store.version_count() >= MOST_VERSIONS:
         raise RefusedError(f"the season has reached its limit of {MOST_VERSIONS:,} versions")
-    digest, name = hashlib.sha256(package.content).hexdigest(), _stored_name(package.file_name)
+    digest, name = digest_of(package), _stored_name(package.file_name)
     flags = is_imported, counts_as_on_time
     upload = Upload(0, team.id, at, *flags, name, size, digest, None, None, {}, "")
     return store.add_upload(upload, package.content)
+
+
+def digest_of(package: Package) -> str:
+    """Return the SHA-256 hash of an upload, which a team can compare with that of its own file."""
+    return hashlib.sha256(package.content).hexdigest()
 
 
 def _stored_name(sent: str) -> str:

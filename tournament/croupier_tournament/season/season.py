@@ -2,6 +2,7 @@
 
 from contextlib import AbstractContextManager, suppress
 from dataclasses import replace
+from pathlib import Path
 
 from croupier.bots.entrant import RemoteBot
 from croupier.console.logs import get_logger
@@ -13,7 +14,7 @@ from croupier_tournament.league.season_terms import SeasonTerms
 from croupier_tournament.season.roster import read_roster
 from croupier_tournament.season.teams import update_teams
 from croupier_tournament.store import database
-from croupier_tournament.store.paths import season_database
+from croupier_tournament.store.paths import all_paths, season_database
 from croupier_tournament.store.season_rows import Team
 from croupier_tournament.store.season_store import SeasonStore
 
@@ -26,7 +27,7 @@ class Season:
             raise InputError(f'{league.path} is not a season; add `roster = "roster.csv"`')
         self.host = host
         self.db = season_database(league.path)
-        self.league = _guarded(league, league.season)
+        self.league = _guarded(league, league.season, self.db)
         """The league as its file states it, without the teams' bots."""
         self._stamp: object = None
 
@@ -41,6 +42,11 @@ class Season:
             _check_same_season(league, store)
             update_teams(store, league, roster)
         return season
+
+    @classmethod
+    def load(cls, path: Path, host: Host) -> "Season":
+        """Read the league file of a season that some process has opened already."""
+        return cls(load_league(path, host), host)
 
     @property
     def terms(self) -> SeasonTerms:
@@ -84,7 +90,7 @@ class Season:
             return False
         self._stamp = stamp
         try:
-            fresh = Season(load_league(self.league.path, self.host), self.host)
+            fresh = Season.load(self.league.path, self.host)
             roster = read_roster(fresh.terms.roster)
             with self.writing() as store, store.transaction():
                 _check_same_season(fresh.league, store)
@@ -103,9 +109,15 @@ class Season:
         return [(stat.st_mtime_ns, stat.st_size) for stat in stats]
 
 
-def _guarded(league: League, terms: SeasonTerms) -> League:
-    """Make the sandbox compulsory unless it is off, and hide the roster from every bot."""
-    hidden = league.confinement.hidden | {terms.roster.resolve()}
+def check_database_option(season: Season, given: str | Path | None) -> None:
+    """Refuse a `--db` other than the season's own, which holds its teams."""
+    if given and Path(given).resolve() != season.db.resolve():
+        raise InputError(f"a season's database is always {season.db}; leave out --db")
+
+
+def _guarded(league: League, terms: SeasonTerms, db: Path) -> League:
+    """Make the sandbox compulsory unless it is off, and hide the roster and the uploads."""
+    hidden = league.confinement.hidden | {path.resolve() for path in (terms.roster, *all_paths(db))}
     confinement = replace(league.confinement, hidden=hidden)
     return replace(league, confinement=confinement, needs_sandbox=confinement.sandbox)
 

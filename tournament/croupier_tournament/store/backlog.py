@@ -1,5 +1,6 @@
 """The backlog: which of the scheduled matches are stored, and which are still to be played."""
 
+from collections import Counter
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
@@ -35,6 +36,7 @@ class Backlog:
     def __init__(self, store: Store, bots: Collection[int]) -> None:
         """`bots` holds the ids of the bots that can play in this run."""
         self.rounds = list(store.rounds())
+        self._order = list(range(len(self.rounds)))
         self.returns = 0
         """How many times matches have become due again."""
         size = self.rounds[-1].numbers.stop if self.rounds else 1
@@ -61,16 +63,37 @@ class Backlog:
             self._settled = self.count_up_to(int(first_owed) - 1)
         return self._settled
 
+    @property
+    def has_tables_out(self) -> bool:
+        """Whether some table has been handed out, and has neither a result nor come back."""
+        return bool((self._is_owed & ~self._is_due).any())
+
     def count_up_to(self, match: int) -> int:
         """Count this run's matches, stored or not, up to and including this one."""
         return int(np.count_nonzero(self._is_this_runs[: match + 1]))
 
     def due(self, index: int) -> UnplayedTables:
-        """Return the tables that are due in one of `rounds`."""
-        round = self.rounds[index]
+        """Return the tables that are due in the round that has this place in the order of play."""
+        round = self.rounds[self._order[index]]
         at = np.flatnonzero(self._is_due[round.numbers.start : round.numbers.stop])
         deals = round.deals[at] if len(at) else at
         return UnplayedTables(round.ruleset, at + round.first_match, deals, round.tables[at])
+
+    def share_evenly(self) -> None:
+        """Order the rounds by fair queuing, so that each version of a bot gets an equal share.
+
+        A round belongs to the newest bot in it, for whom it was scheduled. So a new version plays
+        at once, and a team that keeps replacing its bot has only one share. Call this before any
+        table is handed out, and only for a run that has no deadline.
+        """
+        queued: Counter[int] = Counter()
+        turns = {}
+        for index in range(len(self.rounds)):
+            tables = self.due(index).tables
+            newest = int(tables.max(initial=0))
+            turns[index] = queued[newest], -newest
+            queued[newest] += len(tables)
+        self._order.sort(key=turns.__getitem__)
 
     def hand_out(self, tables: UnplayedTables) -> UnplayedTables:
         """Mark tables as no longer due, and return them."""

@@ -51,6 +51,11 @@ class MatchQueries:
             values = [*chain.from_iterable(zip(*used.values(), strict=True))]
             self._db.execute(f"INSERT INTO matches ({', '.join(used)}) VALUES {marks}", values)
 
+    def date_matches(self, numbers: Iterable[int], at: float) -> None:
+        """Record the Unix time at which these matches were stored."""
+        query = "REPLACE INTO match_times SELECT value, ? FROM json_each(?)"
+        self._db.execute(query, (int(at), json.dumps(list(numbers))))
+
     def remove_matches(self, numbers: Iterable[int], *, keep_steps: bool) -> None:
         """Remove stored matches, so that they are played again.
 

@@ -84,9 +84,10 @@ class Store(MatchQueries):
         rows = [(key, json.dumps(value)) for key, value in settings.items()]
         self._db.executemany("REPLACE INTO settings VALUES (?, ?)", rows)
 
-    def add_plugins(self, plugins: Iterable[Plugin]) -> None:
+    def add_plugins(self, plugins: Iterable[Plugin], *, with_source: bool = True) -> None:
         """Record the plugins that loaded. Their source is kept for reference, and is never run."""
-        rows = [(each.name, each.version, each.source) for each in plugins if not each.error]
+        loaded = [each for each in plugins if not each.error]
+        rows = [(each.name, each.version, each.source if with_source else None) for each in loaded]
         self._db.executemany("INSERT OR IGNORE INTO plugins VALUES (?, ?, ?)", rows)
 
     def rulesets(self) -> dict[int, StoredRuleset]:

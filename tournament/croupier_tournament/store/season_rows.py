@@ -63,6 +63,11 @@ class Upload(NamedTuple):
         """
         return f"{self.digest}.{self.version}"
 
+    @staticmethod
+    def has_form_of(fingerprint: str) -> bool:
+        """Tell whether a fingerprint is an upload's, and not that of a bot in the league file."""
+        return "." in fingerprint
+
     def verdict(self) -> dict[str, object]:
         """Return the verdict as `croupier submit --json` prints it."""
         accepted = self.version is not None
