@@ -39,7 +39,7 @@ def pack(path: Path, most_bytes: int) -> Package:
                 return Package(path.name, read_within(path, most_bytes))
             if not path.is_dir():
                 raise InputError("it is not a file or a folder; check the path")
-            return Package("bot.zip", zip_folder(path, most_bytes))
+            return pack_folder(path, most_bytes)
     except (OSError, ValueError) as error:
         failed = Path(printable(str(getattr(error, "filename", None) or path)))
         raise file_error(failed, error) from error
@@ -51,7 +51,7 @@ def read_within(path: Path, most_bytes: int) -> bytes:
     return path.read_bytes()
 
 
-def zip_folder(folder: Path, most_bytes: int) -> bytes:
+def pack_folder(folder: Path, most_bytes: int) -> Package:
     """Zip a folder without the by-products of tools, and stop once the zip is over the limit."""
     folder, packed, quota = folder.resolve(), io.BytesIO(), Quota()
     paths = {path.relative_to(folder).as_posix(): path for path in walk(folder, _is_output, quota)}
@@ -73,7 +73,7 @@ def zip_folder(folder: Path, most_bytes: int) -> bytes:
                         entry.write(chunk)
                         check_size(packed.tell(), most_bytes)
     check_size(packed.tell(), most_bytes)
-    return packed.getvalue()
+    return Package("bot.zip", packed.getvalue())
 
 
 def check_size(size: int, most_bytes: int) -> None:
@@ -84,11 +84,14 @@ def check_size(size: int, most_bytes: int) -> None:
 
 
 def _is_output(path: Path) -> bool:
-    """Tell whether a path is a league's result, or a cache that is tagged as one.
+    """Tell whether a path is the result of a league file beside it, or is tagged as a cache.
 
-    pytest, mypy, ruff and Cargo all tag theirs.
+    pytest, mypy, ruff and Cargo all tag theirs. Any other database may be the bot's own data.
     """
-    return any(map(path.match, RESULT_PATTERNS)) or os.path.exists(path / "CACHEDIR.TAG")
+    if any(map(path.match, RESULT_PATTERNS)):
+        league_file = path.with_name(path.name.removesuffix(".lock")).with_suffix(".toml")
+        return league_file.name != "bot.toml" and os.path.exists(league_file)
+    return os.path.exists(path / "CACHEDIR.TAG")
 
 
 def _entry(name: str, mode: int) -> zipfile.ZipInfo:

@@ -51,7 +51,12 @@ def read_roster(path: Path) -> list[RosterTeam]:
         with errors_at(f"{path}, line {line}"):
             if not row["team"]:
                 raise InputError("this member has no team; fill in `team` on every row")
-            team = teams.setdefault(team_key(row["team"]), _TeamRows(row["team"]))
+            team = teams.setdefault(_look_of(row["team"]), _TeamRows(row["team"], line))
+            if team_key(team.name) != team_key(row["team"]):
+                raise InputError(
+                    f"`{row['team']}` is too like `{team.name}` on line {team.line};"
+                    " spell them the same, or rename one"
+                )
             if len(teams) > MAX_TEAMS:
                 raise InputError(f"there are over {MAX_TEAMS:,} teams; split the season")
             first_line, first_team = first_uses.setdefault(row["id"].casefold(), (line, team))
@@ -61,16 +66,27 @@ def read_roster(path: Path) -> list[RosterTeam]:
                     f" on line {first_line}; keep it in one team"
                 )
             team.add(row)
+    bare = [team for team in teams.values() if team.is_only_a_name]
+    if 0 < len(bare) < len(teams):
+        raise InputError(
+            f"{path}, line {bare[0].line}: `{bare[0].name}` has no member;"
+            " give it an id or a name, or remove the row if it is not a team"
+        )
     return sorted((team.finished() for team in teams.values()), key=lambda t: t.name.casefold())
 
 
 def team_key(name: str) -> str:
-    """Return what the spellings of a team's name share, if they differ only in case or spacing.
+    """Return what the spellings of a team's name share, whatever their case and width.
 
-    >>> team_key("Blue  Team") == team_key("blueteam")
+    >>> team_key("Blue  Team") == team_key("blue team")
     True
     """
-    return "".join(unicodedata.normalize("NFC", name).casefold().split())
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
+
+
+def _look_of(name: str) -> str:
+    """Return what two names share if one may be a slip for the other, as `Blue.` is for `Blue`."""
+    return team_key(name).replace(" ", "").strip(".,;:")
 
 
 @dataclass
@@ -78,9 +94,15 @@ class _TeamRows:
     """What the rows of one team have said so far."""
 
     name: str
+    line: int
     members: dict[tuple[str, str], Member] = field(default_factory=dict)
     repositories: dict[str, None] = field(default_factory=dict)
     deadlines: list[datetime] = field(default_factory=list)
+
+    @property
+    def is_only_a_name(self) -> bool:
+        """Whether it may be a note under the table, and no team at all."""
+        return not (self.members or self.repositories or self.deadlines)
 
     def add(self, row: dict[str, str]) -> None:
         member = Member(row["id"], row["name"])
