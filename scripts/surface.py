@@ -107,6 +107,11 @@ JSON_COMMANDS = [
     f"check transcripts {ROOT / 'tests/data/transcripts.jsonl'}",
 ]
 
+WITH_MANIFEST = [
+    "replay export league.db --manifest manifest.json",
+    "replay verify league.db --manifest manifest.json",
+]
+
 _ROW_NAMES = r"(?m)^\| (.*?) \|"
 
 KEYED_BY_DATA = (
@@ -251,7 +256,7 @@ def json_keys(folder: Path) -> Iterator[str]:
     (folder / "broken.py").write_text("")
     (folder / "suspended.py").write_text("choose = lambda turn: None")
     (folder / "odd.py").write_text("choose = lambda turn: turn.match % 2 or turn.legal[0]")
-    for line in [*JSON_COMMANDS, "replay export league.db"]:
+    for line in [*JSON_COMMANDS, *WITH_MANIFEST]:
         if "export" in line:
             printed = f"[{','.join(croupier(line, folder).splitlines())}]"
         else:
@@ -260,7 +265,8 @@ def json_keys(folder: Path) -> Iterator[str]:
         gather(json.loads(printed), "", found)
         words = line.split()
         is_group = words[0] in ("league", "replay", "check")
-        yield " ".join(words[: 1 + is_group]) + (" GAME" if line == "games pig" else "")
+        suffix = {"games pig": " GAME", WITH_MANIFEST[-1]: " --manifest"}.get(line, "")
+        yield " ".join(words[: 1 + is_group]) + suffix
         for path, keys in sorted(found.items()):
             yield from listed(path or ".", keys)
 
