@@ -76,17 +76,17 @@ def read_roster(path: Path) -> list[RosterTeam]:
 
 
 def team_key(name: str) -> str:
-    """Return what the spellings of a team's name share, whatever their case and width.
+    """Return what the spellings of a team's name share, if they differ only in letter case.
 
     >>> team_key("Blue  Team") == team_key("blue team")
     True
     """
-    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
+    return " ".join(unicodedata.normalize("NFC", name).casefold().split())
 
 
 def _look_of(name: str) -> str:
     """Return what two names share if one may be a slip for the other, as `Blue.` is for `Blue`."""
-    return team_key(name).replace(" ", "").strip(".,;:")
+    return team_key(unicodedata.normalize("NFKC", name)).replace(" ", "").strip(".,;:")
 
 
 @dataclass
