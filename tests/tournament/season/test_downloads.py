@@ -49,7 +49,8 @@ def imported(files, **options):
     folder = tempfile.mkdtemp(dir=".")
     with zipfile.ZipFile("download.zip") as archive:
         archive.extractall(f"{folder}/submissions")
-    assert (result := read("download.zip", **options)) == read(folder, **options)
+    result = read("download.zip", **options)
+    assert result == read(folder, **options)
     return result
 
 
