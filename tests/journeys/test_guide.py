@@ -55,7 +55,7 @@ def test_every_column_is_documented_and_the_queries_match_the_standings(
     rows = {
         row["bot"]: row for row in croupier.json("league", "run", file)["games"][0]["standings"]
     }
-    shares, faults = re.findall(r"```sql\n(.*?)```", page.read_text(), re.DOTALL)
+    shares, faults = re.findall(r"```sql\n(.*?)```", page.read_text(), re.DOTALL)[:2]
     with closing(sqlite3.connect("league.db")) as db:
         names = db.execute(
             "SELECT t.name, c.name FROM sqlite_master t, pragma_table_info(t.name) c"

@@ -11,6 +11,7 @@ from croupier_tournament.cli import (
     results,
     review,
     season,
+    season_records,
     serve,
     web,
 )
@@ -33,6 +34,9 @@ def register_commands() -> dict[str, Command]:
         "season token": season.token,
         "season withdraw": season.withdraw,
         "season final": season.final,
+        "season history": season_records.history,
+        "season backup": season_records.backup,
+        "season restore": season_records.restore,
         "replay list": replay.list_matches,
         "replay show": replay.show,
         "replay verify": replay.verify,

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
-from croupier_tournament.store.queries import Store
+from croupier_tournament.store.match_queries import MatchQueries
 from croupier_tournament.store.rows import MatchColumns
 
 _HOUR_SECONDS = 60 * 60
@@ -30,7 +30,7 @@ class RatingPoint(NamedTuple):
 class HistoryQueries:
     """Reads and writes a season's history, through the connection of an open store."""
 
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: MatchQueries) -> None:
         self._db = store._db
 
     @contextmanager
