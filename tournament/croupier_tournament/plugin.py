@@ -13,6 +13,7 @@ from croupier_tournament.cli import (
     season,
     season_records,
     serve,
+    submit,
     web,
 )
 
@@ -23,6 +24,7 @@ def register_commands() -> dict[str, Command]:
     commands: dict[str, Command] = {
         "play": play.play,
         "serve": serve.serve,
+        "submit": submit.submit,
         "new league": league.new_league,
         "league plan": league.plan,
         "league run": league.run,

@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from collections.abc import Sequence
 from http import HTTPStatus
 
 from croupier.errors import InputError
@@ -43,8 +44,7 @@ def check_may_upload(season: Season, store: SeasonStore, team: Team, at: float) 
     """Raise RefusedError if a team may not upload anything at the time `at`."""
     check_may_hand_in(season, store, team, at)
     uploads, limit = store.uploads(team.id), season.terms.uploads_a_day
-    recent = sorted(u.at for u in uploads if not u.is_imported and u.at > at - _DAY_SECONDS)
-    if len(recent) >= limit:
+    if len(recent := _recent_times(uploads, at)) >= limit:
         raise RefusedError(
             f"the limit is {counted(limit, 'upload')} in 24 hours; try again after"
             f" {readable_time(recent[-limit] + _DAY_SECONDS + 60)}",
@@ -56,6 +56,15 @@ def check_may_upload(season: Season, store: SeasonStore, team: Team, at: float) 
             " try again when one has its verdict",
             HTTPStatus.TOO_MANY_REQUESTS,
         )
+
+
+def uploads_left(season: Season, uploads: Sequence[Upload], at: float) -> int:
+    """Count the further uploads that the daily limit allows a team with these ones."""
+    return max(0, season.terms.uploads_a_day - len(_recent_times(uploads, at)))
+
+
+def _recent_times(uploads: Sequence[Upload], at: float) -> list[float]:
+    return sorted(u.at for u in uploads if not u.is_imported and u.at > at - _DAY_SECONDS)
 
 
 def check_may_hand_in(season: Season, store: SeasonStore, team: Team, at: float | None) -> None:

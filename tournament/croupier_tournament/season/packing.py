@@ -27,6 +27,10 @@ class Package(NamedTuple):
     content: bytes
 
 
+class TooLargeError(InputError):
+    """A package that is over the limit on size."""
+
+
 def pack(path: Path, most_bytes: int) -> Package:
     """Return a file as it is, or a folder as `bot.zip`, in at most `most_bytes` bytes.
 
@@ -80,7 +84,7 @@ def check_size(size: int, most_bytes: int) -> None:
     """Raise InputError if a package of `size` bytes is over the limit."""
     if size > most_bytes:
         limit = f"{most_bytes / 10**6:,g} MB" if most_bytes >= 10**6 else f"{most_bytes:,} bytes"
-        raise InputError(f"it is over the limit of {limit}; leave out its build output and data")
+        raise TooLargeError(f"it is over the limit of {limit}; leave out its build output and data")
 
 
 def _is_output(path: Path) -> bool:

@@ -12,8 +12,9 @@ from importlib import resources
 import jinja2
 from markupsafe import Markup
 
-from croupier.text import counted, format_duration, printable
+from croupier.text import counted, format_duration, printable, printable_lines
 from croupier.v1 import game_pb2
+from croupier_tournament.league.times import readable_time
 from croupier_tournament.standings.document import suspension_note
 
 CONTENT_SECURITY_POLICY = (
@@ -113,11 +114,13 @@ def _templates() -> jinja2.Environment:
         "first_paragraph": lambda text: text.partition("\n\n")[0],
         "grouped": "{:,}".format,
         "heat": _heat,
+        "lines": printable_lines,
         "ordinal": ordinal,
         "percent": "{:.1%}".format,
         "prose": _prose,
         "signed": lambda number: f"{number:+z.0f}".replace("-", "\N{MINUS SIGN}"),
         "suspension_note": suspension_note,
+        "time": readable_time,
         "title_of": title_of,
     }
     return templates

@@ -59,9 +59,9 @@ class Snapshot:
     """Only a report that is not anonymous has it. Live pages do not, as it reads every replay."""
 
     @classmethod
-    def of(cls, host: Host, store: Store) -> Self:
-        """Read a league."""
-        document = standings(store)
+    def of(cls, host: Host, store: Store, document: Mapping[str, Any] | None = None) -> Self:
+        """Read a league. `document` is its standings, if the caller has them already."""
+        document = document or standings(store)
         games = zip(store.listed_rulesets(), document["games"], strict=True)
         return cls(
             document,

@@ -3,17 +3,19 @@
 
 (() => {
   const POLL_MS = 2000;
-  let latest = document.querySelector("main").innerHTML;
+  const livePart = (page) => page.getElementById("live") ?? page.querySelector("main");
+  let latest = livePart(document).innerHTML;
 
   async function refresh() {
     const response = await fetch(location.href);
     if (!response.ok) throw new Error(response.statusText);
+    if (response.redirected) return location.replace(response.url); // The team was signed out.
     const page = new DOMParser().parseFromString(await response.text(), "text/html");
-    const main = page.querySelector("main");
+    const main = livePart(page);
     if (main.innerHTML === latest) return;
     latest = main.innerHTML;
     const scrolled = [...document.querySelectorAll(".scroll")].map((each) => each.scrollLeft);
-    document.querySelector("main").replaceWith(main);
+    livePart(document).replaceWith(main);
     main.querySelectorAll(".scroll").forEach((each, at) => (each.scrollLeft = scrolled[at] ?? 0));
   }
 
