@@ -26,7 +26,7 @@ from croupier.match.settings import MatchSettings
 from croupier.match.table import Table
 from croupier.runner.match_runner import MatchRunner
 
-pytest_plugins = ["commands", "manual_clock", "serving"]
+pytest_plugins = ["commands", "course", "manual_clock", "serving"]
 
 DATA = Path(__file__).parent / "data"
 
@@ -115,6 +115,8 @@ def league(write):
     def literal(value):
         if isinstance(value, dict):
             return "{" + ", ".join(f"{k} = {literal(v)}" for k, v in value.items()) + "}"
+        if isinstance(value, list | tuple):
+            return f"[{', '.join(map(literal, value))}]"
         return json.dumps(value, ensure_ascii=False)
 
     def league(bots, games=({"id": "pig", "options": {"goal": 30}},), **keys):

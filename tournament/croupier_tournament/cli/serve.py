@@ -71,9 +71,10 @@ def serve(
     from croupier_tournament.run.recorder import open_league
     from croupier_tournament.run.served_league import check_servable, serve_league
 
-    league, path = load_league(file, context.obj), database_for(file, db)
+    league = load_league(file, context.obj)
     if league.season:
         raise InputError(f"{file} is a season; use `croupier season serve {file}`")
+    path = database_for(file, db)
     check_servable(league)
     settings = replace(league.settings, move_seconds=math.inf) if no_clock else league.settings
     with open_league(league, context.obj, path) as recorder:

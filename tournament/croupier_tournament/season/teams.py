@@ -1,6 +1,6 @@
 """A season's teams: keeping them in step with the roster, withdrawing them, and their tokens."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from croupier.bots.entrant import RemoteBot
 from croupier.errors import InputError, match_name
@@ -8,7 +8,7 @@ from croupier.server.tokens import new_token, token_hash
 from croupier.text import printable
 from croupier_tournament.league.load import League
 from croupier_tournament.season import clock
-from croupier_tournament.season.roster import RosterTeam
+from croupier_tournament.season.roster import RosterTeam, team_key
 from croupier_tournament.store.season_rows import Team
 from croupier_tournament.store.season_store import SeasonStore
 
@@ -27,6 +27,7 @@ def update_teams(store: SeasonStore, league: League, roster: Sequence[RosterTeam
             f"{league.path}: `{clashes[0]}` is both a bot and a team of the roster;"
             " give the bot another `name`"
         )
+    _respell_teams(store, listed)
     known, handed_in = store.teams(), store.latest_versions()
     for name in sorted({*known, *listed, *remote}):
         was = known.get(name) or store.add_team(name)
@@ -41,6 +42,15 @@ def update_teams(store: SeasonStore, league: League, roster: Sequence[RosterTeam
         if team.is_playing != was.is_playing and team.id in handed_in:
             why = "It is back in the roster." if team.is_playing else "It has left the roster."
             _note_change(store, team, why)
+
+
+def _respell_teams(store: SeasonStore, listed: Collection[str]) -> None:
+    """Let a team keep its uploads and its token when only the letter case of its name changes."""
+    known = store.teams()
+    new = {team_key(name): name for name in listed if name not in known}
+    for team in known.values():
+        if team.in_roster and team.name not in listed and team_key(team.name) in new:
+            store.update_team(team._replace(name=new.pop(team_key(team.name))))
 
 
 def find_team(store: SeasonStore, typed: str) -> Team:
