@@ -13,3 +13,13 @@ def test_forty_strangers_bots_finish_unattended_and_are_blamed_correctly(root, r
     done = subprocess.run(command, capture_output=True, encoding="utf-8", check=False)
     assert done.returncode == 0, done.stdout + done.stderr
     assert "Rehearsal: 2,964 matches\n" in done.stdout
+
+
+@pytest.mark.slow
+@pytest.mark.timeout(1800)
+def test_a_season_of_forty_teams_survives_its_mishaps_and_ends_with_marks(root, require):
+    require("bwrap")
+    command = [sys.executable, root / "scripts/season_rehearsal.py", "course", "--meetings", "2"]
+    done = subprocess.run(command, capture_output=True, encoding="utf-8", check=False)
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert done.stdout.endswith("The season ended with marks and a manifest that verify.\n")

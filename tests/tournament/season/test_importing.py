@@ -67,7 +67,9 @@ def test_a_game_that_is_added_seats_only_the_bots_that_pass_in_it(course, write)
 
 
 def test_a_new_version_at_a_table_of_three_plays_as_often_as_the_rest(course):
-    course.terms({"easy": "random", "fair": "baseline", "hard": "hold-at"}, games=[PIG | {"seats": 3}])
+    course.terms(
+        {"easy": "random", "fair": "baseline", "hard": "hold-at"}, games=[PIG | {"seats": 3}]
+    )
     course.import_(ants=course.bot())
     [before] = course.run()
     course.import_(ants=course.bot(9))
@@ -88,15 +90,15 @@ def test_a_bot_that_thinks_slowly_is_checked_for_a_bounded_time(course, monkeypa
     assert (checked.version, "0 matches" in checked.report) == (1, True)
 
 
-def test_in_the_sandbox_an_upload_sees_no_roster_no_upload_and_no_staff_bot(
-    course, write, require
-):
+def test_in_the_sandbox_an_upload_sees_no_roster_no_upload_and_no_staff_bot(course, write, require):
     require("bwrap")
     write("model.py", course.bot())
     course.terms({"easy": "model.py"}, sandbox="auto", toolchains=["."])
     course.import_(bees=course.bot())
     [rival] = Path("league.bots").glob("upload-*/source/bot.py")
-    private = [str(Path(each).absolute()) for each in ("roster.csv", "league.db", "model.py", rival)]
+    private = [
+        str(Path(each).absolute()) for each in ("roster.csv", "league.db", "model.py", rival)
+    ]
     spy = f"""
 for path in {private}:
     try:

@@ -17,7 +17,9 @@ def reject_all(course):
 
 def test_the_deadline_holds_to_the_second_unless_there_is_an_extension(course, write):
     course.terms(deadline=DEADLINE)
-    write("roster.csv", "team,id,deadline\nants,1,\nbees,2,2027-02-02T23:59+01:00\ncats,3,2020-01-01")
+    write(
+        "roster.csv", "team,id,deadline\nants,1,\nbees,2,2027-02-02T23:59+01:00\ncats,3,2020-01-01"
+    )
 
     assert course.upload("ants", "", LAST_MOMENT).at == LAST_MOMENT
     assert course.upload("bees", "", LAST_MOMENT + 24 * HOUR).is_waiting

@@ -45,7 +45,9 @@ def test_a_remote_bot_takes_part_and_holds_up_nobody_while_it_is_away(
     wait_until(lambda: course.matches() == [{"ants": 4, "easy": 4, "afar": 0}])
 
     write("afar.py", course.bot())
-    croupier.start("connect", "afar.py", "--address", server.bot_address, "--token", server.tokens["afar"])
+    croupier.start(
+        "connect", "afar.py", "--address", server.bot_address, "--token", server.tokens["afar"]
+    )
     wait_until(lambda: course.matches() == [{"ants": 8, "easy": 8, "afar": 8}])
     course.upload("bees", course.bot(9))
     wait_until(lambda: course.matches() == [{"ants": 12, "bees": 12, "easy": 12, "afar": 12}])

@@ -37,7 +37,12 @@ def test_a_file_of_tokens_is_private_and_keeps_the_other_teams(course, croupier,
 
     assert before[0]["token"] not in printed.stdout + printed.stderr
     assert [row["team"] for row in after] == ["'=sum", "ants"]
-    assert [holder(course, row["token"]) for row in before + after] == [None, "ants", "=sum", "ants"]
+    assert [holder(course, row["token"]) for row in before + after] == [
+        None,
+        "ants",
+        "=sum",
+        "ants",
+    ]
     assert Path("tokens.csv").stat().st_mode & 0o777 == 0o600
 
 
