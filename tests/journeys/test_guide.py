@@ -2,6 +2,7 @@
 
 import re
 import sqlite3
+import zipfile
 from contextlib import closing
 from pathlib import Path
 
@@ -65,3 +66,19 @@ def test_every_column_is_documented_and_the_queries_match_the_standings(
             {bot: row["win_share"] for bot, row in rows.items()}
         )
         assert {cause: n for _, cause, n in db.execute(faults)} == rows["bad"]["faults_by_cause"]
+
+
+@pytest.mark.slow
+def test_the_guide_to_seasons_goes_from_a_download_to_marks(follow_docs, write, root, require):
+    require("bwrap")
+    page = (root / "docs/seasons.md").read_text()
+    write("roster.csv", re.search(r"```csv\n(.*?)```", page, re.DOTALL)[1])
+    with zipfile.ZipFile("week-1.zip", "w") as download:
+        hold_at_20 = "def choose(turn): return 'hold' if turn.view.turn_total > 19 else 'roll'"
+        download.writestr("studenta_007_1_bot-1.py", hold_at_20)
+
+    output = follow_docs("docs/seasons.md")
+
+    assert "Blue: accepted as version 1\nNothing was found for Red." in output
+    assert "200 matches checked, 0 failed." in output
+    assert "007,Student A,Blue,1," in Path("final/marks.csv").read_text("utf-8-sig")
