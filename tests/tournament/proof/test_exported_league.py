@@ -73,3 +73,13 @@ def test_the_wrong_kind_of_file_is_named(croupier, league, publish):
     assert "add --manifest" in croupier.refusal("league", "standings", "league.jsonl")
     for file, complaint in [("league.db", "is a database"), ("back/bo/replays.jsonl", "handback")]:
         assert complaint in croupier.refusal("league", "standings", file, *FROM_EXPORT[3:])
+
+
+def test_a_dropped_ruleset_is_exported_but_does_not_count(croupier, league, same_standings):
+    croupier("league", "run", league(BOTS, [{"id": "liars-dice"}, {"id": "pig"}]))
+    with closing(sqlite3.connect("league.db")) as db, db:
+        db.execute("INSERT INTO settings VALUES ('dropped_rulesets', '[1]')")
+    assert [game["game"] for game in same_standings()["games"]] == ["pig"]
+    croupier("league", "handback", "league.db", "--out", "back")
+    for file, matches in [("league.jsonl", 4 + 12), ("back/bo/replays.jsonl", 8)]:
+        assert croupier.json("replay", "verify", file, *FROM_EXPORT[3:])["checked"] == matches
