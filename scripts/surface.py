@@ -24,10 +24,14 @@ from croupier.plugins import hooks
 from croupier.protocol import constants
 from croupier.rules.compose import options_of, overridable_of
 from croupier_tournament.league.file import BotSection, GameSection, LeagueKeys
+from croupier_tournament.league.load import load_league
+from croupier_tournament.season.season import Season
 from croupier_tournament.store.migrations import current_columns
 from croupier_tournament.web.league.routes import LeagueRoutes
 from croupier_tournament.web.play.routes import PlayRoutes
 from croupier_tournament.web.rendering import Layout
+from croupier_tournament.web.season.site import season_routes
+from croupier_tournament.web.season.snapshot import LatestSnapshot
 
 ROOT = Path(__file__).resolve().parent.parent
 PAGE = ROOT / "docs/surface.md"
@@ -290,7 +294,17 @@ def pages(host: Host, folder: Path) -> list[str]:
         *LeagueRoutes(host, layout, folder / "league.db").routes,
         PlayRoutes(host, layout).routes[0],
     ]
-    return wrapped(" ".join(sorted(route.path for route in routes)))
+    (file := folder / "served.toml").write_text('roster = "roster.csv"\n[[game]]\nid = "pig"\n')
+    season = Season(load_league(file, host), host)
+    served = {
+        route.path
+        for route in season_routes(season, LatestSnapshot(season))
+        if route.path.startswith("/api/") or route.path.endswith((".html", ".json"))
+    }
+    return [
+        *wrapped(" ".join(sorted(route.path for route in routes))),
+        *wrapped(f"season serve: {' '.join(sorted(served))}"),
+    ]
 
 
 def gather(value: object, path: str, found: dict[str, set[str]]) -> None:

@@ -26,7 +26,7 @@ from croupier.match.settings import MatchSettings
 from croupier.match.table import Table
 from croupier.runner.match_runner import MatchRunner
 
-pytest_plugins = ["commands", "course", "manual_clock", "serving"]
+pytest_plugins = ["commands", "course", "manual_clock", "season_site", "serving"]
 
 DATA = Path(__file__).parent / "data"
 

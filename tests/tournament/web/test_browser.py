@@ -247,3 +247,36 @@ def test_a_game_with_no_picture_shows_its_text(run, report, browse, expect, data
     page = browse(f"{file(name)}#step=2")
     expect(page.locator("#board")).to_contain_text("points")
     expect(page.locator("#legal")).to_contain_text("show heads")
+
+
+def test_a_team_signs_in_uploads_and_watches_its_rating_appear(
+    serve_season, season_file, write, browse, expect
+):
+    server = serve_season(season_file({"staff": "random"}))
+    bot = write("ada.py", "def choose(turn): return turn.legal[-1]")
+    page = browse(f"{server.url}/index.html", viewport=PHONE)
+    page.get_by_role("navigation").get_by_role("link", name="Your team").click()
+    page.get_by_label("Token").fill(server.tokens["ants"])
+    page.get_by_role("button", name="Sign in").click()
+    expect(page.locator("#status")).to_contain_text("You have not handed in a bot yet")
+    chooser = page.get_by_label("A source file or an archive")
+    chooser.set_input_files(bot)
+    page.get_by_role("button", name="Upload", exact=True).click()
+    expect(page.locator("#status")).to_contain_text("Your latest upload")
+
+    # A file that is chosen now would be lost if the page were loaded again or its form replaced.
+    chooser.set_input_files(bot)
+    expect(page.locator("#status")).to_contain_text("Accepted as version 1")
+    expect(page.locator(".results .figures")).to_contain_text(re.compile(r"Rating\W+\d+"))
+    expect(page.get_by_role("img", name="The rating went from")).to_be_visible()
+    assert chooser.input_value().endswith("ada.py")
+    assert fits(page)
+    for link in ("Read the report of its check", "History", "Standings", "ants"):
+        page.get_by_role("link", name=link).first.click()
+        page.wait_for_load_state()
+        assert fits(page)
+    expect(page.get_by_role("img", name="The rating went from")).to_be_visible()
+
+    page.goto("team.html")
+    page.context.clear_cookies()
+    expect(page.get_by_role("heading", name="Sign in")).to_be_visible()

@@ -3,6 +3,7 @@
 import asyncio
 from http import HTTPStatus
 
+from python_multipart.multipart import parse_options_header
 from starlette.datastructures import FormData
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
@@ -10,6 +11,7 @@ from starlette.types import Message
 
 SILENCE_SECONDS = 30
 _MOST_FIELDS = 8
+_TAIL_BYTES = 512
 
 
 async def read_limited_form(
@@ -23,12 +25,24 @@ async def read_limited_form(
     if declared.isdecimal() and int(declared) > most_bytes:
         raise too_large
 
+    boundary = parse_options_header(request.headers.get("content-type"))[1].get(b"boundary")
+    tail = b""
+
     async def receive() -> Message:
-        nonlocal received
+        nonlocal received, tail
         async with asyncio.timeout(SILENCE_SECONDS):
             message = await request.receive()
-        if (received := received + len(message.get("body", b""))) > most_bytes:
+        body = message.get("body", b"")
+        received, tail = received + len(body), (tail + body[-_TAIL_BYTES:])[-_TAIL_BYTES:]
+        if received > most_bytes:
             raise too_large
+        # The parser accepts a form that stops short, and then leaves its temporary file open.
+        if (
+            boundary
+            and not message.get("more_body")
+            and not tail.rstrip().endswith(b"\r\n--%s--" % boundary)
+        ):
+            raise HTTPException(HTTPStatus.BAD_REQUEST, "The form is incomplete.")
         return message
 
     try:

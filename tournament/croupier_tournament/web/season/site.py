@@ -2,13 +2,13 @@
 
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
-from functools import partial
 from http import HTTPStatus
 
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
+from starlette.routing import Route
 from starlette.types import ASGIApp
 
 from croupier.console.logs import get_logger
@@ -32,6 +32,7 @@ _MENU = {
     "Matches": "matches.html",
     "Your team": "team.html",
 }
+_LAYOUT = Layout(_MENU, live=True, faces_strangers=True)
 _UNAVAILABLE = "The server cannot use its database. Try again soon, and tell the organiser."
 
 
@@ -41,23 +42,28 @@ def open_site(season: Season, names: Collection[str], *, is_https: bool) -> Iter
 
     It accepts requests that are addressed to its own address, to `localhost` or to one of `names`.
     """
-    layout = Layout(_MENU, live=True, faces_strangers=True)
-    latest, receiver = LatestSnapshot(season), UploadReceiver(season)
-    routes = [
-        *PublicRoutes(season, layout, latest).routes,
-        *SignInRoutes(season, layout).routes,
-        *TeamRoutes(season, layout, latest, receiver).routes,
-        *ApiRoutes(season, receiver).routes,
-        *static_routes(),
-    ]
-    explain = partial(_explain, layout)
-    app = Starlette(routes=routes, exception_handlers={HTTPException: explain, InputError: explain})
+    latest = LatestSnapshot(season)
+    routes = [*season_routes(season, latest), *static_routes()]
+    app = Starlette(
+        routes=routes, exception_handlers={HTTPException: _explain, InputError: _explain}
+    )
     app.router.redirect_slashes = False  # Behind a proxy, such a redirect could drop the https.
     with watching(season, latest.refresh):
         yield OriginGuard(with_sessions(app, season.league.name, is_https=is_https), names)
 
 
-def _explain(layout: Layout, request: Request, error: Exception) -> Response:
+def season_routes(season: Season, latest: LatestSnapshot) -> list[Route]:
+    """Return the routes of the pages, the forms and the scripts."""
+    receiver = UploadReceiver(season)
+    return [
+        *PublicRoutes(season, _LAYOUT, latest).routes,
+        *SignInRoutes(season, _LAYOUT).routes,
+        *TeamRoutes(season, _LAYOUT, latest, receiver).routes,
+        *ApiRoutes(season, receiver).routes,
+    ]
+
+
+def _explain(request: Request, error: Exception) -> Response:
     """Answer an error with a page, or with JSON if a script asked."""
     headers = None
     if isinstance(error, HTTPException):
@@ -73,6 +79,6 @@ def _explain(layout: Layout, request: Request, error: Exception) -> Response:
         return JSONResponse({"error": message}, status, headers)
     if isinstance(error, RefusedError):
         message = f"The upload was refused: {message}."
-    response = message_page(layout, status, message)
+    response = message_page(_LAYOUT, status, message)
     response.headers.update(headers or {})
     return response

@@ -86,9 +86,6 @@ class UploadReceiver:
     ) -> Upload:
         with self._season.reading() as store:
             team = authenticate(request, store)  # The token may have been replaced meanwhile.
-        # The parser rewinds a file only once it has seen the end of its part.
-        if file.file.tell():
-            raise HTTPException(HTTPStatus.BAD_REQUEST, "The form ends in the middle of the file.")
         package = Package(file.filename or "", file.file.read())
         return intake.hand_in(self._season, team, package, at)
 
