@@ -182,7 +182,7 @@ def three_weeks(course: Course) -> None:
     croupier("season", "withdraw", "league.toml", WITHDRAWN, "--why", "They left the course.")
     del course.versions[WITHDRAWN]
     course.play_out()
-    expect("They left the course." in course.page("history.html"), "the withdrawal is public")
+    expect("They left the course." in course.page("index.html"), "the withdrawal is public")
 
     go_to_day(14)
     began = time.monotonic()
@@ -213,7 +213,7 @@ def mark(course: Course) -> None:
     expect(played == course.versions, "each team's last accepted version played")
     earned = [5 * (float(row["win_share vs staff-easy"] or 0) >= 0.6) for row in marks]
     expect([int(row["total"]) for row in marks] == earned, "the points follow the threshold")
-    wait_until(lambda: final["manifest_hash"] in course.page("history.html"), "the final is public")
+    wait_until(lambda: final["manifest_hash"] in course.page("index.html"), "the final is public")
 
     lines = croupier("replay", "export", "final/final.db").splitlines(keepends=True)
     with_manifest = ("matches.jsonl", "--manifest", "final/manifest.json")

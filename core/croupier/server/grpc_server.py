@@ -20,6 +20,7 @@ HELLO_SECONDS = 10
 StreamHandler: TypeAlias = Callable[[Stream], Awaitable[None]]
 """Takes over a stream whose hello has been read. It must make sure that the stream is ended."""
 
+_STOPPING = Status.UNAVAILABLE, "the host has stopped"
 _OPTIONS = [
     ("grpc.so_reuseport", 0),  # Otherwise a second server can share the port and take our bots.
     ("grpc.max_receive_message_length", MAX_REQUEST_BYTES),
@@ -38,6 +39,8 @@ class GrpcServer:
     def __init__(self, admit: StreamHandler, ping_timeout_seconds: float = math.inf) -> None:
         """A peer that answers no ping for `ping_timeout_seconds` is disconnected."""
         self._admit = admit
+        self._streams: set[Stream] = set()
+        self._is_stopping = False
         self.grpc = grpc.aio.server(
             options=[*_OPTIONS, *_keepalive_options(ping_timeout_seconds)],
             maximum_concurrent_rpcs=MAX_STREAMS,
@@ -65,16 +68,23 @@ class GrpcServer:
         try:
             yield
         finally:
+            # gRPC prints a traceback for each handler that is still waiting when the loop ends.
+            self._is_stopping = True
+            for stream in self._streams:
+                stream.end(*_STOPPING)
             await self.grpc.stop(grace=0.2)
 
     async def _play(self, _requests: object, context: Any) -> None:
-        stream = Stream(context)
+        self._streams.add(stream := Stream(context))
         try:
-            if await _read_hello(stream):
+            if self._is_stopping:
+                stream.end(*_STOPPING)
+            elif await _read_hello(stream):
                 await self._admit(stream)
             await stream.ended.wait()
         finally:
             stream.end()
+            self._streams.remove(stream)
         if stream.status is not Status.OK:
             await context.abort(stream.status, stream.status_details)
 

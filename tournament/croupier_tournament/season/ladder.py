@@ -28,9 +28,9 @@ from croupier_tournament.standings.summary import standings
 from croupier_tournament.store.paths import database_for
 from croupier_tournament.store.season_store import SeasonStore
 
-# Changing the field relaunches every bot, so a stint lasts this long however often teams upload.
-# Until it has stored a match, as when the bots are slow to start, it may last the longer time.
-_LEAST_STINT_SECONDS, _LEAST_FRUITLESS_SECONDS = 10, 30
+# Changing the field launches every bot again. So however often teams upload, a stint goes on for
+# some time once its bots have started, which is taken to be when each has had a few matches.
+_LEAST_PLAY_SECONDS, _MOST_START_SECONDS, _MATCHES_TO_START = 10, 30, 5
 
 
 def run_league_file(
@@ -108,7 +108,8 @@ class _Stint:
     def __init__(self, file: Path, store: SeasonStore, state: object, recorder: Recorder) -> None:
         self._file, self._store, self._state = file, store, state
         self._recorder = recorder
-        self._began = self._next_look = time.monotonic()
+        self._next_look = time.monotonic()
+        self._started_at = self._next_look + _MOST_START_SECONDS
         self._is_over = False
 
     def is_over(self) -> bool:
@@ -116,8 +117,10 @@ class _Stint:
         if not self._is_over and (now := time.monotonic()) >= self._next_look:
             self._next_look = now + POLL_SECONDS
             recorder = self._recorder
-            least = _LEAST_STINT_SECONDS if recorder.played else _LEAST_FRUITLESS_SECONDS
-            has_had_time = now - self._began > least or not recorder.backlog.has_tables_out
+            if recorder.played >= _MATCHES_TO_START * len(recorder.lineup.bots):
+                self._started_at = min(self._started_at, now)
+            is_idle = not recorder.backlog.has_tables_out
+            has_had_time = is_idle or now > self._started_at + _LEAST_PLAY_SECONDS
             self._is_over = has_had_time and field_state(self._file, self._store) != self._state
         return self._is_over
 
