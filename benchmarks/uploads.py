@@ -25,7 +25,7 @@ from croupier_tournament.season.packing import Package
 
 LEAGUE = """
 roster = "roster.csv"
-meetings = 10
+meetings = 2
 [[game]]
 id = "pig"
 [[bot]]
@@ -33,6 +33,7 @@ use = "baseline"
 [[bot]]
 use = "random"
 """
+STAFF = 2
 BOT = 'def choose(turn):\n    return "hold" if turn.view.turn_total >= {} else "roll"\n'
 SERVE = "-m croupier season serve league.toml --port 0 --json"
 PAGES = ["index.html", "standings.json", "team.html", "matches.html", "history.html"]
@@ -62,7 +63,7 @@ def time_pages(browser: OpenerDirector, url: str, done: threading.Event) -> dict
 
 
 def rush(browser: OpenerDirector, clients: list[SeasonClient], megabytes: float) -> float:
-    """Upload for every team at once, wait until all is played, and return the slowest page."""
+    """Upload for every team at once, wait until each is rated, and return the slowest page."""
     packages = [package(10 + number % 20, megabytes) for number in range(len(clients))]
     url, together, done = clients[0].url, threading.Barrier(len(clients)), threading.Event()
 
@@ -70,10 +71,10 @@ def rush(browser: OpenerDirector, clients: list[SeasonClient], megabytes: float)
         together.wait()
         return f"uploads/{client.upload(package)['id']}"
 
-    def is_played() -> bool:
+    def is_rated() -> bool:
         with browser.open(f"{url}/standings.json") as response:
-            league = json.load(response)
-        return len(league["games"][0]["standings"]) > len(clients) and not league["unplayed"]
+            [game] = json.load(response)["games"]
+        return sum(row["matches"] > 0 for row in game["standings"]) == len(clients) + STAFF
 
     with ThreadPoolExecutor(len(clients) + 1) as threads:
         timing, began = threads.submit(time_pages, browser, url, done), time.perf_counter()
@@ -86,7 +87,7 @@ def rush(browser: OpenerDirector, clients: list[SeasonClient], megabytes: float)
                 if not verdict["accepted"]:
                     sys.exit(f"A bot was rejected, so the figure would mean nothing: {verdict}")
             checked = time.perf_counter() - began
-            while not is_played():
+            while not is_rated():
                 time.sleep(0.5)
         finally:
             done.set()

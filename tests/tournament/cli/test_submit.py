@@ -4,10 +4,13 @@ import subprocess
 import sys
 import threading
 import zipfile
+from contextlib import closing
+from http.client import HTTPSConnection
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
 import pytest
+from season_site import FORM, Answer
 
 from croupier import InputError
 from croupier_tournament.season import submission
@@ -34,12 +37,12 @@ def other_site():
 
 
 def test_a_bot_gets_its_verdict_from_a_season_over_tls(
-    serve_season, season_file, croupier, write, require, monkeypatch
+    course, croupier, write, require, monkeypatch
 ):
     make = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout key -out cert"
     names = "-subj /CN=test -addext subjectAltName=IP:127.0.0.1"
     subprocess.run([require("openssl"), *make.split(), *names.split()], check=True)
-    server = serve_season(season_file(), "--tls-cert", "cert", "--tls-key", "key")
+    server = course.serve("--tls-cert", "cert", "--tls-key", "key")
     assert server.url.startswith("https://")
     monkeypatch.setenv("CROUPIER_TOKEN", server.tokens["ants"])
     words = ("submit", write("ada.py", HOLDER), "--url", server.url)
@@ -47,6 +50,9 @@ def test_a_bot_gets_its_verdict_from_a_season_over_tls(
 
     monkeypatch.setenv("SSL_CERT_FILE", "cert")
     assert croupier.json(*words) == {"accepted": True, "version": 1, "reason": None}
+    with closing(HTTPSConnection(server.url.removeprefix("https://"))) as browser:
+        browser.request("POST", "/sign-in.html", f"token={server.tokens['ants']}", FORM)
+        assert Answer.read(browser).headers["set-cookie"].endswith("; secure")
     assert server.tokens["ants"] not in server.log()
 
 

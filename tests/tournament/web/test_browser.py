@@ -249,10 +249,8 @@ def test_a_game_with_no_picture_shows_its_text(run, report, browse, expect, data
     expect(page.locator("#legal")).to_contain_text("show heads")
 
 
-def test_a_team_signs_in_uploads_and_watches_its_rating_appear(
-    serve_season, season_file, write, browse, expect
-):
-    server = serve_season(season_file({"staff": "random"}))
+def test_a_team_signs_in_uploads_and_watches_its_rating_appear(course, write, browse, expect):
+    server = course.serve()
     bot = write("ada.py", "def choose(turn): return turn.legal[-1]")
     page = browse(f"{server.url}/index.html", viewport=PHONE)
     page.get_by_role("navigation").get_by_role("link", name="Your team").click()

@@ -21,6 +21,8 @@ from croupier.text import printable
 from croupier_tournament.season.packing import Package
 
 _SILENCE_SECONDS = 60
+_STORING_SECONDS = 600
+"""In a rush, an upload waits for its turn to be stored. Giving up on it would send it twice."""
 _MOST_ANSWER_BYTES = 20 * 10**6
 _PIECE_BYTES = 2**16
 _REFUSALS = {403, 413, 429}
@@ -122,6 +124,7 @@ class SeasonClient:
                 with suppress(ConnectionError):
                     path = f"{self._root}/api/{route}"
                     connection.request(method, path, pieces if body else None, headers)
+                    connection.sock.settimeout(_STORING_SECONDS if body else _SILENCE_SECONDS)
                 with connection.getresponse() as response:
                     content = response.read(_MOST_ANSWER_BYTES)
                     if response.length and len(content) < _MOST_ANSWER_BYTES:
