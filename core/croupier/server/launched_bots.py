@@ -4,7 +4,7 @@ import asyncio
 import secrets
 from collections.abc import AsyncIterator, Collection, Mapping, Sequence
 from contextlib import asynccontextmanager
-from functools import partial
+from functools import cache, partial
 
 from croupier.bots.entrant import LaunchedBot, OutputSink
 from croupier.console.logs import get_logger
@@ -24,6 +24,9 @@ from croupier.system import sandbox_socket, unix_address, usable_cores
 
 # How long a process has to exit after its stream ends, for that to count as a crash.
 _EXIT_SECONDS = 1.0
+# Starting takes processor time, so only this many bots a core start together. One that takes longer
+# than the seconds given stops counting, so that it holds up no other.
+_STARTS_A_CORE, _USUAL_START_SECONDS = 2, 2.0
 
 
 class LaunchedBots:
@@ -80,6 +83,7 @@ class _Launcher:
         self._settings = settings
         self._output = output
         self._awaiting_hello: dict[str, asyncio.Future[Stream]] = {}
+        self._places_to_start = asyncio.Semaphore(_STARTS_A_CORE * usable_cores())
 
     @asynccontextmanager
     async def listening(self) -> AsyncIterator[None]:
@@ -94,7 +98,17 @@ class _Launcher:
                 yield
 
     async def start(self, bot: LaunchedBot) -> Session:
-        """Launch a bot and wait for its hello."""
+        """Launch a bot when its turn comes, and wait for its hello. Its clock starts only then."""
+        await self._places_to_start.acquire()
+        give_up_place = cache(self._places_to_start.release)  # So it is released only once.
+        timer = asyncio.get_running_loop().call_later(_USUAL_START_SECONDS, give_up_place)
+        try:
+            return await self._start_now(bot)
+        finally:
+            timer.cancel()
+            give_up_place()
+
+    async def _start_now(self, bot: LaunchedBot) -> Session:
         token = secrets.token_hex(16)
         try:
             process = launch(bot, self._connection(token), partial(self._output, bot.name))
