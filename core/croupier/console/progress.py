@@ -1,5 +1,6 @@
 """Showing how many matches are done: a progress bar on a terminal, and else periodic log lines."""
 
+import multiprocessing
 import sys
 import time
 from collections.abc import Callable, Iterator
@@ -13,7 +14,8 @@ _LOG_SECONDS = 10.0
 @contextmanager
 def progress(total: int) -> Iterator[Callable[[int], None]]:
     """Show progress while the body runs. Yield a function to call with the count of matches."""
-    if not total or for_machines() or not sys.stderr.isatty():
+    # A worker process may be ended at any moment, and a bar would then leave the cursor hidden.
+    if not total or for_machines() or not sys.stderr.isatty() or multiprocessing.parent_process():
         yield _logged(total)
         return
 

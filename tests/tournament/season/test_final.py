@@ -78,6 +78,8 @@ def test_a_final_that_is_killed_resumes_with_its_dice_and_its_versions(course, c
     assert course.matches(final) == [{"ants": 10, "easy": 10}]
     assert [row["version"] for row in course.rows("out/marks.csv")] == ["1", "1", "", ""]
     assert finals(course) == [(announced, final["manifest_hash"])]
+    write("roster.csv", "team,id\nAnts,007\n")
+    assert "has the team `ants`; spell it that way" in croupier.refusal(*FINAL, "out")
 
 
 def test_no_final_is_played_without_a_staff_bot_or_into_another_leagues_file(

@@ -32,9 +32,8 @@ def current_league(season: Season) -> League:
 
 def with_versions(season: Season, versions: Mapping[str, Upload], database: Path) -> League:
     """Build these versions beside `database`, and return the season's league with them in it."""
+    season.require_sandbox()
     builds, logs = UploadBuilds(season, database), BotLogs(database)
-    if versions:
-        season.require_sandbox()
     try:
         ready = [builds.ready(name, upload, logs.add) for name, upload in versions.items()]
     finally:

@@ -138,7 +138,11 @@ def _entries_in(final: Store, store: SeasonStore) -> dict[str, Upload]:
     """Return the version of each team that is entered in a final, by the team's name."""
     teams, entries = store.teams(), {}
     for bot in final.bots().values():
-        if bot.entered and bot.name in teams and Upload.has_form_of(bot.fingerprint):
+        if bot.entered and Upload.has_form_of(bot.fingerprint):
+            if bot.name not in teams:
+                raise InputError(
+                    f"{final.path} has the team `{bot.name}`; spell it that way in the roster"
+                )
             uploads = {each.fingerprint: each for each in store.uploads(teams[bot.name].id)}
             if bot.fingerprint not in uploads:
                 raise InputError(
