@@ -29,13 +29,6 @@ def usable_cores() -> int:
     return cores or 1
 
 
-def lower_priority() -> None:
-    """Make this process and its children give way to others, where the system allows that."""
-    if hasattr(os, "nice"):
-        with suppress(OSError):
-            os.nice(10)
-
-
 def linux_release() -> list[int]:
     """Return the kernel's major and minor version. Call this only on Linux."""
     return [int(number) for number in re.findall(r"\d+", os.uname().release)[:2]]

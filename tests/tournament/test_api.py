@@ -35,7 +35,10 @@ def test_everything_works_inside_a_running_loop(league, write, croupier):
         in_a_notebook(lambda: api.run_duel("pigg", "random", "random"))
 
 
-def test_interrupting_a_cell_stops_the_play(wait_until):
+def test_interrupting_a_cell_stops_the_play(wait_until, request):
+    # A shell starts a background job with SIGINT ignored.
+    inherited = signal.signal(signal.SIGINT, signal.default_int_handler)
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, inherited))
     matches = set()
 
     def bot(turn):

@@ -53,7 +53,10 @@ def test_a_bot_is_told_of_each_fault_and_stopped_after_ten(server, dial):
     bot = dial(server, practice={"game": "liars-dice", "opponents": ["baseline"], "matches": 500})
     while turns := bot.next_turns():
         bot.send(Answer(id=turns[0].id, label="fold"))
-    assert bot.notices[0].startswith("Match 1, step 3: illegal: answered `fold`")
+    [first] = [
+        each for each in bot.notices if each.startswith("Match 1,")
+    ]  # They end in any order.
+    assert first.startswith("Match 1, step 3: illegal: answered `fold`")
     assert "Stopped after 10 faults in a row." in bot.notices
     assert "won 0 of 10 matches (0.0%), with 10 illegal." in "".join(bot.notices)
 

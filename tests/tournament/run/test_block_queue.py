@@ -24,7 +24,9 @@ def backlog_of(drawn):
         count = min(repeated, len(tables), max(first - deal, 0))
         rounds.append(Round(first, 1, np.array(tables), 0, deal, count))
         first += len(tables)
-    empty_store = SimpleNamespace(rounds=lambda: rounds, played_among=lambda first, count: [])
+    empty_store = SimpleNamespace(
+        rounds=lambda: rounds, played_among=lambda first, count: [], listed_rulesets=lambda: {1}
+    )
     return Backlog(empty_store, range(1, 9))
 
 
@@ -89,3 +91,12 @@ def test_no_more_bots_are_alive_at_once_than_processes_allows(croupier, league, 
     )
     assert result["matches"] == 12
     assert 2 <= len(list(tmp_path.glob("slot-*"))) <= 3
+
+
+def test_in_a_season_each_version_gets_an_even_share_and_the_newest_goes_first():
+    opening = [([(1, 2), (2, 3), (3, 1), (2, 1)], 1, 0)] * 2
+    newcomers = [([(bot, 1), (2, bot)], 1, 0) for bot in (4, 5) for _ in range(3)]
+    backlog = backlog_of(opening + newcomers)
+    backlog.share_evenly()
+
+    assert [backlog.due(at).tables.max() for at in range(8)] == [5, 4, 3, 5, 4, 5, 4, 3]

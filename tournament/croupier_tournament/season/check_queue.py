@@ -8,7 +8,7 @@ from pathlib import Path
 
 from croupier.console.logs import get_logger
 from croupier.errors import InputError, describe_error
-from croupier.system import lower_priority, usable_cores
+from croupier.system import usable_cores
 from croupier_tournament.run.workers.processes import open_processes
 from croupier_tournament.season.season import Season
 from croupier_tournament.season.verdicts import check_upload, unchecked_rulesets
@@ -72,14 +72,14 @@ class CheckQueue:
         season = self._season
         running: dict[Future[None], Upload] = {}
         with season.writing() as store, open_processes() as processes:
-            executor = processes.executor(self._workers, lower_priority)
+            executor = processes.executor(self._workers)
             while True:
                 for upload in self._next(due(store), list(running.values())):
                     job = (season.league.path, season.host, upload.id, self._database)
                     try:
                         running[executor.submit(check_upload, *job)] = upload
                     except BrokenExecutor:  # A worker was killed, as for want of memory.
-                        executor = processes.executor(self._workers, lower_priority)
+                        executor = processes.executor(self._workers)
                         running[executor.submit(check_upload, *job)] = upload
                 if is_done(not running):
                     return

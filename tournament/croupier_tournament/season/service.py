@@ -11,7 +11,6 @@ import filelock
 
 from croupier.console.logs import get_logger
 from croupier.errors import InputError, describe_error
-from croupier.system import lower_priority
 from croupier_tournament.run.workers.processes import open_processes
 from croupier_tournament.season.bot_port import BotPort
 from croupier_tournament.season.check_queue import POLL_SECONDS, RETRY_SECONDS, CheckQueue
@@ -39,7 +38,7 @@ def in_service(season: Season, workers: int | None, bot_port: BotPort) -> Iterat
     """Keep a season going in the background while the body serves its pages.
 
     All of the state is in the database, so the work may be cut off at any moment. Checks and
-    matches run in other processes, at a lower priority, so that they do not hold up a page.
+    matches run in other processes, so that they never hold up a page.
     """
     stopping = threading.Event()
     jobs = [
@@ -86,7 +85,7 @@ def _play(season: Season, workers: int | None, port: BotPort, stopping: threadin
                 continue
             with open_processes() as processes:
                 job = (file, season.host, state, workers, port)
-                stint = processes.executor(1, lower_priority).submit(play_stint, *job)
+                stint = processes.executor(1).submit(play_stint, *job)
                 while not wait([stint], POLL_SECONDS).done:
                     if stopping.is_set():
                         return
