@@ -1,6 +1,6 @@
 """Rehearse a season of three weeks and 40 teams through the real server, from roster to marks.
 
-    python scripts/season_rehearsal.py FOLDER [--meetings N]
+    python scripts/season_rehearsal.py FOLDER [--meetings N] [--teams N]
 
 It has a broken upload, a late one, a withdrawal, two kills and a restore, and needs bubblewrap. It
 exits with status 1 at the first result that is not as it should be.
@@ -21,8 +21,7 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Any
 
-TEAMS = [f"Team {number:02}" for number in range(1, 41)]
-BROKEN, WITHDRAWN, LATE, EXTENDED = TEAMS[4], TEAMS[12], TEAMS[20], TEAMS[21]
+BROKEN, WITHDRAWN, LATE, EXTENDED = "Team 01", "Team 02", "Team 03", "Team 04"
 LEAGUE = """\
 name = "Rehearsal"
 roster = "roster.csv"
@@ -154,14 +153,14 @@ class Course:
         expect(playing == {*self.versions, "staff-easy"}, f"{len(playing)} bots have no fault")
 
 
-def set_up(meetings: int) -> None:
+def set_up(teams: list[str], meetings: int) -> None:
     """Write the league file, and a roster as a European spreadsheet saves it."""
     day = datetime.now(UTC).replace(microsecond=0)
     deadline, extension = ((day + timedelta(days=days)).isoformat() for days in (20, 23))
     Path("league.toml").write_text(LEAGUE.format(deadline=deadline, meetings=meetings))
     members = [
         f"{team};{2 * at + member:03};Élève {at}{'AB'[member]};{extension * (team == EXTENDED)}"
-        for at, team in enumerate(TEAMS)
+        for at, team in enumerate(teams)
         for member in (0, 1)
     ]
     lines = ["Dice bots;;;", "Team;ID;Name;Deadline", *members, ";;;"]
@@ -172,13 +171,14 @@ def set_up(meetings: int) -> None:
 
 def three_weeks(course: Course) -> None:
     """Play the season up to the day after its deadline."""
-    course.hand_in(TEAMS, 1)
+    teams = list(course.tokens)
+    course.hand_in(teams, 1)
     course.play_out()
 
     go_to_day(7)
     verdict = course.submit(BROKEN, "def choose(turn)\n")
     expect("SyntaxError" in verdict["reason"], "a broken upload is rejected, with its cause")
-    course.hand_in(TEAMS[5:11], 10, kill=True)
+    course.hand_in(teams[4:10], 10, kill=True)
     croupier("season", "withdraw", "league.toml", WITHDRAWN, "--why", "They left the course.")
     del course.versions[WITHDRAWN]
     course.play_out()
@@ -186,10 +186,10 @@ def three_weeks(course: Course) -> None:
 
     go_to_day(14)
     began = time.monotonic()
-    course.hand_in(TEAMS[-1:], 18)
-    wait_until(lambda: course.has_rated(TEAMS[-1:]), "the new version is rated")
+    course.hand_in(teams[-1:], 18)
+    wait_until(lambda: course.has_rated(teams[-1:]), "the new version is rated")
     print(f"From its upload, that took {time.monotonic() - began:.0f} s.")
-    course.hand_in(TEAMS[8:12], 16)
+    course.hand_in(teams[2:-1][:4], 16)
     croupier("season", "backup", "league.toml", "--out", "backup.sqlite")
     course.kill()
     Path("league.db").write_bytes(b"The disk has failed.")
@@ -208,7 +208,8 @@ def mark(course: Course) -> None:
     """Play the final, and check its marks and its manifest."""
     final = json.loads(croupier("season", "final", "league.toml", "--out", "final", "--json"))
     marks = rows("final/marks.csv")
-    expect([row["id"] for row in marks] == [f"{id:03}" for id in range(80)], "80 members have rows")
+    ids = [f"{id:03}" for id in range(2 * len(course.tokens))]
+    expect([row["id"] for row in marks] == ids, "each member has a row")
     played = {row["team"]: int(row["version"]) for row in marks if row["version"]}
     expect(played == course.versions, "each team's last accepted version played")
     earned = [5 * (float(row["win_share vs staff-easy"] or 0) >= 0.6) for row in marks]
@@ -238,12 +239,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="a folder to create, which is kept afterwards")
     parser.add_argument("--meetings", type=int, default=100, help="how often each pair meets")
+    parser.add_argument("--teams", type=int, default=40, choices=range(6, 100), metavar="N")
     options = parser.parse_args()
     if options.folder.exists():
         parser.error(f"{options.folder} is already there; name a new folder")
     options.folder.mkdir(parents=True)
     os.chdir(options.folder)
-    set_up(options.meetings)
+    set_up([f"Team {number:02}" for number in range(1, options.teams + 1)], options.meetings)
     course = Course()
     try:
         three_weeks(course)
