@@ -4,7 +4,7 @@ import asyncio
 import secrets
 from collections.abc import AsyncIterator, Collection, Mapping, Sequence
 from contextlib import asynccontextmanager
-from functools import cache, partial
+from functools import partial
 
 from croupier.bots.entrant import LaunchedBot, OutputSink
 from croupier.console.logs import get_logger
@@ -20,13 +20,13 @@ from croupier.server.grpc_server import GrpcServer
 from croupier.server.relay_reports import answer_mistake, hello_mistake
 from croupier.server.session import Session, SessionLostError
 from croupier.server.stream import Status, Stream
+from croupier.server.throttle import Throttle
 from croupier.system import sandbox_socket, unix_address, usable_cores
 
 # How long a process has to exit after its stream ends, for that to count as a crash.
 _EXIT_SECONDS = 1.0
-# Starting takes processor time, so only this many bots a core start together. One that takes longer
-# than the seconds given stops counting, so that it holds up no other.
-_STARTS_A_CORE, _USUAL_START_SECONDS = 2, 2.0
+_USUAL_START_SECONDS, _USUAL_EXIT_SECONDS = 2.0, 0.3
+_PLACES_A_CORE = 2
 
 
 class LaunchedBots:
@@ -83,7 +83,8 @@ class _Launcher:
         self._settings = settings
         self._output = output
         self._awaiting_hello: dict[str, asyncio.Future[Stream]] = {}
-        self._places_to_start = asyncio.Semaphore(_STARTS_A_CORE * usable_cores())
+        self._starts = Throttle(_PLACES_A_CORE * usable_cores(), _USUAL_START_SECONDS)
+        self._exits = Throttle(_PLACES_A_CORE * usable_cores(), _USUAL_EXIT_SECONDS)
 
     @asynccontextmanager
     async def listening(self) -> AsyncIterator[None]:
@@ -99,14 +100,8 @@ class _Launcher:
 
     async def start(self, bot: LaunchedBot) -> Session:
         """Launch a bot when its turn comes, and wait for its hello. Its clock starts only then."""
-        await self._places_to_start.acquire()
-        give_up_place = cache(self._places_to_start.release)  # So it is released only once.
-        timer = asyncio.get_running_loop().call_later(_USUAL_START_SECONDS, give_up_place)
-        try:
+        async with self._starts.place():
             return await self._start_now(bot)
-        finally:
-            timer.cancel()
-            give_up_place()
 
     async def _start_now(self, bot: LaunchedBot) -> Session:
         token = secrets.token_hex(16)
@@ -123,7 +118,7 @@ class _Launcher:
         finally:
             self._awaiting_hello.pop(token, None)
         session = _RelayedSession if bot.speaks_lines else _LaunchedSession
-        return session(connected.result(), self._settings, process, bot)
+        return session(connected.result(), self._settings, process, bot, self._exits)
 
     async def _admit(self, stream: Stream) -> None:
         if connected := self._awaiting_hello.pop(stream.hello.token, None):
@@ -136,11 +131,17 @@ class _LaunchedSession(Session):
     """A session that lasts as long as its process."""
 
     def __init__(
-        self, stream: Stream, settings: MatchSettings, process: SupervisedProcess, bot: LaunchedBot
+        self,
+        stream: Stream,
+        settings: MatchSettings,
+        process: SupervisedProcess,
+        bot: LaunchedBot,
+        exits: Throttle,
     ) -> None:
         super().__init__(stream, settings, pid=process.pid)
         self._process = process
         self._bot = bot
+        self._exits = exits
 
     @property
     def is_alive(self) -> bool:
@@ -156,8 +157,9 @@ class _LaunchedSession(Session):
         return error + self._process.limit_hint(error) + missing_part_hint(self._bot, error)
 
     async def close(self) -> None:
-        await super().close()
-        await self._process.exits_within(_EXIT_SECONDS)
+        async with self._exits.place():
+            await super().close()
+            await self._process.exits_within(_EXIT_SECONDS)
 
     def drop(self, why: str) -> None:
         self._process.kill()
