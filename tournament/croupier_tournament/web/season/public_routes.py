@@ -2,7 +2,7 @@
 
 import asyncio
 import threading
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Mapping
 from datetime import date
 from functools import cache, partial
 
@@ -33,9 +33,9 @@ class PublicRoutes:
         self._layout = layout
         self._latest = latest
         self._lock = threading.Lock()
-        self._shown: SeasonSnapshot | None = None
-        self._pages: dict[str, Callable[[], bytes]] = {}
+        self._pages: Mapping[str, Callable[[], bytes]] = self._pages_of(latest.snapshot)
         self._costly = asyncio.Semaphore(_COSTLY_PAGES_AT_ONCE)
+        latest.before_showing.append(self._prepare_pages)
         matches = MatchPages(season.host, layout, season.db)
         self.routes = [
             Route("/", RedirectResponse("index.html"), methods=["GET"]),
@@ -59,14 +59,16 @@ class PublicRoutes:
 
         return in_turn
 
+    def _prepare_pages(self, snapshot: SeasonSnapshot) -> None:
+        """Render the front page now, and have each other page rendered once, when it is opened."""
+        pages = {name: cache(render) for name, render in self._pages_of(snapshot).items()}
+        pages["index.html"]()
+        self._pages = pages
+
     def _page(self, request: Request) -> Response:
-        """Render a page once for each snapshot, however many people are watching it."""
         with self._lock:
-            if (snapshot := self._latest.snapshot) is not self._shown:
-                pages = self._pages_of(snapshot)
-                self._shown, self._pages = snapshot, {name: cache(pages[name]) for name in pages}
-            if make := self._pages.get(request.scope["path"].removeprefix("/")):
-                return HTMLResponse(make())
+            if render := self._pages.get(request.scope["path"].removeprefix("/")):
+                return HTMLResponse(render())
         raise HTTPException(404, "The standings have no such game or bot.")
 
     def _pages_of(self, snapshot: SeasonSnapshot) -> dict[str, Callable[[], bytes]]:

@@ -1,6 +1,6 @@
 """What a season's pages show of its standings, read from the database at one moment."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from croupier_tournament.season import clock, history
@@ -32,11 +32,15 @@ class LatestSnapshot:
     def __init__(self, season: Season) -> None:
         self._season = season
         self.snapshot = SeasonSnapshot()
+        self.before_showing: list[Callable[[SeasonSnapshot], None]] = []
+        """Is given each new snapshot in the refreshing thread, where slow work delays no page."""
 
     def refresh(self, writer: SeasonStore) -> None:
         """Fit the ratings, add them to the season's history, and then show them."""
         with self._season.reading() as store:
             at, snapshot = clock.now(), self._read(store)
+        for prepare in self.before_showing:
+            prepare(snapshot)
         try:
             if snapshot.league:
                 history.record_history(writer, snapshot.private, at)
