@@ -11,7 +11,11 @@ TOOLS = {"typescript": ["node", "npm"], "go": ["go"], "rust": ["cargo"], "java":
 
 @pytest.mark.starters
 @pytest.mark.timeout(1800)
-@pytest.mark.parametrize("language", LANGUAGES)
+@pytest.mark.parametrize(
+    "language",
+    # A sandbox has no cache of crates, so Rust's build takes over five minutes.
+    [pytest.param(each, marks=[pytest.mark.rehearsal] * (each == "rust")) for each in LANGUAGES],
+)
 def test_a_starter_builds_and_plays_in_the_sandbox(croupier, league, require, language):
     for tool in ["bwrap", *TOOLS.get(language, [])]:
         require(tool)
