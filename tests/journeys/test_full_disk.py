@@ -20,7 +20,8 @@ DISK = 16 * 2**20
 @pytest.mark.slow
 @pytest.mark.parametrize(
     ("room", "some_stored"),
-    [(0, False), (30_000, False), (110_000, False), (400_000, True)],
+    # The last holds one pair's matches, which a fast machine stores at once, but not every pair's.
+    [(0, False), (30_000, False), (110_000, False), (600_000, True)],
 )
 def test_a_full_disk_is_named_and_changes_no_result(
     croupier, league, write, require, room, some_stored
