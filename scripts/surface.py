@@ -23,7 +23,7 @@ from croupier.engine.steps import Chose, Rolled, Step
 from croupier.plugins import hooks
 from croupier.protocol import constants
 from croupier.rules.compose import options_of, overridable_of
-from croupier_tournament.league.file import BotSection, GameSection, LeagueKeys
+from croupier_tournament.league.file import BotSection, GameSection, LeagueKeys, QualifySection
 from croupier_tournament.league.load import load_league
 from croupier_tournament.season.season import Season
 from croupier_tournament.store.migrations import current_columns
@@ -58,7 +58,8 @@ ONLY = {
     "Features": "of load save encode names",
     "Host": "ruleset",
     "Replay": "game rules options seats steps places scores match deal bots faults stopped_at void",
-    "Ruleset": "game rules options seats actions ids new_game",
+    "Ruleset": "game rules options seats rank_by sides actions ids new_game",
+    "Format": "name field sides rank_by next_round rank series objection",
     "State": "ruleset game waiting roll choose apply copy view text history",
     "Turn": "seat legal seed view extras history rng ruleset match aliases",
 }
@@ -86,6 +87,14 @@ bot = [
 ]
 """
 
+FINAL = """
+seed = "surface"
+format = "knockout"
+qualify = {from = "league.db", top = 3, without = ["odd"]}
+game = {id = "pig", options = {goal = 20}}
+"""
+
+KNOCKOUT = "league run final.toml"
 STANDINGS = "league standings league.db --without-luck"
 
 JSON_COMMANDS = [
@@ -95,6 +104,7 @@ JSON_COMMANDS = [
     "play pig random random --seed 1",
     "league plan league.toml",
     "league run league.toml",
+    KNOCKOUT,
     STANDINGS,
     "league close league.db",
     "league handback league.db --out back",
@@ -145,11 +155,13 @@ def members(cls: type) -> Iterator[str]:
     if (
         dataclasses.is_dataclass(cls) and cls.__name__ not in GIVEN
     ):  # Its constructor lists its fields.
-        own = [name for name, value in vars(cls).items() if isinstance(value, classmethod)]
+        own = [n for n, value in vars(cls).items() if isinstance(value, classmethod | property)]
     for name in dict.fromkeys(ONLY.get(cls.__name__, " ".join(own)).split()):
         if not name.startswith("_"):
             member = getattr(cls, name, None)
-            yield name + (signature(member) if inspect.isroutine(member) else "")
+            yield name + (
+                signature(member) if callable(member) and inspect.isroutine(member) else ""
+            )
 
 
 def python() -> Iterator[str]:
@@ -239,8 +251,9 @@ def commands(group: Any, words: str = "") -> Iterator[str]:
 def file_keys() -> Iterator[str]:
     """List the keys of the files that users write."""
     models = {"league": LeagueKeys, "[[game]]": GameSection, "[[bot]]": BotSection}
-    for title, model in (models | {"bot.toml": BotKeys}).items():
-        yield from wrapped(f"{title}: {' '.join(model.model_fields)}")
+    for title, model in (models | {"qualify": QualifySection, "bot.toml": BotKeys}).items():
+        keys = [field.alias or name for name, field in model.model_fields.items()]
+        yield from wrapped(f"{title}: {' '.join(keys)}")
 
 
 def croupier(line: str, folder: Path) -> str:
@@ -257,6 +270,7 @@ def croupier(line: str, folder: Path) -> str:
 def json_keys(folder: Path) -> Iterator[str]:
     """Run each command that has `--json` on a small league with faults, and list the keys."""
     (folder / "league.toml").write_text(LEAGUE)
+    (folder / "final.toml").write_text(FINAL)
     (folder / "broken.py").write_text("")
     (folder / "suspended.py").write_text("choose = lambda turn: None")
     (folder / "odd.py").write_text("choose = lambda turn: turn.match % 2 or turn.legal[0]")
@@ -270,6 +284,11 @@ def json_keys(folder: Path) -> Iterator[str]:
         words = line.split()
         is_group = words[0] in ("league", "replay", "check")
         suffix = {"games pig": " GAME", WITH_MANIFEST[-1]: " --manifest"}.get(line, "")
+        if line == KNOCKOUT:
+            suffix = ", what a knockout adds"
+            found = {
+                path: found[path] for path in (".games.format", ".games.series", ".games.byes")
+            }
         yield " ".join(words[: 1 + is_group]) + suffix
         for path, keys in sorted(found.items()):
             yield from listed(path or ".", keys)

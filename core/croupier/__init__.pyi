@@ -3,6 +3,9 @@ from .engine.state import State as State
 from .errors import InputError as InputError
 from .match.turn import Outcome as Outcome
 from .match.turn import Turn as Turn
+from .plugins.formats import Format as Format
+from .plugins.formats import MatchResult as MatchResult
+from .plugins.formats import Series as Series
 from .plugins.hooks import Bot as Bot
 from .plugins.hooks import hookimpl as hookimpl
 from .plugins.host import Host as Host

@@ -14,6 +14,8 @@ class KuhnPoker(Game):
 
     id = "kuhn-poker"
     title = "Kuhn poker"
+    rank_by = "score"
+    score_range = (-2, 2)
 
     def actions(self):
         return [CHECK, BET, CALL, FOLD]

@@ -13,6 +13,7 @@ from croupier.engine.dice import Secret
 from croupier.match.settings import MatchSettings, settings_with_clock
 from croupier.plugins.host import Host
 from croupier.replays.replay import Replay
+from croupier.rules.compose import compose
 from croupier.rules.ruleset import Ruleset
 from croupier.runner.event_loop import notebook_safe
 from croupier_tournament.lab.balance import Balance
@@ -30,6 +31,7 @@ def run_duel(
     second: BotArgument,
     *,
     host: Host | None = None,
+    rank_by: str | None = None,
     **options: Any,
 ) -> dict[str, Any]:
     """Play two bots against each other, and report which is better, like `croupier duel`.
@@ -39,8 +41,8 @@ def run_duel(
     limit. Pass a `host` if the game or a bot comes from a plugin file.
 
     The options are those of the command: `matches`, `max_matches`, `margin`, `field`, `keep_luck`,
-    `sandbox`, `seed`, `db` and `move_seconds`. Unless `matches` is given, the duel stops as soon as
-    it has a verdict, or at `max_matches`.
+    `rank_by`, `sandbox`, `seed`, `db` and `move_seconds`. Unless `matches` is given, the duel stops
+    as soon as it has a verdict, or at `max_matches`.
 
     The result is the document that `croupier duel --json` prints. Bad input raises InputError.
 
@@ -54,7 +56,9 @@ def run_duel(
     True
     """
     host = host or Host()
-    with open_duel(host, _ruleset(host, game), first, second, DuelOptions(**options)) as duel:
+    with open_duel(
+        host, _ruleset(host, game, rank_by), first, second, DuelOptions(**options)
+    ) as duel:
         duel.play()
     return duel.report()
 
@@ -68,13 +72,14 @@ def run_balance(
     seed: str | None = None,
     move_seconds: float = MatchSettings.move_seconds,
     host: Host | None = None,
+    rank_by: str | None = None,
 ) -> dict[str, Any]:
     """Measure how a ruleset plays with one bot in every seat, like `croupier balance`.
 
     `game` is a game's id or a Ruleset. The default `bot` is the first of `baseline`, `search` and
     `random` that can play the ruleset, and the default number of `matches` depends on the bot. A
     `seed` makes the dice repeatable. Pass a `host` if the game, a house rule or the bot comes from
-    a plugin file.
+    a plugin file. `rank_by` is `"wins"` or `"score"`, and defaults to the ruleset's.
 
     The result is the document that `croupier balance --json` prints. Its `plain` holds the same
     measures for the game without the house rules, or None if the ruleset has no house rules. Bad
@@ -88,7 +93,7 @@ def run_balance(
     """
     host = host or Host()
     balance = Balance(
-        host, _ruleset(host, game), Secret.new(seed), settings_with_clock(move_seconds)
+        host, _ruleset(host, game, rank_by), Secret.new(seed), settings_with_clock(move_seconds)
     )
     return balance.report(bot, matches)
 
@@ -148,5 +153,10 @@ def read_replays(db: str | Path) -> Iterator[Replay]:
             yield replay
 
 
-def _ruleset(host: Host, game: str | Ruleset) -> Ruleset:
-    return host.ruleset(game) if isinstance(game, str) else game
+def _ruleset(host: Host, game: str | Ruleset, rank_by: str | None) -> Ruleset:
+    if isinstance(game, str):
+        return host.ruleset(game, rank_by=rank_by)
+    if rank_by is None:
+        return game
+    cls, *rules = game.parts
+    return compose(cls, rules, game.options, game.seats, rank_by)

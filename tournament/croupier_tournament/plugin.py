@@ -1,6 +1,6 @@
 """The tournament's hook implementations."""
 
-from croupier import hookimpl
+from croupier import Format, hookimpl
 from croupier.cli.output import Command, with_clean_stdout
 from croupier_tournament.cli import (
     check,
@@ -16,6 +16,14 @@ from croupier_tournament.cli import (
     submit,
     web,
 )
+from croupier_tournament.formats.knockout import Knockout
+from croupier_tournament.formats.planned import Gauntlet, RoundRobin
+
+
+@hookimpl
+def register_formats() -> list[type[Format]]:
+    """Register the formats that come with Croupier."""
+    return [RoundRobin, Gauntlet, Knockout]
 
 
 @hookimpl

@@ -6,7 +6,7 @@ from random import Random
 
 from croupier.engine.position import Position, apply_step, random_step
 from croupier.rules.action import Action
-from croupier.rules.result import result_so_far, win_shares
+from croupier.rules.result import result_so_far, side_win_shares
 from croupier.rules.waits import Choice, Faces, Result, Roll
 
 _MAX_STEPS = 1000
@@ -53,6 +53,9 @@ class Playouts:
     therefore test whether the scores change within two rounds. If they do, playouts stop after two
     rounds, and the reward is the change in each seat's lead, squashed to between 0 and 1. If not,
     playouts run to the end or to the step limit, and the reward is the share of the win.
+
+    When bots are ranked by score, the reward is the side's own gain. It is scaled but not squashed,
+    because the mean score is what counts.
     """
 
     def __init__(self, root: Position, rng: Random) -> None:
@@ -61,13 +64,15 @@ class Playouts:
         self._rng = Random()
         self._horizon = _MAX_STEPS
         self._largest_gain = 0.0
-        if (scores := root.game.scores()) is not None and len(scores):
-            self._leads = _leads(scores)
+        self._is_for_score = root.ruleset.rank_by == "score"
+        self._before = self._merits(scores := root.game.scores())
+        if scores is not None and len(scores):
             self._horizon = _ROUNDS_AHEAD * max(root.ruleset.seats, 2)
-            ends = [self._play(-number, None, []) for number in range(1, _CALIBRATION_PLAYOUTS + 1)]
-            self._largest_gain = max(abs(gain) for end in ends for gain in self._gains(end))
-            if not self._largest_gain:
-                self._horizon = _MAX_STEPS
+            self._calibrate()
+        if not self._largest_gain:
+            self._horizon = _MAX_STEPS
+            if self._is_for_score:
+                self._calibrate()
 
     def extend(self, node: SearchNode, action: Action) -> None:
         """Run one playout that begins with `action`, and add its rewards to the nodes on its path.
@@ -80,6 +85,10 @@ class Playouts:
         for each in path:
             each.playouts += 1
             each.rewards = [a + b for a, b in zip(each.rewards, rewards, strict=True)]
+
+    def _calibrate(self) -> None:
+        ends = [self._play(-number, None, []) for number in range(1, _CALIBRATION_PLAYOUTS + 1)]
+        self._largest_gain = max(abs(gain) for end in ends for gain in self._gains(end))
 
     def _play(self, number: int, first: Action | None, path: list[SearchNode]) -> Position:
         """Play on from a copy of the root, and append the tree nodes that are visited to `path`.
@@ -111,22 +120,32 @@ class Playouts:
         return Position(ruleset, game, wait)
 
     def _rewards(self, end: Position) -> Sequence[float]:
-        if isinstance(end.waiting, Result):
-            return win_shares(end.waiting)
-        if not self._largest_gain:
-            return win_shares(result_so_far(end.game))
-        return [
-            0.5 + math.tanh(gain / (_REWARD_SCALE * self._largest_gain)) / 2
-            for gain in self._gains(end)
-        ]
+        """Return each seat's reward, which is that of its side."""
+        ruleset, game, wait = end
+        if self._is_for_score:
+            rewards = [gain / (self._largest_gain or 1) for gain in self._gains(end)]
+        elif isinstance(wait, Result):
+            rewards = side_win_shares(ruleset, wait.places)
+        elif not self._largest_gain:
+            rewards = side_win_shares(ruleset, result_so_far(game).places)
+        else:
+            scale = _REWARD_SCALE * self._largest_gain
+            rewards = [0.5 + math.tanh(gain / scale) / 2 for gain in self._gains(end)]
+        return ruleset.by_seat(rewards)
 
     def _gains(self, end: Position) -> list[float]:
-        """Return how much each seat's lead has grown since the root."""
-        leads = _leads(end.game.scores() or ())
-        return [now - before for now, before in zip(leads, self._leads, strict=True)]
+        """Return how much each side's merit has grown since the root."""
+        _, game, wait = end
+        scores = wait.scores if self._is_for_score and isinstance(wait, Result) else game.scores()
+        return [now - was for now, was in zip(self._merits(scores), self._before, strict=True)]
 
-
-def _leads(scores: Sequence[float]) -> list[float]:
-    """Return how far each seat is ahead of the mean of the others."""
-    total, others = sum(scores), max(len(scores) - 1, 1)
-    return [score - (total - score) / others for score in scores]
+    def _merits(self, scores: Sequence[float] | None) -> list[float]:
+        """Return each side's score or, if wins count, its lead over the mean of the others."""
+        ruleset = self._root.ruleset
+        if scores is None or not len(scores):
+            return [0.0] * len(ruleset.sides)
+        by_side = ruleset.mean_by_side(scores)
+        if self._is_for_score:
+            return by_side
+        total, others = sum(by_side), len(by_side) - 1
+        return [score - (total - score) / others for score in by_side]

@@ -91,6 +91,11 @@ OutputSink: TypeAlias = Callable[[str, bytes], None]
 """Takes a launched bot's name and something that it printed. It is called from other threads."""
 
 
+def is_sandboxed(bot: Entrant) -> bool:
+    """Tell whether each process of a prepared bot has a sandbox of its own."""
+    return isinstance(bot, LaunchedBot) and bot.confinement is not None and bot.confinement.sandbox
+
+
 def fingerprint_of(*parts: object) -> str:
     """Return the SHA-256 hash of some JSON-serialisable values, in hexadecimal."""
     return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()

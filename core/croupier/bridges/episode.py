@@ -18,7 +18,7 @@ def result_of(state: State) -> Result | None:
     if isinstance(state.waiting, Result):
         return state.waiting
     if state.steps_taken >= MatchSettings.step_limit:
-        return checked_result(result_so_far(state.game), state.ruleset.seats)
+        return checked_result(result_so_far(state.game), state.ruleset)
     return None
 
 

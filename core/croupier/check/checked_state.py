@@ -159,6 +159,8 @@ class CheckedState:
     def _check_wait(self) -> None:
         wait, seats = self.state.waiting, self.ruleset.seats
         if isinstance(wait, Result):
+            if wait.scores is None and self.ruleset.rank_by == "score" and seats > 1:
+                raise GameError("the game is played for score, and its Result has no scores")
             return
         if isinstance(wait, Roll):
             self._dice.roll(wait.seat, wait.dice, wait.sides)
@@ -167,7 +169,7 @@ class CheckedState:
             self._check_legal(wait.legal)
         if unknown_seats := [seat for seat in wait.seen_by or () if seat not in range(seats)]:
             raise GameError(f"`seen_by` names seat {unknown_seats[0]}, and there is no such seat")
-        checked_result(result_so_far(self.state.game), seats)
+        checked_result(result_so_far(self.state.game), self.ruleset)
 
     def _check_legal(self, legal: Sequence[Action]) -> None:
         if not isinstance(legal, Sequence):

@@ -114,6 +114,7 @@ def _page(host: Host, ruleset: Ruleset) -> dict[str, Any]:
         ],
         "view": views.field_types(sample_view(ruleset)),
         "extras": list(sample.extras(0)),
+        **ruleset.scoring._asdict(),
     }
 
 
@@ -125,6 +126,10 @@ def _bot_summary(host: Host, name: str, game: str) -> str:
 def _print_page(page: dict[str, Any], ruleset: Ruleset) -> None:
     print_lines(f"{page['title']} ({page['id']}), seats: {describe_seats(page['seats'])}")
     print_lines("", *page["text"].expandtabs().splitlines())
+    if page["rank_by"] == "score":
+        print_lines("", "Bots are ranked by their mean score.")
+    for partners in page["partnerships"]:
+        print_lines(f"Seats {' and '.join(map(str, partners))} are partners.")
     help = page["help"]
     options = [[k, json.dumps(v), help["options"][k]] for k, v in page["options"].items()]
     extras = [[f"extras.{name}", ""] for name in page["extras"]]

@@ -229,9 +229,7 @@ class State:
     def _advance(self, wait: Wait) -> Wait:
         """Take any forced choices, and return the next Roll, Choice or validated Result."""
         wait = skip_forced_choices(self.ruleset, wait, self._log_choice)
-        return (
-            wait if isinstance(wait, (Roll, Choice)) else checked_result(wait, self.ruleset.seats)
-        )
+        return wait if isinstance(wait, (Roll, Choice)) else checked_result(wait, self.ruleset)
 
 
 def _frozen(seats: Collection[int] | None) -> frozenset[int] | None:

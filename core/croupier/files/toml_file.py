@@ -8,9 +8,10 @@ import re
 import tomllib
 from contextlib import AbstractContextManager
 from pathlib import Path
-from typing import Annotated, Any, Generic, TypeVar, get_args
+from typing import Annotated, Any, Generic, TypeVar, get_args, get_origin
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, model_validator
+from pydantic.fields import FieldInfo
 
 from croupier.errors import InputError, errors_at
 from croupier.files.reading import read_bytes, resolve_typed_path
@@ -108,7 +109,8 @@ class TomlFile(Generic[S]):
         return f"{self._shown}, line {found}" if found else self._shown
 
     def _keys_at(self, where: Location) -> set[str]:
-        return set((self._sections[str(where[0])] if where else self._shape).model_fields)
+        shape = _section_in(self._shape.model_fields[str(where[0])]) if where else self._shape
+        return {field.alias or key for key, field in (shape or Section).model_fields.items()}
 
     def _validation_error(self, error: ValidationError) -> InputError:
         where, complaint = explain_first_error(error, self._keys_at)
@@ -145,11 +147,16 @@ def _normalise_whitespace(text: str) -> str:
 def _sections_of(shape: type[Section]) -> dict[str, type[Section]]:
     """Find the keys that hold a list of sections, such as `[[game]]`."""
     return {
-        key: item
+        key: section
         for key, field in shape.model_fields.items()
-        for item in get_args(field.annotation)
-        if isinstance(item, type) and issubclass(item, Section)
+        if get_origin(field.annotation) is list and (section := _section_in(field))
     }
+
+
+def _section_in(field: FieldInfo) -> type[Section] | None:
+    """Return the model of a key that holds a section, or a list of them."""
+    kinds = (each for each in get_args(field.annotation) if isinstance(each, type))
+    return next((kind for kind in kinds if issubclass(kind, Section)), None)
 
 
 def _normalise_key(key: str) -> str:

@@ -172,7 +172,7 @@ class Match:
                 wait = then(faces)
                 continue
             if type(wait) is not Choice:
-                self._result = final_result(wait, ruleset.seats, faults)
+                self._result = final_result(wait, ruleset, faults)
                 return
 
             seat, legal, act = wait.seat, tuple(wait.legal), wait.then
@@ -207,4 +207,4 @@ class Match:
             wait = act(actions[id])
 
         self._stopped_at = limit
-        self._result = final_result(result_so_far(game), ruleset.seats, faults)
+        self._result = final_result(result_so_far(game), ruleset, faults)

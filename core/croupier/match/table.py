@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from croupier.engine.faults import Fault
-from croupier.rules.ruleset import Ruleset
+from croupier.rules.ruleset import Ruleset, RulesetInfo
 
 
 class Progress(NamedTuple):
@@ -35,6 +35,6 @@ def rotate_seats(bots: tuple[int, ...], places: int) -> tuple[int, ...]:
     return bots[cut:] + bots[:cut]
 
 
-def one_against(bot: int, rival: int, seats: int, rotation: int) -> tuple[int, ...]:
-    """Seat a bot against copies of a rival. Successive rotations give it each seat in turn."""
-    return rotate_seats((bot, *[rival] * (seats - 1)), rotation)
+def one_against(bot: int, rival: int, ruleset: RulesetInfo, rotation: int) -> tuple[int, ...]:
+    """Seat a bot against copies of a rival. Successive rotations give it each side in turn."""
+    return ruleset.by_seat(rotate_seats((bot, *[rival] * (len(ruleset.sides) - 1)), rotation))

@@ -18,6 +18,7 @@ import pluggy
 from croupier.rules.game import Game, HouseRule
 
 if TYPE_CHECKING:
+    from croupier.plugins.formats import Format
     from croupier.replays.replay import Replay
     from croupier.rules.picture import Picture
     from croupier.rules.ruleset import Ruleset
@@ -70,6 +71,11 @@ def register_house_rules() -> Iterable[type[HouseRule]]:
 @hookspec
 def register_bots() -> Iterable[Bot]:
     """Return the plugin's bots, as a list of Bot objects."""
+
+
+@hookspec
+def register_formats() -> Iterable[type[Format]]:
+    """Return the plugin's tournament formats, as a list of Format subclasses."""
 
 
 @hookspec

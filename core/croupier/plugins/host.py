@@ -66,12 +66,15 @@ class Host:
         rules: Iterable[str] = (),
         options: Mapping[str, object] | None = None,
         seats: int | None = None,
+        *,
+        rank_by: str | None = None,
     ) -> Ruleset:
         """Build a Ruleset from a game's id, the names of house rules, and values for options.
 
         The order of `rules` does not matter, and any house rules that they need are added. `seats`
-        defaults to the fewest that the ruleset allows, but to 1 only if there is no other count. An
-        unknown name or an invalid combination raises InputError.
+        defaults to the fewest that the ruleset allows, but to 1 only if there is no other count.
+        `rank_by` is `"wins"` or `"score"`, and defaults to the game's own. An unknown name or an
+        invalid combination raises InputError.
 
         >>> print(Host().ruleset("pig", rules=["one-die"], options={"goal": 50}, seats=3))
         pig + one-die (goal=50, seats=3)
@@ -80,7 +83,7 @@ class Host:
             cls = self.game(game)
         with errors_about("rules"):
             ordered = self._house_rules(cls.id, rules)
-        return compose(cls, ordered, options or {}, seats)
+        return compose(cls, ordered, options or {}, seats, rank_by)
 
     def ruleset_of(self, played: Replay | RulesetInfo) -> Ruleset:
         """Rebuild the playable ruleset of a replay or of a stored description."""
@@ -146,7 +149,7 @@ class Host:
         return sorted({c.name for c in keys if game is None or c.game in (None, game)})
 
     def find(self, kind: str, typed: str, game: str | None = None) -> Any:
-        """Find a game, house rule or command by the name that a person typed."""
+        """Find a game, house rule, format or command by the name that a person typed."""
         return self.registered(
             RegisteredName(kind, match_name(kind, typed, self.names(kind, game)), game)
         )

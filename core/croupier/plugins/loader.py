@@ -19,6 +19,7 @@ import pluggy
 from croupier.console.stdout import divert_stdout
 from croupier.errors import InputError, describe_error, unknown_name
 from croupier.plugins import hooks
+from croupier.plugins.formats import Format
 from croupier.plugins.overrides import check_overrides
 from croupier.rules.game import Game, HouseRule
 from croupier.rules.plugin_module import load_plugin_module
@@ -152,6 +153,14 @@ def _validate_bot(bot: object) -> tuple[RegisteredName, object]:
     return RegisteredName("bot", _checked_name(bot, "name"), bot.game), bot
 
 
+def _validate_format(format: object) -> tuple[RegisteredName, object]:
+    if not (isinstance(format, type) and issubclass(format, Format)):
+        raise InputError(f"`register_formats` must return subclasses of Format, not {format!r}")
+    if missing := sorted(format.__abstractmethods__):
+        raise InputError(f"{format.__name__} needs a `{missing[0]}` method")
+    return RegisteredName("format", _checked_name(format, "name")), format
+
+
 def _validate_values(item: tuple[object, object]) -> tuple[RegisteredName, object]:
     game, values = item
     if not (isinstance(game, str) and isinstance(values, type) and issubclass(values, Values)):
@@ -194,6 +203,7 @@ _VALIDATORS: dict[str, Callable[[Any], tuple[RegisteredName, object]]] = {
     "register_games": _validate_game,
     "register_house_rules": _validate_house_rule,
     "register_bots": _validate_bot,
+    "register_formats": _validate_format,
     "register_values": _validate_values,
     "register_pictures": _validate_picture,
     "register_reports": _validate_report,

@@ -100,7 +100,8 @@ def narrate(
     yield from (str(narrator.fault(fault)) for fault in replay.faults if fault.step == 0)
     yield from map(str, narrator.new_lines(events, replay.faults))
     if last is None:
-        yield from narrate_result(replay)
+        partnerships = ruleset.scoring.partnerships if ruleset else replay.partnerships
+        yield from narrate_result(replace(replay, partnerships=partnerships))
 
 
 def last_step(replay: Replay, ruleset: Ruleset, seat: int) -> int:
@@ -116,8 +117,11 @@ def narrate_result(replay: Replay) -> Iterator[str]:
     if replay.stopped_at:
         yield f"The match was stopped at the limit of {counted(replay.stopped_at, 'step')}."
     names = [printable(name) for name in distinct_names(replay.bots)]
-    winners = [name for name, place in zip(names, replay.places, strict=True) if place == 1]
-    if len(winners) > 1:
+    firsts = tuple(seat for seat, place in enumerate(replay.places) if place == 1)
+    winners = [names[seat] for seat in firsts]
+    if firsts in replay.partnerships:
+        yield f"The winners are the partners {' and '.join(winners)}."
+    elif len(winners) > 1:
         yield f"First place is shared by {' and '.join(winners)}."
     else:
         yield f"The winner is {winners[0]}." if winners else "Every bot faulted, so nobody wins."

@@ -1,7 +1,7 @@
 """Replay: the complete record of a finished match."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Self
 
 from google.protobuf.message import DecodeError
@@ -57,6 +57,8 @@ class Replay:
     """The step limit, if the match was stopped there. Otherwise 0."""
     void: str = ""
     """The error, if the game's code failed and the match has no result. Otherwise empty."""
+    partnerships: Sequence[Sequence[int]] = field(default=(), compare=False)
+    """The groups of seats that are partners. A replay from an export does not know them."""
 
     @classmethod
     def decode(cls, data: bytes, match: int, ruleset: RulesetInfo, bots: Sequence[str]) -> Self:
@@ -78,6 +80,7 @@ class Replay:
                 faults=[Fault.from_message(fault) for fault in message.faults],
                 stopped_at=message.stopped_at,
                 void=message.void,
+                partnerships=ruleset.scoring.partnerships,
             )
         except (DecodeError, LookupError, TypeError, ValueError) as error:
             raise DamagedReplayError("the stored replay is damaged") from error

@@ -93,7 +93,7 @@ def _check_ending(replay: Replay, state: State) -> None:
     for fault in replay.faults:
         if not _is_possible_fault(fault, replay):
             raise IllegalStepError(f"seat {fault.seat} cannot have faulted at step {fault.step}")
-    result = final_result(ending, replay.seats, {fault.seat for fault in replay.faults})
+    result = final_result(ending, state.ruleset, {fault.seat for fault in replay.faults})
     for what, expected, recorded in (
         ("places", result.places, replay.places),
         ("scores", result.scores, replay.scores),

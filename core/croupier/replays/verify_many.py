@@ -3,10 +3,12 @@
 import json
 from collections import defaultdict
 from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from croupier.engine.dice import Secret, deal_for
-from croupier.errors import errors_at
+from croupier.errors import InputError, errors_at
 from croupier.plugins.host import Host
 from croupier.replays.replay import Replay
 from croupier.replays.transcript import Transcript, read_transcripts
@@ -62,7 +64,11 @@ class Verifier:
             if check_schedule is not None:
                 discrepancy = check_schedule(transcript)
             elif league is not None and replay.match is not None:
-                discrepancy = deals.check(replay, replay.match, rotation)
+                discrepancy = deals.check(
+                    self._as_sides(replay) if rotation is not None else replay,
+                    replay.match,
+                    rotation,
+                )
             if match not in (None, replay.match or line):
                 continue
             if secret and secret_hash not in (None, secret.hash):
@@ -76,6 +82,14 @@ class Verifier:
                     self.report.note(replay.match, discrepancy, line)
                 else:
                     self.check(replay, secret, line)
+
+    def _as_sides(self, replay: Replay) -> Replay:
+        """Return a replay with one seat for each side, as repeated deals rotate whole sides."""
+        with suppress(InputError):  # That is reported if the match itself is checked.
+            ruleset = self._ruleset(replay)
+            if ruleset.scoring.partnerships and len(replay.bots) == replay.seats:
+                return replace(replay, seats=len(ruleset.sides), bots=ruleset.by_side(replay.bots))
+        return replay
 
     def _ruleset(self, replay: Replay) -> Ruleset:
         key = json.dumps([replay.game, replay.rules, replay.options, replay.seats])

@@ -22,6 +22,7 @@ def compose(
     rules: Iterable[type[HouseRule]],
     options: Mapping[str, object],
     seats: int | None,
+    rank_by: str | None = None,
 ) -> Ruleset:
     """Build a ruleset. Each of `rules` applies on top of those before it.
 
@@ -34,17 +35,19 @@ def compose(
         _check_conflicts(rules)
     combined = _combine(game, rules)
     with errors_about("options"):
-        settings = _resolve_options(options_of(combined), options)
+        settings = resolve_options(options_of(combined), options)
     with errors_about("seats"):
         count = _resolve_seats(game, rules, seats)
-    return _configure(combined, [game, *rules], settings, count)
+    return _configure(combined, [game, *rules], settings, count, rank_by)
 
 
 @lru_cache(maxsize=64)
-def unpickle_ruleset(packed_parts: Packed, options: str, seats: int) -> Ruleset:
+def unpickle_ruleset(
+    packed_parts: Packed, options: str, seats: int, rank_by: str | None = None
+) -> Ruleset:
     """Rebuild a ruleset, once for all the states that share it. Users' pickles name this."""
     game, *rules = parts = unpack(packed_parts)
-    return _configure(_combine(game, rules), parts, json.loads(options), seats)
+    return _configure(_combine(game, rules), parts, json.loads(options), seats, rank_by)
 
 
 def _combine(game: type[Game], rules: list[type[HouseRule]]) -> type:
@@ -71,7 +74,7 @@ def _combine(game: type[Game], rules: list[type[HouseRule]]) -> type:
 
 
 def _configure(
-    combined: type, parts: Sequence[Any], settings: dict[str, Any], seats: int
+    combined: type, parts: Sequence[Any], settings: dict[str, Any], seats: int, rank_by: str | None
 ) -> Ruleset:
     game = parts[0]
     attributes = {name: _copied_per_match(value) for name, value in settings.items()}
@@ -80,7 +83,8 @@ def _configure(
         if objection := configured().objection():
             with errors_about("options"):
                 raise InputError(objection)
-        return Ruleset(configured, parts, settings)
+        with errors_about("rank_by"):
+            return Ruleset(configured, parts, settings, rank_by)
     except InputError:
         raise
     except Exception as error:
@@ -142,7 +146,8 @@ def _check_conflicts(rules: list[type[HouseRule]]) -> None:
             raise InputError(f"house rules `{rule.name}` and `{clash[0]}` conflict; drop one")
 
 
-def _resolve_options(declared: Mapping[str, Option], given: Mapping[str, object]) -> dict[str, Any]:
+def resolve_options(declared: Mapping[str, Option], given: Mapping[str, object]) -> dict[str, Any]:
+    """Return the value of every declared option, from what a user gave or else its default."""
     values = {name: option.default for name, option in declared.items()}
     for typed, value in given.items():
         name = match_name("option", typed, declared)

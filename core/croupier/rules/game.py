@@ -74,6 +74,23 @@ class Game(ABC):
     roll_off: ClassVar[int] = 1
     """How many dice each player rolls to decide the seat order of a single match. 0 for none."""
 
+    rank_by: ClassVar[str] = "wins"
+    """What the game is played for: `"wins"`, or `"score"` to rank bots by their mean score."""
+
+    score_range: tuple[float, float] | None = None
+    """The lowest and the highest score that a seat can have, such as `(-2, 2)`.
+
+    When bots are ranked by score, a fault scores the lowest, and a duel's error rates rest on both.
+    A score outside the range voids its match. Use a property if it depends on the options.
+    """
+
+    partnerships: Collection[Collection[int]] = ()
+    """The groups of seats that win or lose together, such as `[(0, 2), (1, 3)]`.
+
+    Partners must share their place in the Result. In a league or a duel, one bot fills all the
+    seats of a partnership. Use a property if they depend on the options or the seat count.
+    """
+
     overridable: ClassVar[Sequence[str]] = ()
     """The names of the game's own methods and attributes that house rules may override.
 

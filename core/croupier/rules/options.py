@@ -41,7 +41,7 @@ class Option:
 def option(
     default: T, help: str, *, minimum: float | None = None, maximum: float | None = None
 ) -> T:
-    """Declare a setting of a game or house rule, as a class attribute.
+    """Declare a setting of a game, a house rule or a format, as a class attribute.
 
         class Pig(Game):
             goal = option(100, "The points needed to win.", minimum=1)

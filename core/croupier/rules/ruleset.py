@@ -5,7 +5,8 @@ from __future__ import annotations
 import inspect
 import json
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, Self
+from functools import cached_property
+from typing import Any, Self, TypeVar
 
 from google.protobuf.message import Message
 
@@ -13,12 +14,17 @@ from croupier.errors import GameError, InputError, describe_error
 from croupier.rules import views
 from croupier.rules.action import Action
 from croupier.rules.game import Game, HouseRule
+from croupier.rules.scoring import RankBy, Scoring, Sides
 from croupier.text import printable
 from croupier.v1 import game_pb2
+
+T = TypeVar("T")
 
 
 class RulesetInfo:
     """The description of a ruleset that a bot or a database has. It needs no game code."""
+
+    scoring = Scoring()  # This is also the value for a pickle that has none.
 
     def __init__(
         self,
@@ -27,6 +33,7 @@ class RulesetInfo:
         options: Mapping[str, Any],
         seats: int,
         actions: Iterable[Action],
+        scoring: Scoring = scoring,
     ) -> None:
         self.game = game
         """The game's id."""
@@ -39,9 +46,38 @@ class RulesetInfo:
         """The catalogue: every action that can ever be legal."""
         self.ids: Mapping[str, int] = {action: id for id, action in enumerate(self.actions)}
         """Each action's index in the catalogue, by action or by label."""
+        self.scoring = scoring
 
     def __str__(self) -> str:
         return describe_ruleset(self.game, self.rules, self.options, self.seats)
+
+    @property
+    def rank_by(self) -> RankBy:
+        """What bots are ranked by in this league or duel: `"wins"` or `"score"`."""
+        return self.scoring.rank_by
+
+    @cached_property
+    def sides(self) -> Sides:
+        """The seats of each side, such as `((0, 2), (1, 3))`. A seat with no partner is a side."""
+        return self.scoring.sides(self.seats)
+
+    @cached_property
+    def side_of(self) -> tuple[int, ...]:
+        """Each seat's index in `sides`."""
+        by_seat = {seat: side for side, seats in enumerate(self.sides) for seat in seats}
+        return tuple(by_seat[seat] for seat in range(self.seats))
+
+    def by_seat(self, by_side: Sequence[T]) -> tuple[T, ...]:
+        """Give each seat the value of its side, such as the bot that fills it."""
+        return tuple([by_side[side] for side in self.side_of])
+
+    def by_side(self, by_seat: Sequence[T]) -> tuple[T, ...]:
+        """Pick each side's value from values that partners share, such as places."""
+        return tuple([by_seat[seats[0]] for seats in self.sides])
+
+    def mean_by_side(self, by_seat: Sequence[float]) -> list[float]:
+        """Average the values of each side's seats. A side's score is the mean of its seats'."""
+        return [sum(by_seat[seat] for seat in seats) / len(seats) for seats in self.sides]
 
     def as_json(self) -> dict[str, Any]:
         """Return the keys that name a ruleset in every JSON document."""
@@ -61,8 +97,8 @@ class RulesetInfo:
             Action(action.kind, *(a.word if a.HasField("word") else a.number for a in action.args))
             for action in message.actions
         ]
-        options = views.from_struct(message.options)
-        return RulesetInfo(message.game, message.rules, options, message.seats, actions)
+        options, scoring = views.from_struct(message.options), Scoring.from_message(message)
+        return RulesetInfo(message.game, message.rules, options, message.seats, actions, scoring)
 
 
 class Ruleset(RulesetInfo):
@@ -78,13 +114,21 @@ class Ruleset(RulesetInfo):
     (('roll', 'hold'), 1)
     """
 
-    def __init__(self, cls: type[Game], parts: Sequence[type], options: Mapping[str, Any]) -> None:
+    def __init__(
+        self,
+        cls: type[Game],
+        parts: Sequence[type],
+        options: Mapping[str, Any],
+        rank_by: str | None = None,
+    ) -> None:
         self.new_game = cls
         """The Game class with the house rules and options applied. Call it for a new match."""
         self.parts = tuple(parts)
         """The game's class, and then those of its house rules."""
         rules = [part.name for part in parts if issubclass(part, HouseRule)]
-        super().__init__(cls.id, rules, options, cls.seats, cls().actions())
+        super().__init__(
+            cls.id, rules, options, cls.seats, cls().actions(), Scoring.of(cls(), rank_by)
+        )
         for action in self.actions:
             if not isinstance(action, Action):
                 raise GameError(f"its `actions` lists {action!r}, which is not an Action")
@@ -101,7 +145,8 @@ class Ruleset(RulesetInfo):
         from croupier.rules.compose import unpickle_ruleset
         from croupier.rules.pickling import pack
 
-        return unpickle_ruleset, (pack(self.parts), json.dumps(self.options), self.seats)
+        options = json.dumps(self.options)
+        return unpickle_ruleset, (pack(self.parts), options, self.seats, self.rank_by)
 
     def __deepcopy__(self, memo: object) -> Self:
         return self
@@ -110,6 +155,7 @@ class Ruleset(RulesetInfo):
         """Return the protobuf form."""
         message = game_pb2.Ruleset(id=id)
         message.MergeFrom(self._message)
+        message.MergeFrom(self.scoring.message())
         return message
 
     def _describe(self, view_type: Any) -> game_pb2.Ruleset:

@@ -21,12 +21,12 @@ from croupier.match.table import Table, rotate_seats
 from croupier.players.threaded import ThreadedPlayer
 from croupier.plugins.host import Host
 from croupier.protocol.constants import TOKEN_VARIABLE
-from croupier.rules.result import win_shares
+from croupier.rules.result import side_win_shares
 from croupier.rules.ruleset import Ruleset
 from croupier.runner.match_runner import MatchRunner
 from croupier.runner.prepare import require_sendable, run_prepare_hooks
 from croupier.server.endpoint import Endpoint, serving
-from croupier.server.grpc_player import GrpcPlayer, running_players
+from croupier.server.grpc_player import GrpcPlayer, PlayerGroup
 from croupier.server.session import Session
 from croupier.server.stream import Status, Stream
 from croupier.server.tokens import new_token
@@ -135,7 +135,7 @@ class PracticeServer:
                 remote.send_notice(f"Stopped after {FAULTS_IN_A_ROW} faults in a row.")
                 runner.arena.stop()
 
-        async with running_players([remote]):
+        async with PlayerGroup([remote]).running():
             matches = stream.hello.practice.matches or DEFAULT_MATCHES
             await runner.play_async(_tables(ruleset, matches), count)
             against = ", ".join(dict.fromkeys(each.name for each in opponents))
@@ -165,9 +165,9 @@ class _Score:
         if match.result is None:
             self._problems["void"] += 1
             return False
-        seat = match.table.bots.index(0)
+        seat, ruleset = match.table.bots.index(0), match.ruleset
         self._matches += 1
-        self._wins += win_shares(match.result)[seat]
+        self._wins += side_win_shares(ruleset, match.result.places)[ruleset.side_of[seat]]
         if seat in match.faults:
             self._problems[match.faults[seat].cause] += 1
         return self._streaks.note(0, faulted=seat in match.faults)

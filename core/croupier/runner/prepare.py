@@ -3,11 +3,13 @@
 import asyncio
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from random import Random
 from typing import NamedTuple, TypeAlias
 
 from croupier.bots.confinement import Confinement
 from croupier.bots.entrant import Entrant, InProcessBot, LaunchedBot, OutputSink, Readiness
 from croupier.console.logs import get_logger
+from croupier.engine.position import Position, random_step
 from croupier.errors import InputError, describe_error
 from croupier.launch.build import Built, build_in_place
 from croupier.launch.diagnosis import explain_failed_start
@@ -17,6 +19,7 @@ from croupier.plugins.host import Host
 from croupier.rules import views
 from croupier.rules.ruleset import Ruleset
 from croupier.rules.size_limits import TooLargeError, check_ruleset_size, check_view_size
+from croupier.rules.waits import Choice, Result, Roll
 from croupier.runner.bot_output import discard_output
 
 Builder: TypeAlias = Callable[[Sequence[LaunchedBot], OutputSink], list[Built]]
@@ -46,6 +49,8 @@ def prepare_bots(
     does a ruleset that is too large to send to a launched or remote bot that plays it.
     """
     for ruleset in rulesets:
+        if ruleset.rank_by == "score" and ruleset.seats > 1:
+            require_scores(ruleset)
         run_prepare_hooks(bots, ruleset)
     prepared = [PreparedBot(bot, Readiness(bot.games)) for bot in bots]
     launched = {index: bot for index, bot in enumerate(bots) if isinstance(bot, LaunchedBot)}
@@ -74,11 +79,27 @@ def require_sendable(ruleset: Ruleset) -> None:
         get_logger().debug("cannot measure the first view", error=describe_error(error))
 
 
+def require_scores(ruleset: Ruleset) -> None:
+    """Raise InputError if a match that is played at random ends without scores."""
+    rng = Random(0)
+    try:
+        position = Position.start(ruleset)
+        for _ in range(MatchSettings.step_limit):
+            if not isinstance(wait := position.waiting, Roll | Choice):
+                break
+            position = position.after(random_step(wait, rng))
+    except Exception as error:  # Such a failure voids the matches in which it happens.
+        get_logger().debug("cannot play a trial match", error=describe_error(error))
+        return
+    if isinstance(position.waiting, Result) and position.waiting.scores is None:
+        raise InputError(f"{ruleset} keeps no scores, so bots cannot be ranked by score in it")
+
+
 def require_ready(prepared: Sequence[PreparedBot], host: Host, game: str) -> list[Entrant]:
     """Return the bots, or raise InputError for the first that cannot play the game."""
     for bot, readiness in prepared:
-        is_sandboxed = isinstance(bot, LaunchedBot) and bot.confinement is _DUEL_CONFINEMENT
-        if readiness.absence and is_sandboxed:
+        is_for_duel = isinstance(bot, LaunchedBot) and bot.confinement is _DUEL_CONFINEMENT
+        if readiness.absence and is_for_duel:
             raise InputError(
                 f"in the sandbox, bot `{bot.name}` {readiness.absence};"
                 " if it needs more than the sandbox allows, try --no-sandbox"

@@ -4,7 +4,7 @@ import asyncio
 import math
 import time
 from collections import deque
-from collections.abc import AsyncIterator, Awaitable, Callable, Collection, Iterable
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
 from contextlib import asynccontextmanager, nullcontext, suppress
 
 from croupier.console.logs import get_logger
@@ -334,21 +334,35 @@ class GrpcPlayer:
         self.drop(lost.detail)
 
 
-@asynccontextmanager
-async def running_players(players: Collection[GrpcPlayer]) -> AsyncIterator[None]:
-    """Run each player's `run` loop as a task for as long as the body runs."""
-    try:
-        async with asyncio.TaskGroup() as group:
-            for player in players:
-                group.create_task(player.run())
-            yield
-            for player in players:
-                player.finish()
-    except BaseExceptionGroup as errors:
-        raise errors.exceptions[0] from None
-    finally:
-        for player in players:
-            player.drop("the host has stopped")
+class PlayerGroup:
+    """Runs each player's `run` loop as a task. Players may be added before or during play."""
+
+    def __init__(self, players: Iterable[GrpcPlayer] = ()) -> None:
+        self._players = list(players)
+        self._tasks: asyncio.TaskGroup | None = None
+
+    def add(self, player: GrpcPlayer) -> GrpcPlayer:
+        """Add a player, and return it."""
+        self._players.append(player)
+        if self._tasks is not None:
+            self._tasks.create_task(player.run())
+        return player
+
+    @asynccontextmanager
+    async def running(self) -> AsyncIterator[None]:
+        """Run the players for as long as the body runs."""
+        try:
+            async with asyncio.TaskGroup() as self._tasks:
+                for player in self._players:
+                    self._tasks.create_task(player.run())
+                yield
+                for player in self._players:
+                    player.finish()
+        except BaseExceptionGroup as errors:
+            raise errors.exceptions[0] from None
+        finally:
+            for player in self._players:
+                player.drop("the host has stopped")
 
 
 def _ignore_answer(sent: object, answer: Answer) -> None:

@@ -15,8 +15,9 @@ from croupier.launch.start import ConnectionDetails, launch
 from croupier.match.settings import MatchSettings
 from croupier.server.clock import time_limit
 from croupier.server.cores import Cores
-from croupier.server.grpc_player import GrpcPlayer, running_players
+from croupier.server.grpc_player import GrpcPlayer, PlayerGroup
 from croupier.server.grpc_server import GrpcServer
+from croupier.server.launched_player import LaunchedPlayer
 from croupier.server.relay_reports import answer_mistake, hello_mistake
 from croupier.server.session import Session, SessionLostError
 from croupier.server.stream import Status, Stream
@@ -40,16 +41,19 @@ class LaunchedBots:
         cores: int | None,
     ) -> None:
         self._launcher = _Launcher(settings, output)
+        self._group = PlayerGroup()
         free_cores = Cores(cores)
-        self.players = {
-            id: GrpcPlayer(bot.name, partial(self._launcher.start, bot), settings, free_cores)
-            for id, bot in bots.items()
-        }
+
+        def new_process(bot: LaunchedBot) -> GrpcPlayer:
+            start = partial(self._launcher.start, bot)
+            return self._group.add(GrpcPlayer(bot.name, start, settings, free_cores))
+
+        self.players = {id: LaunchedPlayer(partial(new_process, bot)) for id, bot in bots.items()}
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
         """Run the server and the players while the body runs. No bot's process outlives it."""
-        async with self._launcher.listening(), running_players(self.players.values()):
+        async with self._launcher.listening(), self._group.running():
             yield
 
 

@@ -9,7 +9,7 @@ from croupier.console.logs import get_logger
 from croupier.engine.faults import Cause
 from croupier.match.settings import MatchSettings
 from croupier.server.clock import time_limit
-from croupier.server.grpc_player import GrpcPlayer, running_players
+from croupier.server.grpc_player import GrpcPlayer, PlayerGroup
 from croupier.server.session import Session, SessionLostError
 from croupier.server.stream import Status, Stream
 from croupier.server.tokens import token_hash
@@ -49,7 +49,7 @@ class RemoteBots:
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
         """Run the players while the body runs, and then end every bot's stream."""
-        async with running_players(self.players.values()):
+        async with PlayerGroup(self.players.values()).running():
             yield
             for connection in self._connections.values():
                 connection.stop_waiting()

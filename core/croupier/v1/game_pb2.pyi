@@ -34,7 +34,7 @@ class Description(_message.Message):
     def __init__(self, name: _Optional[str] = ..., title: _Optional[str] = ..., text: _Optional[str] = ...) -> None: ...
 
 class Ruleset(_message.Message):
-    __slots__ = ("id", "game", "rules", "options", "seats", "actions", "view_type", "view_files", "descriptions")
+    __slots__ = ("id", "game", "rules", "options", "seats", "actions", "view_type", "view_files", "descriptions", "ranks_by_score", "score_range", "partnerships")
     ID_FIELD_NUMBER: _ClassVar[int]
     GAME_FIELD_NUMBER: _ClassVar[int]
     RULES_FIELD_NUMBER: _ClassVar[int]
@@ -44,6 +44,9 @@ class Ruleset(_message.Message):
     VIEW_TYPE_FIELD_NUMBER: _ClassVar[int]
     VIEW_FILES_FIELD_NUMBER: _ClassVar[int]
     DESCRIPTIONS_FIELD_NUMBER: _ClassVar[int]
+    RANKS_BY_SCORE_FIELD_NUMBER: _ClassVar[int]
+    SCORE_RANGE_FIELD_NUMBER: _ClassVar[int]
+    PARTNERSHIPS_FIELD_NUMBER: _ClassVar[int]
     id: int
     game: str
     rules: _containers.RepeatedScalarFieldContainer[str]
@@ -53,7 +56,16 @@ class Ruleset(_message.Message):
     view_type: str
     view_files: bytes
     descriptions: _containers.RepeatedCompositeFieldContainer[Description]
-    def __init__(self, id: _Optional[int] = ..., game: _Optional[str] = ..., rules: _Optional[_Iterable[str]] = ..., options: _Optional[_Union[_struct_pb2.Struct, _Mapping]] = ..., seats: _Optional[int] = ..., actions: _Optional[_Iterable[_Union[Action, _Mapping]]] = ..., view_type: _Optional[str] = ..., view_files: _Optional[bytes] = ..., descriptions: _Optional[_Iterable[_Union[Description, _Mapping]]] = ...) -> None: ...
+    ranks_by_score: bool
+    score_range: _containers.RepeatedScalarFieldContainer[float]
+    partnerships: _containers.RepeatedCompositeFieldContainer[Partnership]
+    def __init__(self, id: _Optional[int] = ..., game: _Optional[str] = ..., rules: _Optional[_Iterable[str]] = ..., options: _Optional[_Union[_struct_pb2.Struct, _Mapping]] = ..., seats: _Optional[int] = ..., actions: _Optional[_Iterable[_Union[Action, _Mapping]]] = ..., view_type: _Optional[str] = ..., view_files: _Optional[bytes] = ..., descriptions: _Optional[_Iterable[_Union[Description, _Mapping]]] = ..., ranks_by_score: bool = ..., score_range: _Optional[_Iterable[float]] = ..., partnerships: _Optional[_Iterable[_Union[Partnership, _Mapping]]] = ...) -> None: ...
+
+class Partnership(_message.Message):
+    __slots__ = ("seats",)
+    SEATS_FIELD_NUMBER: _ClassVar[int]
+    seats: _containers.RepeatedScalarFieldContainer[int]
+    def __init__(self, seats: _Optional[_Iterable[int]] = ...) -> None: ...
 
 class Action(_message.Message):
     __slots__ = ("id", "kind", "args", "label")

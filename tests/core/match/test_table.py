@@ -1,4 +1,5 @@
 from croupier.match.table import one_against, rotate_seats
+from croupier.rules.ruleset import RulesetInfo
 
 
 def test_a_rotation_moves_each_bot_on_and_wraps_round():
@@ -7,5 +8,6 @@ def test_a_rotation_moves_each_bot_on_and_wraps_round():
 
 
 def test_one_bot_takes_each_seat_in_turn():
-    assert [one_against(1, 0, 3, n) for n in range(3)] == [(1, 0, 0), (0, 1, 0), (0, 0, 1)]
-    assert one_against(1, 0, 1, 5) == (1,)
+    three, one = (RulesetInfo("any", [], {}, seats, []) for seats in (3, 1))
+    assert [one_against(1, 0, three, n) for n in range(3)] == [(1, 0, 0), (0, 1, 0), (0, 0, 1)]
+    assert one_against(1, 0, one, 5) == (1,)

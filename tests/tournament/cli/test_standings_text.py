@@ -65,6 +65,6 @@ def test_one_match_or_none_gives_finite_figures_or_a_label(croupier, league, kep
 
 def test_a_game_for_one_shows_no_wins_or_ratings(croupier, league):
     file = league({"a": "random", "b": "random"}, [{"id": "drop-dead", "seats": 1}])
-    headings, *rows, _ = section(croupier("league", "run", file).stdout, "drop-dead")
-    assert headings == ["#", "bot", "matches", "score", "faults"]
-    assert [len(row) for row in rows] == [5, 5]
+    headings, *rows = section(croupier("league", "run", file).stdout, "drop-dead")[:3]
+    assert headings == ["#", "ranks", "bot", "matches", "score", "95%", "faults"]
+    assert [len(row) for row in rows] == [7, 7]

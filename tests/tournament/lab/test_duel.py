@@ -230,7 +230,7 @@ def test_a_bot_that_hangs_costs_ten_timeouts_and_its_matches_are_kept(duel, writ
         ("hold-at:limit=1|2", {}, "makes several bots"),
         ("hold-at", {"game": "pennies"}, "does not play `pennies`; try `random`"),
         ("perfect", {"seats": 3}, "`perfect` cannot play"),
-        ("random", {"game": "high-card", "seats": 1}, "2 seats or more"),
+        ("random", {"game": "high-card", "seats": 1, "field": "random"}, "no seat for --field"),
         ("random", {"matches": 0}, "--matches must be"),
         ("random", {"max_matches": 10**9}, "--max-matches must be"),
         ("random", {"margin": float("nan")}, "--margin must be"),

@@ -25,7 +25,9 @@ def backlog_of(drawn):
         rounds.append(Round(first, 1, np.array(tables), 0, deal, count))
         first += len(tables)
     empty_store = SimpleNamespace(
-        rounds=lambda: rounds, played_among=lambda first, count: [], listed_rulesets=lambda: {1}
+        rounds=lambda first: rounds,
+        played_among=lambda first, count: [],
+        listed_rulesets=lambda: {1},
     )
     return Backlog(empty_store, range(1, 9))
 

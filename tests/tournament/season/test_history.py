@@ -57,7 +57,7 @@ def test_the_last_rating_of_each_hour_is_kept_if_it_has_changed(season):
     for at, is_kept in ((NOON, False), (NOON + 60, True), (NOON + HOUR, True)):
         season.play(bots, [6, 2])
         season.record(at)
-        expected += [(at, 1, 1, *rating(season, "ants"))] * is_kept
+        expected += [(at, 1, 1, *rating(season, "ants"), False)] * is_kept
     season.record(NOON + HOUR + 5)
     season.record(NOON + 3 * HOUR)
     assert points(season, "ants") == expected
@@ -89,7 +89,7 @@ def test_a_rating_is_never_filed_under_a_version_that_did_not_earn_it(season):
     assert [point.version for point in points(season, "ants")] == [1]
     season.play([third, bees], [1, 19])
     season.record(NOON + 3, stale)
-    assert points(season, "ants")[1:] == [(NOON + 3, 1, 3, *rating(season, "ants"))]
+    assert points(season, "ants")[1:] == [(NOON + 3, 1, 3, *rating(season, "ants"), False)]
 
 
 def test_ratings_stay_with_their_ruleset_when_another_is_dropped(season):

@@ -81,6 +81,6 @@ def test_the_file_is_wal_with_a_format_and_keeps_a_plugins_source(croupier, leag
     croupier("league", "run", league(BOTS, plugins=[str(data / "odd_games.py")]))
     with closing(sqlite3.connect("league.db")) as db:
         assert db.execute("PRAGMA journal_mode").fetchone() == ("wal",)
-        assert db.execute("PRAGMA user_version").fetchone() == (3,)
+        assert db.execute("PRAGMA user_version").fetchone() == (4,)
         [[source]] = db.execute("SELECT source FROM plugins WHERE name = 'odd_games.py'")
     assert source == (data / "odd_games.py").read_bytes()

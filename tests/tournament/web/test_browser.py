@@ -278,3 +278,57 @@ def test_a_team_signs_in_uploads_and_watches_its_rating_appear(course, write, br
     page.goto("team.html")
     page.context.clear_cookies()
     expect(page.get_by_role("heading", name="Sign in")).to_be_visible()
+
+
+@pytest.mark.parametrize("size", [(1280, 720), (1024, 768)])
+def test_a_final_is_presented_match_by_match_and_gives_nothing_away(
+    run, report, croupier, browse, expect, markup, size
+):
+    bots = dict.fromkeys(["ada", "grace", "linus", markup], "baseline")
+    [game] = run(bots, [{"id": "liars-dice"}], format="knockout", best_of=3)["games"]
+    winner_of = {x["match"]: x["bots"][x["places"].index(1)] for x in croupier.exported()}
+    report()
+    page = browse(file("present-1.html"), viewport=dict(zip(PHONE, size, strict=True)))
+    headline, scores = page.locator("#headline"), page.locator("#scoreboard b")
+    is_on_one_screen = "(main) => main.scrollHeight <= main.clientHeight"
+    expect(headline).to_have_text("Next: Semi-final")
+    page.keyboard.press(" ")
+    for decided, series in enumerate(game["series"]):
+        expect(headline).to_have_text(f"Next: {series['name']}")
+        assert page.locator(".series .through").count() == decided
+        assert (page.locator("#series-2-1").text_content() == "") == (series["round"] == 1)
+        page.keyboard.press("ArrowRight")
+        expect(page.locator("#commentary")).to_have_text("Best of 3.")
+        wins = dict.fromkeys(series["bots"], 0)
+        for match in series["matches"]:
+            page.keyboard.press("ArrowRight")
+            expect(page.locator("#board")).to_be_visible()
+            expect(scores).to_have_text(list(map(str, wins.values())))
+            assert "winner" not in page.locator("main").inner_text()
+            page.keyboard.press("ArrowRight")
+            wins[winner_of[match]] += 1
+            expect(page.locator("#commentary")).to_contain_text(f"winner is {winner_of[match]}.")
+            expect(scores).to_have_text(list(map(str, wins.values())))
+            assert page.locator("main").evaluate(is_on_one_screen)
+        page.keyboard.press("ArrowRight")
+        expect(page.locator("#commentary")).to_have_text(f"{series['winner']} wins the series.")
+        page.keyboard.press("ArrowRight")
+    page.reload()
+    expect(headline).to_have_text(f"Champion: {game['series'][-1]['winner']}")
+    assert page.locator("x-x").count() == 0
+
+
+def test_a_live_presentation_plays_a_series_by_itself_and_stops_at_its_result(
+    run, web, browse, expect
+):
+    games = [{"id": "pig", "options": {"goal": 10}}]
+    [game] = run({"ada": "baseline", "bo": "baseline"}, games, format="knockout", best_of=3)[
+        "games"
+    ]
+    page = browse(web("league.db", "--present").url)
+    expect(page.locator("#headline")).to_have_text("Next: Final")
+    page.get_by_label("Speed").select_option("10")
+    page.get_by_role("button", name="Next").dblclick()
+    expect(page.locator("#headline")).to_have_text("Final")
+    page.get_by_role("button", name="Next").click()
+    expect(page.locator("#scoreboard .through span")).to_have_text(game["series"][0]["winner"])

@@ -12,6 +12,7 @@ from croupier.bots.entrant import Entrant, LaunchedBot
 from croupier.bots.lookup import find_entrant
 from croupier.bots.spec import BotSpec
 from croupier.engine.dice import Secret
+from croupier.engine.faults import Fault
 from croupier.engine.steps import Chose, unpack_steps
 from croupier.errors import InputError
 from croupier.match.loop import Match
@@ -113,7 +114,7 @@ class BotTester:
             result.thinking = arena.thinking.get(_CANDIDATE, ThinkingTime())
         # The bot's log is complete only now that its process has ended.
         if faulty:
-            fault = faulty.faults[faulty.table.bots.index(_CANDIDATE)]
+            fault = _faults_of_candidate(faulty)[0]
             decision = Decision.at(faulty, fault.step)
             result.problem = BotProblem(fault.cause, fault.detail, log.lines(), decision)
         elif arena.incidents:
@@ -128,10 +129,10 @@ class BotTester:
 
     def _one_by_one(self, tables: Iterator[Table], result: GameCheck) -> Iterator[Table]:
         """Yield whole rounds of tables, until the bot has been tested enough."""
-        seats = sum(ruleset.seats for ruleset in result.rulesets)
+        sides = sum(len(ruleset.sides) for ruleset in result.rulesets)
         deadline = time.monotonic() + _ENOUGH_SECONDS
         for _ in range(self._rounds or _ENOUGH_ROUNDS):
-            yield from islice(tables, seats)
+            yield from islice(tables, sides)
             if self._rounds is None and (
                 not 0 < result.decisions < _ENOUGH_DECISIONS or time.monotonic() > deadline
             ):
@@ -143,8 +144,8 @@ def _tables(rulesets: Sequence[Ruleset], opponents: int) -> Iterator[Table]:
     numbers = count(1)
     for round in count():
         for ruleset in rulesets:
-            for seat in range(ruleset.seats):
-                bots = one_against(_CANDIDATE, 1 + (round + seat) % opponents, ruleset.seats, seat)
+            for side in range(len(ruleset.sides)):
+                bots = one_against(_CANDIDATE, 1 + (round + side) % opponents, ruleset, side)
                 number = next(numbers)
                 yield Table(number, number, ruleset, bots)
 
@@ -153,9 +154,15 @@ def _count_match(match: Match, result: GameCheck) -> bool:
     """Add a match to the bot's totals, and return True if the bot faulted in it."""
     if match.void:
         raise InputError(f"{match.ruleset} failed, through no fault of the bot's: {match.void}")
-    seat = match.table.bots.index(_CANDIDATE)
-    fault = match.faults.get(seat)
+    bots, fault = match.table.bots, next(iter(_faults_of_candidate(match)), None)
     steps = unpack_steps(match.steps, match.ruleset.actions)[: fault.step if fault else None]
     result.matches += 1
-    result.decisions += sum(isinstance(step, Chose) and step.seat == seat for step in steps)
+    result.decisions += sum(
+        isinstance(step, Chose) and bots[step.seat] == _CANDIDATE for step in steps
+    )
     return fault is not None
+
+
+def _faults_of_candidate(match: Match) -> list[Fault]:
+    """List the bot's faults in a match, earliest first. It may fill a partnership."""
+    return [fault for fault in match.faults.values() if match.table.bots[fault.seat] == _CANDIDATE]

@@ -19,6 +19,13 @@ Bot = Annotated[
     str, typer.Argument(metavar="BOT", help="A registered bot's name, a Python file or a folder.")
 ]
 Seats = Annotated[int | None, typer.Option(metavar="N", help="The number of seats in each match.")]
+RankBy = Annotated[
+    str | None,
+    typer.Option(
+        metavar="wins|score",
+        help="Judge the bots by their wins, or by their mean score. The default is the game's own.",
+    ),
+]
 
 
 def duel(
@@ -41,11 +48,14 @@ def duel(
         ),
     ] = limits.DUEL_MATCHES,
     margin: Annotated[
-        float,
+        float | None,
         typer.Option(
-            metavar="SHARE", help="Call the bots even if their win shares differ by less than this."
+            metavar="GAP",
+            help="Call the bots even if they differ by less than this. The default is"
+            f" {limits.MARGIN} of win share, or {limits.SCORE_MARGIN:.0%} of the range of scores.",
         ),
-    ] = limits.MARGIN,
+    ] = None,
+    rank_by: RankBy = None,
     seats: Seats = None,
     field: Annotated[
         str | None,
@@ -83,7 +93,7 @@ def duel(
     from croupier_tournament.lab.duel import DuelOptions, open_duel
 
     host: Host = context.obj
-    ruleset = host.ruleset(game, rule or (), parse_options(setting), seats)
+    ruleset = host.ruleset(game, rule or (), parse_options(setting), seats, rank_by=rank_by)
     options = DuelOptions(
         matches=matches,
         max_matches=max_matches,
@@ -132,20 +142,21 @@ def balance(
             " `search` and `random` that can play these rules.",
         ),
     ] = None,
+    rank_by: RankBy = None,
     seed: Seed = None,
     move_seconds: MoveSeconds = None,
     as_json: AsJson = False,
 ) -> None:
     """Measure a game, with and without house rules.
 
-    One bot plays every seat. The report gives each seat's share of the wins, the length of a match,
-    and how much skill matters.
+    One bot plays every seat. The report gives each seat's wins or mean score, the length of a
+    match, and how much skill matters.
     """
     from croupier.engine.dice import Secret
     from croupier_tournament.lab.balance import Balance
 
     host: Host = context.obj
-    ruleset = host.ruleset(game, rule or (), parse_options(setting), seats)
+    ruleset = host.ruleset(game, rule or (), parse_options(setting), seats, rank_by=rank_by)
     measured = Balance(host, ruleset, Secret.new(seed), settings_with_clock(move_seconds))
     report = measured.report(bot, matches)
     if as_json:

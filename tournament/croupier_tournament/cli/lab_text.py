@@ -4,7 +4,12 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, TypeAlias
 
 from croupier.text import counted
-from croupier_tournament.standings.document import ruleset_title
+from croupier_tournament.standings.document import (
+    partners_note,
+    ruleset_title,
+    score_text,
+    side_name,
+)
 
 Report: TypeAlias = Mapping[str, Any]
 
@@ -17,7 +22,8 @@ def duel_lines(duel: Report) -> Iterator[str]:
         verdict = f"`{winner}` wins by forfeit" if winner else "Undecided"
         yield f"{verdict} after {matches}: {duel['stopped']}."
         return
-    yield f"{_verdict(duel)}: {_shares(duel)} over {matches}."
+    figures = _scores(duel) if duel["rank_by"] == "score" else _shares(duel)
+    yield f"{_verdict(duel)}: {figures} over {matches}."
     if duel["verdict"] == "undecided":
         option = "--max-matches" if duel["sequential"] else "--matches"
         yield f"To settle it, raise {option} or --margin."
@@ -26,16 +32,26 @@ def duel_lines(duel: Report) -> Iterator[str]:
             f"Luck is taken out. With luck left in, the share is {duel['raw_win_share']:.1%},"
             f" and the same precision would take {saving:.1f} times as many matches."
         )
+    if duel["score_range_declared"] is False:
+        low, high = duel["score_range"]
+        yield (
+            f"The game declares no `score_range`, so the test assumes scores from {low:g} to"
+            f" {high:g}, which is twice the range that it saw."
+        )
+    if duel["unisolated_partners"]:
+        yield partners_note(duel["unisolated_partners"])
     yield from _faults(duel)
 
 
 def _verdict(duel: Report) -> str:
     first, second = f"`{duel['first']}`", f"`{duel['second']}`"
-    margin = f"{100 * duel['margin']:g}"
+    margin = f"{100 * duel['margin']:g} points of win share"
+    if duel["rank_by"] == "score":
+        margin = f"{duel['margin']:.3g} in mean score"
     return {
         "first": f"{first} is better than {second}",
         "second": f"{second} is better than {first}",
-        "even": f"{first} and {second} are even to within {margin} points of win share",
+        "even": f"{first} and {second} are even to within {margin}",
         "undecided": f"It is undecided between {first} and {second}",
     }[duel["verdict"]]
 
@@ -54,10 +70,23 @@ def _shares(duel: Report) -> str:
     )
 
 
+def _scores(duel: Report) -> str:
+    if duel["mean_score"] is None:
+        return "there is nothing to compare"
+    first, second = score_text(duel["mean_score"]), score_text(duel["second_mean_score"])
+    low, high = map(score_text, duel["lead_interval"])
+    against = f"against `{duel['field']}`, " if duel["field"] else ""
+    return (
+        f"{against}`{duel['first']}` scores {first} a match and `{duel['second']}` {second}"
+        f" (95% interval for the lead {low} to {high})"
+    )
+
+
 def _faults(report: Report) -> Iterator[str]:
     for fault in report["faults"]:
         matches = counted(fault["matches"], "match", "matches")
-        yield f"`{fault['bot']}` faulted in {matches}, and lost them ({fault['latest']})."
+        cost = "scored the lowest in" if report["rank_by"] == "score" else "lost"
+        yield f"`{fault['bot']}` faulted in {matches}, and {cost} them ({fault['latest']})."
 
 
 def balance_table(balance: Report) -> tuple[list[str], list[list[str]]]:
@@ -91,15 +120,20 @@ def _reports(balance: Report) -> list[Report]:
 
 def _figures(report: Report, bot: str) -> Iterator[tuple[str, str]]:
     percent, number = "{:.1%}".format, "{:.2f}".format
-    by_seat = zip(report["wins_by_seat"], report["wins_by_seat_intervals"], strict=True)
-    for seat, (wins, interval) in enumerate(by_seat):
-        yield f"seat {seat} wins", _figure(percent, wins, interval)
+    key, to_text = ("scores", score_text) if report["rank_by"] == "score" else ("wins", percent)
+    values, intervals = report[f"{key}_by_seat"], report[f"{key}_by_seat_intervals"]
+    for seats in report["sides"]:
+        verb = key if len(seats) == 1 else key.removesuffix("s")
+        yield f"{side_name(seats)} {verb}", _figure(to_text, values[seats[0]], intervals[seats[0]])
     yield "ties for first", _figure(percent, report["ties"], report["ties_interval"])
     for name in ("steps", "decisions"):
         yield f"{name} per match", _figure(number, report[name], report[f"{name}_interval"])
-    if report["skill"] is not None:
+    if (lead := report["skill_lead"]) is not None:
+        figure = _figure(score_text, lead, report["skill_lead_interval"])
+        yield f"`{bot}` outscores `random` by", figure
+    elif report["skill"] is not None:
         yield f"`{bot}` beats `random`", _figure(percent, report["skill"], report["skill_interval"])
-        yield "  where luck alone gives", percent(1 / report["seats"])
+        yield "  where luck alone gives", percent(1 / len(report["sides"]))
     for new in report["new_actions"]:
         figure = _figure(number, new["per_match"], new["per_match_interval"])
         yield f"new `{new['kind']}` per match", figure

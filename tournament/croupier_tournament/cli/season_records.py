@@ -12,7 +12,7 @@ from croupier.errors import InputError, match_name
 from croupier.text import counted
 from croupier_tournament.cli.options import Database
 from croupier_tournament.league.times import iso_time, readable_time
-from croupier_tournament.standings.document import ruleset_title
+from croupier_tournament.standings.document import ruleset_title, score_text
 
 if TYPE_CHECKING:
     from croupier_tournament.season.backup import Contents
@@ -112,6 +112,7 @@ def _team_json(store: SeasonStore, team: Team) -> dict[str, Any]:
     ratings = [
         {"at": iso_time(point.at), "version": point.version, "rating": point.rating}
         | {"rating_interval": [point.low, point.high]}
+        | {"rank_by": "score" if point.is_score else "wins"}
         | rulesets[point.ruleset]
         for point in ratings_of(store, team.id)
     ]
@@ -128,8 +129,8 @@ def _print_versions(store: SeasonStore, teams: list[Team]) -> None:
 
     last = {
         (team.id, point.ruleset, point.version): [
-            round(point.rating),
-            f"{round(point.low)} to {round(point.high)}",
+            (written := score_text if point.is_score else round)(point.rating),
+            f"{written(point.low)} to {written(point.high)}",
             readable_time(point.at),
         ]
         for team in teams
@@ -141,16 +142,17 @@ def _print_versions(store: SeasonStore, teams: list[Team]) -> None:
         for version, handed_in in [(n, readable_time(at)) for n, at in _versions(store, team)]
         or [(0, "remote" if team.is_remote else "nothing yet")]
     ]
-    titles = {
-        id: ruleset_title(each.info.as_json()) for id, each in store.listed_rulesets().items()
-    }
+    rulesets = {id: each.info for id, each in store.listed_rulesets().items()}
+    titles = {id: ruleset_title(info.as_json()) for id, info in rulesets.items()}
     for ruleset, title in (titles or {0: "No match has been played yet."}).items():
         print_lines(title)
         rows = [
             [team.name, version or "", handed_in, *last.get((team.id, ruleset, version), [])]
             for team, version, handed_in in versions
         ]
-        print_table(["team", ">version", "handed in", ">rating", "95% interval", "as of"], rows)
+        by_score = ruleset in rulesets and rulesets[ruleset].rank_by == "score"
+        heading = ">mean score" if by_score else ">rating"
+        print_table(["team", ">version", "handed in", heading, "95% interval", "as of"], rows)
         print_lines("")
     if gone := [team.name for team in teams if not team.is_playing]:
         print_lines(f"No longer playing: {', '.join(gone)}.")

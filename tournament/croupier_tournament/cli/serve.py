@@ -68,6 +68,7 @@ def serve(
     from croupier.console.logs import get_logger
     from croupier_tournament.cli.league import print_outcome
     from croupier_tournament.league.load import load_league
+    from croupier_tournament.league.qualify import with_qualifiers
     from croupier_tournament.run.recorder import open_league
     from croupier_tournament.run.served_league import check_servable, serve_league
 
@@ -75,6 +76,7 @@ def serve(
     if league.season:
         raise InputError(f"{file} is a season; use `croupier season serve {file}`")
     path = database_for(file, db)
+    league = with_qualifiers(league, context.obj, path)
     check_servable(league)
     settings = replace(league.settings, move_seconds=math.inf) if no_clock else league.settings
     with open_league(league, context.obj, path) as recorder:

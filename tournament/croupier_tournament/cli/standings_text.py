@@ -1,21 +1,25 @@
 """Formats a league's standings as text."""
 
 import textwrap
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from croupier.cli.output import print_lines, print_table
 from croupier.text import counted, format_duration, printable
 from croupier_tournament.standings.document import (
     WITHOUT_LUCK,
     Document,
+    fault_score_note,
+    partners_note,
     ruleset_title,
+    score_text,
     suspension_note,
+    upset_note,
 )
 
 NO_DECISIONS = "This game has no decisions, so any gap between bots is luck."
 
 _OPPONENTS_PER_LINE = 12
-_ONE_SEAT_COLUMNS = (">#", "bot", ">matches", ">score", ">faults")
+_percent = "{:.1%}".format
 
 
 def print_standings(league: Document, *, every_pair: bool = False) -> None:
@@ -27,15 +31,14 @@ def print_standings(league: Document, *, every_pair: bool = False) -> None:
     present = league["thinking"].keys() - {each["bot"] for each in league["absent"]}
     for game in league["games"]:
         print_lines("", ruleset_title(game))
-        rows = [_row(bot) for bot in game["standings"]]
-        if game["seats"] == 1:
-            rows = [[cell for cell in row if cell[0] in _ONE_SEAT_COLUMNS] for row in rows]
-        _print_rows(rows)
+        _print_rows([_row(game, bot) for bot in game["standings"]])
         for note in _notes(game):
             print_lines(note)
         if others := sorted(present - {row["bot"] for row in game["standings"]}):
             print_lines(f"Not playing this game: {', '.join(others)}.")
-        _print_head_to_head(game, every_pair)
+        _print_series(game)
+        if every_pair or not game["series"]:
+            _print_head_to_head(game, every_pair)
     if league["overall"]:
         _print_overall(league["overall"])
     _print_thinking(league["thinking"])
@@ -58,16 +61,19 @@ def _print_rows(rows: Sequence[Sequence[tuple[str, object]]]) -> None:
         print_table([heading for heading, _ in rows[0]], [[c for _, c in row] for row in rows])
 
 
-def _row(bot: Document) -> list[tuple[str, object]]:
-    return [
-        *_rank_cells(bot),
-        (">matches", f"{bot['matches']:,}"),
-        *_estimate_cells(bot, "win_share", "wins", ".1%"),
-        *(_estimate_cells(bot, WITHOUT_LUCK, "without luck", ".1%") if WITHOUT_LUCK in bot else ()),
-        *_estimate_cells(bot, "rating", "rating", "+z.0f"),
-        (">score", "-" if bot["mean_score"] is None else f"{bot['mean_score']:.1f}"),
-        (">faults", f"{bot['faults']:,}"),
-    ]
+def _row(game: Document, bot: Document) -> list[tuple[str, object]]:
+    cells = [*_rank_cells(bot), (">matches", f"{bot['matches']:,}")]
+    if game["format"]:
+        cells[1] = ">seed", bot["seed"]
+    if game["rank_by"] == "score":
+        cells += _estimate_cells(bot, "mean_score", "score", score_text)
+    else:
+        cells += _estimate_cells(bot, "win_share", "wins", _percent)
+        if WITHOUT_LUCK in bot:
+            cells += _estimate_cells(bot, WITHOUT_LUCK, "without luck", _percent)
+        cells += _estimate_cells(bot, "rating", "rating", "{:+z.0f}".format)
+        cells.append((">score", "-" if bot["mean_score"] is None else f"{bot['mean_score']:.1f}"))
+    return [*cells, (">faults", f"{bot['faults']:,}")]
 
 
 def _rank_cells(bot: Document) -> list[tuple[str, object]]:
@@ -75,22 +81,27 @@ def _rank_cells(bot: Document) -> list[tuple[str, object]]:
     return [(">#", bot["rank"]), (">ranks", ranks), ("bot", bot["bot"])]
 
 
-def _estimate_cells(bot: Document, key: str, heading: str, spec: str) -> list[tuple[str, object]]:
-    if bot[key] is None:
-        return [(f">{heading}", "-"), (">95%", "-")]
-    low, high = bot[f"{key}_interval"]
-    return [
-        (f">{heading}", f"{bot[key]:{spec}}"),
-        (">95%", f"{low:{spec}} to {high:{spec}}"),
-    ]
+def _estimate_cells(
+    bot: Document, key: str, heading: str, to_text: Callable[[float], str]
+) -> list[tuple[str, object]]:
+    value = "-" if bot[key] is None else to_text(bot[key])
+    interval = " to ".join(map(to_text, bot[f"{key}_interval"] or ())) or "-"
+    return [(f">{heading}", value), (">95%", interval)]
 
 
 def _notes(game: Document) -> Iterator[str]:
     rows = game["standings"]
     if not game["has_decisions"]:
         yield NO_DECISIONS
-    if game["matches"] and game["seats"] > 1:
-        yield "Wins by seat: " + ", ".join(f"{share:.1%}" for share in game["wins_by_seat"]) + "."
+    if game["format"]:
+        so_far = "" if game["format"]["over"] else " so far, as it is unfinished"
+        yield f"The ranks are those of the {game['format']['name']} format{so_far}."
+    if game["fault_score"] is not None:
+        yield fault_score_note(game)
+    if game["matches"] and len(game["sides"]) > 1:
+        yield _by_seat(game)
+    if game["unisolated_partners"]:
+        yield partners_note(game["unisolated_partners"])
     yield from _too_close(rows)
     for row in rows:
         causes = [f"{count:,} {cause}" for cause, count in row["faults_by_cause"].items()]
@@ -102,6 +113,31 @@ def _notes(game: Document) -> Iterator[str]:
         yield f"Stopped at the step limit: {counted(game['stopped'], 'match', 'matches')}."
     if game["void"]:
         yield f"Void, because the game's code failed: {counted(game['void'], 'match', 'matches')}."
+
+
+def _by_seat(game: Document) -> str:
+    scores, unit = game["scores_by_seat"], "seat" if len(game["sides"]) == game["seats"] else "side"
+    figures = list(map(score_text, scores) if scores else map(_percent, game["wins_by_seat"]))
+    by_side = ", ".join(figures[seats[0]] for seats in game["sides"])
+    return f"{'Mean score' if scores else 'Wins'} by {unit}: {by_side}."
+
+
+def _print_series(game: Document) -> None:
+    """Print a format's series and byes, and then what the last series can and cannot show."""
+    key = "scores" if game["rank_by"] == "score" else "wins"
+    rows = [(bye["round"], bye["slot"], bye["name"], bye["bot"], "bye", "") for bye in game["byes"]]
+    for each in game["series"]:
+        result, winners = " : ".join(f"{n:,g}" for n in each[key]), ", ".join(each["winners"])
+        rows.append(
+            (each["round"], each["slot"], each["name"], ", ".join(each["bots"]), result, winners)
+        )
+    if game["series"]:
+        print_lines("")
+        print_table(["series", "bots", key, "won by"], [row[2:] for row in sorted(rows)])
+        for each in (each for each in game["series"] if each["note"]):
+            print_lines(f"{each['name']} ({', '.join(each['bots'])}): {each['note']}")
+        if note := upset_note(game["series"][-1]):
+            print_lines(f"{game['series'][-1]['name']}: {note}")
 
 
 def _too_close(rows: Sequence[Document]) -> Iterator[str]:
@@ -116,18 +152,23 @@ def _too_close(rows: Sequence[Document]) -> Iterator[str]:
 
 
 def _print_head_to_head(game: Document, every_pair: bool) -> None:
-    bots, shares = game["head_to_head"]["bots"], game["head_to_head"]["share"]
-    if game["seats"] == 1 or not game["matches"]:
+    pairs = game["head_to_head"]
+    bots, cells = pairs["bots"], pairs["mean_score"] or pairs["share"]
+    if len(game["sides"]) == 1 or not game["matches"]:
         return
     if len(bots) > _OPPONENTS_PER_LINE and not every_pair:
         print_lines("For each pair's results, add --head-to-head to `croupier league standings`.")
         return
-    print_lines("", "Head to head: how often the row's bot was placed above the column's")
+    meaning = "how often the row's bot was placed above the column's"
+    to_text: Callable[[float], str] = "{:.0%}".format
+    if pairs["mean_score"]:
+        meaning, to_text = "the mean score of the row's bot at the column's tables", score_text
+    print_lines("", f"Head to head: {meaning}")
     for first in range(0, len(bots), _OPPONENTS_PER_LINE):
         opponents = range(len(bots))[first : first + _OPPONENTS_PER_LINE]
         rows = [
-            [at + 1, bot, *("-" if own[n] is None else f"{own[n]:.0%}" for n in opponents)]
-            for at, (bot, own) in enumerate(zip(bots, shares, strict=True))
+            [at + 1, bot, *("-" if own[n] is None else to_text(own[n]) for n in opponents)]
+            for at, (bot, own) in enumerate(zip(bots, cells, strict=True))
         ]
         print_table([">", "bot", *(f">{n + 1}" for n in opponents)], rows)
 
@@ -136,7 +177,7 @@ def _print_overall(overall: Document) -> None:
     print_lines("", "Overall")
     rows = overall["standings"]
     _print_rows(
-        [[*_rank_cells(bot), *_estimate_cells(bot, "points", "points", ".1%")] for bot in rows]
+        [[*_rank_cells(bot), *_estimate_cells(bot, "points", "points", _percent)] for bot in rows]
     )
     for note in _too_close(rows):
         print_lines(note)

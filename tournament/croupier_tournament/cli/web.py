@@ -1,5 +1,6 @@
 """The commands `croupier report` and `croupier web`."""
 
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -8,6 +9,7 @@ import typer
 from croupier.cli.output import AsJson, print_json, print_lines, print_table
 from croupier.console.logs import get_logger
 from croupier.console.stdout import real_stdout
+from croupier.errors import InputError
 from croupier.text import counted
 from croupier_tournament.cli.options import AllowHost, ListenAddress, ListenPort
 
@@ -77,13 +79,36 @@ def web(
     port: ListenPort = 8000,
     address: ListenAddress = "127.0.0.1",
     allow_host: AllowHost = None,
+    present: Annotated[
+        bool,
+        typer.Option(
+            "--present",
+            help="Print the address of a knockout's presentation for a projector, in place of the"
+            " front page's, which shows the results.",
+        ),
+    ] = False,
 ) -> None:
     """Serve live standings, replays and play in a browser."""
     from croupier_tournament.web.server import application, serve
 
-    serve(application(context.obj, db, [address, *(allow_host or ())]), address, port, _announce)
+    if present:
+        _check_presentable(db)
+    site = application(context.obj, db, [address, *(allow_host or ())])
+    serve(site, address, port, partial(_announce, page="present.html" if present else ""))
 
 
-def _announce(url: str) -> None:
-    print_lines(f"Serving {url} until Ctrl-C.")
+def _check_presentable(db: Path | None) -> None:
+    from croupier_tournament.store.queries import Store
+
+    if db is None:
+        raise InputError("--present needs the database of a knockout; name one")
+    with Store.reading(db) as store:
+        if not store.format_states():
+            raise InputError(
+                f'{db} has no series to present; run a league with `format = "knockout"`'
+            )
+
+
+def _announce(url: str, page: str) -> None:
+    print_lines(f"Serving {url}{page} until Ctrl-C.")
     real_stdout().flush()

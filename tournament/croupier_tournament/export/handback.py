@@ -69,8 +69,8 @@ def _write_replays(
                 if not (row.places and is_current and row.ruleset in titles):
                     continue
                 replay = reader.replay(row)
-            for seat, bot in enumerate(replay.bots):
-                own = _for_seat(replay, seat, anonymous=anonymous)
+            for bot in dict.fromkeys(replay.bots):
+                own = _for_author(replay, bot, anonymous=anonymous)
                 lines[folders[bot]].append(reader.transcript(own, row, handback=bot) + "\n")
             for fault in replay.faults:
                 where = {"match": row.id, "ruleset": titles[row.ruleset]}
@@ -104,16 +104,17 @@ def _append(lines: dict[Path, list[str]]) -> None:
             file.writelines(pending)
 
 
-def _for_seat(replay: Replay, seat: int, *, anonymous: bool) -> Replay:
-    """Return a replay as the author of one seat's bot may see it.
+def _for_author(replay: Replay, own: str, *, anonymous: bool) -> Replay:
+    """Return a replay as the author of one of its bots may see it.
 
     The details of other bots' faults are removed, because they can quote those bots' code. In an
     anonymous league, the other bots' names are replaced too.
     """
-    faults = [each if each.seat == seat else each._replace(detail="") for each in replay.faults]
-    bots = [
-        bot if at == seat or not anonymous else HIDDEN_NAME for at, bot in enumerate(replay.bots)
+    faults = [
+        each if replay.bots[each.seat] == own else each._replace(detail="")
+        for each in replay.faults
     ]
+    bots = [bot if bot == own or not anonymous else HIDDEN_NAME for bot in replay.bots]
     return replace(replay, faults=faults, bots=bots)
 
 

@@ -44,11 +44,12 @@ def standings_csv(league: Document) -> bytes:
     """
     rows = list(_rows(league))
     luck = [WITHOUT_LUCK, f"{WITHOUT_LUCK}_low", f"{WITHOUT_LUCK}_high"]
-    return as_csv([*_COLUMNS, *(luck if any(WITHOUT_LUCK in row for row in rows) else ())], rows)
+    columns = [*_COLUMNS, *(luck if any(WITHOUT_LUCK in row for row in rows) else ())]
+    return as_csv([*columns, "mean_score_low", "mean_score_high"], rows)
 
 
 def _rows(league: Document) -> Iterator[dict[str, Any]]:
-    sections = [(ruleset_title(game), game["standings"]) for game in league["games"]]
+    sections = [(ruleset_title(game), _flagged(game)) for game in league["games"]]
     if league["overall"]:
         sections.append(("overall", league["overall"]["standings"]))
     reasons = {each["bot"]: each["reason"] for each in league["absent"]}
@@ -63,9 +64,16 @@ def _rows(league: Document) -> Iterator[dict[str, Any]]:
                 yield {"ruleset": ruleset, "bot": name, "matches": 0, "note": note}
 
 
+def _flagged(game: Document) -> list[Document]:
+    """Return a ruleset's rows, with a label on each bot whose partners were not kept apart."""
+    label = {"label": "its partners did not run in separate sandboxes"}
+    flagged = game["unisolated_partners"]
+    return [row | label if row["bot"] in flagged else row for row in game["standings"]]
+
+
 def _flattened(bot: Document, thinking: Document | None) -> dict[str, Any]:
     row = {**bot, "note": bot.get("label")}
-    for key in ("win_share", WITHOUT_LUCK, "rating", "points"):
+    for key in ("win_share", WITHOUT_LUCK, "rating", "points", "mean_score"):
         row[f"{key}_low"], row[f"{key}_high"] = bot.get(f"{key}_interval") or (None, None)
     row["best_rank"], row["worst_rank"] = bot["rank_range"] or (None, None)
     if "faults_by_cause" in bot:

@@ -4,6 +4,8 @@ from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from typing import Any
 
+import numpy as np
+
 from croupier.bots.lookup import BotArgument, find_bot
 from croupier.console.progress import progress
 from croupier.engine.dice import Secret
@@ -20,9 +22,10 @@ from croupier.runner.prepare import (
     require_ready,
 )
 from croupier_tournament.lab import limits
+from croupier_tournament.lab.experiment import Experiment, FailedGameError
 from croupier_tournament.lab.faults import FaultyBotError
-from croupier_tournament.lab.measures import Measures, share
-from croupier_tournament.lab.series import FailedGameError, Series
+from croupier_tournament.lab.measures import Measures, mean_score, share
+from croupier_tournament.standings.ratings import Flags
 
 BOT, RANDOM = range(2)
 _TRIAL_MATCHES = 40
@@ -32,14 +35,15 @@ def plain_form(host: Host, ruleset: Ruleset) -> Ruleset:
     """Return the ruleset's game without its house rules.
 
     The seat count, and any options that differ from their defaults, are kept if the plain game
-    accepts them.
+    accepts them. So is a `rank_by` that the user chose.
     """
     defaults = _defaults(host, ruleset)
+    rank_by = ruleset.rank_by if ruleset.rank_by != ruleset.new_game.rank_by else None
     known = host.ruleset(ruleset.game).options
     options = {k: v for k, v in ruleset.options.items() if k in known and v != defaults.get(k)}
     for kept, seats in [(options, ruleset.seats), (options, None), ({}, ruleset.seats)]:
         with suppress(InputError):
-            return host.ruleset(ruleset.game, (), kept, seats)
+            return host.ruleset(ruleset.game, (), kept, seats, rank_by=rank_by)
     return host.ruleset(ruleset.game)
 
 
@@ -72,17 +76,17 @@ class Balance:
         if bot is None:
             bot, passed_over = self._choose_bot()
         # Prepare the bot for both rulesets before playing either, so that an error comes early.
-        with self._series(bot, self._ruleset) as series:
-            is_search = series.bots[BOT].name.partition(":")[0] == "search"
+        with self._experiment(bot, self._ruleset) as experiment:
+            is_search = experiment.bots[BOT].name.partition(":")[0] == "search"
             matches = matches or (limits.SEARCH_MATCHES if is_search else limits.BALANCE_MATCHES)
             if self._plain is None:
                 plain = None
             else:
-                with self._series(bot, self._plain) as plain_series:
-                    plain = _measure(plain_series, matches, ())
-            with_rules = _measure(series, matches, self._new_actions)
+                with self._experiment(bot, self._plain) as plain_experiment:
+                    plain = _measure(plain_experiment, matches, ())
+            with_rules = _measure(experiment, matches, self._new_actions)
         return with_rules | {
-            "bot": series.bots[BOT].name,
+            "bot": experiment.bots[BOT].name,
             "passed_over": passed_over,
             "plain": plain,
         }
@@ -103,55 +107,71 @@ class Balance:
         """Return why a bot cannot be used to measure the ruleset, or None if it can."""
         if name not in self._host.names("bot", self._ruleset.game):
             return f"`{self._ruleset.game}` has no `{name}`"
-        measures = Measures(self._new_actions)
+        measures = Measures(self._ruleset, self._new_actions)
         try:
-            with self._series(name, self._plain or self._ruleset):
+            with self._experiment(name, self._plain or self._ruleset):
                 pass
-            with self._series(name, self._ruleset) as series:
+            with self._experiment(name, self._ruleset) as experiment:
                 if name == "search":
                     return None  # It tries every legal action, and is too slow for a trial.
                 tables = [(BOT,) * self._ruleset.seats] * _TRIAL_MATCHES
-                series.play(enumerate(tables, 1), measures.add)
+                experiment.play(enumerate(tables, 1), measures.add)
         except FailedGameError:
             raise
         except InputError as error:
             return str(error)
-        for fault in series.faults.listed():
+        for fault in experiment.faults.listed():
             return f"`{name}` faulted in a trial ({fault['latest']})"
         if self._new_actions and not measures.saw_new_actions:
             return f"`{name}` played none of the new actions in {_TRIAL_MATCHES} matches"
         return None
 
     @contextmanager
-    def _series(self, bot: BotArgument, ruleset: Ruleset) -> Iterator[Series]:
+    def _experiment(self, bot: BotArgument, ruleset: Ruleset) -> Iterator[Experiment]:
         bots = [find_bot(self._host, each) for each in (bot, "random")]
         bots = require_ready(
             prepare_bots(bots, [ruleset], self._settings), self._host, ruleset.game
         )
         try:
-            yield Series(self._host, ruleset, bots, self._secret, self._settings)
+            yield Experiment(self._host, ruleset, bots, self._secret, self._settings)
         except FaultyBotError as error:
             raise InputError(f"bot {error}") from None
 
 
-def _measure(series: Series, matches: int, new_actions: Collection[Action]) -> dict[str, Any]:
+def _measure(
+    experiment: Experiment, matches: int, new_actions: Collection[Action]
+) -> dict[str, Any]:
     """Play the bot against itself, and then against `random` to measure how much skill matters."""
-    ruleset, measures, skill = series.ruleset, Measures(new_actions), Measures(())
-    has_skill = series.bots[BOT].name != "random" and ruleset.seats > 1
-    # The bot takes each seat in turn, against `random` in the others.
-    skill_tables = [one_against(BOT, RANDOM, ruleset.seats, seat) for seat in range(ruleset.seats)]
-    skill_tables *= -(-matches // ruleset.seats) if has_skill else 0
+    ruleset, sides = experiment.ruleset, len(experiment.ruleset.sides)
+    measures, skill = Measures(ruleset, new_actions), Measures(ruleset)
+    has_skill = experiment.bots[BOT].name != "random" and sides > 1
+    # The bot takes each side in turn, against `random` in the others.
+    skill_tables = [one_against(BOT, RANDOM, ruleset, side) for side in range(sides)]
+    skill_tables *= -(-matches // sides) if has_skill else 0
     with progress(matches + len(skill_tables)) as show:
 
         def on_match(match: Match, replay: Replay) -> None:
             (skill if RANDOM in match.table.bots else measures).add(match, replay)
             show(match.number)
 
-        series.play(enumerate([(BOT,) * ruleset.seats] * matches + skill_tables, 1), on_match)
-    wins = [each[table.index(BOT)] for each, table in zip(skill.wins, skill_tables, strict=True)]
+        experiment.play(enumerate([(BOT,) * ruleset.seats] * matches + skill_tables, 1), on_match)
+    is_own = np.array(list(map(ruleset.by_side, skill_tables))) == BOT
     return {
         **ruleset.as_json(),
+        "rank_by": ruleset.rank_by,
+        "sides": [list(seats) for seats in ruleset.sides],
         **measures.report(),
-        **(share("skill", wins) if wins else {"skill": None, "skill_interval": None}),
-        "faults": series.faults.listed(),
+        **_skill_fields(skill, is_own, by_score=ruleset.rank_by == "score"),
+        "faults": experiment.faults.listed(),
     }
+
+
+def _skill_fields(skill: Measures, is_own: Flags, *, by_score: bool) -> dict[str, Any]:
+    """Report the bot's matches against `random`. `is_own` marks its side in each of them."""
+    fields = dict.fromkeys(("skill", "skill_interval", "skill_lead", "skill_lead_interval"))
+    if skill.wins:
+        fields |= share("skill", np.array(skill.wins)[is_own].tolist())
+    if skill.wins and by_score:
+        rivals = skill.scores[~is_own].reshape(len(is_own), -1).mean(axis=1)
+        fields |= mean_score("skill_lead", (skill.scores[is_own] - rivals).tolist())
+    return fields

@@ -1,5 +1,6 @@
 """Compares two bots with a sequential test on paired deals, for `croupier duel`."""
 
+import math
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -9,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from croupier.analysis.luck import luck_meter
+from croupier.bots.entrant import is_sandboxed
 from croupier.bots.lookup import BotArgument, find_bot
 from croupier.console.logs import get_logger
 from croupier.console.progress import progress
@@ -16,31 +18,34 @@ from croupier.engine.dice import Secret
 from croupier.errors import InputError
 from croupier.match.loop import Match
 from croupier.match.settings import MatchSettings, settings_with_clock
-from croupier.match.table import one_against, rotate_seats
+from croupier.match.table import one_against
 from croupier.plugins.host import Host
 from croupier.replays.narration import distinct_names
 from croupier.replays.replay import Replay
-from croupier.rules.result import win_shares
 from croupier.rules.ruleset import Ruleset
-from croupier.rules.waits import Result
 from croupier.runner.prepare import (
     build_then_rehome,
     build_then_sandbox,
     prepare_bots,
     require_ready,
+    require_scores,
     warn_of_seed,
 )
 from croupier_tournament.lab import limits
-from croupier_tournament.lab.duel_scores import DuelScores
+from croupier_tournament.lab.duel_scores import FIELD, FIRST, SECOND, DuelScores
+from croupier_tournament.lab.experiment import Experiment
 from croupier_tournament.lab.faults import FaultyBotError
 from croupier_tournament.lab.intervals import ERROR_RATE, ScoreSample
-from croupier_tournament.lab.series import Series
 from croupier_tournament.lab.stopping_rule import FIRST_BATCH, LARGEST_BATCH, LeadEstimate
+from croupier_tournament.standings.scores import Bounds
 from croupier_tournament.store.single_matches import recording_singles
 
-FIRST, SECOND, FIELD = range(3)
 _LOG_AFTER_SECONDS = 5.0
 _FIRST_PLANNED_BATCH = 4
+_SCORE_KEYS = (
+    *("mean_score", "mean_score_interval", "second_mean_score"),
+    *("score_range", "score_range_declared", "fault_score"),
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -49,7 +54,7 @@ class DuelOptions:
 
     matches: int | None = None
     max_matches: int = limits.DUEL_MATCHES
-    margin: float = limits.MARGIN
+    margin: float | None = None
     field: BotArgument | None = None
     keep_luck: bool = False
     sandbox: bool = True
@@ -60,8 +65,15 @@ class DuelOptions:
     def __post_init__(self) -> None:
         limits.check_matches("--matches", self.matches)
         limits.check_matches("--max-matches", self.max_matches)
-        if not 0 < self.margin < 1:
+
+    def check_margin(self, ruleset: Ruleset) -> None:
+        """Refuse a margin that is out of range for what the ruleset is played for."""
+        if self.margin is None:
+            return
+        if ruleset.rank_by == "wins" and not 0 < self.margin < 1:
             raise InputError("--margin must be between 0 and 1: 0.02 is two points of win share")
+        if not 0 < self.margin < math.inf:
+            raise InputError("--margin must be above 0: it is a difference in mean score")
 
 
 class Duel:
@@ -70,18 +82,22 @@ class Duel:
     Both bots get the same dice and seats (common random numbers), which reduces the variance of
     their difference. If the game has values, each match's luck is also subtracted from its result,
     as a control variate. With a field bot, the two bots do not meet: each plays the deal in the
-    same seat, and the field bot fills the other seats.
+    same seat, and the field bot fills the other seats. Nor do they meet in a game with one side.
     """
 
     def __init__(
-        self, series: Series, options: DuelOptions, record: Callable[[Match], None]
+        self, experiment: Experiment, options: DuelOptions, record: Callable[[Match], None]
     ) -> None:
-        self._series = series
+        self._experiment = experiment
         self._options = options
         self._record = record
-        self._has_field = len(series.bots) > FIELD
-        self._luck = None if options.keep_luck else luck_meter(series.host, series.ruleset)
-        self._scores = DuelScores()
+        self._has_field = len(experiment.bots) > FIELD
+        self._ruleset = ruleset = experiment.ruleset
+        self._is_for_score = ruleset.rank_by == "score"
+        # Values give chances of winning, and so say nothing of the luck in a score.
+        keeps_luck = options.keep_luck or self._is_for_score
+        self._luck = None if keeps_luck else luck_meter(experiment.host, ruleset)
+        self._scores = DuelScores(ruleset)
         self._stopped_by: FaultyBotError | None = None
 
     def play(self) -> None:
@@ -93,19 +109,19 @@ class Duel:
                     # launched bot can remember a deal from its first play.
                     for play, last in enumerate([(limit + 1) // 2, limit // 2]):
                         seatings = [(d, self._seating(d, play)) for d in deals if d <= last]
-                        self._series.play(seatings, partial(self._on_match, play, show))
+                        self._experiment.play(seatings, partial(self._on_match, play, show))
         except FaultyBotError as error:
             self._stopped_by = error
 
     def _batches(self) -> Iterator[tuple[range, int]]:
         """Yield each batch of deal numbers, with the limit on the duel's total matches."""
-        planned, seats = self._options.matches, self._series.ruleset.seats
+        planned, sides = self._options.matches, len(self._ruleset.sides)
         limit, began = planned or self._options.max_matches, time.monotonic()
         size = _FIRST_PLANNED_BATCH if planned else FIRST_BATCH
         while sum(self._scores.matches) < limit:
             first = self._scores.deals + 1
-            # Round the batch up to a multiple of the seat count, so that each seat gets its share.
-            yield range(first, first + size + -size % seats), limit
+            # Round the batch up to a multiple of the sides, so that each side gets its share.
+            yield range(first, first + size + -size % sides), limit
             if planned:
                 # Ctrl-C leaves the current batch's deals half played, and each batch relaunches
                 # the bots. So batches start small, and grow geometrically.
@@ -114,26 +130,25 @@ class Duel:
             if (estimate := self._estimate()).verdict != "undecided":
                 return
             if time.monotonic() > began + _LOG_AFTER_SECONDS:
-                lead = f"{estimate.low:+.1%} to {estimate.high:+.1%}"
+                spec = "+.3g" if self._is_for_score else "+.1%"
+                lead = f"{estimate.low:{spec}} to {estimate.high:{spec}}"
                 get_logger().info("undecided so far", matches=2 * estimate.deals, lead=lead)
             size = estimate.next_batch()
 
     def _seating(self, deal: int, play: int) -> tuple[int, ...]:
         """Return the bot in each seat, for the first (0) or second (1) play of a deal."""
-        if self._has_field:
-            return one_against(play, FIELD, self._series.ruleset.seats, rotation=deal - 1)
-        return rotate_seats((FIRST, SECOND), play)
+        if self._has_field or len(self._ruleset.sides) == 1:
+            return one_against(play, FIELD, self._ruleset, rotation=deal - 1)
+        return one_against(FIRST, SECOND, self._ruleset, rotation=play)
 
     def _on_match(
         self, play: int, show: Callable[[int], None], match: Match, replay: Replay
     ) -> None:
-        wins = win_shares(Result(replay.places))
-        luck = self._luck(replay) if self._luck else [0.0] * replay.seats
-        by_seat = zip(match.table.bots, wins, luck, strict=True)
+        luck = self._luck(replay) if self._luck else (0.0,) * replay.seats
         self._record(match)
-        self._scores.add(play, {bot: (win, gain) for bot, win, gain in by_seat if bot != FIELD})
-        if self._series.host.has_listeners:
-            self._series.host.notify_match_finished(replay)
+        self._scores.add(play, match.table.bots, replay, luck)
+        if self._experiment.host.has_listeners:
+            self._experiment.host.notify_match_finished(replay)
         if self._options.matches:
             show(sum(self._scores.matches))
 
@@ -143,16 +158,27 @@ class Duel:
         return sum(self._scores.matches) == self._options.matches
 
     def _estimate(self) -> LeadEstimate:
-        leads = self._scores.shares(FIRST) - self._scores.shares(SECOND)
-        return LeadEstimate.of(leads, self._options.margin, planned=self._is_fixed_sample)
+        scores, margin, planned = self._scores, self._options.margin, self._is_fixed_sample
+        if not self._is_for_score:
+            leads = scores.shares(FIRST) - scores.shares(SECOND)
+            return LeadEstimate.of(leads, margin or limits.MARGIN, planned=planned)
+        leads, width = scores.scores(FIRST) - scores.scores(SECOND), self._assumed_bounds().width
+        margin = margin or limits.SCORE_MARGIN * (scores.bounds.width or width)
+        return LeadEstimate.of(leads, margin, planned=planned, width=width)
+
+    def _assumed_bounds(self) -> Bounds:
+        """Return the range that the test takes every score to lie in."""
+        bounds = self._scores.bounds
+        return bounds if self._ruleset.scoring.score_range else bounds.widened()
 
     def report(self) -> dict[str, Any]:
         """Return the results so far, as the document that `--json` prints."""
-        scores, ruleset, estimate = self._scores, self._series.ruleset, self._estimate()
-        names = [bot.name for bot in self._series.bots]
+        scores, ruleset, estimate = self._scores, self._ruleset, self._estimate()
+        names = [bot.name for bot in self._experiment.bots]
         share_interval = ScoreSample(scores.shares(FIRST)).interval(planned=self._is_fixed_sample)
         return {
             **ruleset.as_json(),
+            "rank_by": ruleset.rank_by,
             "first": names[FIRST],
             "second": names[SECOND],
             "field": names[FIELD] if self._has_field else None,
@@ -164,19 +190,42 @@ class Duel:
             "win_share_interval": list(share_interval),
             "raw_win_share": scores.share(FIRST, raw=True),
             "second_win_share": scores.share(SECOND),
+            **self._score_fields(),
             "lead_interval": [estimate.low, estimate.high],
             "margin": estimate.margin,
             "error_rate": ERROR_RATE,
             "sequential": not self._is_fixed_sample,
             "luck_removed": self._luck is not None,
             "luck_saving": self._luck_saving(),
-            "faults": self._series.faults.listed(),
+            "faults": self._experiment.faults.listed(),
             "stopped": self._stopped_by and str(self._stopped_by),
+            "unisolated_partners": [
+                bot.name
+                for bot in self._experiment.bots
+                if ruleset.scoring.partnerships and not is_sandboxed(bot)
+            ],
+        }
+
+    def _score_fields(self) -> dict[str, Any]:
+        if not (self._is_for_score and self._scores.deals):
+            return dict.fromkeys(_SCORE_KEYS)
+        first, second = map(self._scores.scores, (FIRST, SECOND))
+        assumed = self._assumed_bounds()
+        ends = ScoreSample((first - assumed.low) / assumed.width).interval(
+            planned=self._is_fixed_sample
+        )
+        return {
+            "mean_score": float(first.mean()),
+            "mean_score_interval": [assumed.low + assumed.width * end for end in ends],
+            "second_mean_score": float(second.mean()),
+            "score_range": list(assumed),
+            "score_range_declared": self._ruleset.scoring.score_range is not None,
+            "fault_score": self._scores.bounds.low,
         }
 
     def _forfeit_verdict(self, error: FaultyBotError) -> str:
         """Give the duel to the other bot, unless it faulted too or the field bot is to blame."""
-        if error.bot == FIELD or self._series.faults.counts[FIRST + SECOND - error.bot]:
+        if error.bot == FIELD or self._experiment.faults.counts[FIRST + SECOND - error.bot]:
             return "undecided"
         return "second" if error.bot == FIRST else "first"
 
@@ -196,10 +245,13 @@ def open_duel(
     host: Host, ruleset: Ruleset, first: BotArgument, second: BotArgument, options: DuelOptions
 ) -> Iterator[Duel]:
     """Prepare the bots and open the database, if any, and yield a duel that is ready to play."""
-    if ruleset.seats < 2:
-        raise InputError("a duel is about who wins, so it needs 2 seats or more")
+    options.check_margin(ruleset)
     field = options.field
-    if field is None and ruleset.seats > 2:
+    if len(ruleset.sides) == 1:
+        require_scores(ruleset)
+        if field is not None:
+            raise InputError(f"{ruleset} has one side, and so no seat for --field; leave it out")
+    if field is None and len(ruleset.sides) > 2:
         field = host.default_opponent(ruleset.game)
     given = [first, second] if field is None else [first, second, field]
     settings, bots = (
@@ -213,9 +265,9 @@ def open_duel(
         prepare_bots(bots, [ruleset], settings, builder=builder), host, ruleset.game
     )
     warn_of_seed(options.seed, bots)
-    series = Series(host, ruleset, bots, Secret.new(options.seed), settings)
+    experiment = Experiment(host, ruleset, bots, Secret.new(options.seed), settings)
     path = None if options.db is None else Path(options.db)
     identities = {index: (bot.name, bot.fingerprint) for index, bot in enumerate(bots)}
-    with recording_singles(path, host.plugins, ruleset, series.secret, identities) as recording:
-        series.last_match = recording.last_match
-        yield Duel(series, options, recording.add)
+    with recording_singles(path, host.plugins, ruleset, experiment.secret, identities) as recording:
+        experiment.last_match = recording.last_match
+        yield Duel(experiment, options, recording.add)

@@ -10,7 +10,7 @@ MAX_TIMEOUTS = 30
 
 
 class FaultyBotError(Exception):
-    """A bot faulted so often that play was stopped. `bot` is its index in the series."""
+    """A bot faulted so often that play was stopped. `bot` is its index in the experiment."""
 
     def __init__(self, bot: int, reason: str) -> None:
         super().__init__(reason)

@@ -31,6 +31,7 @@ ERROR_RATE = 0.05
 _MIXTURE_STAKES = 0.95 * 0.6 ** np.arange(10)
 _STAKE_GRID = np.geomspace(0.999, 1e-4, 150)
 _MIN_SCORES_FOR_WILKS = 30
+_DISTINCT_SCORES = 12_000
 
 
 class ScoreSample:
@@ -43,7 +44,11 @@ class ScoreSample:
     def __init__(self, scores: Sequence[float] | Floats) -> None:
         # Rounding limits the number of distinct scores, and so the work. It moves the mean by far
         # less than the width of any interval.
-        self._scores, self._counts = np.unique(np.round(scores, 4), return_counts=True)
+        values = np.asarray(scores, float)
+        lowest, highest = (values.min(), values.max()) if len(values) else (0, 0)
+        step = (highest - lowest) / _DISTINCT_SCORES or 1
+        steps, self._counts = np.unique(np.round((values - lowest) / step), return_counts=True)
+        self._scores = lowest + step * steps
 
     def interval(self, *, planned: bool) -> Interval:
         """Return a 95% confidence interval for the mean.

@@ -6,6 +6,8 @@ They have a module of their own so that `--help` can show them without importing
 from croupier.errors import InputError
 
 MARGIN = 0.02
+SCORE_MARGIN = 0.01
+"""The default margin of a duel by score, as a fraction of the range of scores."""
 DUEL_MATCHES = 200_000
 BALANCE_MATCHES = 2000
 SEARCH_MATCHES = 100

@@ -11,22 +11,25 @@ from croupier.engine.steps import Chose
 from croupier.match.loop import Match
 from croupier.replays.replay import Replay
 from croupier.rules.action import Action
-from croupier.rules.result import win_shares
-from croupier.rules.waits import Result
+from croupier.rules.result import side_win_shares
+from croupier.rules.ruleset import RulesetInfo
 from croupier_tournament.lab.intervals import Interval
-from croupier_tournament.standings.ratings import Z95, wilson_interval
+from croupier_tournament.standings.ratings import Z95, Floats, wilson_interval
+from croupier_tournament.standings.scores import Bounds, side_scores
 
 
 class Measures:
-    """Accumulates the wins, ties and lengths of matches.
+    """Accumulates the wins, scores, ties and lengths of matches.
 
     It also counts, by kind, how often `new_actions` are played. These are the actions that the
     house rules add to the game.
     """
 
-    def __init__(self, new_actions: Collection[Action]) -> None:
+    def __init__(self, ruleset: RulesetInfo, new_actions: Collection[Action] = ()) -> None:
         self.wins: list[list[float]] = []
-        """For each match, each seat's share of the win."""
+        """For each match, each side's share of the win."""
+        self._ruleset = ruleset
+        self._scores: list[tuple[list[float], list[bool]]] = []
         self._kinds: dict[str, str] = {action: action.kind for action in new_actions}
         self._steps: list[int] = []
         self._decisions: list[int] = []
@@ -39,12 +42,19 @@ class Measures:
         """Whether any new action was chosen."""
         return any(self._new_counts)
 
+    @property
+    def scores(self) -> Floats:
+        """For each match, each side's score. A fault scores the lowest."""
+        scores, has_fault = map(np.array, zip(*self._scores, strict=True))
+        return Bounds.of(self._ruleset, scores).charge(scores, has_fault)
+
     def add(self, match: Match, replay: Replay) -> None:
         """Count one match."""
-        self.wins.append(win_shares(Result(replay.places)))
+        self.wins.append(side_win_shares(self._ruleset, replay.places))
+        self._scores.append(side_scores(self._ruleset, replay))
         self._steps.append(len(replay.steps))
         self._decisions.append(match.decisions)
-        self._ties.append(replay.places.count(1) > 1)
+        self._ties.append(self._ruleset.by_side(replay.places).count(1) > 1)
         chosen = (step.action for step in replay.steps if isinstance(step, Chose))
         self._new_counts.append(
             Counter(self._kinds[each] for each in chosen if each in self._kinds)
@@ -53,11 +63,17 @@ class Measures:
 
     def report(self) -> dict[str, Any]:
         """Return the statistics as JSON values. At least one match must have been added."""
-        by_seat = [share("wins", wins) for wins in zip(*self.wins, strict=True)]
+        ruleset = self._ruleset
+        by_seat = ruleset.by_seat([share("wins", wins) for wins in zip(*self.wins, strict=True)])
+        scores: Sequence[dict[str, Any]] = ()
+        if ruleset.rank_by == "score":
+            scores = ruleset.by_seat([mean_score("mean", each) for each in self.scores.T.tolist()])
         return {
             "matches": len(self.wins),
             "wins_by_seat": [each["wins"] for each in by_seat],
             "wins_by_seat_intervals": [each["wins_interval"] for each in by_seat],
+            "scores_by_seat": [each["mean"] for each in scores] or None,
+            "scores_by_seat_intervals": [each["mean_interval"] for each in scores] or None,
             **share("ties", self._ties),
             **mean("steps", self._steps),
             **mean("decisions", self._decisions),
@@ -74,12 +90,19 @@ def share(name: str, scores: Sequence[float]) -> dict[str, Any]:
     return _named(name, scores, wilson_interval(sum(scores), len(scores)))
 
 
-def mean(name: str, counts: Sequence[int]) -> dict[str, Any]:
+def mean(name: str, counts: Sequence[float], least: float = 0.0) -> dict[str, Any]:
     """Return the mean of counts, and its 95% normal-approximation interval, keyed by `name`."""
     if len(counts) < 2:
         return _named(name, counts, None)
     centre, half_width = np.mean(counts), Z95 * np.std(counts, ddof=1) / math.sqrt(len(counts))
-    return _named(name, counts, (max(float(centre - half_width), 0.0), float(centre + half_width)))
+    return _named(
+        name, counts, (max(float(centre - half_width), least), float(centre + half_width))
+    )
+
+
+def mean_score(name: str, scores: Sequence[float]) -> dict[str, Any]:
+    """Return the same as `mean`, for values that may be negative."""
+    return mean(name, scores, least=-math.inf)
 
 
 def _named(name: str, values: Sequence[float], interval: Interval | None) -> dict[str, Any]:

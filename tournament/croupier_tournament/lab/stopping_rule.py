@@ -13,7 +13,7 @@ LARGEST_BATCH = 10_000
 
 
 class LeadEstimate(NamedTuple):
-    """A 95% confidence interval for the lead: the first bot's win share minus the second's.
+    """A 95% confidence interval for the lead: the first bot's result minus the second's.
 
     Every verdict follows from the interval, so a verdict is wrong only if the interval misses the
     true lead.
@@ -26,13 +26,20 @@ class LeadEstimate(NamedTuple):
     """A lead smaller than this is of no interest."""
 
     @classmethod
-    def of(cls, leads: Sequence[float] | Floats, margin: float, *, planned: bool = False) -> Self:
-        """Estimate the mean lead from each deal's lead, which is from -1 to 1.
+    def of(
+        cls,
+        leads: Sequence[float] | Floats,
+        margin: float,
+        *,
+        planned: bool = False,
+        width: float = 1,
+    ) -> Self:
+        """Estimate the mean lead from each deal's lead, which is from `-width` to `width`.
 
         Set `planned` only if the number of deals was fixed beforehand.
         """
-        low, high = ScoreSample((1 + np.asarray(leads)) / 2).interval(planned=planned)
-        return cls(len(leads), 2 * low - 1, 2 * high - 1, margin)
+        low, high = ScoreSample((1 + np.asarray(leads) / width) / 2).interval(planned=planned)
+        return cls(len(leads), width * (2 * low - 1), width * (2 * high - 1), margin)
 
     @property
     def verdict(self) -> Literal["first", "second", "even", "undecided"]:

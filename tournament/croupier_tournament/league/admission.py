@@ -11,7 +11,7 @@ from croupier.runner.prepare import PreparedBot, prepare_bots
 from croupier.text import counted, printable
 from croupier_tournament.league import stored_schedule
 from croupier_tournament.league.isolation import league_builder
-from croupier_tournament.league.load import League
+from croupier_tournament.league.load import BotOrigin, League
 
 
 @contextmanager
@@ -23,12 +23,11 @@ def admit_league(
     Yield a new League, whose launched bots run from the build cache, and each bot's Readiness in
     the same order. Use that League for play, and not the one that was passed in.
     """
-    # Refuse an impossible gauntlet now, because the builds may take a long time.
+    # Refuse an impossible field now, because the builds may take a long time.
     with errors_at(league.path):
         names = [bot.name for bot in league.bots]
         for ruleset in league.rulesets:
-            if not stored_schedule.awaits_teams(league, ruleset, names):
-                stored_schedule.scheduler_for(league, ruleset, names)
+            stored_schedule.check_field(league, ruleset, names)
     unchecked = [bot for bot in league.bots if bot.name not in league.checked]
     with admit_bots(league, unchecked, output, database) as admitted:
         by_name = {each.bot.name: each for each in admitted}
@@ -36,6 +35,8 @@ def admit_league(
             by_name.get(bot.name) or PreparedBot(bot, league.checked[bot.name])
             for bot in league.bots
         ]
+        with errors_at(f"{league.path}: `qualify`"):
+            prepared = [_as_qualified(league, each) for each in prepared]
         statuses = [readiness for _, readiness in prepared]
         _check_enough_bots(league, statuses)
         yield replace(league, bots=[bot for bot, _ in prepared]), statuses
@@ -57,13 +58,25 @@ def admit_bots(
         ]
 
 
+def _as_qualified(league: League, prepared: PreparedBot) -> PreparedBot:
+    """Check that a bot which has qualified can play, and is the version that qualified."""
+    bot, readiness = prepared
+    if (qualifier := league.qualifiers.get(bot.name)) is None:
+        return prepared
+    if readiness.absence:
+        raise InputError(f"bot `{bot.name}` {readiness.absence}; mend that, or put it in `without`")
+    if qualifier.origin is BotOrigin.SOURCE and bot.fingerprint != qualifier.fingerprint:
+        raise InputError(f"bot `{bot.name}` has changed since it qualified; restore that version")
+    return PreparedBot(replace(bot, fingerprint=qualifier.fingerprint), readiness)
+
+
 def _check_enough_bots(league: League, statuses: list[Readiness]) -> None:
     bots_by_ruleset = {
         each: sum(status.takes_part_in(each) for status in statuses) for each in league.rulesets
     }
     with errors_at(league.path):
         for ruleset, bots in bots_by_ruleset.items():
-            if bots < ruleset.seats and league.season is None:
+            if bots < len(ruleset.sides) and league.season is None:
                 by_bot = zip(league.bots, statuses, strict=True)
                 absent = [
                     f"`{bot.name}` {status.absence}" for bot, status in by_bot if status.absence

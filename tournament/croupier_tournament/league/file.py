@@ -55,6 +55,7 @@ class GameSection(Section):
     rules: Texts = Field(default=[])
     options: dict[str, Any] = Field(default={})
     seats: _Count | None = None
+    rank_by: str | None = None
 
 
 class BotSection(Section):
@@ -96,6 +97,14 @@ class MarkSection(Section):
     game: str | None = None
 
 
+class QualifySection(Section):
+    """`qualify`: the earlier league or season whose best bots play in this one."""
+
+    database: Annotated[str, Field(alias="from", min_length=1)]
+    top: Annotated[_Count, Field(le=1000)]
+    without: Texts = Field(default=[])
+
+
 class LeagueKeys(Section):
     """The top-level keys of the file."""
 
@@ -110,6 +119,11 @@ class LeagueKeys(Section):
     timeouts_a_pairing: _Count = MatchSettings.timeouts_a_pairing
     step_limit: _Count = MatchSettings.step_limit
     anonymous: bool = MatchSettings.anonymous
+    format: str | None = None
+    format_options: dict[str, Any] = Field(default={})
+    best_of: _Count | None = None
+    seeds: Texts = Field(default=[])
+    qualify: QualifySection | None = None
     against: Texts = Field(default=[])
     repeat_deals: bool = False
     plugins: Texts = Field(default=[])
@@ -137,13 +151,22 @@ class LeagueKeys(Section):
             raise ValueError('begin each bot with [[bot]]; `bots` takes a pattern, like "folder/*"')
         return given
 
+    @field_validator("qualify", mode="before")
+    @classmethod
+    def _is_a_table(cls, given: object) -> object:
+        if not isinstance(given, dict):
+            raise ValueError('write it like `qualify = { from = "autumn.db", top = 4 }`')
+        return given
+
     @model_validator(mode="after")
     def _has_games_and_bots(self) -> Self:
         if not self.game:
             raise ValueError('the league has no game; add a `[[game]]` with `id = "..."`')
         if not self.roster and (given := [k for k in _SEASON_KEYS if k in self.model_fields_set]):
             raise ValueError(f'`{given[0]}` is for a season; add `roster = "roster.csv"`')
-        if not self.bot and not self.bots and not self.roster:
+        if self.roster and self.qualify:
+            raise ValueError("a season's teams come from its `roster`; remove `qualify`")
+        if not (self.bot or self.bots or self.roster or self.qualify):
             raise ValueError('the league has no bots; add `bots = "folder/*"` or a `[[bot]]`')
         return self
 

@@ -21,7 +21,7 @@ from croupier.launch.build_cache import BuildCache
 from croupier.launch.native import remove_tree
 from croupier.launch.sandbox import why_no_sandbox
 from croupier.runner.prepare import Builder
-from croupier_tournament.league.load import League
+from croupier_tournament.league.load import BotOrigin, League
 from croupier_tournament.league.submissions import is_league_output, own_path
 from croupier_tournament.store.paths import (
     all_paths,
@@ -48,6 +48,7 @@ def build_copies(
     if not bots:
         return []
     private = {path.resolve() for path in (league.path, *all_paths(database))}
+    is_built = {n for n, each in league.qualifiers.items() if each.origin is BotOrigin.BUILT_COPY}
     sources = set(filter(None, map(own_path, league.bots))) | league.confinement.hidden
     enclosing = {Path(tempfile.gettempdir()).resolve(), *(path.parent for path in private)}
     hidden = frozenset(private | sources | enclosing)
@@ -58,6 +59,9 @@ def build_copies(
             requested = bot.confinement or league.confinement
             shown = tuple(path for path in requested.toolchains if path.resolve() not in private)
             confinement = replace(requested, sandbox=sandbox, toolchains=shown, hidden=hidden)
+            if bot.name in is_built:
+                built.append(Built(replace(bot, confinement=confinement), None))
+                continue
             files = _OwnFiles(bot, private, sources)
             copy, failure = cache.take(
                 replace(bot, confinement=confinement),

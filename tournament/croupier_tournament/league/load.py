@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, fields, replace
+from enum import Enum, auto
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import NamedTuple
@@ -14,12 +15,14 @@ from croupier.bots.entrant import Entrant, LaunchedBot, Readiness, RemoteBot
 from croupier.bots.lookup import command_entrant, find_entrant, path_of, submitted_entrant
 from croupier.bots.spec import parse_specs
 from croupier.errors import InputError, match_name
+from croupier.files.validation import Location
 from croupier.launch.native import VENV_PYTHON
 from croupier.launch.toolchains import find_python, toolchain_of
 from croupier.match.settings import MatchSettings
 from croupier.plugins.host import Host
 from croupier.rules.ruleset import Ruleset
 from croupier_tournament.league.file import BotSection, LeagueFile, LeagueKeys
+from croupier_tournament.league.format_choice import FormatChoice
 from croupier_tournament.league.season_terms import SeasonTerms
 from croupier_tournament.league.submissions import find_submissions, own_path
 
@@ -34,6 +37,39 @@ class NotApplied(NamedTuple):
 
     def __str__(self) -> str:
         return f"The league's `{self.key}` was not applied: {self.reason}."
+
+
+class Qualification(NamedTuple):
+    """The key `qualify`: which database the bots come from, how many, and which are passed over."""
+
+    database: Path
+    top: int
+    without: list[str]
+
+    def as_json(self) -> list[object]:
+        """Return what is stored, to tell later whether the key has been changed."""
+        return [self.database.name, self.top, self.without]
+
+
+class BotOrigin(Enum):
+    """Where the code of a bot that has qualified comes from."""
+
+    SOURCE = auto()
+    """It is found as any other bot is, so its fingerprint must be checked."""
+    BUILT_COPY = auto()
+    """It runs from the earlier league's build cache."""
+    UPLOAD = auto()
+    """It is built again from a season's database, and keeps the fingerprint that it had there."""
+
+
+class Qualifier(NamedTuple):
+    """What a bot brings with it from an earlier league."""
+
+    fingerprint: str
+    origin: BotOrigin
+    token_hash: str | None
+    ratings: Mapping[str, float]
+    """Its rating there, by the identity of each of this league's rulesets that has one."""
 
 
 @dataclass(frozen=True)
@@ -63,6 +99,12 @@ class League:
     """The bots that are already built, confined and checked, by name. A season's teams are."""
     is_final: bool = False
     """Whether it is a season's final, whose database keeps no code because it may be shared."""
+    format: FormatChoice = field(default_factory=FormatChoice)
+    seeds: tuple[str, ...] = ()
+    """The names of the first seeds, as they were typed."""
+    qualification: Qualification | None = None
+    qualifiers: Mapping[str, Qualifier] = field(default_factory=dict)
+    """The bots that have qualified, by name and best first. `with_qualifiers` finds them."""
 
     @property
     def has_remote_bots(self) -> bool:
@@ -85,7 +127,8 @@ class _MachineNeeds:
             yield
         except InputError as error:
             if not self._at_home:
-                with self._file.errors_at(key, *place, *error.about):
+                section: Location = (key, *place) if place or not error.about else ()
+                with self._file.errors_at(*section, *error.about):
                     raise
             # The remedy that follows the semicolon is meant for the organiser.
             self.not_applied.append(NotApplied(key, str(error).partition("; ")[0]))
@@ -114,7 +157,9 @@ def load_league(path: Path, host: Host, *, with_bots: bool = True, at_home: bool
             " ask the organiser for its plugins"
         )
     bots = _bots(file, host, confinement) if with_bots else []
-    name = keys.name or "league"
+    name, format = keys.name or "league", FormatChoice()
+    with needs.of("format"):
+        format = FormatChoice.of(keys, host)
     return League(
         path=path,
         name=name,
@@ -129,7 +174,17 @@ def load_league(path: Path, host: Host, *, with_bots: bool = True, at_home: bool
         needs_sandbox=keys.sandbox == "required",
         not_applied=tuple(needs.not_applied),
         season=SeasonTerms.of(file, rulesets, None if at_home else bots) if keys.roster else None,
+        format=format,
+        seeds=tuple(keys.seeds),
+        qualification=_qualification(file),
     )
+
+
+def _qualification(file: LeagueFile) -> Qualification | None:
+    if (keys := file.parsed.qualify) is None:
+        return None
+    with file.errors_at("qualify"):
+        return Qualification(file.path_to(keys.database), keys.top, keys.without)
 
 
 def _confinement(file: LeagueFile, needs: _MachineNeeds) -> Confinement:
@@ -179,7 +234,9 @@ def _rulesets(file: LeagueFile, host: Host, needs: _MachineNeeds) -> list[Rulese
     rulesets: dict[str, Ruleset] = {}
     for index, section in enumerate(file.parsed.game):
         with needs.of("game", index):
-            ruleset = host.ruleset(section.id, section.rules, section.options, section.seats)
+            ruleset = host.ruleset(
+                section.id, section.rules, section.options, section.seats, rank_by=section.rank_by
+            )
             if rulesets.setdefault(ruleset.identity, ruleset) is not ruleset:
                 raise InputError(f"{ruleset} is listed twice; remove one, and raise `meetings`")
     return list(rulesets.values())

@@ -1,9 +1,13 @@
 """Starting a league in a new database, or checking and updating the database to resume it."""
 
+import json
+import os
+from contextlib import suppress
 from dataclasses import asdict, replace
+from pathlib import Path
 from typing import NamedTuple
 
-from croupier.bots.entrant import Entrant, Readiness
+from croupier.bots.entrant import Entrant, Readiness, RemoteBot, is_sandboxed
 from croupier.console.logs import get_logger
 from croupier.engine.dice import Secret
 from croupier.errors import InputError
@@ -13,6 +17,9 @@ from croupier.rules.ruleset import Ruleset
 from croupier.runner.prepare import warn_of_seed
 from croupier_tournament.league import stored_schedule
 from croupier_tournament.league.load import League
+from croupier_tournament.league.recipes import Recipe
+from croupier_tournament.league.seeding import format_change, seed_rulesets
+from croupier_tournament.store.paths import season_database
 from croupier_tournament.store.queries import Store
 from croupier_tournament.store.replays import ReplayReader
 
@@ -37,7 +44,10 @@ def start_or_resume(
     stored matches raises InputError.
     """
     secret = _check_same_league(league, store) if store.settings() else Secret.new(league.seed)
-    if (scheduled := store.settings().get("meetings", 0)) > league.meetings:
+    if change := format_change(league, statuses, store):
+        raise InputError(f"{store.path} was begun with {change}; put that back or, {_START_AFRESH}")
+    scheduled = store.settings().get("meetings", 0) if league.format.is_planned else 0
+    if scheduled > league.meetings:
         # A late bot must meet the others as often as they are due to meet each other.
         get_logger().warning(
             "`meetings` cannot be lowered; stop early with --until", kept=scheduled
@@ -46,22 +56,35 @@ def start_or_resume(
     with store.transaction():
         rulesets = _enrol_rulesets(league, store, secret)
         _record_changes(league, host, store)
-        store.update_settings(_settings(league, host))
+        for id, (info, _) in store.listed_rulesets().items():
+            if rulesets[id].scoring != info.scoring:
+                store.update_ruleset(id, rulesets[id])
+        store.update_settings(_settings(league, host, store.path))
         store.add_plugins(host.plugins, with_source=not league.is_final)
         bots = _enrol_bots(league, statuses, store)
-        stored_schedule.extend_schedule(store, league)
+        seed_rulesets(league, store)
+        if league.format.is_planned:
+            stored_schedule.extend_schedule(store, league)
     warn_of_seed(league.seed, league.bots)
     return StoredLeague(secret, rulesets, bots)
 
 
-def _settings(league: League, host: Host) -> dict[str, object]:
-    return asdict(league.settings) | {
+def _settings(league: League, host: Host, database: Path) -> dict[str, object]:
+    settings = asdict(league.settings) | {
         "kind": "league",
         "name": league.name,
         "meetings": league.meetings,
         "repeat_deals": league.repeat_deals,
         "plugins": _versions(host),
     }
+    if league.qualification:
+        versions = {name: each.fingerprint for name, each in league.qualifiers.items()}
+        settings["qualified"] = {"terms": league.qualification.as_json(), "versions": versions}
+    if league.is_final:
+        season = season_database(league.path).resolve()
+        with suppress(ValueError):  # On Windows, no relative path leads to another drive.
+            settings["season_database"] = os.path.relpath(season, database.resolve().parent)
+    return settings
 
 
 def _versions(host: Host) -> dict[str, str]:
@@ -120,7 +143,8 @@ def _enrol_rulesets(league: League, store: Store, secret: Secret) -> dict[int, R
                 f"{store.path} holds {info}, and {league.path} no longer does;"
                 f" put it back or, {_START_AFRESH}"
             )
-        if ruleset.actions != info.actions or not _plays_as_before(ruleset, id, store, reader):
+        is_alike = (ruleset.actions, ruleset.sides) == (info.actions, info.sides)
+        if not is_alike or not _plays_as_before(ruleset, id, store, reader):
             raise InputError(
                 f"the rules of {info} have changed since {store.path} was begun;"
                 f" restore its plugins or, {_START_AFRESH}"
@@ -144,7 +168,8 @@ def _plays_as_before(ruleset: Ruleset, id: int, store: Store, reader: ReplayRead
 def _record_changes(league: League, host: Host, store: Store) -> None:
     """Warn of changed match settings and plugins, and record them for the standings.
 
-    If a plugin has changed, void matches are deleted so that they are played again.
+    If a plugin has changed, void matches are deleted so that they are played again, unless later
+    rounds were decided from them.
     """
     log, settings, versions = get_logger(), store.settings(), _versions(host)
     changes = []
@@ -156,7 +181,12 @@ def _record_changes(league: League, host: Host, store: Store) -> None:
         if (now := versions.get(name)) != was:
             log.warning("plugin changed; the latest replays still verify", plugin=name)
             changes.append({"what": f"plugin {name}", "was": was, "now": now})
-            store.remove_matches(store.void_matches(), keep_steps=league.has_remote_bots)
+            if league.format.is_planned:
+                store.remove_matches(store.void_matches(), keep_steps=league.has_remote_bots)
+    rank_by = {each.identity: each.rank_by for each in league.rulesets}
+    for info, _ in store.rulesets().values():
+        if (now := rank_by.get(info.identity, info.rank_by)) != info.rank_by:
+            changes.append({"what": f"rank_by of {info.game}", "was": info.rank_by, "now": now})
     if changes and (last := store.last_match()):
         noted = [change | {"after_match": last} for change in changes]
         store.update_settings({"changes": settings.get("changes", []) + noted})
@@ -176,8 +206,25 @@ def _enrol_bots(league: League, statuses: list[Readiness], store: Store) -> dict
             log.warning("bot left out of this run", bot=bot.name, reason=readiness.absence)
             store.enter_bot(*identity, started.get(identity, readiness), staff=staff)
         else:
-            bots[store.enter_bot(*identity, readiness, staff=staff)] = bot
+            bots[id := store.enter_bot(*identity, readiness, staff=staff)] = bot
+            _record_how_it_runs(league, store, id, bot, readiness)
     for id, now in () if league.season else store.bots().items():  # A season expects changes.
         if not now.entered and before[id].entered and not now.readiness.absence:
             log.warning("bot changed or left, so its old matches no longer count", bot=now.name)
     return bots
+
+
+def _record_how_it_runs(
+    league: League, store: Store, id: int, bot: Entrant, readiness: Readiness
+) -> None:
+    """Store a bot's recipe, any token that it brings, and whether its partners are kept apart."""
+    if not league.is_final:
+        store.set_recipe(id, json.dumps(Recipe.of(bot, store.path).model_dump()))
+    qualifier = league.qualifiers.get(bot.name) if isinstance(bot, RemoteBot) else None
+    if qualifier and qualifier.token_hash and id not in store.tokens().values():
+        store.set_token(id, qualifier.token_hash)
+    has_partners = any(
+        r.scoring.partnerships for r in league.rulesets if readiness.takes_part_in(r)
+    )
+    if has_partners and not is_sandboxed(bot):
+        store.flag_unisolated(id)

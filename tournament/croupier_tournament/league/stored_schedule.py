@@ -7,10 +7,12 @@ import numpy as np
 
 from croupier.bots.entrant import Readiness, RemoteBot
 from croupier.console.logs import get_logger
+from croupier.engine.dice import Secret
 from croupier.errors import InputError
 from croupier.rules.ruleset import RulesetInfo
-from croupier.text import counted
+from croupier_tournament.formats.planned import PlannedFormat
 from croupier_tournament.league.load import League
+from croupier_tournament.league.seeding import format_calls, seeded
 from croupier_tournament.schedule.bot_versions import inherited_tables
 from croupier_tournament.schedule.order import arrange_rounds, dealt_out
 from croupier_tournament.schedule.round import Round
@@ -25,34 +27,42 @@ DEALS_BEFORE_REPEATING = 20_000
 
 
 def scheduler_for(league: League, ruleset: RulesetInfo, field: Sequence[str]) -> Scheduler:
-    """Return a ruleset's Scheduler, given the names of the bots that play it in `field`.
+    """Return the Scheduler of a planned format, given the names of the bots that play a ruleset.
 
-    Raise InputError if a gauntlet has too few staff bots, or no challenger.
+    Raise InputError if the format objects, as a gauntlet does to having too few staff bots.
     """
-    staff = tuple(at for at, name in enumerate(field) if name in league.against)
-    if league.against and len(staff) < ruleset.seats - 1:
-        raise InputError(
-            f"{ruleset} needs {counted(ruleset.seats - 1, 'bot')} of `against` at each table, and"
-            f" {len(staff)} can play it; add some, such as the same bot under other names"
-        )
-    if len(staff) == len(field) and ruleset.seats > 1:
-        raise InputError(f"every bot that can play {ruleset} is in `against`; add one that is not")
-    return Scheduler(len(field), ruleset.seats, league.meetings, staff, league.repeat_deals)
+    options = {"meetings": league.meetings, "repeat_deals": league.repeat_deals}
+    format = league.format.format(
+        field, len(ruleset.sides), ruleset.rank_by, against=sorted(league.against), **options
+    )
+    assert isinstance(format, PlannedFormat)
+    if objection := format.objection():
+        raise InputError(f"{ruleset}: {objection}")
+    return format.scheduler()
 
 
 def awaits_teams(league: League, ruleset: RulesetInfo, field: Sequence[str]) -> bool:
     """Tell whether this is a season in which a ruleset cannot begin until more teams hand in."""
-    is_too_small = len(field) < ruleset.seats or league.against.issuperset(field)
+    is_too_small = len(field) < len(ruleset.sides) or league.against.issuperset(field)
     return league.season is not None and is_too_small
 
 
+def check_field(league: League, ruleset: RulesetInfo, field: Sequence[str]) -> int:
+    """Refuse a field that the format objects to. Count the matches that are known before play."""
+    if not league.format.is_planned:
+        format_calls(league, ruleset, seeded(league, field, Secret.new())).check_playable()
+        return 0
+    return (
+        0 if awaits_teams(league, ruleset, field) else scheduler_for(league, ruleset, field).size()
+    )
+
+
 def check_schedule(league: League, statuses: Sequence[Readiness]) -> None:
-    """Refuse a gauntlet that cannot be seated, and a league that is too large."""
+    """Refuse a field that cannot be seated, and a league that is too large."""
     by_bot, total = list(zip(league.bots, statuses, strict=True)), 0
     for ruleset in league.rulesets:
         field = [bot.name for bot, readiness in by_bot if readiness.takes_part_in(ruleset)]
-        if not awaits_teams(league, ruleset, field):
-            total += scheduler_for(league, ruleset, field).size()
+        total += check_field(league, ruleset, field)
     if total > MAX_MATCHES:
         raise InputError(
             f"{total:,} matches is over the limit of {MAX_MATCHES:,}; lower `meetings`"
@@ -60,7 +70,7 @@ def check_schedule(league: League, statuses: Sequence[Readiness]) -> None:
 
 
 def extend_schedule(store: Store, league: League) -> None:
-    """Add the rounds that the entered bots still lack.
+    """Add the rounds of a planned format that the entered bots still lack.
 
     The rulesets' rounds are interleaved, so that all of the rulesets progress at the same rate.
     """
@@ -96,7 +106,7 @@ def _missing_rounds(
     kept = [tables[(tables >= 0).all(axis=1)] for tables in (numbers[each] for each in stored)]
     if league.season is None:
         rounds = [numbers[tables] for tables in inherited_tables(stored, current)]
-    elif ruleset.seats > 2:
+    elif len(ruleset.sides) > 2:
         rounds = dealt_out(
             [numbers[tables] for tables in inherited_tables(stored, current)], len(ids)
         )

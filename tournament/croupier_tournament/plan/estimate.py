@@ -20,8 +20,9 @@ from croupier.runner.prepare import run_prepare_hooks
 from croupier.system import usable_cores
 from croupier_tournament.league.admission import admit_league
 from croupier_tournament.league.load import League
-from croupier_tournament.league.stored_schedule import DEALS_BEFORE_REPEATING, scheduler_for
-from croupier_tournament.plan.precision import matches_of, resolvable_gap
+from croupier_tournament.league.qualify import with_qualifiers
+from croupier_tournament.league.stored_schedule import DEALS_BEFORE_REPEATING
+from croupier_tournament.plan.size import ScheduleSize
 from croupier_tournament.plan.timing import Timing, time_bot
 from croupier_tournament.run.block_queue import longest_block
 from croupier_tournament.season.field import current_league
@@ -42,6 +43,7 @@ def plan_league(league: League, host: Host, db: Path | None) -> dict[str, Any]:
         league, path = _with_teams(season), season.db
     else:
         path = database_for(league.path, db)
+        league = with_qualifiers(league, host, path)
     database.check_writable(path)
     logs = BotLogs(path)
     try:
@@ -87,32 +89,30 @@ def _plan_ruleset(
         for bot, status in zip(league.bots, statuses, strict=True)
         if status.takes_part_in(ruleset)
     ]
-    scheduler = scheduler_for(league, ruleset, [bot.name for bot in field])
+    size = ScheduleSize.of(league, ruleset, [bot.name for bot in field])
     get_logger().info("timing", ruleset=str(ruleset), bots=len(field))
     rival = _rival(host, ruleset)
     rival_trial = time_bot(rival, rival, ruleset, league.settings, output)
     launched = min(sum(isinstance(bot, LaunchedBot) for bot in field), league.settings.processes)
     block = DEALS_BEFORE_REPEATING if league.repeat_deals else longest_block(launched)
-    launches = math.ceil(scheduler.size() / scheduler.plays / block) * scheduler.plays
-    rivals = max(len(scheduler.staff) or len(field) - 1, 1) if ruleset.seats > 1 else 1
+    launches = math.ceil(size.matches / max(size.passes, 1) / block) * size.passes
     timeouts_a_pairing = league.settings.timeouts_a_pairing
     rows, sizes = [], []
-    for at, bot in enumerate(field):
+    for bot, matches in zip(field, size.by_bot, strict=True):
         if not isinstance(bot, RemoteBot):
             trial = time_bot(bot, rival, ruleset, league.settings, output)
-            matches = matches_of(scheduler, at)
-            played = min(matches, _matches_until_suspended(trial, rivals, timeouts_a_pairing))
-            cost = _bot_cost(trial, rival_trial, ruleset.seats, matches, played, launches)
+            played = min(matches, _matches_until_suspended(trial, size.rivals, timeouts_a_pairing))
+            cost = _bot_cost(trial, rival_trial, len(ruleset.sides), matches, played, launches)
             rows.append({"bot": bot.name} | cost)
             if trial.matches:
                 sizes.append(trial.bytes / trial.matches)
     sizes = sizes or [rival_trial.bytes / rival_trial.matches]
     return {
         **ruleset.as_json(),
-        "matches": scheduler.size(),
-        "bytes": round(scheduler.size() * sum(sizes) / len(sizes)),
+        "matches": size.matches,
+        "bytes": round(size.matches * sum(sizes) / len(sizes)),
         "has_decisions": rival_trial.decisions > 0,
-        "gap": resolvable_gap(scheduler) if rival_trial.decisions else None,
+        "gap": size.gap if rival_trial.decisions else None,
         "bots": sorted(rows, key=lambda row: -row["seconds"]),
     }
 

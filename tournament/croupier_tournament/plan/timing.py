@@ -100,7 +100,6 @@ class _Stopwatch:
 
         More matches are kept in play as more finish, so that a fast bot gets batches of turns.
         """
-        seats = self._ruleset.seats
         self._launched = self._started = time.perf_counter()  # The server is now listening.
         for number in itertools.count(1):
             while len(self._arena.in_play) > min(self._matches, _MAX_IN_PLAY):
@@ -108,7 +107,9 @@ class _Stopwatch:
             enough = _SHORTEST_SECONDS if number > _MIN_MATCHES else _LONGEST_SECONDS
             if self._seconds() > enough:
                 return
-            yield Table(number, number, self._ruleset, one_against(_BOT, _RIVAL, seats, number))
+            yield Table(
+                number, number, self._ruleset, one_against(_BOT, _RIVAL, self._ruleset, number)
+            )
 
 
 def _bytes_of(row: MatchRow) -> int:

@@ -19,6 +19,7 @@ from croupier_tournament.proof.reading import Manifest
 from croupier_tournament.schedule.round import Round
 from croupier_tournament.store import migrations
 from croupier_tournament.store.connections import reporting_errors
+from croupier_tournament.store.format_state import FormatState
 from croupier_tournament.store.queries import Store, StoredBot, StoredRuleset
 from croupier_tournament.store.rows import MatchRow, by_seat, causes_by_seat
 from croupier_tournament.store.suspension import Suspension
@@ -63,8 +64,13 @@ class ExportedLeague(Store):
         for id, bot in enumerate(self._header.bots):
             sits_out = tuple(each for at, each in enumerate(identities) if at not in bot.rulesets)
             readiness = Readiness((), _ABSENCE if bot.absent else None, sits_out)
-            bots[id] = StoredBot(bot.name, bot.fingerprint, readiness, bot.entered, bot.staff)
+            bots[id] = StoredBot(
+                bot.name, bot.fingerprint, readiness, bot.entered, bot.staff, bot.unisolated
+            )
         return bots
+
+    def format_states(self) -> dict[int, FormatState]:
+        return {id: each.format for id, each in enumerate(self._header.rulesets) if each.format}
 
     def rounds(self, from_match: int = 1) -> Iterator[Round]:
         rounds = self._manifest.rounds

@@ -2,6 +2,8 @@
 
 Rulesets and bots are referred to by their index in the header's lists. The database's ids are not
 used, because they depend on the order in which the bots were entered.
+
+A key that has its default value is left out of the file, so a new key changes no existing hash.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
@@ -9,10 +11,12 @@ from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
-from croupier.errors import InputError
+from croupier.errors import GameError, InputError
 from croupier.rules.action import Action
 from croupier.rules.ruleset import RulesetInfo
+from croupier.rules.scoring import RankBy, Scoring
 from croupier.rules.views import why_not_carried
+from croupier_tournament.store.format_state import FormatState
 from croupier_tournament.store.queries import Store
 from croupier_tournament.store.suspension import Reason
 
@@ -33,17 +37,26 @@ class _Ruleset(_Model):
     seats: Annotated[int, Field(ge=1, lt=2**16)]
     actions: list[str]
     dropped: bool
+    rank_by: RankBy = "wins"
+    score_range: list[float] | None = None
+    partnerships: list[list[int]] = []
+    format: FormatState | None = None
 
     @model_validator(mode="after")
-    def _has_possible_options(self) -> Self:
+    def _is_possible(self) -> Self:
         if why := why_not_carried(self.options):
             raise ValueError(f"`options` {why}")
+        try:
+            self.info()
+        except GameError as error:
+            raise ValueError(error) from None
         return self
 
     def info(self) -> RulesetInfo:
         """Return the ruleset. Its actions have their labels, but no kinds or arguments."""
         actions = map(Action, self.actions)
-        return RulesetInfo(self.game, self.rules, self.options, self.seats, actions)
+        scoring = Scoring.checked(self.rank_by, self.score_range, self.partnerships, self.seats)
+        return RulesetInfo(self.game, self.rules, self.options, self.seats, actions, scoring)
 
 
 class _Bot(_Model):
@@ -52,6 +65,7 @@ class _Bot(_Model):
     entered: bool
     staff: bool
     absent: bool
+    unisolated: bool = False
     rulesets: list[_Index]
 
 
@@ -91,13 +105,21 @@ class Header(_Model):
             raise InputError(f"{path} holds no league, so it has no manifest; leave out --manifest")
         rulesets, listed = store.rulesets(), store.listed_rulesets()
         ruleset_index = {id: index for index, id in enumerate(rulesets)}
+        index = bot_indices(store)
+        states = {id: state.renumbered(index) for id, state in store.format_states().items()}
         return cls(
             croupier_manifest=FORMAT,
             league=settings["name"],
             secret_hash=store.secret().hash,
             rulesets=[
                 _Ruleset(
-                    **info.as_json(), actions=list(map(str, info.actions)), dropped=id not in listed
+                    **info.as_json(),
+                    actions=list(map(str, info.actions)),
+                    dropped=id not in listed,
+                    rank_by=info.rank_by if len(info.sides) > 1 else "wins",  # One side implies it.
+                    score_range=list(info.scoring.score_range or ()) or None,
+                    partnerships=list(map(list, info.scoring.partnerships)),
+                    format=states.get(id),
                 )
                 for id, (info, _) in rulesets.items()
             ],
@@ -121,6 +143,9 @@ class Header(_Model):
         rulesets = [each.ruleset for each in self.rounds]
         rulesets += [each.ruleset for each in self.suspensions]
         bots = [bot for each in self.suspensions for bot in (each.bot, *each.rivals)]
+        seeded = {bot for each in self.rulesets if each.format for bot in each.format.bots}
+        if not seeded <= {index for index, bot in enumerate(self.bots) if bot.entered}:
+            raise ValueError("a format has a bot that is not entered")
         for indices, listed in ((rulesets, self.rulesets), (bots, self.bots)):
             if any(index >= len(listed) for index in indices):
                 raise ValueError("it refers to a ruleset or a bot that it does not list")
@@ -143,6 +168,7 @@ def _bots(store: Store, rulesets: Sequence[RulesetInfo]) -> Iterator[_Bot]:
             entered=bot.entered,
             staff=bot.staff,
             absent=bot.readiness.absence is not None,
+            unisolated=bot.unisolated,
             rulesets=[at for at, each in enumerate(rulesets) if bot.readiness.takes_part_in(each)],
         )
 

@@ -55,7 +55,7 @@ def manifest_hash(store: Store) -> str:
 
 def manifest_lines(store: Store) -> Iterator[bytes]:
     """Yield the lines of a league's manifest."""
-    header = Header.of(store).model_dump(mode="json")
+    header = Header.of(store).model_dump(mode="json", exclude_defaults=True)
     yield b"%b%d,\n" % (OPENING, header.pop("croupier_manifest"))
     for key, value in header.items():
         yield from _entry_lines(key, value)
@@ -88,7 +88,7 @@ def _with_commas(items: Iterator[bytes]) -> Iterator[bytes]:
 
 
 def _match_entries(store: Store) -> Iterator[bytes]:
-    """Yield each scheduled match's number, its bots by seat, and its hash if it was played."""
+    """Yield each scheduled match's number, its bots by side, and its hash if it was played."""
     index = {id: str(at) for id, at in bot_indices(store).items()}
     rows, number = store.matches(), 0
     row = next(rows, None)

@@ -92,7 +92,8 @@ class Manifest:
     def seats_of(self, match: int) -> tuple[Round, list[int]]:
         """Return a scheduled match's round, and its bots by seat."""
         round = self.rounds[self.round_index(match)]
-        return round, round.tables[match - round.first_match].tolist()
+        by_side = round.tables[match - round.first_match].tolist()
+        return round, list(self.rulesets[round.ruleset].by_seat(by_side))
 
     def _hashing(self, lines: Iterable[bytes]) -> Iterator[bytes]:
         for line in lines:
@@ -102,17 +103,17 @@ class Manifest:
     def _read_rounds(self, lines: Iterator[bytes]) -> Iterator[Round]:
         first, bots = 1, len(self.header.bots)
         for each in self.header.rounds:
-            seats, packed = self.rulesets[each.ruleset].seats, array("H")
+            sides, packed = len(self.rulesets[each.ruleset].sides), array("H")
             for number in range(first, first + each.tables):
                 found = _MATCH.fullmatch(next(lines, b""))
                 table = list(map(int, found[2].split(b","))) if found else []
-                if not found or int(found[1]) != number or len(table) != seats:
+                if not found or int(found[1]) != number or len(table) != sides:
                     raise _MalformedError(f"match {number} cannot be read")
                 if max(table) >= bots:
                     raise _MalformedError(f"match {number} has a bot that is not listed")
                 packed.extend(table)
                 self._hashes += bytes.fromhex(found[3].decode()) if found[3] else _NO_HASH
-            tables = np.frombuffer(packed, np.uint16).reshape(-1, seats)
+            tables = np.frombuffer(packed, np.uint16).reshape(-1, sides)
             yield Round(first, each.ruleset, tables, each.rotation, each.first_deal, each.repeated)
             first += each.tables
 

@@ -13,6 +13,7 @@ from croupier.analysis.luck import luck_of
 from croupier.errors import InputError, errors_at
 from croupier.plugins.host import Host
 from croupier.rules.result import win_shares
+from croupier.rules.ruleset import RulesetInfo
 from croupier.rules.waits import Result
 from croupier_tournament.review.values import values_of
 from croupier_tournament.standings.ratings import Z95
@@ -36,9 +37,9 @@ def shares_without_luck(host: Host, reader: ReplayReader) -> dict[int, dict[str,
     Only rulesets that have two seats and values are included. If there are none, an InputError says
     why.
     """
-    rulesets = {id: each.info for id, each in reader.rulesets.items() if each.info.seats == 2}
+    rulesets = {id: each.info for id, each in reader.rulesets.items() if _is_for_two(each.info)}
     if not rulesets:
-        raise InputError("luck can be taken out only in games with two seats")
+        raise InputError("luck can be taken out only in games with two seats, played for wins")
     values, _ = values_of(host, rulesets)
     deals: dict[tuple[int, str], dict[int, list[float]]] = defaultdict(lambda: defaultdict(list))
     for row in reader.rows(None):
@@ -57,6 +58,10 @@ def shares_without_luck(host: Host, reader: ReplayReader) -> dict[int, dict[str,
         id: {bot: _share(each.values()) for (ruleset, bot), each in deals.items() if ruleset == id}
         for id in values
     }
+
+
+def _is_for_two(ruleset: RulesetInfo) -> bool:
+    return ruleset.seats == 2 and ruleset.rank_by == "wins"
 
 
 def _share(deals: Collection[list[float]]) -> Share:

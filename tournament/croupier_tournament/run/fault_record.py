@@ -28,7 +28,7 @@ class MatchFacts(NamedTuple):
     is_from_format_1: _Flags
     """Whether the stored result was played under the first format's rules for suspension."""
     had_a_turn: Callable[[int, int], bool]
-    """Tells, from a stored match's number and a seat, whether that seat made any decision."""
+    """Tells, from a stored match's number and a side, whether that side made any decision."""
 
 
 class FaultRecord:

@@ -13,6 +13,7 @@ from croupier_tournament.league.load import League
 from croupier_tournament.run.block_queue import BlockQueue, longest_block
 from croupier_tournament.run.blocks import BlockPlayer
 from croupier_tournament.run.deadline import Deadline
+from croupier_tournament.run.lineup import processes_a_bot
 from croupier_tournament.run.recorder import Recorder, RunSummary, open_league
 from croupier_tournament.run.workers.coordinator import BlockSizer, Coordinator
 from croupier_tournament.run.workers.dask import open_cluster
@@ -74,7 +75,8 @@ class _Run:
         self.queue = BlockQueue(recorder.backlog, launched, deadline)
         self._recorder = recorder
         self._host = host
-        self._processes = recorder.lineup.settings.processes
+        each = processes_a_bot(recorder.lineup.rulesets.values())
+        self._processes = max(recorder.lineup.settings.processes // each, 1)
         self._launched = min(len(launched), self._processes)
         seconds = _BLOCK_SECONDS + _SECONDS_PER_LAUNCH * self._launched
         self._sizer = BlockSizer(seconds, size=8 + 32 * self._launched)
@@ -104,7 +106,7 @@ class _Run:
             # One worker's launched bots already think in parallel on all of its cores, so more
             # workers help only when the bots are fast.
             return max(min(cores // 2, self._processes // self._launched), 1)
-        max_seats = max(ruleset.seats for ruleset in self._recorder.lineup.rulesets.values())
+        max_seats = max(len(ruleset.sides) for ruleset in self._recorder.lineup.rulesets.values())
         limit = max(min(cores, self._processes // max_seats), 1)
         if requested > limit:
             get_logger().warning(

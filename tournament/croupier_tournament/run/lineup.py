@@ -1,6 +1,6 @@
 """The lineup, which is everything needed to play a league's tables."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
 from itertools import repeat
@@ -15,6 +15,11 @@ from croupier_tournament.store.backlog import UnplayedTables
 _make_table = partial(tuple.__new__, Table)  # Several times faster than calling the class.
 
 
+def processes_a_bot(rulesets: Iterable[Ruleset]) -> int:
+    """Count the seats of the largest side, as a launched bot has a process for each."""
+    return max((len(seats) for ruleset in rulesets for seats in ruleset.sides), default=1)
+
+
 @dataclass(frozen=True)
 class Lineup:
     """A league's secret, settings, rulesets and bots. The last two are keyed by database id."""
@@ -27,6 +32,6 @@ class Lineup:
     def tables(self, unplayed: UnplayedTables) -> Iterator[Table]:
         """Make a Table of each of these, in order."""
         id, numbers, deals, tables = unplayed
-        bots = zip(*tables.T.tolist(), strict=True)
+        bots = zip(*self.rulesets[id].by_seat(tables.T.tolist()), strict=True)
         fields = numbers.tolist(), deals.tolist(), repeat(self.rulesets[id]), bots
         return map(_make_table, zip(*fields, repeat(()), repeat(None)))

@@ -17,6 +17,7 @@ from croupier.errors import InputError
 from croupier.plugins.host import Host
 from croupier.replays.verify import NOT_DETERMINISTIC, verify
 from croupier_tournament.league.admission import admit_league
+from croupier_tournament.league.format_rounds import FormatRounds
 from croupier_tournament.league.load import League
 from croupier_tournament.league.resume import start_or_resume
 from croupier_tournament.run.collector import Delivery
@@ -66,6 +67,9 @@ class Recorder:
                 "suspensions have changed, so some matches are played again", matches=len(removed)
             )
         self._fault_log.note([], self.forfeits.suspensions)
+        self._formats = [FormatRounds(store, host, *each) for each in store.format_states().items()]
+        self._format_error: InputError | None = None
+        self._schedule_next_rounds()
 
     @property
     def forfeits(self) -> Forfeits:
@@ -79,16 +83,19 @@ class Recorder:
 
     @contextmanager
     def playing(self) -> Iterator[None]:
-        """Show progress while the body plays."""
+        """Show progress while the body plays, and then raise any error from the league's format."""
         total = self.backlog.total
         get_logger().info("playing", matches=total, secret_hash=self.lineup.secret.hash)
         try:
-            with progress(total) as show:
-                self._show_progress = lambda played: show(min(played, total))
+            with progress(0 if self._formats else total) as show:
+                if not self._formats:  # Otherwise the total is unknown, and each round is logged.
+                    self._show_progress = lambda played: show(min(played, total))
                 yield
         except KeyboardInterrupt:
             get_logger().warning("interrupted; run again to carry on", played=self.played)
             raise
+        if self._format_error:
+            raise self._format_error
 
     def record(self, delivery: Delivery) -> Forfeits:
         """Store a delivery, log its faults, and pass its replays to listening plugins.
@@ -114,11 +121,29 @@ class Recorder:
         if self._host.has_listeners:
             for row in rows:
                 self._host.notify_match_finished(self._reader.replay(row))
+        if delivery.rows and not self._format_error:
+            try:
+                self._schedule_next_rounds()
+            except InputError as error:
+                self._format_error = error  # Play ends by itself, so bots are let go in good order.
         return self.forfeits
 
     def summary(self) -> RunSummary:
         """Sum up this run so far."""
         return RunSummary(self.played, time.perf_counter() - self._began)
+
+    def _schedule_next_rounds(self) -> None:
+        """Once nothing is owed, ask a format that decides its rounds from results for the next."""
+        if self.backlog.owed or not self._formats:
+            return
+        # All rulesets advance together, so that a kill cannot change the numbers of their matches.
+        with self.store.transaction():
+            for rounds in self._formats:
+                rounds.advance()
+        self.backlog.read_new_rounds()
+        timeouts = self.lineup.settings.timeouts_a_pairing
+        self._suspensions = Suspensions(self.store, self.backlog, timeouts)
+        self._suspensions.settle()
 
     def _not_yet_stored(self, rows: list[MatchRow]) -> list[MatchRow]:
         """Drop the rows that were delivered before, by a worker that then died."""

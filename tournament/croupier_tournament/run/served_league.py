@@ -20,6 +20,7 @@ from croupier.server.tokens import new_token, token_hash
 from croupier.system import usable_cores
 from croupier_tournament.league.load import League
 from croupier_tournament.run.collector import Collector, Delivery, RemotePlay
+from croupier_tournament.run.lineup import processes_a_bot
 from croupier_tournament.run.recorder import Recorder
 from croupier_tournament.run.suspensions import Forfeits
 from croupier_tournament.store.backlog import select_tables
@@ -34,6 +35,7 @@ def check_servable(league: League) -> None:
             f"{league.path} has no bot with `remote = true`; add one, or use `croupier league run`"
         )
     launched = sum(isinstance(bot, LaunchedBot) for bot in league.bots)
+    launched *= processes_a_bot(league.rulesets)
     if launched > league.settings.processes:
         raise InputError(
             f"{league.path}: a served league keeps all of its launched bots running;"

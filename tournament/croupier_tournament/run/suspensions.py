@@ -61,6 +61,8 @@ class Suspensions:
             is_stored, np.zeros_like(is_stored), from_format_1, self._had_a_turn
         )
         self._fields = {id: store.field(each.info) for id, each in store.rulesets().items()}
+        # Opening matches depend on the whole schedule, so a later round could undo an earlier one.
+        self._has_openings = not store.format_states()
         self._schedule = cache(self._read_schedule)
         self._records: dict[tuple[int, int], FaultRecord] = {}
         self.note(store.irregular_matches())
@@ -102,18 +104,20 @@ class Suspensions:
         )
         return removed
 
-    def _had_a_turn(self, match: int, seat: int) -> bool:
+    def _had_a_turn(self, match: int, side: int) -> bool:
         [row] = self._reader.rows(match)
+        seats = self._reader.rulesets[row.ruleset].info.sides[side]
         with self._reader.reporting_damage(row):
             steps = self._reader.replay(row).steps
-        return any(isinstance(step, Chose) and step.seat == seat for step in steps)
+        return any(isinstance(step, Chose) and step.seat in seats for step in steps)
 
     def _record(self, ruleset: int, bot: int) -> FaultRecord:
         """Return a bot's record. It is made at the bot's first fault, and most bots have none."""
         if (ruleset, bot) not in self._records:
             numbers, tables, openings = self._schedule(ruleset)
             own = (tables == bot).any(axis=1)
-            record = FaultRecord(ruleset, bot, numbers[own], tables[own], openings.of(bot))
+            opening = openings.of(bot) if self._has_openings else np.zeros(own.sum(), bool)
+            record = FaultRecord(ruleset, bot, numbers[own], tables[own], opening)
             self._records[ruleset, bot] = record
         return self._records[ruleset, bot]
 

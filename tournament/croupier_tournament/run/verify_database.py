@@ -8,6 +8,7 @@ from pathlib import Path
 
 from google.protobuf.message import DecodeError
 
+from croupier.console.logs import get_logger
 from croupier.console.progress import progress
 from croupier.errors import InputError, errors_at
 from croupier.match.loop import Match
@@ -22,7 +23,9 @@ from croupier.replays.verify import Discrepancy
 from croupier.replays.verify_many import Verifier
 from croupier.system import usable_cores
 from croupier.v1 import game_pb2
+from croupier_tournament.league.format_rounds import FormatRounds
 from croupier_tournament.proof.comparison import Comparison
+from croupier_tournament.proof.exported_league import open_export
 from croupier_tournament.proof.reading import Manifest
 from croupier_tournament.run.workers.processes import open_processes
 from croupier_tournament.store.database import is_sqlite
@@ -60,6 +63,7 @@ def verify_file(
             for part in parts:
                 report += part
                 show(report.checked)
+        _verify_formats(store, host, report)
         return report
 
 
@@ -73,6 +77,10 @@ def verify_with_manifest(
         _verify_export(path, verifier, match, comparison.check_line)
         if match is None:
             comparison.check_missing()
+        has_format = any(each.format for each in manifest.header.rulesets)
+        if has_format and match is None and not (comparison.handback or verifier.report.failed):
+            with open_export(path, manifest) as league:
+                _verify_formats(league, host, verifier.report)
         return comparison
     if match is not None:
         raise InputError("--manifest checks the whole of a database; leave the match's number out")
@@ -81,6 +89,22 @@ def verify_with_manifest(
     comparison = Comparison(manifest, verify_file(path, host, None, workers))
     comparison.check_database(own)
     return comparison
+
+
+def _verify_formats(store: Store, host: Host, report: VerificationReport) -> None:
+    """Check that a league's rounds, ranks and series follow from its results, by its format."""
+    for id, state in () if report.failed else store.format_states().items():
+        if state.format not in host.names("format"):
+            get_logger().warning(
+                "who played whom is not checked, as no plugin has the format", format=state.format
+            )
+            continue
+        try:
+            reasons = list(FormatRounds(store, host, id, state).discrepancies())
+        except InputError as error:
+            reasons = [str(error).partition("; fix its plugin")[0]]
+        for reason in reasons:
+            report.fail(None, Discrepancy(0, reason))
 
 
 def _verify_export(

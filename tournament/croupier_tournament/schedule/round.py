@@ -1,4 +1,4 @@
-"""The stored form of the schedule: the bots in each match's seats, and the match's deal."""
+"""The stored form of the schedule: the bot on each side of each match, and the match's deal."""
 
 from typing import NamedTuple
 
@@ -19,7 +19,7 @@ class Round(NamedTuple):
     ruleset: int
     tables: Tables
     rotation: int = 0
-    """How many seats each bot has moved along since the first play of these tables."""
+    """How many sides each bot has moved along since the first play of these tables."""
     first_deal: int = 0
     """The number of the first match in the original round, whose `rotation` is 0."""
     repeated: int = 0
@@ -53,5 +53,5 @@ class Round(NamedTuple):
         )
 
     def rotated(self, by: int) -> "Round":
-        """Return this round with each bot moved along `by` seats."""
+        """Return this round with each bot moved along `by` sides."""
         return self._replace(tables=np.roll(self.tables, by, axis=1), rotation=by)

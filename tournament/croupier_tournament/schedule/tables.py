@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Tables: TypeAlias = NDArray[np.integer]
-"""A row for each table, and a column for each seat."""
+"""A row for each table, and a column for each seat. A partnership is scheduled as one seat."""
 
 
 def count_meetings(rounds: Iterable[Tables], bots: int) -> NDArray[np.int64]:

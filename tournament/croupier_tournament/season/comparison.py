@@ -3,7 +3,8 @@
 The field changes over time, so only tables whose rivals both versions have met are used. The share
 of each win is regressed by least squares on the version, the seat and each rival's version. With
 two seats, that is a comparison stratified by rival. Its variance is a sandwich estimate in which
-each deal is one cluster, with a correction for leverage.
+each deal is one cluster, with a correction for leverage. Where bots are ranked by score, the score
+takes the place of the share, scaled so that its bounds are 0 and 1.
 """
 
 import itertools
@@ -14,9 +15,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from croupier.engine.faults import Cause
+from croupier.rules.ruleset import RulesetInfo
 from croupier.text import counted
+from croupier_tournament.standings.document import score_text
 from croupier_tournament.standings.ratings import Z95, Flags, Floats
-from croupier_tournament.store.history_queries import HistoryQueries
+from croupier_tournament.standings.scores import Bounds
 from croupier_tournament.store.rows import CAUSES, MatchColumns
 from croupier_tournament.store.season_rows import Team
 from croupier_tournament.store.season_store import SeasonStore
@@ -41,6 +44,8 @@ class Comparison:
     """The difference's 95% interval. It is from -1 to 1 if the versions share no rivals."""
     matches: int
     """How many matches of the two versions were compared."""
+    score_width: float | None = None
+    """If scores were compared, the width of their bounds, of which the figures are fractions."""
 
     @property
     def verdict(self) -> Literal["better", "worse", "unclear"]:
@@ -55,9 +60,15 @@ class Comparison:
             return f"{newer} cannot be compared with {older}, as they have not met the same rivals."
         is_clear = self.verdict != "unclear"
         claim = f"is clearly {self.verdict} than" if is_clear else "cannot be told apart from"
-        change, low, high = (f"{100 * each:+.1f}" for each in (self.difference, *self.interval))
+        figures = self.difference, *self.interval
+        if self.score_width is None:
+            change, low, high = (f"{100 * each:+.1f}" for each in figures)
+            difference = f"win share differs by {change} percentage points"
+        else:
+            change, low, high = (score_text(self.score_width * each) for each in figures)
+            difference = f"mean score differs by {change}"
         return (
-            f"{newer} {claim} {older}: its win share differs by {change} percentage points (95%"
+            f"{newer} {claim} {older}: its {difference} (95%"
             f" interval {low} to {high}), over {counted(self.matches, 'match', 'matches')} against"
             " rivals that both have met."
         )
@@ -72,7 +83,7 @@ class Outcomes(NamedTuple):
     """The ids of the bots in the other seats."""
     deals: NDArray[np.int64]
     shares: Floats
-    """The seat's share of the win."""
+    """The seat's share of the win, or its scaled score."""
 
     def where(self, chosen: Flags) -> "Outcomes":
         """Return the chosen rows."""
@@ -89,9 +100,15 @@ def compare_versions(store: SeasonStore, team: Team) -> list[Comparison]:
         return []
     comparisons = []
     for id, (ruleset, _) in store.listed_rulesets().items():
-        outcomes = _read_outcomes(store, id, ruleset.seats, *bots)
-        if outcomes and _has_both(outcomes):
-            comparisons.append(Comparison(id, last_two[1], last_two[0], *estimate(outcomes)))
+        deals = _deals_of(store, id, *bots)
+        if not (
+            parts := [each.by_side(ruleset) for each in store.columns_of(deals, ruleset.seats)]
+        ):
+            continue
+        columns = MatchColumns._make(map(np.concatenate, zip(*parts, strict=True)))
+        shares, width = _shares(ruleset, columns)
+        if _has_both(outcomes := _outcomes_in(columns, shares, deals, *bots)):
+            comparisons.append(Comparison(id, last_two[1], last_two[0], *estimate(outcomes), width))
     return comparisons
 
 
@@ -157,34 +174,40 @@ def _regress(outcomes: Outcomes) -> tuple[Floats, Floats, Floats] | None:
     return weights, outcomes.shares - effects[ones].sum(axis=0), leverages
 
 
-def _read_outcomes(
-    store: SeasonStore, ruleset: int, seats: int, older: int, newer: int
-) -> Outcomes | None:
-    """Find two bots' matches in the schedule, and read only those."""
+def _deals_of(store: SeasonStore, ruleset: int, older: int, newer: int) -> dict[int, int]:
+    """Find two bots' matches in the schedule, and return each one's deal by its number."""
     deals: dict[int, int] = {}
     for round in store.rounds():
         if round.ruleset == ruleset:
-            tables = np.flatnonzero((round.tables == older) | (round.tables == newer)) // seats
-            if len(tables):
+            is_either = (round.tables == older) | (round.tables == newer)
+            if len(tables := np.flatnonzero(is_either) // round.tables.shape[1]):
                 numbers = (round.first_match + tables).tolist()
                 deals.update(zip(numbers, round.deals[tables].tolist(), strict=True))
-    parts = [
-        _outcomes_in(columns, deals, older, newer)
-        for columns in HistoryQueries(store).columns_of(deals, seats)
-    ]
-    return Outcomes._make(map(np.concatenate, zip(*parts, strict=True))) if parts else None
+    return deals
 
 
-def _outcomes_in(columns: MatchColumns, deals: dict[int, int], older: int, newer: int) -> Outcomes:
+def _shares(ruleset: RulesetInfo, columns: MatchColumns) -> tuple[Floats, float | None]:
+    """Return each side's result from 0 to 1 and, if those are scores, the width of their bounds."""
+    if ruleset.rank_by == "wins":
+        firsts = columns.places == 1
+        return firsts / np.maximum(firsts.sum(axis=1, keepdims=True), 1), None
+    bounds = Bounds.of(ruleset, columns.scores)
+    scores = bounds.charge(columns.scores, columns.causes != 0)
+    return (scores - bounds.low) / (bounds.width or 1), bounds.width
+
+
+def _outcomes_in(
+    columns: MatchColumns, shares: Floats, deals: dict[int, int], older: int, newer: int
+) -> Outcomes:
     rows, seats = np.nonzero((columns.bots == older) | (columns.bots == newer))
-    width, own, firsts = columns.bots.shape[1], columns.bots[rows, seats], columns.places == 1
+    width, own = columns.bots.shape[1], columns.bots[rows, seats]
     others = rows[:, None], (seats[:, None] + np.arange(1, width)) % width
     outcomes = Outcomes(
         own == newer,
         seats,
         np.where(columns.bots[others] == own[:, None], _ITSELF, columns.bots[others]),
         np.array([deals[id] for id in columns.ids[rows].tolist()], np.int64),
-        firsts[rows, seats] / np.maximum(firsts.sum(axis=1), 1)[rows],
+        shares[rows, seats],
     )
     # A rival that has been suspended forfeits to any version, and so is not the rival that it was.
     return outcomes.where((columns.causes[others] != CAUSES.index(Cause.SUSPENSION)).all(axis=1))

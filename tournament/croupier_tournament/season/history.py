@@ -20,14 +20,15 @@ _LEAGUE_KEYS = {
 _GAME_KEYS = {
     *("game", "rules", "options", "seats", "rank_by", "matches", "decisions", "has_decisions"),
     *("void", "stopped", "wins_by_seat", "standings", "head_to_head", "suspensions", "series"),
+    *("sides", "scores_by_seat", "fault_score", "unisolated_partners", "format", "byes"),
 }
 _RANK_KEYS = {"rank", "bot", "rank_range", "clear_of_next"}
 _BOT_KEYS = _RANK_KEYS | {
     *("matches", "win_share", "win_share_interval", "rating", "rating_interval"),
-    *("label", "mean_score", "mean_score_interval", "faults", "faults_by_cause"),
+    *("label", "mean_score", "mean_score_interval", "faults", "faults_by_cause", "seed"),
 }
 _OVERALL_KEYS = _RANK_KEYS | {"points", "points_interval", "by_game"}
-_HEAD_TO_HEAD_KEYS = {"bots", "matches", "share"}
+_HEAD_TO_HEAD_KEYS = {"bots", "matches", "share", "mean_score"}
 _SUSPENSION_KEYS = {"bot", "rivals", "reason", "faults"}
 _THINKING_KEYS = {"decisions", "seconds", "longest", "lost_seconds"}
 _CHANGE_KEYS = {"what", "was", "now", "after_match"}
@@ -102,10 +103,12 @@ def standings_on(store: SeasonStore, day: str) -> dict[str, Any] | None:
 def ratings_of(store: SeasonStore, team_id: int) -> list[RatingPoint]:
     """Return a team's ratings in the listed rulesets, oldest first.
 
-    Each version has its last rating of each hour in which that changed.
+    Each version has its last rating of each hour in which that changed. Where bots are ranked by
+    score, the mean score takes the place of the rating.
     """
-    listed = store.listed_rulesets()
-    return [point for point in HistoryQueries(store).ratings(team_id) if point.ruleset in listed]
+    listed = {(id, each.info.rank_by == "score") for id, each in store.listed_rulesets().items()}
+    points = HistoryQueries(store).ratings(team_id)
+    return [point for point in points if (point.ruleset, point.is_score) in listed]
 
 
 def _ratings_in(store: SeasonStore, document: Document, at: float) -> list[tuple[int, RatingPoint]]:
@@ -114,14 +117,21 @@ def _ratings_in(store: SeasonStore, document: Document, at: float) -> list[tuple
     return [
         (
             teams[row["bot"]].id,
-            RatingPoint(at, id, versions[row["bot"]], row["rating"], *row["rating_interval"]),
+            RatingPoint(at, id, versions[row["bot"]], *figures, ruleset.rank_by == "score"),
         )
         for id, (ruleset, _) in store.listed_rulesets().items()
         for game in document["games"]
         if all(game[key] == value for key, value in ruleset.as_json().items())
         for row in game["standings"]
-        if row["rating"] is not None and row["bot"] in versions
+        if (figures := _rating_figures(row, ruleset.rank_by)) and row["bot"] in versions
     ]
+
+
+def _rating_figures(row: Document, rank_by: str) -> tuple[float, float, float] | None:
+    """Return what a bot is ranked by and the ends of its interval, if it has both."""
+    key = "mean_score" if rank_by == "score" else "rating"
+    interval = row[f"{key}_interval"]
+    return (row[key], interval[0], interval[1]) if interval else None
 
 
 def _entered_versions(store: SeasonStore) -> dict[str, int]:

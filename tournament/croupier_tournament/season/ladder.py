@@ -13,6 +13,7 @@ from croupier.console.logs import get_logger
 from croupier.plugins.host import Host
 from croupier.server.endpoint import Endpoint
 from croupier_tournament.league.load import League, load_league
+from croupier_tournament.league.qualify import with_qualifiers
 from croupier_tournament.run.deadline import Deadline
 from croupier_tournament.run.league_runner import play_backlog, run_league
 from croupier_tournament.run.recorder import Recorder, RunSummary, open_league
@@ -45,6 +46,7 @@ def run_league_file(
     league = load_league(file, host)
     if league.season is None:
         path = database_for(file, db)
+        league = with_qualifiers(league, host, path)
         return path, run_league(league, host, path, workers, dask, deadline)
     check_database_option(Season(league, host), db)
     season = Season.open(league, host)

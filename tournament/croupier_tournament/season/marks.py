@@ -87,16 +87,20 @@ def _mark_cells(marks: Sequence[MarkSection], shares: Mapping[str, _Share]) -> d
 
 
 def _rank_columns(final: Document) -> dict[str, dict[str, Any]]:
-    """Return the columns of ranks and ratings, each with its values by bot."""
+    """Return the columns of ranks, and of ratings or mean scores, each with its values by bot."""
 
     def by_bot(table: Document, key: str) -> dict[str, Any]:
         return {row["bot"]: row[key] for row in table["standings"] if row["bot"] in played}
 
     games = final["games"]
     played = {row["bot"] for game in games for row in game["standings"] if row["matches"]}
+    keys = ["mean_score" if game["rank_by"] == "score" else "rating" for game in games]
     if len(games) == 1:
-        return {key: by_bot(games[0], key) for key in ("rank", "rating")}
-    ratings = {f"rating in {ruleset_title(game)}": by_bot(game, "rating") for game in games}
+        return {key: by_bot(games[0], key) for key in ("rank", *keys)}
+    ratings = {
+        f"{key} in {ruleset_title(game)}": by_bot(game, key)
+        for game, key in zip(games, keys, strict=True)
+    }
     return {"rank": by_bot(final["overall"], "rank") if final["overall"] else {}} | ratings
 
 
@@ -110,7 +114,7 @@ def _shares_by_rival(store: Store, marks: Sequence[MarkSection]) -> dict[str, di
     for id, (ruleset, _) in store.listed_rulesets().items():
         field = store.field(ruleset)
         names = [bot.name for bot in field.values()]
-        wins = read_results(store, id, ruleset.seats, list(field)).wins
+        wins = read_results(store, id, ruleset, list(field)).wins
         for rival, mark in rivals.items():
             applies = mark.game in (None, ruleset.game) and mark.against in names
             if applies and (shares := _shares_against(mark.against, names, wins)):

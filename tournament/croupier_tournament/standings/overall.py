@@ -15,6 +15,14 @@ _METHOD = (
 )
 _BY_RATINGS = "its mean chance of beating each other bot, going by the ratings"
 _BY_WINS = "its win share against the staff, which no other entrant can change"
+_SCORES_AS_RATINGS = (
+    " In a ruleset that is played for score, that is its chance of the higher score, going by the"
+    " mean scores."
+)
+_SCORES_AS_SHARES = (
+    " In a ruleset that is played for score, its mean score takes the place of its win share, with"
+    " the lowest score as 0% and the highest as 100%."
+)
 
 
 def overall(games: Sequence[GameStandings], staff: Collection[str]) -> dict[str, Any] | None:
@@ -23,7 +31,9 @@ def overall(games: Sequence[GameStandings], staff: Collection[str]) -> dict[str,
     Return None if there is only one ruleset, or if none of them can tell bots apart.
     """
     counted_games = [
-        game for game in games if game.document["has_decisions"] and len(game.rated) > 1
+        game
+        for game in games
+        if game.document["has_decisions"] and game.document["seats"] > 1 and len(game.rated) > 1
     ]
     if len(games) < 2 or not counted_games:
         return None
@@ -35,7 +45,7 @@ def overall(games: Sequence[GameStandings], staff: Collection[str]) -> dict[str,
     for column, game in enumerate(games):
         if any(game is each for each in counted_games):
             scorers, points = (
-                _points_from_wins(game, staff)
+                _points_in_gauntlet(game, staff)
                 if staff
                 else (game.rated, _points_from_ratings(game.ratings))
             )
@@ -52,19 +62,25 @@ def overall(games: Sequence[GameStandings], staff: Collection[str]) -> dict[str,
         | rank_fields
         for bot, rank_fields in ranking(total, np.ones(len(names), bool)).items()
     ]
-    return {"method": _METHOD.format(_BY_WINS if staff else _BY_RATINGS), "standings": rows}
+    method = _METHOD.format(_BY_WINS if staff else _BY_RATINGS)
+    if any(game.document["rank_by"] == "score" for game in counted_games):
+        method += _SCORES_AS_SHARES if staff else _SCORES_AS_RATINGS
+    return {"method": method, "standings": rows}
 
 
-def _points_from_wins(game: GameStandings, staff: Collection[str]) -> tuple[list[str], Estimates]:
-    """Return a gauntlet's challengers, with their win shares as their points.
+def _points_in_gauntlet(game: GameStandings, staff: Collection[str]) -> tuple[list[str], Estimates]:
+    """Return a gauntlet's challengers, with their win shares or scaled scores as their points.
 
-    Each standard error is derived from the width of the Wilson interval. Challengers never share a
-    table, so their errors are treated as independent.
+    Each standard error is derived from the width of the interval. Challengers never share a table,
+    so their errors are treated as independent.
     """
+    by_score = game.document["rank_by"] == "score"
+    key, (low, high) = ("mean_score", game.bounds) if by_score else ("win_share", (0, 1))
     rows = [row for row in game.document["standings"] if row["matches"] and row["bot"] not in staff]
-    widths = np.array([np.ptp(row["win_share_interval"]) for row in rows])
-    shares = np.array([row["win_share"] for row in rows])
-    return [row["bot"] for row in rows], Estimates(shares, np.diag((widths / 2 / Z95) ** 2))
+    widths = np.array([np.ptp(row[f"{key}_interval"] or (low, high)) for row in rows])
+    points, scale = np.array([row[key] - low for row in rows]), (high - low) or 1
+    errors = widths / 2 / Z95 / scale
+    return [row["bot"] for row in rows], Estimates(points / scale, np.diag(errors**2))
 
 
 def _points_from_ratings(ratings: Estimates) -> Estimates:

@@ -54,11 +54,18 @@ class Wins(NamedTuple):
         shares: Floats = self.firsts / np.maximum(self.firsts.sum(axis=1, keepdims=True), 1)
         return shares
 
-    def parts(self) -> Iterator["Wins"]:
-        """Yield the matches in batches that never split a deal, to keep float arrays small."""
+    def spans(self) -> Iterator[slice]:
+        """Divide the rows into batches that never split a deal, to keep float arrays small."""
         boundaries = np.searchsorted(self.deals, self.deals[::_MATCHES_AT_ONCE]).tolist()
-        for start, stop in itertools.pairwise([*boundaries, len(self.deals)]):
-            yield Wins(self.tables[start:stop], self.firsts[start:stop], self.deals[start:stop])
+        return itertools.starmap(slice, itertools.pairwise([*boundaries, len(self.deals)]))
+
+    def part(self, rows: slice) -> "Wins":
+        """Return some of the matches."""
+        return Wins(self.tables[rows], self.firsts[rows], self.deals[rows])
+
+    def parts(self) -> Iterator["Wins"]:
+        """Yield the matches of each of the `spans`."""
+        return map(self.part, self.spans())
 
     def by_deal(self, values: Floats) -> tuple[Tables, Floats, Floats]:
         """Sum a value for each seat of each match over the matches of each deal.

@@ -2,12 +2,14 @@
 
 import json
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import asdict
 from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
 from croupier.errors import InputError
+from croupier_tournament.standings.bracket import with_format
 from croupier_tournament.standings.game import GameStandings
 from croupier_tournament.standings.overall import overall
 from croupier_tournament.standings.results import read_results
@@ -44,35 +46,32 @@ def read_standings(db: str | Path) -> dict[str, Any]:
     return document
 
 
-def standings(store: Store) -> dict[str, Any]:
+def standings(store: Store, games: Mapping[int, GameStandings] | None = None) -> dict[str, Any]:
     """Return the standings document of an open league.
 
-    A match counts if it is not void and all of its bots are still entered.
+    A match counts if it is not void and all of its bots are still entered. `games` is the result
+    of `game_standings`, if the caller has that already.
     """
     settings = store.settings()
     if settings.get("kind") != "league":
         raise InputError(f"{store.path} holds no league; see `croupier replay list {store.path}`")
     by_name = sorted(store.bots().items(), key=lambda each: each[1].name)
     entered = {id: bot for id, bot in by_name if bot.entered}
-    games = []
-    for id, (ruleset, _) in store.listed_rulesets().items():
-        field = {i: bot.name for i, bot in store.field(ruleset).items()}
-        results = read_results(store, id, ruleset.seats, list(field))
-        games.append(GameStandings.of(ruleset, list(field.values()), results))
-        games[-1].document["suspensions"] = _suspensions(store, id)
+    games, states = games or game_standings(store), store.format_states()
+    names = {id: bot.name for id, bot in entered.items()}
     thinking, staff = store.thinking(), [bot.name for bot in entered.values() if bot.staff]
     return {
         "name": settings["name"],
-        "matches": sum(game.document["matches"] for game in games),
-        "decisions": sum(game.document["decisions"] for game in games),
+        "matches": sum(game.document["matches"] for game in games.values()),
+        "decisions": sum(game.document["decisions"] for game in games.values()),
         "played": 0,
         "seconds": 0.0,
         "unplayed": Backlog(store, entered).owed,
         "secret_hash": store.secret().hash,
         "closed": settings.get("closed", False),
         "against": staff,
-        "games": [game.document for game in games],
-        "overall": overall(games, staff),
+        "games": [with_format(game.document, states.get(id), names) for id, game in games.items()],
+        "overall": None if states else overall(list(games.values()), staff),
         "thinking": {
             bot.name: asdict(thinking[id]) if id in thinking else None
             for id, bot in entered.items()
@@ -89,6 +88,21 @@ def standings(store: Store) -> dict[str, Any]:
             if bot in entered
         ],
     }
+
+
+def game_standings(store: Store) -> dict[int, GameStandings]:
+    """Rate the bots in each ruleset that counts, by the ruleset's id."""
+    games = {}
+    for id, (ruleset, _) in store.listed_rulesets().items():
+        field = store.field(ruleset)
+        results = read_results(store, id, ruleset, list(field))
+        games[id] = GameStandings.of(ruleset, [bot.name for bot in field.values()], results)
+        flagged = field.values() if ruleset.scoring.partnerships else ()
+        games[id].document.update(
+            suspensions=_suspensions(store, id),
+            unisolated_partners=[bot.name for bot in flagged if bot.unisolated],
+        )
+    return games
 
 
 def _suspensions(store: Store, ruleset: int) -> list[dict[str, Any]]:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from croupier_tournament.schedule.round import Round
 from croupier_tournament.schedule.tables import Tables
 from croupier_tournament.store.queries import Store
 
@@ -35,25 +36,44 @@ class Backlog:
 
     def __init__(self, store: Store, bots: Collection[int]) -> None:
         """`bots` holds the ids of the bots that can play in this run."""
-        self.rounds = list(store.rounds())
-        self._order = list(range(len(self.rounds)))
+        self.rounds: list[Round] = []
         self.returns = 0
-        """How many times matches have become due again."""
-        size = self.rounds[-1].numbers.stop if self.rounds else 1
-        self.is_stored, self._is_playable = np.zeros(size, bool), np.zeros(size, bool)
-        can_play = np.zeros(2**16, bool)
-        can_play[list(bots)] = True
-        listed = store.listed_rulesets()
-        for round in self.rounds:
-            span = slice(round.numbers.start, round.numbers.stop)
-            self._is_playable[span] = can_play[round.tables].all(axis=1) & (round.ruleset in listed)
-            stored = store.played_among(round.first_match, len(round.tables))
-            self.is_stored[span if len(stored) == len(round.tables) else list(stored)] = True
-        self._is_owed = self._is_playable & ~self.is_stored
-        self._is_due, self._is_this_runs = self._is_owed.copy(), self._is_owed.copy()
-        self.total = self.owed = int(np.count_nonzero(self._is_owed))
+        """How many times matches have become due again, or for the first time in a later round."""
+        self.total = self.owed = 0
         """How many matches this run has to play in all, and how many of those are still owed."""
-        self._settled: int | None = 0
+        self._store = store
+        self._order: list[int] = []
+        self._can_play = np.zeros(2**16, bool)
+        self._can_play[list(bots)] = True
+        flags = np.zeros((5, 1), bool)  # There is no match 0.
+        self.is_stored, self._is_playable, self._is_owed, self._is_due, self._is_this_runs = flags
+        self._settled: int | None = None
+        self.read_new_rounds()
+
+    def read_new_rounds(self) -> None:
+        """Add the rounds that have been scheduled since the last call. `is_stored` is replaced."""
+        first = len(self.is_stored)
+        rounds = [each for each in self._store.rounds(first) if each.first_match >= first]
+        if not rounds:
+            return
+        is_stored, is_playable = np.zeros((2, rounds[-1].numbers.stop), bool)
+        listed = self._store.listed_rulesets()
+        for round in rounds:
+            span = slice(round.numbers.start, round.numbers.stop)
+            is_playable[span] = self._can_play[round.tables].all(axis=1) & (round.ruleset in listed)
+            stored = self._store.played_among(round.first_match, len(round.tables))
+            is_stored[span if len(stored) == len(round.tables) else list(stored)] = True
+        is_owed = is_playable[first:] & ~is_stored[first:]
+        self.is_stored = np.append(self.is_stored, is_stored[first:])
+        self._is_playable = np.append(self._is_playable, is_playable[first:])
+        self._is_owed = np.append(self._is_owed, is_owed)
+        self._is_due = np.append(self._is_due, is_owed)
+        self._is_this_runs = np.append(self._is_this_runs, is_owed)
+        self._order += range(len(self.rounds), len(self.rounds) + len(rounds))
+        self.rounds += rounds
+        self.total += (added := int(np.count_nonzero(is_owed)))
+        self.owed += added
+        self.returns += 1
 
     @property
     def settled(self) -> int:

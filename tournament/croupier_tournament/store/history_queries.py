@@ -1,17 +1,15 @@
-"""The queries on a season's past: its ratings, its days' standings and its versions' matches."""
+"""The queries on a season's past: its ratings, and its days' standings."""
 
 import json
 import sqlite3
 import zlib
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 from croupier_tournament.store.match_queries import MatchQueries
-from croupier_tournament.store.rows import MatchColumns
 
 _HOUR_SECONDS = 60 * 60
-_MATCHES_AT_ONCE = 50_000
 _MOST_BYTES_A_DAY = 2**28
 
 
@@ -25,6 +23,8 @@ class RatingPoint(NamedTuple):
     rating: float
     low: float
     high: float
+    is_score: bool = False
+    """Whether the figures are of the mean score, by which the ruleset was ranked at the time."""
 
 
 class HistoryQueries:
@@ -43,8 +43,8 @@ class HistoryQueries:
     def ratings(self, team: int) -> list[RatingPoint]:
         """Return all of a team's ratings, oldest first."""
         rows = self._db.execute(
-            "SELECT at, ruleset, version, rating, low, high FROM ratings WHERE team = ?"
-            " ORDER BY at, ruleset, version",
+            "SELECT at, ruleset, version, rating, low, high, is_score FROM ratings"
+            " WHERE team = ? ORDER BY at, ruleset, version",
             [team],
         )
         return list(map(RatingPoint._make, rows))
@@ -52,7 +52,7 @@ class HistoryQueries:
     def last_rating(self, team: int, ruleset: int, version: int) -> RatingPoint | None:
         """Return a version's last rating in a ruleset, if it has had one."""
         rows = self._db.execute(
-            "SELECT at, ruleset, version, rating, low, high FROM ratings"
+            "SELECT at, ruleset, version, rating, low, high, is_score FROM ratings"
             " WHERE (team, ruleset, version) = (?, ?, ?) ORDER BY hour DESC LIMIT 1",
             (team, ruleset, version),
         ).fetchall()
@@ -61,8 +61,8 @@ class HistoryQueries:
     def set_rating(self, team: int, point: RatingPoint) -> None:
         """Store a rating, in place of any that its version had in that ruleset and hour."""
         self._db.execute(
-            "REPLACE INTO ratings (team, hour, at, ruleset, version, rating, low, high)"
-            " VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+            "REPLACE INTO ratings (team, hour, at, ruleset, version, rating, low, high, is_score)"
+            " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
             (team, int(point.at // _HOUR_SECONDS), *point),
         )
 
@@ -80,19 +80,6 @@ class HistoryQueries:
         """Store a day's standings, in place of any that it had."""
         packed = zlib.compress(json.dumps(document, separators=(",", ":")).encode())
         self._db.execute("REPLACE INTO days VALUES (?, ?)", (day, packed))
-
-    def columns_of(self, matches: Collection[int], seats: int) -> Iterator[MatchColumns]:
-        """Yield those of these matches that have a result, in batches, without any replay."""
-        numbers = sorted(matches)
-        chosen = "FROM matches WHERE id IN (SELECT value FROM json_each(?)) AND places NOT NULL"
-        for start in range(0, len(numbers), _MATCHES_AT_ONCE):
-            ids = [json.dumps(numbers[start : start + _MATCHES_AT_ONCE])]
-            [joined] = self._db.execute(f"SELECT {MatchColumns.selection(seats)} {chosen}", ids)
-            faults = self._db.execute(
-                f"SELECT faults, json_group_array(id) {chosen} AND faults NOT NULL GROUP BY 1", ids
-            )
-            if joined[0] is not None:
-                yield MatchColumns.parse(joined, faults, seats)
 
 
 def unpack_standings(packed: bytes) -> dict[str, Any]:

@@ -18,6 +18,7 @@ from croupier.engine.dice import SECRET_BYTES
 from croupier.match.settings import MatchSettings
 from croupier.rules.ruleset import RulesetInfo
 from croupier.v1 import game_pb2
+from croupier_tournament.store.format_state import FormatState
 from croupier_tournament.store.history_queries import unpack_standings
 from croupier_tournament.store.migrations import format_of
 from croupier_tournament.store.suspension import Reason
@@ -28,6 +29,7 @@ _SINCE_FORMAT_3 = (
     *("teams", "uploads", "upload_files", "notices"),
     *("match_times", "ratings", "days", "finals"),
 )
+_SINCE_FORMAT_4 = ("format_states",)
 # These are the years 1 to 9999, with a day to spare for time zones.
 _TIMES = "BETWEEN -62135683200 AND 253402387200"
 # Each query finds the damaged rows of one of a season's tables.
@@ -43,7 +45,7 @@ _SEASON_DAMAGE = {
     "match_times": f"SELECT 1 FROM match_times WHERE at NOT {_TIMES}",
     "ratings": (
         f"SELECT 1 FROM ratings WHERE at NOT {_TIMES} OR version < 0"
-        " OR max(abs(rating), abs(low), abs(high)) > 1e9"
+        " OR max(abs(rating), abs(low), abs(high)) > 1e18"
     ),
     "days": "SELECT 1 FROM days WHERE day IS NULL OR day IS NOT date(day, '+0 days')",
     "finals": f"SELECT 1 FROM finals WHERE at NOT {_TIMES} OR secret_hash IS NULL",
@@ -56,6 +58,8 @@ _OPTIONAL_SETTINGS = {
     "last_match_of_format_1": 0,
     "played_since_format_1": [],
     "dropped_rulesets": [],
+    "qualified": {},
+    "season_database": "",
 }
 _EXAMPLE_SETTINGS = asdict(MatchSettings()) | _REQUIRED_SETTINGS | _OPTIONAL_SETTINGS
 _CHANGE_KEYS = {"what", "was", "now", "after_match"}
@@ -79,6 +83,7 @@ def _damage(db: sqlite3.Connection) -> Iterator[str]:
     db.execute("SELECT sql FROM sqlite_master").fetchall()
     tables: tuple[str, ...] = _SMALL_TABLES + (_SINCE_FORMAT_2 if format_of(db) >= 2 else ())
     tables += _SINCE_FORMAT_3 if format_of(db) >= 3 else ()
+    tables += _SINCE_FORMAT_4 if format_of(db) >= 4 else ()
     yield from (table for table in tables if not _has_declared_types(db, table))
     if not _are_valid_settings(
         {key: json.loads(v) for key, v in db.execute("SELECT * FROM settings")}
@@ -103,6 +108,19 @@ def _damage(db: sqlite3.Connection) -> Iterator[str]:
         yield "matches"
     if format_of(db) >= 3:
         yield from _season_damage(db)
+    if format_of(db) >= 4:
+        yield from _tournament_damage(db)
+
+
+def _tournament_damage(db: sqlite3.Connection) -> Iterator[str]:
+    for message, sides in db.execute("SELECT message, coalesce(sides, seats) FROM rulesets"):
+        if len(RulesetInfo.from_message(game_pb2.Ruleset.FromString(message)).sides) != sides:
+            yield "rulesets"
+    bots = {id for (id,) in db.execute("SELECT id FROM bots WHERE entered")}
+    rulesets = {id for (id,) in db.execute("SELECT id FROM rulesets")}
+    for ruleset, state in db.execute("SELECT * FROM format_states"):
+        if ruleset not in rulesets or not bots.issuperset(FormatState.parse(state).bots):
+            yield "format"
 
 
 def _season_damage(db: sqlite3.Connection) -> Iterator[str]:

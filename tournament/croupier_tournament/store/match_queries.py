@@ -2,7 +2,7 @@
 
 import json
 import sqlite3
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import chain, islice
 from pathlib import Path
 
@@ -167,6 +167,19 @@ class MatchQueries:
             [joined] = self._db.execute(f"SELECT {MatchColumns.selection(seats)} {span}", values)
             faults = self._db.execute(
                 f"SELECT faults, json_group_array(id) {span} AND faults NOT NULL GROUP BY 1", values
+            )
+            if joined[0] is not None:
+                yield MatchColumns.parse(joined, faults, seats)
+
+    def columns_of(self, matches: Collection[int], seats: int) -> Iterator[MatchColumns]:
+        """Yield those of these matches that have a result, in batches, without any replay."""
+        numbers = sorted(matches)
+        chosen = "FROM matches WHERE id IN (SELECT value FROM json_each(?)) AND places NOT NULL"
+        for start in range(0, len(numbers), _MATCHES_AT_ONCE):
+            ids = [json.dumps(numbers[start : start + _MATCHES_AT_ONCE])]
+            [joined] = self._db.execute(f"SELECT {MatchColumns.selection(seats)} {chosen}", ids)
+            faults = self._db.execute(
+                f"SELECT faults, json_group_array(id) {chosen} AND faults NOT NULL GROUP BY 1", ids
             )
             if joined[0] is not None:
                 yield MatchColumns.parse(joined, faults, seats)

@@ -4,7 +4,7 @@ import json
 import sqlite3
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import astuple
+from dataclasses import asdict, astuple
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
@@ -21,6 +21,7 @@ from croupier.rules.ruleset import Ruleset, RulesetInfo
 from croupier.v1 import game_pb2
 from croupier_tournament.schedule.round import Round
 from croupier_tournament.store import database
+from croupier_tournament.store.format_state import FormatState
 from croupier_tournament.store.match_queries import MatchQueries
 from croupier_tournament.store.suspension import Reason, Suspension
 
@@ -42,6 +43,8 @@ class StoredBot(NamedTuple):
     """False once the bot has changed or left the league file, and its matches stop counting."""
     staff: bool = False
     """Whether it is a staff bot, which all the other bots play in a gauntlet."""
+    unisolated: bool = False
+    """Whether it has filled a partnership without a separate sandbox for each seat."""
 
 
 class Store(MatchQueries):
@@ -116,15 +119,39 @@ class Store(MatchQueries):
     def add_ruleset(self, ruleset: Ruleset, secret: Secret) -> int:
         """Add a ruleset, and return its id."""
         readable = (ruleset.game, json.dumps(ruleset.rules), json.dumps(ruleset.options))
-        row = (*readable, ruleset.seats, ruleset.message().SerializeToString(), secret.key)
-        return self._one("INSERT INTO rulesets VALUES (NULL, ?, ?, ?, ?, ?, ?) RETURNING id", *row)
+        sides = len(ruleset.sides) if ruleset.scoring.partnerships else None
+        row = (*readable, ruleset.seats, ruleset.message().SerializeToString(), secret.key, sides)
+        return self._one(
+            "INSERT INTO rulesets VALUES (NULL, ?, ?, ?, ?, ?, ?, ?) RETURNING id", *row
+        )
+
+    def update_ruleset(self, id: int, ruleset: Ruleset) -> None:
+        """Store a ruleset's description again. Its catalogue and its sides must be as they were."""
+        message = ruleset.message().SerializeToString()
+        self._db.execute("UPDATE rulesets SET message = ? WHERE id = ?", (message, id))
+
+    def format_states(self) -> dict[int, FormatState]:
+        """Return the state of each ruleset, by id, if the league's rounds depend on its results."""
+        rows = self._db.execute("SELECT ruleset, state FROM format_states ORDER BY ruleset")
+        return {id: FormatState.parse(text) for id, text in rows}
+
+    def set_format_state(self, ruleset: int, state: FormatState | None) -> None:
+        """Replace or remove a ruleset's state."""
+        self._db.execute("DELETE FROM format_states WHERE ruleset = ?", [ruleset])
+        if state is not None:
+            row = ruleset, json.dumps(asdict(state))
+            self._db.execute("INSERT INTO format_states VALUES (?, ?)", row)
 
     def bots(self) -> dict[int, StoredBot]:
         """Return every version of every bot, by id."""
-        rows, bots = self._db.execute("SELECT * FROM bots"), {}
-        for id, name, fingerprint, games, absence, entered, staff, sits_out in rows:
+        rows = self._db.execute(
+            "SELECT id, name, fingerprint, games, absence, sits_out, entered, staff, unisolated"
+            " FROM bots"
+        )
+        bots = {}
+        for id, name, fingerprint, games, absence, sits_out, *flags in rows:
             readiness = Readiness(tuple(json.loads(games)), absence, tuple(json.loads(sits_out)))
-            bots[id] = StoredBot(name, fingerprint, readiness, bool(entered), bool(staff))
+            bots[id] = StoredBot(name, fingerprint, readiness, *map(bool, flags))
         return bots
 
     def field(self, ruleset: RulesetInfo) -> dict[int, StoredBot]:
@@ -144,25 +171,40 @@ class Store(MatchQueries):
         """Put a version of a bot in the league, under its old id if it has one."""
         games, absence, sits_out = readiness
         return self._one(
-            "INSERT INTO bots VALUES (NULL, ?, ?, ?, ?, 1, ?, ?) ON CONFLICT (name, fingerprint) DO"
+            "INSERT INTO bots (name, fingerprint, games, absence, entered, staff, sits_out)"
+            " VALUES (?, ?, ?, ?, 1, ?, ?) ON CONFLICT (name, fingerprint) DO"
             " UPDATE SET games = excluded.games, absence = excluded.absence, entered = 1,"
             " sits_out = excluded.sits_out RETURNING id",
             *(name, fingerprint, json.dumps(games), absence, staff, json.dumps(sits_out)),
         )
 
+    def flag_unisolated(self, bot: int) -> None:
+        """Record for good that a bot's partners could have shared what they saw."""
+        self._db.execute("UPDATE bots SET unisolated = 1 WHERE id = ?", [bot])
+
+    def recipe(self, name: str, fingerprint: str) -> str | None:
+        """Return the JSON that says how to run a version of a bot again, if there is any."""
+        query = "SELECT recipe FROM bots WHERE (name, fingerprint) = (?, ?)"
+        return next((text for (text,) in self._db.execute(query, (name, fingerprint))), None)
+
+    def set_recipe(self, bot: int, recipe: str) -> None:
+        """Store how to run a version of a bot again."""
+        self._db.execute("UPDATE bots SET recipe = ? WHERE id = ?", (recipe, bot))
+
     def rounds(self, from_match: int = 1) -> Iterator[Round]:
         """Yield the rounds in order, starting with the one that holds match `from_match`."""
         rows = self._db.execute(
-            "SELECT first_match, ruleset, tables, seats, rotation, first_deal, repeated"
+            "SELECT first_match, ruleset, tables, coalesce(sides, seats), rotation, first_deal,"
+            " repeated"
             " FROM rounds JOIN rulesets ON id = ruleset"
             " WHERE first_match >= (SELECT coalesce(max(first_match), 0) FROM rounds"
             " WHERE first_match <= ?) ORDER BY first_match",
             (from_match,),
         )
-        for first_match, ruleset, packed, seats, *repeats in rows:
-            if not isinstance(packed, bytes) or len(packed) % (2 * seats):
+        for first_match, ruleset, packed, sides, *repeats in rows:
+            if not isinstance(packed, bytes) or len(packed) % (2 * sides):
                 raise sqlite3.DatabaseError("the schedule cannot be read")
-            tables = np.frombuffer(packed, "<u2").reshape(-1, seats)
+            tables = np.frombuffer(packed, "<u2").reshape(-1, sides)
             yield Round(first_match, ruleset, tables, *repeats)
 
     def add_round(self, round: Round) -> Round:

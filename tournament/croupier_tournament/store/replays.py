@@ -41,9 +41,11 @@ class ReplayReader:
         return self._store.matches(number)
 
     def scheduled(self, number: int) -> tuple[int, int, tuple[int, ...]]:
-        """Return the ruleset's id, the deal and the bots' ids that the schedule gives a match."""
+        """Return the ruleset's id, the deal and each seat's bot that the schedule gives a match."""
         round = self._round_of(number)
         bots = tuple(round.tables[number - round.first_match].tolist())
+        if (ruleset := self.rulesets[round.ruleset].info).scoring.partnerships:
+            bots = ruleset.by_seat(bots)
         return round.ruleset, round.deal_of(number)[0], bots
 
     def seated(self, row: MatchRow) -> list[StoredBot]:

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from croupier.engine.faults import Cause, Fault
 from croupier.match.loop import Match
+from croupier.rules.ruleset import RulesetInfo
 from croupier.v1 import game_pb2
 
 CAUSES = (None, *(cause.value for cause in Cause))
@@ -107,6 +108,21 @@ class MatchColumns(NamedTuple):
     """NaN in a match that has none."""
     causes: NDArray[np.uint8]
     """Indices into `CAUSES`, so 0 is no fault."""
+
+    def by_side(self, ruleset: RulesetInfo) -> Self:
+        """Return these matches with a column for each side, whose score is the mean of its seats'.
+
+        Places are not renumbered, so they keep only their order.
+        """
+        if not ruleset.scoring.partnerships:
+            return self
+        sides = list(map(list, ruleset.sides))
+        return self._replace(
+            bots=self.bots[:, [seats[0] for seats in sides]],
+            places=self.places[:, [seats[0] for seats in sides]],
+            scores=np.column_stack([self.scores[:, seats].mean(axis=1) for seats in sides]),
+            causes=np.column_stack([self.causes[:, seats].max(axis=1) for seats in sides]),
+        )
 
     @staticmethod
     def selection(seats: int) -> str:

@@ -1,8 +1,10 @@
 """Renders the Jinja templates. All text from users and plugins is escaped."""
 
+import base64
 import hashlib
 import json
 import re
+import zlib
 from bisect import bisect
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -15,7 +17,8 @@ from markupsafe import Markup
 from croupier.text import counted, format_duration, printable, printable_lines
 from croupier.v1 import game_pb2
 from croupier_tournament.league.times import readable_time
-from croupier_tournament.standings.document import suspension_note
+from croupier_tournament.standings import document as wording
+from croupier_tournament.standings.bracket import stages
 
 CONTENT_SECURITY_POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self';"
@@ -54,6 +57,15 @@ def bot_page(name: str) -> str:
     """
     slug = "-".join(re.findall("[a-z0-9]+", name.lower()))[:30]
     return f"bot-{slug}-{hashlib.sha256(name.encode(errors='replace')).hexdigest()[:10]}.html"
+
+
+def packed(document: object) -> str:
+    """Encode JSON for `unpack` in parts.js. A page that is opened from a file cannot fetch any.
+
+    A replay's consecutive frames are nearly the same, so compression stands in for delta encoding.
+    """
+    compressed = zlib.compress(json.dumps(document, separators=(",", ":")).encode())
+    return base64.b64encode(compressed).decode()
 
 
 def ordinal(number: int) -> str:
@@ -112,6 +124,7 @@ def _templates() -> jinja2.Environment:
         "counted": counted,
         "duration": format_duration,
         "first_paragraph": lambda text: text.partition("\n\n")[0],
+        "flattened": lambda rows: [x for row in rows for x in row or () if x is not None],
         "grouped": "{:,}".format,
         "heat": _heat,
         "lines": printable_lines,
@@ -119,7 +132,14 @@ def _templates() -> jinja2.Environment:
         "percent": "{:.1%}".format,
         "prose": _prose,
         "signed": lambda number: f"{number:+z.0f}".replace("-", "\N{MINUS SIGN}"),
-        "suspension_note": suspension_note,
+        "fault_score_note": wording.fault_score_note,
+        "packed": packed,
+        "partners_note": wording.partners_note,
+        "score": lambda score: wording.score_text(score).replace("-", "\N{MINUS SIGN}"),
+        "side_name": wording.side_name,
+        "stages": stages,
+        "suspension_note": wording.suspension_note,
+        "upset_note": wording.upset_note,
         "time": readable_time,
         "title_of": title_of,
     }

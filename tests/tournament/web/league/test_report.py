@@ -38,7 +38,8 @@ def test_every_link_leads_to_a_file_beside_it(run, report):
     run(BOTS, [{"id": "pig", "options": {"goal": goal}} for goal in (20, 30)])
     pages = report()
     links = {link.partition("#")[0] for page in pages.values() for link in page.links}
-    assert links - {""} == pages.keys() - {".croupier-report", "live.js", "table.js"}
+    unused = {".croupier-report", "live.js", "table.js", "present.js", "present.css"}
+    assert links - {""} == pages.keys() - unused
     assert not re.search(r"url\(|@import", pages["style.css"])
 
 
@@ -162,7 +163,8 @@ def test_a_game_for_one_shows_the_scores_that_rank_it(run, report):
     [game] = run(dict.fromkeys("ab", "random"), [{"id": "drop-dead", "seats": 1}])["games"]
     pages, best = report(), game["standings"][0]
     words = pages["index.html"].words
-    assert f"# Bot Score Matches Faults 1 {best['bot']} {best['mean_score']:.1f} 4 0" in words
+    headings = "# Bot Mean score 95% interval Could rank Matches Faults"
+    assert f"{headings} 1 {best['bot']} {best['mean_score']:.2f} " in words
     assert not re.search("Wins|Rating", words + pages[bot_page("a")].words)
 
 

@@ -57,7 +57,7 @@ class Payload:
             installed=_installed(host),
             plugin_files={Path(each.origin): each.version for each in files},
             recipes={
-                id: (each.game, each.rules, each.options, each.seats)
+                id: (each.game, each.rules, each.options, each.seats, each.rank_by)
                 for id, each in lineup.rulesets.items()
             },
             bots={id: _sendable(bot) for id, bot in lineup.bots.items()},
@@ -92,7 +92,9 @@ class Payload:
                 raise InputError(f"{path} changed during play; run the command again")
             if plugin.error:
                 raise InputError(f"plugin {path.name} does not load on a worker: {plugin.error}")
-        rulesets = {id: host.ruleset(*recipe) for id, recipe in self.recipes.items()}
+        rulesets = {
+            id: host.ruleset(*given, rank_by=by) for id, (*given, by) in self.recipes.items()
+        }
         bots = {id: _restore_bot(bot, host, unpacked) for id, bot in self.bots.items()}
         return Lineup(Secret(self.key), rulesets, bots, self.settings)
 

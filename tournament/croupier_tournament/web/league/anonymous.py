@@ -29,12 +29,13 @@ _LEAGUE_KEYS = {
     *("against", "overall", "changes", "absent"),
 }
 _GAME_KEYS = {
-    *("game", "rules", "options", "seats"),
+    *("game", "rules", "options", "seats", "rank_by", "sides", "format"),
+    *("scores_by_seat", "fault_score", "unisolated_partners"),
     *("matches", "decisions", "has_decisions", "void", "stopped", "wins_by_seat"),
 }
 _BOT_KEYS = {
     *("rank", "bot", "rating", "rating_interval", "rank_range", "clear_of_next", "label"),
-    "mean_score",
+    *("mean_score", "mean_score_interval"),
 }
 # A bot's number of matches can be worked out from these.
 _COUNTING_KEYS = {"win_share", "win_share_interval", "faults", "faults_by_cause"}

@@ -10,9 +10,12 @@ from starlette.responses import HTMLResponse, Response
 
 from croupier.errors import match_name
 from croupier.plugins.host import Host
+from croupier.replays.replay import Replay
+from croupier.v1 import game_pb2
 from croupier_tournament.store.queries import Store
 from croupier_tournament.store.replays import ReplayReader
 from croupier_tournament.web.league.pages import match_entry, titles_of
+from croupier_tournament.web.league.presentation import match_script
 from croupier_tournament.web.rendering import Layout
 from croupier_tournament.web.requests import input_errors_as, read_number
 from croupier_tournament.web.viewer.page import viewer_page
@@ -57,14 +60,20 @@ class MatchPages:
 
     def match_page(self, request: Request) -> Response:
         """Show the match that the path names in the viewer."""
+        replay, descriptions = self._read(request)
+        title = f"Match {replay.match}"
+        return HTMLResponse(viewer_page(self._host, self._layout, title, replay, descriptions))
+
+    def presented_match(self, request: Request) -> Response:
+        """Return the script that gives a presentation the match that the path names."""
+        _, script = match_script(self._host, self._read(request)[0])
+        return Response(script, media_type="text/javascript")
+
+    def _read(self, request: Request) -> tuple[Replay, list[game_pb2.Description]]:
         match = read_number(request.path_params, "match") or 0
         with Store.reading(self._db, checked=True) as store:
             reader, row = ReplayReader(store), next(store.matches(match), None)
             if row is None:
                 raise HTTPException(404, f"There is no match {match}.")
             with reader.reporting_damage(row):
-                replay = reader.replay(row)
-            descriptions = store.descriptions(row.ruleset)
-        return HTMLResponse(
-            viewer_page(self._host, self._layout, f"Match {match}", replay, descriptions)
-        )
+                return reader.replay(row), store.descriptions(row.ruleset)

@@ -20,7 +20,7 @@ _ROWS_PER_BOT_PAGE = 16
 
 @dataclass(frozen=True)
 class LeaguePages:
-    """The standings, a page for each ruleset, and a page for each bot."""
+    """The standings, a page for each ruleset and for each bot, and any presentations."""
 
     layout: Layout
     snapshot: Snapshot
@@ -35,6 +35,8 @@ class LeaguePages:
         if len(self.snapshot.sections) > 1:
             for section in self.snapshot.sections:
                 yield section.page, partial(self._render, "ruleset", section=section)
+        for section in (each for each in self.snapshot.sections if each.programme):
+            yield section.presentation_page, partial(self._render, "present", section=section)
         for bot, page in self._bot_pages.items():
             yield page, partial(self._render, "bot", bot=bot, reasons=REASONS)
 

@@ -2,18 +2,20 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from itertools import chain, zip_longest
+from itertools import chain, islice, zip_longest
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from croupier.errors import InputError
 from croupier.plugins.host import Host
+from croupier.replays.replay import Replay
 from croupier_tournament.proof.manifest import manifest_hash
 from croupier_tournament.store.queries import Store
 from croupier_tournament.store.replays import ReplayReader
 from croupier_tournament.web.league.anonymous import AnonymousStore, blind_sample, without_bots
 from croupier_tournament.web.league.highlights import REASONS
 from croupier_tournament.web.league.pages import LeaguePages, match_entry, titles_of
+from croupier_tournament.web.league.presentation import match_script, presented_matches
 from croupier_tournament.web.league.snapshot import RulesetSection, Snapshot
 from croupier_tournament.web.rendering import Layout, static_files
 from croupier_tournament.web.viewer.page import viewer_page
@@ -22,6 +24,7 @@ MAX_BYTES = 18_000_000
 """The limit on a report's size, which leaves room under 20 MB for a file system's overhead."""
 MAX_REPLAYS, MAX_REPLAY_BYTES, MAX_DRAWINGS = 300, 8_000_000, 240_000
 """Limits on the sample of replays. The limit on drawings bounds the time to make a report."""
+MAX_PRESENTED_BYTES = 4_000_000
 
 _LAYOUT = Layout({"Standings": "index.html", "Replays": "matches.html"})
 
@@ -57,6 +60,7 @@ def make_report(host: Host, db: Path, *, anonymous: bool = False) -> StaticRepor
             total=snapshot.document["matches"],
             anonymous=anonymous,
         )
+        files |= _presented_scripts(host, store, snapshot)
     files |= static_files()
     pages = {match: entry["page"] for match, entry in entries.items()}
     site = LeaguePages(_LAYOUT, snapshot, pages.get, len(snapshot.bots))
@@ -87,9 +91,7 @@ def _sample_replays(
         [row] = reader.rows(match)
         with reader.reporting_damage(row):
             replay = without_bots(reader.replay(row)) if anonymous else reader.replay(row)
-        # Each step draws every seat, once for a spectator and up to once for each seat's view.
-        needed = len(replay.steps) * replay.seats * (1 + replay.seats)
-        if drawings + needed > MAX_DRAWINGS:
+        if drawings + (needed := _drawings(replay)) > MAX_DRAWINGS:
             continue
         # An anonymous report renumbers its replays, as a match's number reveals who played it.
         word, number = ("replay", len(entries) + 1) if anonymous else ("match", match)
@@ -102,6 +104,30 @@ def _sample_replays(
         if len(entries) == MAX_REPLAYS:
             break
     return entries if anonymous else dict(sorted(entries.items())), files
+
+
+def _presented_scripts(host: Host, store: Store, snapshot: Snapshot) -> dict[str, bytes]:
+    """Render the matches of the presentations, from the finals backwards, up to the same limits."""
+    reader = ReplayReader(store)
+    queues = [presented_matches(each.programme) for each in snapshot.sections if each.programme]
+    files: dict[str, bytes] = {}
+    drawings = size = 0
+    for match in islice(filter(None, chain.from_iterable(zip_longest(*queues))), MAX_REPLAYS):
+        [row] = reader.rows(match)
+        with reader.reporting_damage(row):
+            replay = reader.replay(row)
+        if (drawings := drawings + _drawings(replay)) > MAX_DRAWINGS:
+            break
+        name, script = match_script(host, replay)
+        if (size := size + len(script)) > MAX_PRESENTED_BYTES:
+            break
+        files[name] = script
+    return files
+
+
+def _drawings(replay: Replay) -> int:
+    """Each step draws every seat, once for a spectator and up to once for each seat's view."""
+    return len(replay.steps) * replay.seats * (1 + replay.seats)
 
 
 def _worth_watching(store: Store, section: RulesetSection) -> Iterator[int]:

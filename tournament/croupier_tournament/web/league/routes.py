@@ -44,7 +44,16 @@ class LeagueRoutes:
             Route("/index.html", self._page),
             Route("/game-{id}.html", self._page),
             Route("/bot-{name}.html", self._page),
+            Route("/present.html", self._first_presentation),
+            Route("/present-{id}.html", self._page),
+            Route("/presented-{match}.js", matches.presented_match),
         ]
+
+    def _first_presentation(self, request: Request) -> Response:
+        for page in self._current_pages():
+            if page.startswith("present-"):
+                return RedirectResponse(page)
+        raise HTTPException(404, "No series has been decided, so there is nothing to present yet.")
 
     def _page(self, request: Request) -> Response:
         if not (pages := self._current_pages()):

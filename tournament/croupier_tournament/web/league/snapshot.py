@@ -20,6 +20,7 @@ from croupier_tournament.web.league.anonymous import (
     without_schedule,
 )
 from croupier_tournament.web.league.highlights import Highlight, highlights
+from croupier_tournament.web.league.presentation import programme
 
 MAX_ROWS, MAX_COLUMNS, MAX_CELL = 200, 12, 100
 """Limits on the rows, columns and characters per cell that are shown of a plugin's table."""
@@ -35,10 +36,16 @@ class RulesetSection(NamedTuple):
     """Each bot's index in the ruleset's standings, and in its head-to-head results."""
     descriptions: Sequence[game_pb2.Description]
     highlights: Mapping[tuple[str, str], Highlight]
+    programme: Mapping[str, Any] | None = None
+    """What its presentation shows, if it has series to present."""
 
     @property
     def page(self) -> str:
         return f"game-{self.id}.html"
+
+    @property
+    def presentation_page(self) -> str:
+        return f"present-{self.id}.html"
 
 
 @dataclass(frozen=True)
@@ -100,7 +107,9 @@ def _section(store: Store, id: int, game: Mapping[str, Any]) -> RulesetSection:
     chosen = highlights(
         store, id, positions, bots_with_faults=sum(row["faults"] > 0 for row in rows)
     )
-    return RulesetSection(id, game, positions, store.descriptions(id), chosen)
+    return RulesetSection(
+        id, game, positions, store.descriptions(id), chosen, programme(store, id, game)
+    )
 
 
 def _positions(game: Mapping[str, Any]) -> dict[str, int]:

@@ -44,8 +44,8 @@ class RatingChart(NamedTuple):
     marks: list[VersionMark]
     start: float
     end: float
-    low: int
-    high: int
+    low: float
+    high: float
 
 
 def rating_charts(store: SeasonStore, team: Team) -> dict[int, RatingChart]:
@@ -63,10 +63,7 @@ def rating_chart(points: Sequence[RatingPoint], handed_in: Mapping[int, float]) 
     times = [*handed_in.values(), *(point.at for point in points)]
     start, end = min(times), max(times)
     end = max(end, start + _LEAST_SECONDS)
-    least = min(max(point.low, point.rating - _WIDEST_MARGIN) for point in points)
-    most = max(min(point.high, point.rating + _WIDEST_MARGIN) for point in points)
-    low = _ROUND_TO * math.floor(least / _ROUND_TO)
-    high = _ROUND_TO * (math.floor(most / _ROUND_TO) + 1)
+    low, high = _axis(points)
 
     def x(at: float) -> float:
         return round(100 * (at - start) / (end - start), 2)
@@ -83,3 +80,13 @@ def rating_chart(points: Sequence[RatingPoint], handed_in: Mapping[int, float]) 
         marks.append(VersionMark(x(at), version, x(at) + _LABEL_WIDTH <= next_label))
         next_label = x(at) if marks[-1].has_label else next_label
     return RatingChart(lines, marks[::-1], start, end, low, high)
+
+
+def _axis(points: Sequence[RatingPoint]) -> tuple[float, float]:
+    """Return the ends of the vertical axis. Scores have no fixed scale, so they are not rounded."""
+    if points[0].is_score:
+        low, high = min(point.low for point in points), max(point.high for point in points)
+        return low, high if high > low else low + max(abs(low), 1)
+    least = min(max(point.low, point.rating - _WIDEST_MARGIN) for point in points)
+    most = max(min(point.high, point.rating + _WIDEST_MARGIN) for point in points)
+    return _ROUND_TO * math.floor(least / _ROUND_TO), _ROUND_TO * (math.floor(most / _ROUND_TO) + 1)

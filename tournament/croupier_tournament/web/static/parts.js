@@ -7,6 +7,13 @@ const MAX_DICE = 100;
 // For each face, the cells of a three-by-three grid that hold a pip.
 const PIPS = [[], [4], [2, 6], [2, 4, 6], [0, 2, 6, 8], [0, 2, 4, 6, 8], [0, 2, 3, 5, 6, 8]];
 
+// A page opened from a file cannot use fetch, so its data is embedded in it, compressed.
+function unpack(text) {
+  const packed = Uint8Array.from(atob(text), (byte) => byte.charCodeAt(0));
+  const unpacked = new Blob([packed]).stream().pipeThrough(new DecompressionStream("deflate"));
+  return new Response(unpacked).json();
+}
+
 function fill(node, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
   node.append(...children.flat().filter((child) => child || child === 0));

@@ -6,10 +6,7 @@
   const FEW_ACTIONS = 12;
   const find = (id) => document.getElementById(id);
 
-  // A page opened from a file cannot use fetch, so the frames are embedded in it, compressed.
-  const packed = Uint8Array.from(atob(find("viewer").dataset.replay), (byte) => byte.charCodeAt(0));
-  const unpacked = new Blob([packed]).stream().pipeThrough(new DecompressionStream("deflate"));
-  const replay = await new Response(unpacked).json();
+  const replay = await unpack(find("viewer").dataset.replay);
 
   let step = 0;
   let last = 0;

@@ -1,8 +1,5 @@
 """Renders the viewer's page for one replay."""
 
-import base64
-import json
-import zlib
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -13,7 +10,7 @@ from croupier.plugins.host import Host
 from croupier.replays.narration import distinct_names, narrate_result
 from croupier.replays.replay import Replay
 from croupier.v1 import game_pb2
-from croupier_tournament.web.rendering import Layout, ordinal
+from croupier_tournament.web.rendering import Layout, ordinal, packed
 from croupier_tournament.web.viewer.frames import replay_frames
 
 _WITHHELD = "only the organiser can see why."
@@ -40,15 +37,13 @@ def viewer_page(
         "faults": [{"seat": f.seat, "step": f.step, "cause": f.cause} for f in replay.faults],
         "chances": chances,
     }
-    # Consecutive frames are nearly the same, so compression makes a delta encoding unnecessary.
-    packed = zlib.compress(json.dumps(document, separators=(",", ":")).encode())
     return layout.render(
         "match",
         title=title,
         replay=replay,
         descriptions=descriptions,
         names=names,
-        packed_replay=base64.b64encode(packed).decode(),
+        packed_replay=packed(document),
         steps=len(everything) - 1,
         has_hidden_steps=bool(by_seat),
         error=frames_error,

@@ -17,14 +17,14 @@ from croupier.runner.match_runner import MatchRunner
 from croupier_tournament.lab.faults import FaultLog
 
 Seating: TypeAlias = tuple[int, tuple[int, ...]]
-"""A deal's number, and the bot in each seat as an index into `Series.bots`."""
+"""A deal's number, and the bot in each seat as an index into `Experiment.bots`."""
 
 
 class FailedGameError(InputError):
     """The game's own code failed, so trying a different bot would not help."""
 
 
-class Series:
+class Experiment:
     """A numbered sequence of matches of one ruleset among a fixed list of bots.
 
     The first match is verified, to catch a game that is not deterministic.
