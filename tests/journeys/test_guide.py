@@ -1,14 +1,19 @@
 """The organiser's pages are true."""
 
+import math
 import re
 import sqlite3
 import zipfile
 from contextlib import closing
 from pathlib import Path
+from urllib.request import ProxyHandler, build_opener
 
 import pytest
 
+from croupier_tournament import read_standings
 from croupier_tournament.league.file import BotSection, GameSection, LeagueKeys
+from croupier_tournament.standings.ratings import ELO
+from croupier_tournament.standings.upsets import upset_chance
 
 
 def keys_in(document, but):
@@ -82,3 +87,25 @@ def test_the_guide_to_seasons_goes_from_a_download_to_marks(follow_docs, write, 
     assert "Blue: accepted as version 1\nNothing was found for Red." in output
     assert "200 matches checked, 0 failed." in output
     assert "007,Student A,Blue,1," in Path("final/marks.csv").read_text("utf-8-sig")
+
+
+def test_the_guide_to_finals_goes_from_a_qualifier_to_a_presentation(
+    follow_docs, start_server, root
+):
+    assert re.search(r"picks the weaker bot about \d+ times in 100", follow_docs("docs/finals.md"))
+    page = (root / "docs/finals.md").read_text()
+    [command] = re.findall(r"\$ croupier (.*)", page)
+    url = start_server(*command.split(), "--port", 0, ready="\n").printed.split()[1]
+    with build_opener(ProxyHandler({})).open(url) as response:
+        assert b"data-programme" in response.read()
+    [game] = read_standings("final.db")["games"]
+    assert missing({*game["series"][0], *game["format"]}, root / "docs/finals.md") == []
+    lengths, chances = (
+        re.findall(r"\d+", row) for row in re.findall(r"(?m)^\| (?:`best_of`|The weaker).*", page)
+    )
+    gap = ELO * math.log(0.6 / 0.4)
+    assert [f"{100 * upset_chance([gap, 0], int(n), 'wins'):.0f}" for n in lengths] == chances
+
+
+def test_the_guide_to_formats_writes_one_that_runs_and_verifies(follow_docs):
+    assert "9 matches checked, 0 failed." in follow_docs("docs/formats.md")

@@ -24,7 +24,7 @@ def test_the_guide_shows_what_its_commands_print(follow_docs, root):
 
 
 def test_the_labs_commands_run(follow_docs):
-    assert follow_docs("docs/lab.md").count("is better than") == 2
+    assert follow_docs("docs/lab.md").count("is better than") == 3
 
 
 def test_the_python_examples_run_and_name_all_that_is_public(root, write):
