@@ -103,6 +103,15 @@ def test_a_level_series_has_extra_pairs_of_matches_and_then_goes_to_the_better_s
     )
 
 
+def test_a_series_that_a_lesser_merit_decides_says_so():
+    outcomes = iter([[0, 1], [1, 0], [2, 0]])
+    [series], _ = play(2, lambda table: next(outcomes), rank_by="score")
+    assert series.winners == ["2"]
+    assert series.note == "Bots with equal scores were ordered by their wins."
+    [series], _ = play(3, by_seed, sides=3)
+    assert series.note == "Bots with equal wins were ordered by the sum of their places."
+
+
 def test_a_series_for_score_is_played_out_and_goes_to_the_higher_total():
     outcomes = iter([{"1": 1, "2": 0}] * 2 + [{"1": 0, "2": 5}])
     [series], _ = play(2, lambda table: list(map(next(outcomes).get, table)), rank_by="score")

@@ -162,6 +162,59 @@ def test_a_game_that_always_fails_stops_a_knockout_until_it_is_fixed(croupier, l
     assert (game["void"], game["format"]["over"]) == (9, True)
 
 
+def test_a_game_that_shares_its_file_with_a_bot_can_be_mended_and_still_verifies(
+    croupier, league, write
+):
+    def file(points, parameter=""):
+        source = f"""
+            from croupier import Bot, HouseRule, hookimpl
+            from croupier_dice.pig import Pig
+
+            class Rule(HouseRule, Pig):
+                name = "odd"
+                def points(self, faces): return {points}
+
+            @hookimpl
+            def register_house_rules(): return [Rule]
+
+            @hookimpl
+            def register_bots(): return [Bot("own", lambda turn, move="hold": move)]
+        """
+        games = [{"id": "pig", "rules": ["odd"], "options": {"goal": 1}}]
+        bots = {"a": "random", "b": f"own{parameter}"}
+        return league(bots, games, plugins=[str(write("odd.py", source))], **KNOCKOUT)
+
+    assert "fix its plugin" in croupier("league", "run", file("1 / 0"), code=2).stderr
+    refusal = croupier.refusal("league", "run", file(1, ":move=roll"))
+    assert "another version of `b`" in refusal
+    [game] = croupier.json("league", "run", file(1), "--workers", 2)["games"]
+    assert (game["format"]["over"], len(query("SELECT * FROM bots"))) == (True, 2)
+    assert {len(line["steps"]) for line in croupier.exported() if line.get("void")} == {0}
+    report = croupier.json("replay", "verify", "league.db", "--plugin", "odd.py")
+    assert (report["failed"], report["void"]) == (0, 9)
+
+
+@pytest.mark.parametrize("workers", [1, 2])
+def test_a_withdrawn_bot_forfeits_its_remaining_matches(croupier, ladder, league, write, workers):
+    def file(**keys):
+        bots = {"a": "bot.py", "b": "random"}
+        return league(bots, format="ladder", plugins=["ladder.py"], seeds=["a"], **keys)
+
+    write("bot.py", "def choose(turn): return turn.legal[0]")
+    ladder("1 / 0")
+    assert "knockout that has begun" in croupier.refusal("league", "run", file(withdrawn="a"))
+    croupier("league", "run", file(), code=2)
+    before = croupier.exported()
+    write("bot.py", "raise SystemExit")
+    ladder()
+    [game] = croupier.json("league", "run", file(withdrawn="A"), "--workers", workers)["games"]
+    lines = croupier.exported()
+    assert (game["format"]["over"], lines[:4]) == (True, before)
+    assert [line["places"] for line in lines[4:]] == [[2, 1], [1, 2]]
+    assert {fault["detail"] for line in lines[4:] for fault in line["faults"]} == {"has withdrawn"}
+    assert croupier.json("replay", "verify", "league.db", "--plugin", "ladder.py")["failed"] == 0
+
+
 @pytest.mark.parametrize(
     ("bots", "keys", "change"),
     [

@@ -145,6 +145,22 @@ def test_remote_bots_play_a_served_final_with_their_old_tokens(
     assert croupier.json("replay", "verify", "final.db")["failed"] == 0
 
 
+def test_a_served_final_goes_on_without_a_remote_bot_that_is_withdrawn(
+    croupier, league, final, serve, dial
+):
+    games = [{"id": "liars-dice"}]
+    first = serve(league({"a": {"remote": True}, "b": "random"}, games))
+    dial(first, token=first.tokens["a"]).play()
+    assert first.wait() == 0
+    final(2, games=games)
+    (waiting := serve("final.toml")).kill()
+    waiting.wait()
+    final(2, games=games, withdrawn=["a"])
+    croupier("serve", "final.toml", "--port", 0)
+    [game] = croupier.json("league", "standings", "final.db")["games"]
+    assert [(row["bot"], row["faults"]) for row in game["standings"]] == [("b", 0), ("a", 2)]
+
+
 def test_a_season_and_its_marked_final_both_supply_their_teams_versions(course, croupier, final):
     course.import_(ants=course.bot(20), bees=course.bot(10))
     course.run()

@@ -110,7 +110,8 @@ class _Contest:
         # Every place in the final is a rank. Elsewhere, only the line between in and out matters.
         cuts = range(1, len(bots)) if name == _NAMES[1] else range(through, len(bots))[:1]
         merits = [self._merits[bot] for bot in self.order]
-        self._is_level = any(merits[cut - 1] == merits[cut] for cut in cuts)
+        self._neighbours = [(merits[cut - 1], merits[cut]) for cut in cuts]
+        self._is_level = any(above == below for above, below in self._neighbours)
         self.due = self._matches_due() if len(bots) > 1 else 0
         """How many more matches it is certain to need."""
         self.winners = [] if self.due else self.order[:through]
@@ -155,9 +156,20 @@ class _Contest:
 
     def _note(self) -> str:
         best_of = self._knockout.best_of
-        if self.due or (extra := len(self._results) - best_of) <= 0:
+        if self.due:
             return ""
+        if (extra := len(self._results) - best_of) <= 0:
+            return self._note_on_lesser_merits()
         level = f"It was level after {counted(best_of, 'match', 'matches')}"
         if self._is_level:
             return f"{level}, and after {extra} more, so the better seed was placed higher."
         return f"{level}, and was settled by {extra} more."
+
+    def _note_on_lesser_merits(self) -> str:
+        is_for_score = self._knockout.rank_by == "score"
+        if any(above[:2] == below[:2] for above, below in self._neighbours):
+            equal = "scores and wins" if is_for_score else "wins"
+            return f"Bots with equal {equal} were ordered by the sum of their places."
+        if is_for_score and any(above[0] == below[0] for above, below in self._neighbours):
+            return "Bots with equal scores were ordered by their wins."
+        return ""

@@ -10,6 +10,7 @@ from croupier.errors import InputError, errors_at
 from croupier.runner.prepare import PreparedBot, prepare_bots
 from croupier.text import counted, printable
 from croupier_tournament.league import stored_schedule
+from croupier_tournament.league.fixed_field import with_walkovers
 from croupier_tournament.league.isolation import league_builder
 from croupier_tournament.league.load import BotOrigin, League
 
@@ -23,6 +24,7 @@ def admit_league(
     Yield a new League, whose launched bots run from the build cache, and each bot's Readiness in
     the same order. Use that League for play, and not the one that was passed in.
     """
+    league = with_walkovers(league)
     # Refuse an impossible field now, because the builds may take a long time.
     with errors_at(league.path):
         names = [bot.name for bot in league.bots]
@@ -61,11 +63,15 @@ def admit_bots(
 def _as_qualified(league: League, prepared: PreparedBot) -> PreparedBot:
     """Check that a bot which has qualified can play, and is the version that qualified."""
     bot, readiness = prepared
-    if (qualifier := league.qualifiers.get(bot.name)) is None:
+    if (qualifier := league.qualifiers.get(bot.name)) is None or bot.name in league.withdrawn:
         return prepared
+    is_field_fixed = qualifier.has_begun and not league.format.is_planned
     if readiness.absence:
-        raise InputError(f"bot `{bot.name}` {readiness.absence}; mend that, or put it in `without`")
+        key = "withdrawn" if is_field_fixed else "without"
+        raise InputError(f"bot `{bot.name}` {readiness.absence}; mend that, or put it in `{key}`")
     if qualifier.origin is BotOrigin.SOURCE and bot.fingerprint != qualifier.fingerprint:
+        if is_field_fixed:  # Resuming decides whether the change is allowed.
+            return prepared
         raise InputError(f"bot `{bot.name}` has changed since it qualified; restore that version")
     return PreparedBot(replace(bot, fingerprint=qualifier.fingerprint), readiness)
 

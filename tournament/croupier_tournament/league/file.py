@@ -123,6 +123,7 @@ class LeagueKeys(Section):
     format_options: dict[str, Any] = Field(default={})
     best_of: _Count | None = None
     seeds: Texts = Field(default=[])
+    withdrawn: Texts = Field(default=[])
     qualify: QualifySection | None = None
     against: Texts = Field(default=[])
     repeat_deals: bool = False

@@ -70,6 +70,8 @@ class Qualifier(NamedTuple):
     token_hash: str | None
     ratings: Mapping[str, float]
     """Its rating there, by the identity of each of this league's rulesets that has one."""
+    has_begun: bool
+    """Whether this league has played a match, and so keeps its field."""
 
 
 @dataclass(frozen=True)
@@ -102,6 +104,8 @@ class League:
     format: FormatChoice = field(default_factory=FormatChoice)
     seeds: tuple[str, ...] = ()
     """The names of the first seeds, as they were typed."""
+    withdrawn: tuple[str, ...] = ()
+    """The names of the bots that forfeit the rest of a league whose field is fixed."""
     qualification: Qualification | None = None
     qualifiers: Mapping[str, Qualifier] = field(default_factory=dict)
     """The bots that have qualified, by name and best first. `with_qualifiers` finds them."""
@@ -176,6 +180,7 @@ def load_league(path: Path, host: Host, *, with_bots: bool = True, at_home: bool
         season=SeasonTerms.of(file, rulesets, None if at_home else bots) if keys.roster else None,
         format=format,
         seeds=tuple(keys.seeds),
+        withdrawn=tuple(keys.withdrawn),
         qualification=_qualification(file),
     )
 

@@ -37,7 +37,8 @@ def with_qualifiers(league: League, host: Host, database: Path) -> League:
         if season and os.path.exists(path := terms.database.parent / season):
             source = stack.enter_context(SeasonStore.reading(path))
         games = game_standings(earlier)
-        versions = _as_begun(terms, database) or _top(terms, standings(earlier, games), earlier)
+        begun = _as_begun(terms, database)
+        versions = begun or _top(terms, standings(earlier, games), earlier)
         ratings = {each.identity: _ratings(each, games, earlier) for each in league.rulesets}
         finder, known = QualifiedBots(source, league, host, database), earlier.bots().values()
         bots = [bot for bot in league.bots if bot.name not in {each.name for each in known}]
@@ -46,7 +47,8 @@ def with_qualifiers(league: League, host: Host, database: Path) -> League:
             with errors_at(f"bot `{name}`"):
                 bot, origin = finder.find(name, fingerprint)
             own = {identity: each[name] for identity, each in ratings.items() if name in each}
-            qualifiers[name] = Qualifier(fingerprint, origin, finder.token_hash(name), own)
+            token_hash = finder.token_hash(name)
+            qualifiers[name] = Qualifier(fingerprint, origin, token_hash, own, bool(begun))
             bots.append(bot)
     has_uploads = any(each.origin is BotOrigin.UPLOAD for each in qualifiers.values())
     hidden = {path.resolve() for store in (earlier, source) for path in all_paths(store.path)}

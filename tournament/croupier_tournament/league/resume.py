@@ -16,6 +16,7 @@ from croupier.replays.verify import verify
 from croupier.rules.ruleset import Ruleset
 from croupier.runner.prepare import warn_of_seed
 from croupier_tournament.league import stored_schedule
+from croupier_tournament.league.fixed_field import as_seeded
 from croupier_tournament.league.load import League
 from croupier_tournament.league.recipes import Recipe
 from croupier_tournament.league.seeding import format_change, seed_rulesets
@@ -44,6 +45,8 @@ def start_or_resume(
     stored matches raises InputError.
     """
     secret = _check_same_league(league, store) if store.settings() else Secret.new(league.seed)
+    players = {bot.name: bot for bot in league.bots}
+    league, statuses = as_seeded(league, statuses, store)
     if change := format_change(league, statuses, store):
         raise InputError(f"{store.path} was begun with {change}; put that back or, {_START_AFRESH}")
     scheduled = store.settings().get("meetings", 0) if league.format.is_planned else 0
@@ -66,7 +69,7 @@ def start_or_resume(
         if league.format.is_planned:
             stored_schedule.extend_schedule(store, league)
     warn_of_seed(league.seed, league.bots)
-    return StoredLeague(secret, rulesets, bots)
+    return StoredLeague(secret, rulesets, {id: players[bot.name] for id, bot in bots.items()})
 
 
 def _settings(league: League, host: Host, database: Path) -> dict[str, object]:
@@ -168,8 +171,8 @@ def _plays_as_before(ruleset: Ruleset, id: int, store: Store, reader: ReplayRead
 def _record_changes(league: League, host: Host, store: Store) -> None:
     """Warn of changed match settings and plugins, and record them for the standings.
 
-    If a plugin has changed, void matches are deleted so that they are played again, unless later
-    rounds were decided from them.
+    If a plugin has changed, void matches are deleted so that they are played again. Where later
+    rounds were decided from them, they lose only their steps, which the new code may not accept.
     """
     log, settings, versions = get_logger(), store.settings(), _versions(host)
     changes = []
@@ -183,6 +186,8 @@ def _record_changes(league: League, host: Host, store: Store) -> None:
             changes.append({"what": f"plugin {name}", "was": was, "now": now})
             if league.format.is_planned:
                 store.remove_matches(store.void_matches(), keep_steps=league.has_remote_bots)
+            else:
+                store.empty_void_matches()
     rank_by = {each.identity: each.rank_by for each in league.rulesets}
     for info, _ in store.rulesets().values():
         if (now := rank_by.get(info.identity, info.rank_by)) != info.rank_by:
@@ -207,7 +212,8 @@ def _enrol_bots(league: League, statuses: list[Readiness], store: Store) -> dict
             store.enter_bot(*identity, started.get(identity, readiness), staff=staff)
         else:
             bots[id := store.enter_bot(*identity, readiness, staff=staff)] = bot
-            _record_how_it_runs(league, store, id, bot, readiness)
+            if bot.name not in league.withdrawn:
+                _record_how_it_runs(league, store, id, bot, readiness)
     for id, now in () if league.season else store.bots().items():  # A season expects changes.
         if not now.entered and before[id].entered and not now.readiness.absence:
             log.warning("bot changed or left, so its old matches no longer count", bot=now.name)

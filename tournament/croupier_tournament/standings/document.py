@@ -13,6 +13,8 @@ Document: TypeAlias = Mapping[str, Any]
 WITHOUT_LUCK = "win_share_without_luck"
 """The key of a bot's win share with the luck of the dice removed."""
 
+_ROUNDING_ERROR = 1e-12
+
 
 def ruleset_title(game: Document) -> str:
     """Return the printable name of the ruleset of one entry in a document's `games`."""
@@ -26,11 +28,13 @@ def suspension_note(entry: Document) -> str:
 
 
 def score_text(score: float) -> str:
-    """Write a score to at least three significant figures, or three decimals if it is below 1.
+    """Write a score to at least three significant figures, or two if it is below 0.1.
 
-    >>> [score_text(each) for each in (128.84, 5, -0.0556, 12345.6)]
-    ['128.8', '5.00', '-0.056', '12,345.6']
+    >>> [score_text(each) for each in (128.84, 5, -0.0556, 12345.6, 0.000123, 0)]
+    ['128.8', '5.00', '-0.056', '12,345.6', '0.00012', '0.000']
     """
+    if _ROUNDING_ERROR < abs(score) < 0.01:
+        return f"{score:#.2g}"
     return f"{score:z,.{1 if abs(score) >= 10 else 2 if abs(score) >= 1 else 3}f}"
 
 

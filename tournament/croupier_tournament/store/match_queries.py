@@ -68,6 +68,16 @@ class MatchQueries:
             rows = map(make_row, removed)
             self.save_unfinished(UnfinishedMatch(r.id, r.forfeits(), r.replay) for r in rows)
 
+    def empty_void_matches(self) -> None:
+        """Remove the steps of void matches, and the faults at those steps."""
+        query = "SELECT id, replay FROM matches WHERE places IS NULL"
+        for id, encoded in self._db.execute(query).fetchall():
+            was = game_pb2.Replay.FromString(encoded)
+            forfeits = [fault for fault in was.faults if not fault.step]
+            now = game_pb2.Replay(deal=was.deal, faults=forfeits, void=was.void)
+            update = "UPDATE matches SET replay = ?, decisions = 0 WHERE id = ?"
+            self._db.execute(update, (now.SerializeToString(), id))
+
     def save_unfinished(self, matches: Iterable[UnfinishedMatch]) -> None:
         """Store how far these matches have got."""
         rows = [(id, json.dumps(forfeits), replay) for id, forfeits, replay in matches]

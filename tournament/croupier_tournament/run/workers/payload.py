@@ -6,7 +6,7 @@ import tarfile
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple, Self, TypeAlias
 
 from croupier.bots.entrant import Entrant, InProcessBot, LaunchedBot
 from croupier.bots.lookup import find_entrant
@@ -28,6 +28,9 @@ class _InProcessBotSpec(NamedTuple):
     spec: BotSpec
 
 
+_SendableBot: TypeAlias = LaunchedBot | InProcessBot | _InProcessBotSpec
+
+
 @dataclass(frozen=True)
 class Payload:
     """A picklable description of a Lineup, from which a worker rebuilds it.
@@ -41,7 +44,7 @@ class Payload:
     """Each single-file plugin's hash."""
     recipes: dict[int, tuple[Any, ...]]
     """The arguments of `Host.ruleset` for each ruleset, by id."""
-    bots: dict[int, LaunchedBot | _InProcessBotSpec]
+    bots: dict[int, _SendableBot]
     key: bytes
     """The bytes of the league's secret."""
     settings: MatchSettings
@@ -116,18 +119,19 @@ def _installed(host: Host) -> dict[str, str]:
     return {p.name: p.version for p in host.plugins if p.source is None and not p.error}
 
 
-def _sendable(bot: Entrant) -> LaunchedBot | _InProcessBotSpec:
+def _sendable(bot: Entrant) -> _SendableBot:
     if isinstance(bot, LaunchedBot):
         return bot
     assert isinstance(bot, InProcessBot)
-    assert bot.spec is not None
+    if bot.spec is None:  # It stands in for a withdrawn bot, and its code is Croupier's own.
+        return bot
     return _InProcessBotSpec(bot.name, bot.fingerprint, bot.spec)
 
 
-def _path_of(bot: LaunchedBot | _InProcessBotSpec) -> Path | None:
+def _path_of(bot: _SendableBot) -> Path | None:
     if isinstance(bot, LaunchedBot):
         return bot.folder
-    path = Path(bot.spec.target)
+    path = Path(bot.spec.target if bot.spec else "")
     return path if path.is_absolute() else None
 
 
@@ -149,10 +153,10 @@ def _archive(path: Path, max_bytes: int) -> bytes:
     return packed.getvalue()
 
 
-def _restore_bot(
-    bot: LaunchedBot | _InProcessBotSpec, host: Host, unpacked: Mapping[Path, Path]
-) -> Entrant:
+def _restore_bot(bot: _SendableBot, host: Host, unpacked: Mapping[Path, Path]) -> Entrant:
     """Rebuild a bot on a worker. `unpacked` maps original paths to their unpacked copies."""
+    if isinstance(bot, InProcessBot):
+        return bot
     new_path = unpacked.get(_path_of(bot) or Path())
     if isinstance(bot, LaunchedBot):
         return replace(bot, folder=new_path, digests={}) if new_path else bot

@@ -42,7 +42,12 @@ function loadMatch(number) {
   let paused = false;
   let timer = null;
   const isMidMatch = () => replay !== null && step < replay.frames.length - 1;
-  const figure = (value) => value.toLocaleString("en", { maximumFractionDigits: 2 });
+  const figure = (value) =>
+    Number(value.toFixed(9)).toLocaleString("en", {
+      maximumFractionDigits: 2,
+      maximumSignificantDigits: 2,
+      roundingPriority: "morePrecision",
+    });
 
   function show(headline, parts, ...commentary) {
     find("headline").textContent = headline;
