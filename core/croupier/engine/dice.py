@@ -29,6 +29,9 @@ class Secret:
         self._dice = hashlib.blake2b(key=key, person=b"dice")
         self._seeds = hashlib.blake2b(key=key, person=b"bots")
 
+    def __reduce__(self) -> tuple[type[Self], tuple[bytes]]:
+        return type(self), (self.key,)  # The hash objects cannot be pickled.
+
     @classmethod
     def new(cls, seed: str | None = None) -> Self:
         """Make a random secret or, given a seed, derive one from the seed's SHA-256 hash."""

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from functools import lru_cache
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple, Self
 
@@ -81,27 +82,35 @@ def write_transcript(
 
 def read_transcripts(path: Path) -> Iterator[Transcript]:
     """Read a file with one match on each line."""
+    return (parse_transcript(path, number, text) for number, text in numbered_lines(path))
+
+
+def numbered_lines(path: Path) -> Iterator[tuple[int, str]]:
+    """Yield the number and the text of each line of a transcript file that is not blank."""
     found = False
     for number, text in enumerate(_lines(path), 1):
-        if not text.strip():
-            continue
-        try:
-            line = _Line.model_validate_json(text)
-        except ValidationError as error:
-            raise InputError(f"{path}, line {number}: {_explain(error)}") from None
-        secret = None if line.secret is None else Secret(bytes.fromhex(line.secret))
-        yield Transcript(
-            number,
-            line.replay(),
-            secret,
-            line.secret_hash,
-            line.league,
-            line.rotation,
-            line.handback,
-        )
-        found = True
+        if text.strip():
+            yield number, text
+            found = True
     if not found:
         raise InputError(f"{path} is empty; a transcript file has one match on each line")
+
+
+def parse_transcript(path: Path, number: int, text: str) -> Transcript:
+    """Parse one line of a file. If it is malformed, raise an InputError that gives its place."""
+    try:
+        line = _Line.model_validate_json(text)
+    except ValidationError as error:
+        raise InputError(f"{path}, line {number}: {_explain(error)}") from None
+    secret = None if line.secret is None else _secret_from_hex(line.secret)
+    return Transcript(
+        number, line.replay(), secret, line.secret_hash, line.league, line.rotation, line.handback
+    )
+
+
+@lru_cache(maxsize=16)
+def _secret_from_hex(key: str) -> Secret:
+    return Secret(bytes.fromhex(key))
 
 
 def _lines(path: Path) -> Iterator[str]:

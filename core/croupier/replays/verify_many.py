@@ -6,6 +6,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from croupier.engine.dice import Secret, deal_for
 from croupier.errors import InputError, errors_at
@@ -19,16 +20,38 @@ from croupier.rules.ruleset import Ruleset
 _SECRET_WITHHELD = "it lacks the secret that later matches have, so its dice are unchecked"
 
 
+class Verdict(NamedTuple):
+    """The outcome of playing one replay through the rules again."""
+
+    discrepancy: Discrepancy | None
+
+
 class Verifier:
     """Verifies replays with a host's games and house rules, and totals the results in `report`."""
 
-    def __init__(self, host: Host) -> None:
-        self.report = VerificationReport()
+    def __init__(self, host: Host, report: VerificationReport | None = None) -> None:
+        self.report = report or VerificationReport()
         self._host = host
         self._rulesets: dict[str, Ruleset] = {}
 
-    def check(self, replay: Replay, secret: Secret | None, line: int | None = None) -> None:
+    def check(self, replay: Replay, secret: Secret | None) -> None:
         """Verify one replay, and its dice if there is a secret."""
+        self.count(replay, secret, self.judge(replay, secret))
+
+    def check_file(self, path: Path, match: int | None = None) -> None:
+        """Verify a file of transcripts, or one match in it."""
+        lines = LineVerifier(self, path, match)
+        for transcript in read_transcripts(path):
+            lines.check(transcript)
+
+    def judge(self, replay: Replay, secret: Secret | None) -> Verdict:
+        """Verify one replay, and leave the report as it is."""
+        return Verdict(verify(replay, self._ruleset(replay), secret))
+
+    def count(
+        self, replay: Replay, secret: Secret | None, verdict: Verdict, line: int | None = None
+    ) -> None:
+        """Add a replay that has been judged to the report."""
         report = self.report
         report.void += bool(replay.void)
         report.stopped += bool(replay.stopped_at)
@@ -36,54 +59,9 @@ class Verifier:
         if secret is not None:
             report.dice_checked += 1
             report.secret_hashes.add(secret.hash)
-        report.note(replay.match, verify(replay, self._ruleset(replay), secret), line)
+        report.note(replay.match, verdict.discrepancy, line)
 
-    def check_file(
-        self,
-        path: Path,
-        match: int | None = None,
-        check_schedule: Callable[[Transcript], Discrepancy | None] | None = None,
-    ) -> None:
-        """Verify a file of transcripts, or one match in it.
-
-        A caller that knows the schedule passes `check_schedule`, which is given every line. Without
-        it, each match's deal is checked against the file's earlier matches.
-        """
-        leagues: defaultdict[str | None, _DealChecker] = defaultdict(_DealChecker)
-        secrets: dict[str | None, Secret] = {}
-        # For each hash whose secret has not appeared yet, the first match and line that lacked it.
-        without_secret: dict[str, tuple[int | None, int]] = {}
-        for transcript in read_transcripts(path):
-            line, replay, secret, secret_hash, league, rotation, _ = transcript
-            if secret is None:
-                secret = secrets.get(secret_hash)
-            elif secrets.setdefault(secret.hash, secret) and secret.hash in without_secret:
-                number, its_line = without_secret.pop(secret.hash)
-                self.report.fail(number, Discrepancy(0, _SECRET_WITHHELD), its_line)
-            discrepancy, deals = None, leagues[secret.hash if secret else secret_hash]
-            if check_schedule is not None:
-                discrepancy = check_schedule(transcript)
-            elif league is not None and replay.match is not None:
-                discrepancy = deals.check(
-                    self._as_sides(replay) if rotation is not None else replay,
-                    replay.match,
-                    rotation,
-                )
-            if match not in (None, replay.match or line):
-                continue
-            if secret and secret_hash not in (None, secret.hash):
-                discrepancy = Discrepancy(0, "its `secret` does not match its `secret_hash`")
-            if secret is None and secret_hash is not None:
-                without_secret.setdefault(secret_hash, (replay.match, line))
-                self.report.has_open_league |= league is not None
-            self.report.deals_unproved += not discrepancy and deals.is_unproved(replay, rotation)
-            with errors_at(f"{path}, line {line}"):
-                if discrepancy:
-                    self.report.note(replay.match, discrepancy, line)
-                else:
-                    self.check(replay, secret, line)
-
-    def _as_sides(self, replay: Replay) -> Replay:
+    def as_sides(self, replay: Replay) -> Replay:
         """Return a replay with one seat for each side, as repeated deals rotate whole sides."""
         with suppress(InputError):  # That is reported if the match itself is checked.
             ruleset = self._ruleset(replay)
@@ -96,6 +74,65 @@ class Verifier:
         if key not in self._rulesets:
             self._rulesets[key] = self._host.ruleset_of(replay)
         return self._rulesets[key]
+
+
+class LineVerifier:
+    """Verifies the lines of one file in order, as a line's secret and deal depend on earlier ones.
+
+    If `match` is given, only that match is counted in the verifier's report.
+    """
+
+    def __init__(self, verifier: Verifier, path: Path, match: int | None = None) -> None:
+        self._verifier, self._path, self._match = verifier, path, match
+        self._leagues: defaultdict[str | None, _DealChecker] = defaultdict(_DealChecker)
+        self._secrets: dict[str | None, Secret] = {}
+        # For each hash whose secret has not appeared yet, the first match and line that lacked it.
+        self._without_secret: dict[str, tuple[int | None, int]] = {}
+
+    def inherits_secret(self, transcript: Transcript) -> bool:
+        """Tell whether the next line lacks a secret that an earlier line has given."""
+        return transcript.secret is None and transcript.secret_hash in self._secrets
+
+    def check(
+        self,
+        transcript: Transcript,
+        check_schedule: Callable[[Transcript], Discrepancy | None] | None = None,
+        verdict: Verdict | None = None,
+    ) -> None:
+        """Verify the file's next line.
+
+        A caller that knows the schedule passes `check_schedule`. Without it, the match's deal is
+        checked against the file's earlier matches. A caller that has judged the replay already
+        passes the `verdict`, and then the replay's steps are not read.
+        """
+        verifier, report = self._verifier, self._verifier.report
+        line, replay, secret, secret_hash, league, rotation, _ = transcript
+        if secret is None:
+            secret = self._secrets.get(secret_hash)
+        elif self._secrets.setdefault(secret.hash, secret) and secret.hash in self._without_secret:
+            number, its_line = self._without_secret.pop(secret.hash)
+            report.fail(number, Discrepancy(0, _SECRET_WITHHELD), its_line)
+        discrepancy, deals = None, self._leagues[secret.hash if secret else secret_hash]
+        if check_schedule is not None:
+            discrepancy = check_schedule(transcript)
+        elif league is not None and replay.match is not None:
+            seated = replay if rotation is None else verifier.as_sides(replay)
+            discrepancy = deals.check(seated, replay.match, rotation)
+        if self._match not in (None, replay.match or line):
+            return
+        if secret and secret_hash not in (None, secret.hash):
+            discrepancy = Discrepancy(0, "its `secret` does not match its `secret_hash`")
+        if secret is None and secret_hash is not None:
+            self._without_secret.setdefault(secret_hash, (replay.match, line))
+            report.has_open_league |= league is not None
+        if discrepancy:
+            report.note(replay.match, discrepancy, line)
+            return
+        report.deals_unproved += deals.is_unproved(replay, rotation)
+        if verdict is None:
+            with errors_at(f"{self._path}, line {line}"):
+                verdict = verifier.judge(replay, secret)
+        verifier.count(replay, secret, verdict, line)
 
 
 class _DealChecker:

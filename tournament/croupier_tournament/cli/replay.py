@@ -109,7 +109,7 @@ def verify(
     the secret gives. The exit code is 1 if any match fails.
     """
     from croupier_tournament.proof.reading import Manifest
-    from croupier_tournament.run.verify_database import verify_file, verify_with_manifest
+    from croupier_tournament.run.verify_file import verify_file, verify_with_manifest
 
     if manifest is None:
         report = verify_file(file, context.obj, match, workers)

@@ -1,7 +1,7 @@
 """Comparing an export, a handback or a database with a manifest, match by match."""
 
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterator, Sequence
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,6 +18,9 @@ from croupier_tournament.proof.reading import Manifest
 _MISSING = "it is in the manifest, but missing from this file"
 _ADDED = "it is not among the manifest's played matches"
 _ALTERED = "its steps or its result differ from those in the manifest"
+
+Hashes: TypeAlias = dict[int, bytes]
+"""A match's hash, by the index of the manifest's ruleset that it was encoded with."""
 
 
 class Comparison:
@@ -37,8 +40,11 @@ class Comparison:
         self._missing: int | None = None
         self._names_hidden = 0
 
-    def check_line(self, line: Transcript) -> Discrepancy | None:
-        """Return the first way in which the file's next line differs from the manifest, if any."""
+    def check_line(self, line: Transcript, hashes: Hashes | None = None) -> Discrepancy | None:
+        """Return the first way in which the file's next line differs from the manifest, if any.
+
+        If the caller passes the replay's `hashes`, the replay's steps are not read.
+        """
         if self._is_first_line:
             self.handback, self._is_first_line = line.handback, False
         if (match := line.replay.match) is None or self.manifest.hash_of(match) is None:
@@ -46,7 +52,7 @@ class Comparison:
         if self._seen[match]:
             return Discrepancy(0, "it is in this file more than once")
         self._seen[match] = True
-        reason = next(self._differences(line, match), None)
+        reason = next(self._differences(line, match, hashes), None)
         return None if reason is None else Discrepancy(0, reason)
 
     def check_missing(self) -> None:
@@ -87,7 +93,7 @@ class Comparison:
         lines = [*self._findings(), f"Compared with the manifest with hash {self.manifest.hash}"]
         return "\n".join([self.report.as_text(), *lines])
 
-    def _differences(self, line: Transcript, match: int) -> Iterator[str]:
+    def _differences(self, line: Transcript, match: int, hashes: Hashes | None) -> Iterator[str]:
         header, replay = self.manifest.header, line.replay
         round, seats = self.manifest.seats_of(match)
         ruleset, (deal, rotation) = self.manifest.rulesets[round.ruleset], round.deal_of(match)
@@ -106,8 +112,9 @@ class Comparison:
             if self.handback is None or list(replay.bots) != hidden:
                 yield f"the manifest seats {', '.join(names)}, not {', '.join(replay.bots)}"
             self._names_hidden += 1
-        encoded = encode(replay, ruleset)
-        if encoded is None or match_hash(encoded) != self.manifest.hash_of(match):
+        if hashes is None:
+            hashes = hashes_of(replay, self.manifest.rulesets)
+        if hashes.get(round.ruleset) != self.manifest.hash_of(match):
             yield _ALTERED
         if bool(replay.void) != (match in self.manifest.void):
             yield "the manifest disagrees about whether it is void"
@@ -161,6 +168,15 @@ class Comparison:
             f"Not checked: the {counted(played - own, 'match', 'matches')} between other bots,"
             " and therefore the standings. Those need the whole export."
         )
+
+
+def hashes_of(replay: Replay, rulesets: Sequence[RulesetInfo]) -> Hashes:
+    """Hash a match under each of a manifest's rulesets that it could have been played under."""
+    return {
+        index: match_hash(encoded)
+        for index, ruleset in enumerate(rulesets)
+        if _is_played_under(replay, ruleset) and (encoded := encode(replay, ruleset)) is not None
+    }
 
 
 def _is_played_under(replay: Replay, ruleset: RulesetInfo) -> bool:

@@ -22,11 +22,11 @@ class ExecutorFactory:
         """The workers keep their temporary files in the folder `scratch`."""
         self.executors: list[ProcessPoolExecutor] = []
         self._parent_pipe = parent_pipe
-        self._scratch = scratch
+        self.scratch = scratch
 
     def executor(self, size: int, prepare: Callable[[], None] | None = None) -> ProcessPoolExecutor:
         """Make an executor with `size` worker processes, each of which first calls `prepare`."""
-        setup = (self._parent_pipe, self._scratch, logs.settings(), prepare)
+        setup = (self._parent_pipe, self.scratch, logs.settings(), prepare)
         # Workers are spawned, because forking is unsafe while gRPC has threads running.
         spawn = multiprocessing.get_context("spawn")
         self.executors.append(ProcessPoolExecutor(size, spawn, _initialise_worker, setup))
