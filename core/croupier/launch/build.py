@@ -1,5 +1,6 @@
 """Running a bot's build commands."""
 
+import logging
 import re
 import shlex
 import time
@@ -36,6 +37,23 @@ class Built(NamedTuple):
     """Why it cannot be launched, if it cannot."""
 
 
+class BuildMonitor:
+    """Is told how a build is going. This one only logs, which suits a build that runs alone."""
+
+    def log(self, level: int, event: str, **values: str) -> None:
+        """Log a message about the build."""
+        get_logger().log(level, event, **values)
+
+    def tick(self) -> None:
+        """Note that a command is running. To stop the build, raise an exception."""
+
+    def timed_out(self) -> None:
+        """Note that a command has run out of time. To abandon the build, raise an exception."""
+
+
+_ALONE = BuildMonitor()
+
+
 def build_in_place(bots: Sequence[LaunchedBot], output: OutputSink) -> list[Built]:
     """Build bots in their own folders. Bots that share a folder and a build are built once."""
     failures: dict[tuple[Path, tuple[Command, ...]], str | None] = {}
@@ -48,15 +66,19 @@ def build_in_place(bots: Sequence[LaunchedBot], output: OutputSink) -> list[Buil
     return built
 
 
-def build(bot: LaunchedBot, output: Callable[[bytes], None]) -> str | None:
+def build(
+    bot: LaunchedBot, output: Callable[[bytes], None], monitor: BuildMonitor = _ALONE
+) -> str | None:
     """Run a bot's build commands in its folder. Return why the build failed, or else None."""
     if bot.build:
-        get_logger().info("building", bot=bot.name)
-    failure = _run_build_commands(bot, output)
+        monitor.log(logging.INFO, "building", bot=bot.name)
+    failure = _run_build_commands(bot, output, monitor)
     return failure and f"did not build: {failure}"
 
 
-def install_requirements(bot: LaunchedBot, output: Callable[[bytes], None]) -> str | None:
+def install_requirements(
+    bot: LaunchedBot, output: Callable[[bytes], None], monitor: BuildMonitor
+) -> str | None:
     """Install a confined bot's `requirements.txt` in its folder, if that is allowed and needed.
 
     Return why it failed, or else None. The bot may play all the same, because the bots' Python
@@ -67,13 +89,13 @@ def install_requirements(bot: LaunchedBot, output: Callable[[bytes], None]) -> s
     is_needed = libraries.requirements_of(bot.folder) and not libraries.is_installed(bot.folder)
     if is_left_to_build or not (bot.confinement.build_network and is_needed):
         return None
-    get_logger().info("installing requirements", bot=bot.name)
+    monitor.log(logging.INFO, "installing requirements", bot=bot.name)
     script, seconds = Path(libraries.__file__), bot.confinement.build_seconds
     confinement = replace(bot.confinement, toolchains=(*bot.confinement.toolchains, script))
     command = (PYTHON, "-P", str(script))
     process = launch_build(replace(bot, confinement=confinement), command, output)
     try:
-        _wait_for(process, seconds)
+        _wait_for(process, seconds, monitor)
         if process.is_running():
             return f"pip did not finish within {seconds:g} s"
     finally:
@@ -84,7 +106,9 @@ def install_requirements(bot: LaunchedBot, output: Callable[[bytes], None]) -> s
     return process.last_line() if is_explained else f"pip {process.describe_exit()}"
 
 
-def _run_build_commands(bot: LaunchedBot, output: Callable[[bytes], None]) -> str | None:
+def _run_build_commands(
+    bot: LaunchedBot, output: Callable[[bytes], None], monitor: BuildMonitor
+) -> str | None:
     limits = bot.confinement or Confinement(sandbox=False, build_seconds=_UNCONFINED_BUILD_SECONDS)
     seconds_left = limits.build_seconds
     for command in bot.build:
@@ -94,7 +118,7 @@ def _run_build_commands(bot: LaunchedBot, output: Callable[[bytes], None]) -> st
         except OSError as error:
             return why_not_runnable(bot, command, str(error)) or str(error)
         try:
-            seconds_left -= _wait_for(process, seconds_left)
+            seconds_left -= _wait_for(process, seconds_left, monitor)
             if process.is_running():
                 return f"{shown} did not finish within {limits.build_seconds:g} s"
         finally:
@@ -111,13 +135,16 @@ def _run_build_commands(bot: LaunchedBot, output: Callable[[bytes], None]) -> st
     return None
 
 
-def _wait_for(process: SupervisedProcess, seconds: float) -> float:
+def _wait_for(process: SupervisedProcess, seconds: float, monitor: BuildMonitor) -> float:
     """Wait until a process exits or has used `seconds`. Return the time used, apart from load."""
     load, began, used = LoadDiscount(process.pid, seconds), time.monotonic(), 0.0
     while used <= seconds and process.is_running():
+        monitor.tick()
         process.wait(_TICK_SECONDS)
         elapsed = time.monotonic() - began
         used = elapsed - load.update(elapsed)
+    if process.is_running():
+        monitor.timed_out()
     return used
 
 

@@ -17,10 +17,11 @@ from croupier.bots.entrant import LaunchedBot, OutputSink
 from croupier.console.logs import get_logger
 from croupier.errors import InputError, match_name
 from croupier.launch.build import Built
-from croupier.launch.build_cache import BuildCache
+from croupier.launch.build_cache import BuildCache, BuildRequest
 from croupier.launch.native import remove_tree
 from croupier.launch.sandbox import why_no_sandbox
 from croupier.runner.prepare import Builder
+from croupier.system import usable_cores
 from croupier_tournament.league.load import BotOrigin, League
 from croupier_tournament.league.submissions import is_league_output, own_path
 from croupier_tournament.store.paths import (
@@ -52,25 +53,22 @@ def build_copies(
     sources = set(filter(None, map(own_path, league.bots))) | league.confinement.hidden
     enclosing = {Path(tempfile.gettempdir()).resolve(), *(path.parent for path in private)}
     hidden = frozenset(private | sources | enclosing)
-    built = []
+
+    def confined(bot: LaunchedBot) -> LaunchedBot:
+        requested = bot.confinement or league.confinement
+        shown = tuple(path for path in requested.toolchains if path.resolve() not in private)
+        confinement = replace(requested, sandbox=sandbox, toolchains=shown, hidden=hidden)
+        return replace(bot, confinement=confinement)
+
+    def request(bot: LaunchedBot) -> BuildRequest:
+        files = _OwnFiles(bot, private, sources)
+        return BuildRequest(confined(bot), files.leaves_out, files.counts)
+
     with _exclusive(folder):
-        cache = BuildCache(folder)
-        for bot in bots:
-            requested = bot.confinement or league.confinement
-            shown = tuple(path for path in requested.toolchains if path.resolve() not in private)
-            confinement = replace(requested, sandbox=sandbox, toolchains=shown, hidden=hidden)
-            if bot.name in is_built:
-                built.append(Built(replace(bot, confinement=confinement), None))
-                continue
-            files = _OwnFiles(bot, private, sources)
-            copy, failure = cache.take(
-                replace(bot, confinement=confinement),
-                partial(output, bot.name),
-                files.leaves_out,
-                files.counts,
-            )
-            built.append(Built(_with_game_ids(copy, league), failure))
-    return built
+        requests = [request(bot) for bot in bots if bot.name not in is_built]
+        taken = BuildCache(folder).take(requests, output, usable_cores())
+    copies = (Built(_with_game_ids(copy, league), failure) for copy, failure in taken)
+    return [Built(confined(bot)) if bot.name in is_built else next(copies) for bot in bots]
 
 
 def _with_game_ids(bot: LaunchedBot, league: League) -> LaunchedBot:
