@@ -124,3 +124,14 @@ def test_results_are_stored_while_a_block_waits_for_a_bot(
     file = league({"a": "random", "b": "random", "slow": "slow.py"}, move_seconds=600)
     croupier.start("league", "run", file, "--dask", cluster("one", blind=False))
     assert {row[2] for row in wait_until(stored)} <= {"[1,2]", "[2,1]"}
+
+
+def test_a_knockout_has_the_same_rounds_as_on_one_machine(croupier, cluster, league, stored):
+    file = league(dict.fromkeys("abcde", "random"), format="knockout")
+    ranked = croupier.json("league", "run", file, "--dask", cluster("one"))["games"]
+    alone = croupier.json("league", "run", file, "--db", "alone.db", "--workers", 1)["games"]
+    assert stored() == stored("alone.db")
+    assert len({frozenset(json.loads(row[2])) for row in stored()}) == 5  # With third place.
+    assert [row["bot"] for row in ranked[0]["standings"]] == [
+        row["bot"] for row in alone[0]["standings"]
+    ]

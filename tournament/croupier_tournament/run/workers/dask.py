@@ -100,7 +100,8 @@ def open_cluster(payload: Payload, address: str) -> Iterator[Cluster]:
             "--dask needs Dask; run `pip install '.[dask]'` in Croupier's folder"
         ) from None
 
-    logging.getLogger("distributed").setLevel(logging.CRITICAL)
+    for name in ("distributed", "distributed.client"):  # Dask gives each a level of its own.
+        logging.getLogger(name).setLevel(logging.CRITICAL)
     try:
         # The address is parsed first, because a Client with a malformed one hangs at exit.
         get_address_host_port(address)
