@@ -24,6 +24,7 @@ from croupier_tournament.run.deadline import Deadline
 from croupier_tournament.run.recorder import open_league
 from croupier_tournament.run.suspensions import Forfeits
 from croupier_tournament.run.workers.payload import Payload
+from croupier_tournament.run.workers.share import Share
 from croupier_tournament.run.workers.task import Report, Task, run_task
 
 BOTS = ['use = "random"'] * 40
@@ -65,12 +66,12 @@ def intake(file: Path) -> Figures:
         return Forfeits()
 
     with open_league(load_league(file, host), host, file.with_name("intake.db")) as recorder:
-        payload = Payload.of(recorder.lineup, host)
-        blocks = BlockQueue(recorder.backlog, (), Deadline())
+        payload, share = Payload.of(recorder.lineup, host), Share.of_a_cluster(recorder.lineup)
+        blocks = BlockQueue(recorder.backlog, (), 0, Deadline())
         while blocks.has_more():
             seconds -= time.perf_counter()
-            block = list(filter(None, blocks.block(BLOCK_MATCHES, 0)))
-            task = pickle.dumps(Task(block, Forfeits(), 1, math.inf))
+            block = list(filter(None, blocks.block(BLOCK_MATCHES)))
+            task = pickle.dumps(Task(block, 0, Forfeits(), share, math.inf))
             seconds += time.perf_counter()
             reports.append(pickle.dumps(run_task(payload, pickle.loads(task), send).report))
             seconds -= time.perf_counter()
@@ -90,9 +91,9 @@ def start_up_times() -> Figures:
     bot, launches = find_bot(Host(), HERE / "reading_bot.py"), []
     for _ in range(9):
         began = time.perf_counter()
-        [games] = asyncio.run(try_starting([bot], MatchSettings(), discard_output))
+        [probe] = asyncio.run(try_starting([bot], MatchSettings(), discard_output))
         launches.append(time.perf_counter() - began)
-        assert games == (), games
+        assert not isinstance(probe, Exception), probe
     yield "a Python bot, from launch to hello and exit", f"{statistics.median(launches):.2f} s"
 
 

@@ -29,6 +29,11 @@ def usable_cores() -> int:
     return cores or 1
 
 
+def most_open_files() -> int:
+    """Return how many files this process may have open. Windows has no such limit on handles."""
+    return os.sysconf("SC_OPEN_MAX") if IS_POSIX else sys.maxsize
+
+
 def linux_release() -> list[int]:
     """Return the kernel's major and minor version. Call this only on Linux."""
     return [int(number) for number in re.findall(r"\d+", os.uname().release)[:2]]

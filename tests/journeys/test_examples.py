@@ -81,6 +81,14 @@ def test_the_benchmark_of_throughput_gives_ratios(root):
     assert all(re.search(r"\| [\d.]+ \([\d.]+ to [\d.]+\) of bare gRPC", row) for row in rows)
 
 
+@pytest.mark.slow
+def test_the_benchmark_of_fields_counts_launches_as_the_plan_does(root, monkeypatch, tmp_path):
+    monkeypatch.syspath_prepend(root / "benchmarks")
+    fields = runpy.run_path(str(root / "benchmarks/fields.py"))
+    figures = fields["measure"](tmp_path, fields["Field"](3, 2, 4, range(100, 102)))
+    assert (len(figures), figures[2]) == (len(fields["HEADINGS"]) - 1, "2.0 (plan: 2.0)")
+
+
 def test_every_link_in_the_manual_leads_somewhere(root):
     for page in [root / "README.md", *(root / "docs").rglob("*.md")]:
         for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):

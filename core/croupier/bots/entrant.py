@@ -62,6 +62,8 @@ class LaunchedBot:
     """Whether each launch gets an empty home folder even with no confinement."""
     install_failure: str | None = None
     """Why its `requirements.txt` could not be installed, if that was tried."""
+    resident_bytes: int = field(default=0, compare=False)
+    """The memory that it took once it had started, or 0 if it has not been probed."""
 
     @property
     def commands(self) -> tuple[Command, ...]:

@@ -31,24 +31,32 @@ HEADROOM_MB = 512
 _PR_SET_CHILD_SUBREAPER = 36
 
 
-class ProcessTree:
-    """Tracks this process's descendants through /proc."""
+def descendants() -> list[int]:
+    """List this process's descendants, by reading the parent of every process in /proc."""
+    children: dict[int, list[int]] = {}
+    with suppress(FileNotFoundError):
+        for pid in map(int, filter(str.isdigit, os.listdir("/proc"))):
+            children.setdefault(_total([_read_proc(pid, "status")], b"PPid"), []).append(pid)
+    found = [os.getpid()]
+    for pid in found:
+        found += children.pop(pid, ())
+    return found[1:]
 
-    def __init__(self) -> None:
-        self._in_tree = {0: False, os.getpid(): True}
 
-    def members(self) -> list[int]:
-        """Return the descendants' pids, reading only the processes that are new since last time."""
-        with suppress(FileNotFoundError):
-            alive = {0, *(int(name) for name in os.listdir("/proc") if name.isdigit())}
-            self._in_tree = {pid: in_tree for pid, in_tree in self._in_tree.items() if pid in alive}
-            parents = {
-                pid: _read_proc(pid).get(b"PPid", -1) for pid in alive - self._in_tree.keys()
-            }
-            while resolved := [pid for pid, parent in parents.items() if parent in self._in_tree]:
-                for pid in resolved:
-                    self._in_tree[pid] = self._in_tree[parents.pop(pid)]
-        return [pid for pid, in_tree in self._in_tree.items() if in_tree and pid != os.getpid()]
+def descendants_quickly() -> list[int]:
+    """List the same from each thread's children, at a cost that other processes do not raise.
+
+    A child is missed if its parent ends meanwhile, so any such change falls back to the slow way.
+    """
+    found = [os.getpid()]
+    with suppress(OSError):
+        for pid in found:
+            for thread in (threads := os.listdir(f"/proc/{pid}/task")):
+                found += map(int, _read_proc(pid, f"task/{thread}/children").split())
+            if threads != os.listdir(f"/proc/{pid}/task"):
+                return descendants()
+        return list(dict.fromkeys(found[1:]))  # A process that is adopted can come twice.
+    return descendants()
 
 
 class DiskMonitor:
@@ -89,14 +97,15 @@ class UsageMonitor:
         self._memory_mb = memory_mb
         self._processes = processes
         self._disk = disk
-        self._tree = ProcessTree()
+        lists_children = os.path.exists(f"/proc/self/task/{os.getpid()}/children")
+        self._descendants = descendants_quickly if lists_children else descendants
 
     def exceeded_limit(self) -> str | None:
         """Describe a limit that has been exceeded, or return None if there is none."""
-        pids = self._tree.members()
+        pids = self._descendants()
         if len(pids) > self._processes:
             return f"more than {self._processes} processes"
-        statuses = [_read_proc(pid) for pid in pids]
+        statuses = [_read_proc(pid, "status") for pid in pids]
         if _total(statuses, b"Threads") > (threads := self._processes * THREADS_A_PROCESS):
             return f"more than {threads:,} threads"
         if _total(statuses, b"RssAnon", b"RssShmem", b"VmSwap") > self._memory_mb * 1024:
@@ -196,24 +205,25 @@ def _kill_descendants(bot: int) -> None:
     with suppress(ChildProcessError):  # Raised once no child, and so no descendant, is left.
         while True:
             if not os.waitpid(-1, os.WNOHANG)[0]:
-                for pid in ProcessTree().members():
+                for pid in descendants():
                     with suppress(ProcessLookupError, PermissionError):
                         os.kill(pid, signal.SIGKILL)
                 time.sleep(0.001)
 
 
-def _read_proc(pid: int, file: str = "status") -> dict[bytes, int]:
-    """Parse the numeric lines of a /proc file, like `RssAnon: 120 kB`. Empty if the pid is gone."""
+def _read_proc(pid: int, file: str) -> bytes:
+    """Read one of a process's files in /proc. It is empty if the process has gone."""
     try:
-        with open(f"/proc/{pid}/{file}", "rb") as lines:
-            rows = [line.split() for line in lines]
+        with open(f"/proc/{pid}/{file}", "rb", buffering=0) as opened:
+            return opened.readall()
     except OSError:
-        return {}
-    return {row[0][:-1]: int(row[1]) for row in rows if len(row) > 1 and row[1].isdigit()}
+        return b""
 
 
-def _total(statuses: list[dict[bytes, int]], *keys: bytes) -> int:
-    return sum(each.get(key, 0) for each in statuses for key in keys)
+def _total(files: list[bytes], *keys: bytes) -> int:
+    """Add up the values of some keys, in files that have lines like `RssAnon: 120 kB`."""
+    rests = (file.partition(b"\n%b:" % key)[2] for file in files for key in keys)
+    return sum(int(rest.split(maxsplit=1)[0]) for rest in rests if rest)
 
 
 if __name__ == "__main__":

@@ -20,8 +20,8 @@ class MatchSettings:
     anonymous: bool = False
     timeouts_a_pairing: int = 5
     """How many timeouts against one rival make a bot forfeit its later matches with that rival."""
-    processes: int = 48
-    """The maximum number of launched bots that are running at once."""
+    processes: int = 0
+    """The most launched bots that may be running at once, or 0 to suit the machine."""
 
 
 def settings_with_clock(move_seconds: float | None, *, no_clock: bool = False) -> MatchSettings:

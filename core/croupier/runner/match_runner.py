@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import AbstractAsyncContextManager, nullcontext
+from typing import TYPE_CHECKING
 
 from croupier.bots.entrant import Entrant, InProcessBot, LaunchedBot, OutputSink, RemoteBot
 from croupier.engine.dice import Secret
@@ -13,6 +14,9 @@ from croupier.match.settings import MatchSettings
 from croupier.match.table import Table
 from croupier.players.in_process import InProcessPlayer
 from croupier.runner.bot_output import discard_output
+
+if TYPE_CHECKING:
+    from croupier.server.bot_pool import BotPool
 
 
 class MatchRunner:
@@ -33,11 +37,12 @@ class MatchRunner:
         *,
         cores: int | None = None,
         most_in_play: int = MOST_IN_PLAY,
+        pool: "BotPool | None" = None,
     ) -> None:
         """`bots` is keyed by the ids that tables use. For a person or a remote bot, give a Player.
 
         `output` receives what launched bots print. At most `cores` of them think at once. The
-        default is the number of usable cores.
+        default is the number of usable cores. With a `pool`, their processes outlive this runner.
         """
         self.players: dict[int, Player] = {
             id: InProcessPlayer(bot) if isinstance(bot, InProcessBot) else bot
@@ -48,7 +53,7 @@ class MatchRunner:
         if launched := {id: bot for id, bot in bots.items() if isinstance(bot, LaunchedBot)}:
             from croupier.server.launched_bots import LaunchedBots  # gRPC is slow to import.
 
-            launched_bots = LaunchedBots(launched, settings, output, cores)
+            launched_bots = LaunchedBots(launched, settings, output, cores, pool)
             self.players.update(launched_bots.players)
             self._running = launched_bots.running
         self.arena = Arena(self.players, secret, settings, most_in_play)

@@ -57,7 +57,7 @@ def prepare_bots(
     built = builder(list(launched.values()), output)
     probed = iter(probe_bots([bot for bot, failure in built if not failure], settings, output))
     for index, (bot, failure) in zip(launched, built, strict=True):
-        prepared[index] = PreparedBot(bot, Readiness(absence=failure) if failure else next(probed))
+        prepared[index] = PreparedBot(bot, Readiness(absence=failure)) if failure else next(probed)
     over_grpc = [readiness for bot, readiness in prepared if not isinstance(bot, InProcessBot)]
     for ruleset in rulesets:
         if any(readiness.plays(ruleset.game) for readiness in over_grpc):
@@ -144,17 +144,19 @@ def build_then_rehome(bots: Sequence[LaunchedBot], output: OutputSink) -> list[B
 
 def probe_bots(
     bots: Sequence[LaunchedBot], settings: MatchSettings, output: OutputSink
-) -> list[Readiness]:
+) -> list[PreparedBot]:
     """Start each built bot, read from its hello which games it plays, and stop it again."""
     if not bots:
         return []
-    from croupier.server.launched_bots import try_starting  # gRPC is slow to import.
+    from croupier.server.launched_bots import Probe, try_starting  # gRPC is slow to import.
 
     return [
-        Readiness(bot.games or hello)
-        if isinstance(hello, tuple)
-        else Readiness(absence=explain_failed_start(bot, hello.detail))
-        for bot, hello in zip(bots, asyncio.run(try_starting(bots, settings, output)), strict=True)
+        PreparedBot(
+            replace(bot, resident_bytes=probe.resident_bytes), Readiness(bot.games or probe.games)
+        )
+        if isinstance(probe, Probe)
+        else PreparedBot(bot, Readiness(absence=explain_failed_start(bot, probe.detail)))
+        for bot, probe in zip(bots, asyncio.run(try_starting(bots, settings, output)), strict=True)
     ]
 
 

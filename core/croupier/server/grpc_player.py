@@ -56,6 +56,8 @@ class GrpcPlayer:
         """Called before each message to the bot, with the unfinished matches that it will show."""
         self.is_connected: Callable[[], bool] = lambda: False
         """Tells whether a remote bot has a stream open, on which a session could begin at once."""
+        self.hand_back: Callable[[Session | None], None] | None = None
+        """If this is set, it is given the session when the player finishes, to keep it open."""
         self._meter = ThinkingMeter()
         self._log = get_logger().bind(bot=name)
         self._connect = connect
@@ -139,7 +141,7 @@ class GrpcPlayer:
         self._has_work.set()
 
     async def run(self) -> None:
-        """Send turns as they arrive. After `finish`, send the last outcomes and end the stream."""
+        """Send turns as they arrive. After `finish`, send the last outcomes and return."""
         while not self._finished or self._has_unsent_messages():
             await self._has_work.wait()
             async with self._cores.turn(is_slow=self.is_slow) if self._cores else nullcontext():
@@ -149,7 +151,10 @@ class GrpcPlayer:
                     await self._send_turns(first)
             if not (self._waiting or self._finished or self._has_unsent_messages()):
                 self._has_work.clear()
-        if self._session is not None:
+        if self.hand_back:
+            self.hand_back(self._session)
+            self._session = None
+        elif self._session is not None:
             await self._session.close()
 
     def finish(self) -> None:

@@ -18,10 +18,10 @@ class LaunchedPlayer:
     A bot whose seats have no partners needs only the first process.
     """
 
-    def __init__(self, new_process: Callable[[], GrpcPlayer]) -> None:
-        """`new_process` returns a player that launches a copy of the bot at its first turn."""
+    def __init__(self, new_process: Callable[[int], GrpcPlayer]) -> None:
+        """`new_process` returns the player for a position within a side."""
         self._new_process = new_process
-        self._processes = [new_process()]
+        self._processes = [new_process(0)]
 
     @property
     def thinking(self) -> ThinkingTime:
@@ -61,5 +61,5 @@ class LaunchedPlayer:
     def _process_for(self, match: Match, seat: int) -> GrpcPlayer:
         position = match.ruleset.sides[match.ruleset.side_of[seat]].index(seat)
         while len(self._processes) <= position:
-            self._processes.append(self._new_process())
+            self._processes.append(self._new_process(len(self._processes)))
         return self._processes[position]

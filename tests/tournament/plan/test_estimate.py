@@ -79,3 +79,24 @@ def test_a_game_without_decisions_can_resolve_nothing(croupier, league, write):
     write("ada.py", "def choose(turn): pass")
     file = league({"a": "ada.py", "b": "random"}, [{"id": "drop-dead"}])
     assert croupier.json("league", "plan", file)["games"][0]["gap"] is None
+
+
+def test_the_plan_counts_what_remains_to_be_played(croupier, league):
+    bots = {"a": "random", "b": "baseline", "c": "hold-at"}
+    croupier("league", "run", league(bots, meetings=10))
+    finished = planned(league(bots, meetings=10))
+    assert (finished["matches"], finished["played"], finished["seconds"]) == (0, 30, 0)
+
+    plan = planned(file := league(bots | {"c": "hold-at:limit=5"}, meetings=14))
+    remaining = {row["bot"]: row["matches"] for row in plan["games"][0]["bots"]}
+    assert (plan["played"], remaining) == (10, {"a": 18, "b": 18, "c": 28})
+    assert "32 matches to go, after 10 played" in croupier("league", "plan", file).stdout
+    assert plan["matches"] == croupier.json("league", "run", file)["played"]
+
+
+def test_trials_play_fewer_matches_than_the_league_and_launch_a_bot_once(league, write):
+    write("ada.py", "print('started')\ndef choose(turn): return 'hold'")
+    games = [{"id": "pig", "options": {"goal": goal}} for goal in range(200, 210)]
+    plan = planned(league({"a": "ada.py", "b": "random"}, games, meetings=8))
+    assert {row["trials"] for game in plan["games"] for row in game["bots"]} == {2}
+    assert Path("league.logs/a.log").read_text().count("started") == 2  # One is its probe.

@@ -35,7 +35,7 @@ def backlog_of(drawn):
 def blocks(queue, launched, size, processes):
     """Yield the match numbers of each block, after checking that it is within every limit."""
     while queue.has_more():
-        block = list(queue.block(size, processes))
+        block = list(queue.block(size))
         deals = [deal for each in block for deal in each.deals]
         assert 0 < len(deals) <= size
         assert len({bot for each in block for bot in each.tables.flat} & launched) <= processes
@@ -45,14 +45,14 @@ def blocks(queue, launched, size, processes):
 
 @given(st.lists(ROUND, max_size=5), *LIMITS)
 def test_blocks_are_the_schedule_in_order_and_within_every_limit(rounds, launched, size, processes):
-    queue = BlockQueue(backlog := backlog_of(rounds), launched, Deadline())
+    queue = BlockQueue(backlog := backlog_of(rounds), launched, processes, Deadline())
     numbers = [number for block in blocks(queue, launched, size, processes) for number in block]
     assert numbers == list(range(1, backlog.total + 1))
 
 
 @given(st.lists(ROUND, max_size=5), st.sets(st.integers(1, 8)), *LIMITS)
 def test_tables_that_come_back_are_handed_out_again(rounds, slow, launched, size, processes):
-    queue, played = BlockQueue(backlog := backlog_of(rounds), launched, Deadline()), []
+    queue, played = BlockQueue(backlog := backlog_of(rounds), launched, processes, Deadline()), []
     for block in blocks(queue, launched, size, processes):
         backlog.store(block[::2])
         backlog.give_back(block)
@@ -60,6 +60,19 @@ def test_tables_that_come_back_are_handed_out_again(rounds, slow, launched, size
         played += block[::2]
     assert sorted(played) == list(range(1, backlog.total + 1))
     assert queue.is_between_rounds
+
+
+@given(st.lists(ROUND, max_size=5), *LIMITS)
+def test_no_deal_comes_twice_in_one_generation(rounds, launched, size, processes):
+    queue = BlockQueue(backlog := backlog_of(rounds), launched | {1}, processes, Deadline())
+    seen = set()
+    while queue.has_more():
+        block = list(queue.block(size))
+        dealt = {(queue.generation, deal) for part in block for deal in part.deals}
+        assert seen.isdisjoint(dealt)
+        seen |= dealt
+        backlog.store(block[0].numbers[::2])
+        queue.end_block(block, held_up_by=())
 
 
 @pytest.mark.parametrize("workers", [1, 2])

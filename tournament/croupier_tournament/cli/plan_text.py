@@ -13,7 +13,7 @@ _SLOWEST_SHOWN = 5
 
 def print_plan(plan: Mapping[str, Any]) -> None:
     """Print the document that `plan_league` returns."""
-    print_lines(f"{plan['name']}: {counted(plan['matches'], 'match', 'matches')}")
+    print_lines(f"{plan['name']}: {_matches(plan)}")
     for game in plan["games"]:
         _print_game(game)
     print_absent(plan["absent"])
@@ -21,13 +21,15 @@ def print_plan(plan: Mapping[str, Any]) -> None:
     if plan["slowest"] is not None:
         print_lines(f"Slowest bot: {plan['slowest']}.")
         print_lines(f"Time: roughly {format_duration(plan['seconds'])}{_on_all_cores(plan)}.")
+    if plan["launches"]:
+        print_lines(f"That includes {counted(plan['launches'], 'launch', 'launches')} of bots.")
     if plan["remote"]:
         print_lines(f"Not timed: {counted(len(plan['remote']), 'remote bot')}.")
     print_lines(f"Disk: about {_size(plan['bytes'])}, and up to 1 MB of log for each launched bot.")
 
 
 def _print_game(game: Mapping[str, Any]) -> None:
-    print_lines("", f"{ruleset_title(game)}: {counted(game['matches'], 'match', 'matches')}")
+    print_lines("", f"{ruleset_title(game)}: {_matches(game)}")
     rows = [
         [
             row["bot"],
@@ -51,6 +53,11 @@ def _print_game(game: Mapping[str, Any]) -> None:
             f"The league can resolve a gap of {100 * game['gap']:.1f} points of win share."
             " To halve that, multiply `meetings` by 4."
         )
+
+
+def _matches(part: Mapping[str, Any]) -> str:
+    remaining = counted(part["matches"], "match", "matches")
+    return f"{remaining} to go, after {part['played']:,} played" if part["played"] else remaining
 
 
 def _on_all_cores(plan: Mapping[str, Any]) -> str:

@@ -1,18 +1,16 @@
 """Estimating a league's time, disk space and precision, for `croupier league plan`."""
 
-import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from croupier.bots.entrant import Entrant, LaunchedBot, OutputSink, Readiness, RemoteBot
+from croupier.bots.entrant import Entrant, OutputSink, Readiness, RemoteBot
 from croupier.bots.lookup import find_entrant
 from croupier.bots.spec import BotSpec
 from croupier.console.logs import get_logger
-from croupier.engine.faults import FAULTS_IN_A_ROW, Cause
 from croupier.errors import InputError
 from croupier.plugins.host import Host
 from croupier.rules.ruleset import Ruleset
@@ -21,10 +19,9 @@ from croupier.system import usable_cores
 from croupier_tournament.league.admission import admit_league
 from croupier_tournament.league.load import League
 from croupier_tournament.league.qualify import with_qualifiers
-from croupier_tournament.league.stored_schedule import DEALS_BEFORE_REPEATING
-from croupier_tournament.plan.size import ScheduleSize
-from croupier_tournament.plan.timing import Timing, time_bot
-from croupier_tournament.run.block_queue import longest_block
+from croupier_tournament.plan.progress import Played, played_so_far
+from croupier_tournament.plan.ruleset_plan import RulesetPlan
+from croupier_tournament.plan.timing import time_bot
 from croupier_tournament.season.field import current_league
 from croupier_tournament.season.season import Season, check_database_option
 from croupier_tournament.store import database
@@ -35,8 +32,9 @@ from croupier_tournament.store.paths import database_for
 def plan_league(league: League, host: Host, db: Path | None) -> dict[str, Any]:
     """Time each bot, and return the document that `league plan --json` prints.
 
-    Builds and logs are kept beside the database, which is neither created nor changed. A season is
-    planned with the versions that its teams have now.
+    The figures are for the matches that remain to be played. Builds and logs are kept beside the
+    database, which is neither created nor changed. A season is planned with the versions that its
+    teams have now.
     """
     if league.season:
         check_database_option(season := Season(league, host), db)
@@ -48,9 +46,9 @@ def plan_league(league: League, host: Host, db: Path | None) -> dict[str, Any]:
     logs = BotLogs(path)
     try:
         with admit_league(league, logs.add, path) as (league, statuses):
-            games = [
-                _plan_ruleset(league, statuses, each, host, logs.add) for each in league.rulesets
-            ]
+            games = _plan_rulesets(
+                league, statuses, played_so_far(path, league.bots), host, logs.add
+            )
     finally:
         logs.save()
     by_bot: Counter[str] = Counter()
@@ -59,6 +57,8 @@ def plan_league(league: League, host: Host, db: Path | None) -> dict[str, Any]:
     return {
         "name": league.name,
         "matches": sum(game["matches"] for game in games),
+        "played": sum(game["played"] for game in games),
+        "launches": sum(game["launches"] for game in games),
         "seconds": sum(by_bot.values()),
         "cores": usable_cores(),
         "bytes": sum(game["bytes"] for game in games),
@@ -80,41 +80,28 @@ def _with_teams(season: Season) -> League:
     return replace(league, season=None)
 
 
-def _plan_ruleset(
-    league: League, statuses: Sequence[Readiness], ruleset: Ruleset, host: Host, output: OutputSink
-) -> dict[str, Any]:
-    """Time the bots that play one ruleset, and return its entry in the plan's `games`."""
-    field = [
-        bot
-        for bot, status in zip(league.bots, statuses, strict=True)
-        if status.takes_part_in(ruleset)
-    ]
-    size = ScheduleSize.of(league, ruleset, [bot.name for bot in field])
-    get_logger().info("timing", ruleset=str(ruleset), bots=len(field))
-    rival = _rival(host, ruleset)
-    rival_trial = time_bot(rival, rival, ruleset, league.settings, output)
-    launched = min(sum(isinstance(bot, LaunchedBot) for bot in field), league.settings.processes)
-    block = DEALS_BEFORE_REPEATING if league.repeat_deals else longest_block(launched)
-    launches = math.ceil(size.matches / max(size.passes, 1) / block) * size.passes
-    timeouts_a_pairing = league.settings.timeouts_a_pairing
-    rows, sizes = [], []
-    for bot, matches in zip(field, size.by_bot, strict=True):
-        if not isinstance(bot, RemoteBot):
-            trial = time_bot(bot, rival, ruleset, league.settings, output)
-            played = min(matches, _matches_until_suspended(trial, size.rivals, timeouts_a_pairing))
-            cost = _bot_cost(trial, rival_trial, len(ruleset.sides), matches, played, launches)
-            rows.append({"bot": bot.name} | cost)
-            if trial.matches:
-                sizes.append(trial.bytes / trial.matches)
-    sizes = sizes or [rival_trial.bytes / rival_trial.matches]
-    return {
-        **ruleset.as_json(),
-        "matches": size.matches,
-        "bytes": round(size.matches * sum(sizes) / len(sizes)),
-        "has_decisions": rival_trial.decisions > 0,
-        "gap": size.gap if rival_trial.decisions else None,
-        "bots": sorted(rows, key=lambda row: -row["seconds"]),
-    }
+def _plan_rulesets(
+    league: League,
+    statuses: Sequence[Readiness],
+    played: Mapping[str, Played],
+    host: Host,
+    output: OutputSink,
+) -> list[dict[str, Any]]:
+    """Time every bot at the rulesets that it plays, and return the plan's `games`."""
+    get_logger().info("timing", bots=len(league.bots), rulesets=len(league.rulesets))
+    by_bot, plans = list(zip(league.bots, statuses, strict=True)), []
+    for ruleset in league.rulesets:
+        field = [bot for bot, status in by_bot if status.takes_part_in(ruleset)]
+        so_far = played.get(ruleset.identity, Played(0, Counter()))
+        plans.append(RulesetPlan(league, ruleset, field, so_far, _rival(host, ruleset)))
+    for bot in (bot for bot in league.bots if not isinstance(bot, RemoteBot)):
+        own = [plan for plan in plans if bot.name in plan.remaining]
+        timings = list(time_bot(bot, [plan.trial for plan in own], league.settings, output))
+        start_seconds = max((timing.start_seconds for timing in timings), default=0)
+        first = next((plan for plan in own if plan.remaining[bot.name]), None)
+        for plan, timing in zip(own, timings, strict=True):
+            plan.add(bot, timing, start_seconds, is_first=plan is first)
+    return [plan.as_json() for plan in plans]
 
 
 def _rival(host: Host, ruleset: Ruleset) -> Entrant:
@@ -128,47 +115,3 @@ def _rival(host: Host, ruleset: Ruleset) -> Entrant:
         )
         return usual
     return find_entrant(host, BotSpec("random", {}))
-
-
-def _bot_cost(
-    trial: Timing, rival_trial: Timing, seats: int, matches: float, played: float, launches: int
-) -> dict[str, Any]:
-    """Estimate a bot's share of the league's time.
-
-    `trial` timed the bot against the rival, and `rival_trial` timed the rival in every seat, so the
-    rival's time can be subtracted. The bot is expected to forfeit all but `played` of its
-    `matches`, and those are charged at the rival's speed.
-    """
-    decisions_per_seat = max(rival_trial.decisions / rival_trial.matches / seats, 1)
-    match_seconds = trial.seconds / max(
-        trial.matches, trial.decisions_at_timeout / decisions_per_seat
-    )
-    rival_seconds = rival_trial.seconds / rival_trial.matches / seats
-    own_seconds = max(match_seconds - rival_seconds * (seats - 1), match_seconds / seats)
-    return {
-        "matches": round(matches),
-        "seconds_a_match": own_seconds,
-        "seconds": played * own_seconds
-        + (matches - played) * rival_seconds
-        + launches * trial.start_seconds,
-        "trials": trial.matches,
-        "faults": len(trial.faults),
-        "first_fault": next((f"{each.cause}: {each.detail}" for each in trial.faults), None),
-    }
-
-
-def _matches_until_suspended(trial: Timing, rivals: int, timeouts_a_pairing: int) -> float:
-    """Return the expected number of matches that a bot plays, at its trial's rate of faults.
-
-    A bot that always faults plays only its opening matches. Otherwise each pairing lasts until its
-    timeouts are used up, or for the mean waiting time for a run of `FAULTS_IN_A_ROW` in independent
-    Bernoulli trials.
-    """
-    if not trial.faults:
-        return math.inf
-    if len(trial.faults) == trial.matches:
-        return max(FAULTS_IN_A_ROW, 2 * rivals)
-    streak = sum((trial.matches / len(trial.faults)) ** (n + 1) for n in range(FAULTS_IN_A_ROW))
-    timeouts = sum(fault.cause is Cause.TIMEOUT for fault in trial.faults)
-    budget = timeouts_a_pairing * trial.matches / timeouts if timeouts else math.inf
-    return rivals * min(streak, budget)

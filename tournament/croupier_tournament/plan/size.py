@@ -24,7 +24,7 @@ class ScheduleSize(NamedTuple):
     rivals: int
     """How many other bots each bot may meet."""
     passes: int
-    """How many times every launched bot has to be started, at least."""
+    """How often each deal is played, or else how many rounds a format decides from results."""
     gap: float | None
     """The smallest gap in win share that the standings will detect, if they rank by rating."""
 

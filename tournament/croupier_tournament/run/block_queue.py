@@ -1,6 +1,7 @@
 """Dividing the unplayed schedule into blocks.
 
-A block is a sequence of tables that is played with one launch of each of its bots.
+A block is a sequence of tables whose launched bots can all be alive at once, and in which no deal
+comes twice.
 """
 
 from collections import deque
@@ -9,6 +10,7 @@ from collections.abc import Collection, Iterable, Iterator
 import numpy as np
 
 from croupier_tournament.run.deadline import Deadline
+from croupier_tournament.run.play_order import in_bands
 from croupier_tournament.store.backlog import Backlog, UnplayedTables, select_tables
 
 BLOCK_MATCHES = 20_000
@@ -29,9 +31,15 @@ class BlockQueue:
     those of a bot that has held up a block.
     """
 
-    def __init__(self, backlog: Backlog, launched: Collection[int], deadline: Deadline) -> None:
-        """The bots with the ids in `launched` each need a process."""
+    def __init__(
+        self, backlog: Backlog, launched: Collection[int], processes: int, deadline: Deadline
+    ) -> None:
+        """A block may seat up to `processes` of the bots whose ids are in `launched`."""
         self.deadline = deadline
+        self.generation = 0
+        """Blocks of one generation never share a deal. Read this just after calling `block`."""
+        self._processes = processes
+        self._repeats_deals = any(round.repeated for round in backlog.rounds)
         self._backlog = backlog
         self._launched = np.array(sorted(launched), np.int64)
         self._ready: deque[UnplayedTables] = deque()
@@ -55,14 +63,18 @@ class BlockQueue:
             self._take_returned_tables()
         return bool(self._ready) and not self.deadline.is_over
 
-    def block(self, size: int, processes: int) -> Iterator[UnplayedTables | None]:
-        """Yield the next block, of up to `size` tables, in one part for each round.
+    def block(self, size: int) -> Iterator[UnplayedTables | None]:
+        """Return the next block, of up to `size` tables, in one part for each round.
 
         It yields None whenever the deadline does not let the next round begin just now. The block
         ends early if it would otherwise need more than `processes` launched bots, or show a
         launched bot the same deal twice.
         """
-        bots = np.zeros(0, np.int64)
+        self.generation += self._repeats_deals
+        return self._parts(size)
+
+    def _parts(self, size: int) -> Iterator[UnplayedTables | None]:
+        bots, processes = np.zeros(0, np.int64), self._processes
         deals: list[np.ndarray] = []
         has_repeats = False
         while size:
@@ -116,11 +128,18 @@ class BlockQueue:
                     tables, backlog.settled, self._outstanding
                 ):
                     return False
-                self._queue_quick_tables(backlog.hand_out(due))
+                self._queue_quick_tables(self._in_order_of_play(backlog.hand_out(due)))
             self._rounds_begun += 1
             if self._ready:
                 return True
         return False
+
+    def _in_order_of_play(self, part: UnplayedTables) -> UnplayedTables:
+        """Reorder a round if that saves launches, unless a deadline reads its pace in order."""
+        needs_no_order = len(self._launched) <= self._processes or part.tables.shape[1] != 2
+        if needs_no_order or self.deadline.is_set or self._repeats_deals:
+            return part
+        return select_tables(part, in_bands(part.tables, self._processes))
 
     def _queue_quick_tables(self, part: UnplayedTables) -> None:
         """Queue the tables that have no slow bot, and give the others back for later."""
@@ -136,6 +155,7 @@ class BlockQueue:
             self._returns_seen = self._backlog.returns
             parts = map(self._backlog.due, range(self._rounds_begun))
             self._ready += (self._backlog.hand_out(part) for part in parts if len(part.numbers))
+            self.generation += bool(self._ready)
 
 
 def _tables_within(tables: np.ndarray, newcomers: np.ndarray, room: int) -> int:

@@ -1,18 +1,19 @@
 """Playing one block of the schedule. Nothing here uses the database, so workers can run it."""
 
-import asyncio
 import math
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from itertools import takewhile
 
-from croupier.bots.entrant import OutputSink
+import numpy as np
+
 from croupier.match.loop import Match
 from croupier.match.table import Table
 from croupier.runner.match_runner import MatchRunner
 from croupier.system import usable_cores
 from croupier_tournament.run.collector import DELIVERY_SECONDS, Collector, Deliver, Delivery
+from croupier_tournament.run.kept_bots import KeptBots
 from croupier_tournament.run.lineup import Lineup
 from croupier_tournament.run.suspensions import Forfeits
 from croupier_tournament.store.backlog import UnplayedTables
@@ -25,14 +26,15 @@ class _StopError(Exception):
 
 
 class BlockPlayer:
-    """Plays tables with one launch of each bot, and delivers their results as they finish."""
+    """Plays one block, and delivers its results as they finish."""
 
     def __init__(
         self,
         lineup: Lineup,
         forfeits: Forfeits,
         deliver: Deliver,
-        output: OutputSink,
+        bots: KeptBots,
+        generation: int,
         cores: int | None = None,
         delivery_seconds: float = DELIVERY_SECONDS,
     ) -> None:
@@ -43,7 +45,10 @@ class BlockPlayer:
         """The slow bots whose matches were dropped, for a later block to play."""
         self._lineup = lineup
         self._has_had_quick_match, self._last_quick_at = False, time.monotonic()
-        self._runner = MatchRunner(lineup.bots, lineup.secret, lineup.settings, output, cores=cores)
+        self._bots, self._pool = bots, bots.pool_for(generation)
+        self._runner = MatchRunner(
+            lineup.bots, lineup.secret, lineup.settings, cores=cores, pool=self._pool
+        )
         self._collector = Collector(
             lineup, self._runner.arena, cores, forfeits, deliver, every_seconds=delivery_seconds
         )
@@ -77,7 +82,7 @@ class BlockPlayer:
         if math.isfinite(until := time.monotonic() + seconds):
             tables = takewhile(lambda _: time.monotonic() < until, tables)
         with suppress(_StopError):
-            asyncio.run(self._runner.play_as_ready(tables, on_progress))
+            self._bots.run(self._runner.play_as_ready(tables, on_progress))
 
     def last_delivery(self) -> Delivery:
         """Return all that has not been delivered, once `play` has returned or raised."""
@@ -97,11 +102,13 @@ class BlockPlayer:
 
     def _tables(self, block: Iterator[UnplayedTables | None]) -> Iterator[Table | None]:
         """Yield a block's tables. It ends if it has to wait and no result could end the wait."""
-        is_up_to_date = False
+        is_up_to_date, seated = False, frozenset[int]()
         for part in block:
             if part is not None:
                 is_up_to_date = False
                 self.parts.append(part)
+                if self._pool:
+                    self._pool.wanted = seated = seated.union(np.unique(part.tables).tolist())
                 yield from self._lineup.tables(part)
             elif not self._collector.picker.is_idle:
                 yield None

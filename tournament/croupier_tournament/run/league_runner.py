@@ -4,21 +4,21 @@ import math
 import time
 from pathlib import Path
 
-from croupier.bots.entrant import LaunchedBot, RemoteBot
+from croupier.bots.entrant import RemoteBot
 from croupier.console.logs import get_logger
 from croupier.errors import InputError
 from croupier.plugins.host import Host
-from croupier.system import usable_cores
 from croupier_tournament.league.load import League
 from croupier_tournament.run.block_queue import BlockQueue, longest_block
 from croupier_tournament.run.blocks import BlockPlayer
 from croupier_tournament.run.deadline import Deadline
-from croupier_tournament.run.lineup import processes_a_bot
+from croupier_tournament.run.kept_bots import KeptBots
 from croupier_tournament.run.recorder import Recorder, RunSummary, open_league
 from croupier_tournament.run.workers.coordinator import BlockSizer, Coordinator
 from croupier_tournament.run.workers.dask import open_cluster
 from croupier_tournament.run.workers.payload import Payload
 from croupier_tournament.run.workers.pool import open_pool
+from croupier_tournament.run.workers.share import Share
 
 # How long a worker's block should take, and how much longer for each bot that it launches.
 _BLOCK_SECONDS, _SECONDS_PER_LAUNCH = 0.5, 4.0
@@ -50,11 +50,13 @@ def play_backlog(
 ) -> RunSummary:
     """Play an open league's unplayed matches, until the deadline."""
     with recorder.playing():
-        run = _Run(recorder, host, deadline)
+        lineup = recorder.lineup
+        share = Share.of_a_cluster(lineup) if dask else Share.of_this_machine(lineup, workers)
+        run = _Run(recorder, host, deadline, share)
         if dask is not None:
             run.on_a_cluster(dask)
         else:
-            run.on_this_machine(workers)
+            run.on_this_machine(may_do_without_workers=workers is None)
     if deadline.is_set and (unplayed := recorder.backlog.owed):
         log = get_logger().bind(unplayed=unplayed)
         if run.queue.is_between_rounds:
@@ -70,65 +72,49 @@ def play_backlog(
 class _Run:
     """One run of a league's unplayed tables, on this machine or on a cluster."""
 
-    def __init__(self, recorder: Recorder, host: Host, deadline: Deadline) -> None:
-        launched = [id for id, bot in recorder.lineup.bots.items() if isinstance(bot, LaunchedBot)]
-        self.queue = BlockQueue(recorder.backlog, launched, deadline)
+    def __init__(self, recorder: Recorder, host: Host, deadline: Deadline, share: Share) -> None:
+        launched = recorder.lineup.launched
+        self.queue = BlockQueue(recorder.backlog, launched, share.processes, deadline)
         self._recorder = recorder
         self._host = host
-        each = processes_a_bot(recorder.lineup.rulesets.values())
-        self._processes = max(recorder.lineup.settings.processes // each, 1)
-        self._launched = min(len(launched), self._processes)
+        self._share = share
+        self._launched = min(len(launched), share.processes)
         seconds = _BLOCK_SECONDS + _SECONDS_PER_LAUNCH * self._launched
         self._sizer = BlockSizer(seconds, size=8 + 32 * self._launched)
 
     def on_a_cluster(self, address: str) -> None:
         with open_cluster(Payload.of(self._recorder.lineup, self._host), address) as cluster:
-            Coordinator(self._recorder, cluster, 1, self._processes).play(self.queue, self._sizer)
+            Coordinator(self._recorder, cluster, self._share).play(self.queue, self._sizer)
 
-    def on_this_machine(self, requested: int | None) -> None:
-        workers = self._worker_count(requested)
-        if workers == 1:
-            while self.queue.has_more():
-                self._play_in_process(longest_block(self._launched))
-            return
-        if requested is None and not self._launched:
-            self._play_briefly_in_process()
-        if self.queue.has_more():
-            with open_pool(Payload.of(self._recorder.lineup, self._host), workers) as pool:
-                per_worker = max(usable_cores() // workers, 1), self._processes // workers
-                Coordinator(self._recorder, pool, *per_worker).play(self.queue, self._sizer)
+    def on_this_machine(self, *, may_do_without_workers: bool) -> None:
+        recorder, workers = self._recorder, self._share.workers
+        with KeptBots(recorder.lineup, recorder.logs.add, self._share.processes) as bots:
+            while workers == 1 and self.queue.has_more():
+                self._play_in_process(bots, longest_block(self._launched))
+            if may_do_without_workers and not self._launched:
+                self._play_briefly_in_process(bots)
+        if workers > 1 and self.queue.has_more():
+            with open_pool(Payload.of(recorder.lineup, self._host), workers) as pool:
+                Coordinator(recorder, pool, self._share).play(self.queue, self._sizer)
+                pool.stop_bots(recorder.logs.add)
 
-    def _worker_count(self, requested: int | None) -> int:
-        cores = usable_cores()
-        if not self._launched:
-            return requested or cores
-        if requested is None:
-            # One worker's launched bots already think in parallel on all of its cores, so more
-            # workers help only when the bots are fast.
-            return max(min(cores // 2, self._processes // self._launched), 1)
-        max_seats = max(len(ruleset.sides) for ruleset in self._recorder.lineup.rulesets.values())
-        limit = max(min(cores, self._processes // max_seats), 1)
-        if requested > limit:
-            get_logger().warning(
-                "using fewer workers than asked for, to fit the cores and the league's `processes`",
-                workers=limit,
-            )
-        return min(requested, limit)
-
-    def _play_briefly_in_process(self) -> None:
+    def _play_briefly_in_process(self, bots: KeptBots) -> None:
         """Play without workers for a moment, as a small league ends before a pool could start."""
         until = time.perf_counter() + _BLOCK_SECONDS
         while self.queue.has_more() and (began := time.perf_counter()) < until:
             before = self._recorder.played
-            self._play_in_process(self._sizer.size)
+            self._play_in_process(bots, self._sizer.size)
             self._sizer.note(self._recorder.played - before, time.perf_counter() - began)
 
-    def _play_in_process(self, size: int) -> None:
+    def _play_in_process(self, bots: KeptBots, size: int) -> None:
         recorder, queue = self._recorder, self.queue
-        player = BlockPlayer(recorder.lineup, recorder.forfeits, recorder.record, recorder.logs.add)
+        block = queue.block(size)
+        player = BlockPlayer(
+            recorder.lineup, recorder.forfeits, recorder.record, bots, queue.generation
+        )
         try:
             player.play(
-                queue.block(size, self._processes),
+                block,
                 is_over=lambda: queue.deadline.is_over,
                 has_others_waiting=lambda: queue.has_later_tables,
             )

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import repeat
 
-from croupier.bots.entrant import Entrant
+from croupier.bots.entrant import Entrant, LaunchedBot
 from croupier.engine.dice import Secret
 from croupier.match.settings import MatchSettings
 from croupier.match.table import Table
@@ -28,6 +28,16 @@ class Lineup:
     rulesets: Mapping[int, Ruleset]
     bots: Mapping[int, Entrant]
     settings: MatchSettings
+
+    @property
+    def launched(self) -> list[int]:
+        """The ids of the launched bots."""
+        return [id for id, bot in self.bots.items() if isinstance(bot, LaunchedBot)]
+
+    @property
+    def processes_a_bot(self) -> int:
+        """How many processes a launched bot may need."""
+        return processes_a_bot(self.rulesets.values())
 
     def tables(self, unplayed: UnplayedTables) -> Iterator[Table]:
         """Make a Table of each of these, in order."""

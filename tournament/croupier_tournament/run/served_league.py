@@ -10,6 +10,7 @@ import numpy as np
 from croupier.bots.entrant import Entrant, LaunchedBot, RemoteBot
 from croupier.console.logs import get_logger
 from croupier.errors import InputError, match_name
+from croupier.launch.capacity import process_limit
 from croupier.match.player import Player
 from croupier.match.settings import MatchSettings
 from croupier.match.table import Table
@@ -36,7 +37,7 @@ def check_servable(league: League) -> None:
         )
     launched = sum(isinstance(bot, LaunchedBot) for bot in league.bots)
     launched *= processes_a_bot(league.rulesets)
-    if launched > league.settings.processes:
+    if launched > process_limit(league.settings, league.bots):
         raise InputError(
             f"{league.path}: a served league keeps all of its launched bots running;"
             f" set `processes = {launched}`"

@@ -1,6 +1,8 @@
 """Choosing which table begins next, so that a slow or absent bot delays only its own matches."""
 
 import heapq
+import math
+import statistics
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
@@ -12,9 +14,19 @@ from croupier.match.table import Table
 # A bot's load is the time that one decision in each of its matches would take. With this much it
 # is busy: more would only make each match last longer, and lose more when the run is interrupted.
 _BUSY_SECONDS = 1.0
-# The limit on waiting tables grows with time, so that few are set aside while bots are starting.
+# The limit on waiting tables grows with the tables that have begun, and with time once some bot is
+# known to be slow or is remote. So few are set aside while bots are starting.
 _MOST_WAITING, _WAITING_A_SECOND = 50_000, 2000
 _NOBODY = -1  # What a waiting table is filed under if it may no longer have a busy bot.
+# Many quick bots need more than MOST_IN_PLAY matches between them, for each to get full batches.
+_MATCHES_A_BOT, _MOST_FOR_MANY_BOTS = 128, 8192
+_RESIZE_SECONDS = 0.2
+
+
+def most_in_play(launched: int, seconds_a_decision: float) -> int:
+    """Return how many matches to keep in play. Only quick bots get more than the usual number."""
+    wanted = min(_MATCHES_A_BOT * launched, _MOST_FOR_MANY_BOTS)
+    return max(min(wanted, int(_BUSY_SECONDS / seconds_a_decision)), MOST_IN_PLAY)
 
 
 class TablePicker:
@@ -48,7 +60,9 @@ class TablePicker:
         self._away: dict[int, int] = {}  # How many matches each disconnected bot is in.
         self._parked: Counter[int] = Counter()  # How many of each bot's matches those are.
         self._parked_matches = 0
-        self._began = time.monotonic()
+        self._most_in_play, self._resize_at = MOST_IN_PLAY, 0.0
+        self._begun = 0
+        self._held_up_since = time.monotonic() if is_connected else math.inf
         self._must_reconsider = False
 
     @property
@@ -81,7 +95,8 @@ class TablePicker:
 
     def _tables_to_begin(self, source: Iterator[Table | None]) -> Iterator[Table]:
         self._count_parked()
-        in_play, limit = self._arena.in_play, MOST_IN_PLAY + self._parked_matches
+        self._resize()
+        in_play, limit = self._arena.in_play, self._most_in_play + self._parked_matches
         if len(in_play) >= limit:
             return
         self._measure_load()
@@ -91,9 +106,16 @@ class TablePicker:
                 continue
             if self._slow:
                 self._slow_load += sum(self._slow.get(bot, 0) for bot in table.bots)
+            self._begun += 1
             yield prepared
             if len(in_play) >= limit:
                 return
+
+    def _resize(self) -> None:
+        if not self._is_connected and time.monotonic() > self._resize_at:
+            self._resize_at = time.monotonic() + _RESIZE_SECONDS
+            if paces := [each.seconds_a_decision for each in self._players.values() if each.seated]:
+                self._most_in_play = most_in_play(len(paces), statistics.median(paces))
 
     def _count_parked(self) -> None:
         """Count the matches in play whose remote bot is away. They keep no other bot busy."""
@@ -115,6 +137,8 @@ class TablePicker:
             if player.is_slow and id not in self._is_connected
         }
         self._slow_load = sum(self._seated(id) * each for id, each in self._slow.items())
+        if self._slow:
+            self._held_up_since = min(self._held_up_since, time.monotonic())
 
     def _freed_tables(self) -> Iterator[Table]:
         """Remove and yield, earliest first, the tables that wait for a bot which is now free."""
@@ -133,8 +157,8 @@ class TablePicker:
 
     def _new_tables(self, source: Iterator[Table | None]) -> Iterator[Table]:
         """Yield the source's tables until it pauses or ends, or too many are waiting."""
-        seconds = time.monotonic() - self._began
-        limit = min(MOST_IN_PLAY + _WAITING_A_SECOND * seconds, _MOST_WAITING)
+        seconds = max(time.monotonic() - self._held_up_since, 0)
+        limit = min(MOST_IN_PLAY + self._begun + _WAITING_A_SECOND * seconds, _MOST_WAITING)
         while not self._waiting or sum(map(len, self._waiting.values())) < limit:
             try:
                 table = next(source)

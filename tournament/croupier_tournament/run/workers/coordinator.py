@@ -9,6 +9,7 @@ from croupier.launch.load import warn_of_heavy_load
 from croupier_tournament.run.block_queue import BLOCK_MATCHES, BlockQueue
 from croupier_tournament.run.recorder import Recorder
 from croupier_tournament.run.suspensions import Forfeits
+from croupier_tournament.run.workers.share import Share
 from croupier_tournament.run.workers.task import Report, SendReport, Task, TaskResult
 
 
@@ -49,12 +50,10 @@ class BlockSizer:
 class Coordinator:
     """Keeps workers supplied with blocks, and records their results as they arrive."""
 
-    def __init__(self, recorder: Recorder, workers: Workers, cores: int, processes: int) -> None:
-        """`cores` and `processes` are what each worker may use."""
+    def __init__(self, recorder: Recorder, workers: Workers, share: Share) -> None:
         self._recorder = recorder
         self._workers = workers
-        self._cores = cores
-        self._processes = processes
+        self._share = share
 
     def play(self, queue: BlockQueue, sizer: BlockSizer) -> None:
         """Play every block in the queue, or as many as its deadline allows."""
@@ -64,10 +63,12 @@ class Coordinator:
             # Each worker has one block to play and one queued, so that it is never idle.
             while pending < 2 * workers and queue.has_more():
                 size = min(sizer.size, math.ceil(self._recorder.backlog.owed / (2 * workers)))
-                parts = takewhile(bool, queue.block(max(size, 1), self._processes))
+                parts = takewhile(bool, queue.block(max(size, 1)))
                 if block := list(filter(None, parts)):
-                    forfeits = self._recorder.forfeits
-                    self._workers.submit(Task(block, forfeits, self._cores, sizer.limit))
+                    forfeits, share = self._recorder.forfeits, self._share
+                    self._workers.submit(
+                        Task(block, queue.generation, forfeits, share, sizer.limit)
+                    )
                     pending += 1
             for task, result in self._workers.wait(self._record):
                 pending -= 1

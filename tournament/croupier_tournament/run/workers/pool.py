@@ -9,12 +9,20 @@ from functools import partial
 from multiprocessing.connection import Connection, wait
 from typing import NamedTuple
 
+from croupier.bots.entrant import OutputSink
 from croupier.console import logs
 from croupier.errors import InputError
 from croupier_tournament.run.suspensions import Forfeits
 from croupier_tournament.run.workers.payload import Payload
 from croupier_tournament.run.workers.processes import ExecutorFactory, open_processes
-from croupier_tournament.run.workers.task import Report, SendReport, Task, TaskResult, run_task
+from croupier_tournament.run.workers.task import (
+    Report,
+    SendReport,
+    Task,
+    TaskResult,
+    run_task,
+    stop_kept_bots,
+)
 
 _TRIES = 3
 _POLL_SECONDS = 0.01
@@ -40,6 +48,10 @@ class _Worker:
         self._payload = payload
         self._executor = processes.executor(1, partial(_connect, self._their_end))
 
+    @property
+    def has_played(self) -> bool:
+        return self._their_end.closed
+
     def submit(self, task: Task, tries: int = 1) -> None:
         try:
             future = self._executor.submit(run_task, self._payload, task, _send)
@@ -48,6 +60,9 @@ class _Worker:
         self.jobs.append(_Job(task, future, tries))
         # The process has started, and must hold the only copy, or its death would not end the pipe.
         self._their_end.close()
+
+    def stop_bots(self) -> Future[dict[str, bytes]]:
+        return self._executor.submit(stop_kept_bots)
 
     def answer_report(self, record: SendReport) -> None:
         try:
@@ -81,6 +96,14 @@ class Pool:
                     break
                 del worker.jobs[0]
                 yield job.task, job.future.result()
+
+    def stop_bots(self, output: OutputSink) -> None:
+        """Give the idle workers' bots a moment to exit, and pass on the last that they print."""
+        with suppress(BrokenProcessPool):
+            idle = [worker for worker in self._workers if worker.has_played and not worker.jobs]
+            for future in [worker.stop_bots() for worker in idle]:
+                for bot, printed in future.result().items():
+                    output(bot, printed)
 
     def _replacement(self, dead: _Worker) -> _Worker:
         """Return a new worker with a dead one's jobs, the first of which may have killed it."""

@@ -3,7 +3,8 @@
 import tempfile
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
@@ -11,9 +12,11 @@ from croupier.launch.load import on_heavy_load
 from croupier.runner.bot_output import OutputTails
 from croupier_tournament.run.blocks import BlockPlayer
 from croupier_tournament.run.collector import Delivery
+from croupier_tournament.run.kept_bots import KeptBots
 from croupier_tournament.run.lineup import Lineup
 from croupier_tournament.run.suspensions import Forfeits
 from croupier_tournament.run.workers.payload import Payload
+from croupier_tournament.run.workers.share import Share
 from croupier_tournament.store.backlog import UnplayedTables
 from croupier_tournament.store.rows import make_row
 
@@ -21,14 +24,16 @@ _REPORT_SECONDS = 1.0
 
 _opened: dict[str, tuple[Lineup, tempfile.TemporaryDirectory[str]]] = {}
 _opening = threading.Lock()  # A Dask worker may have several threads.
+_kept: list[tuple[KeptBots, OutputTails]] = []  # In a pool's worker, the bots that it keeps.
 
 
 class Task(NamedTuple):
-    """A block to play, the forfeits known when it was submitted, and the cores it may use."""
+    """A block to play, the forfeits known when it was submitted, and what it may use."""
 
     block: list[UnplayedTables]
+    generation: int
     forfeits: Forfeits
-    cores: int
+    share: Share
     seconds: float
     """No table begins after this long, in case the block is far too large."""
 
@@ -71,7 +76,7 @@ def run_task(payload: Payload, task: Task, send: SendReport) -> TaskResult:
             folder = tempfile.TemporaryDirectory(prefix="croupier-")
             _opened[payload.id] = payload.open(Path(folder.name)), folder
         lineup, _ = _opened[payload.id]
-    output, under_load, began, matches = OutputTails(), threading.Event(), time.perf_counter(), 0
+    under_load, began, matches = threading.Event(), time.perf_counter(), 0
     on_heavy_load.set(under_load.set)
 
     def report(delivery: Delivery) -> Report:
@@ -80,13 +85,38 @@ def run_task(payload: Payload, task: Task, send: SendReport) -> TaskResult:
         rows = list(map(tuple, delivery.rows))
         return Report(rows, delivery._replace(rows=[]), output.take(), under_load.is_set())
 
-    player = BlockPlayer(
-        lineup, task.forfeits, lambda d: send(report(d)), output.add, task.cores, _REPORT_SECONDS
-    )
-    player.play(task.block, seconds=task.seconds)
+    def deliver(delivery: Delivery) -> Forfeits:
+        return send(report(delivery))
+
+    with _bots_for(lineup, task.share) as (bots, output):
+        player = BlockPlayer(
+            lineup, task.forfeits, deliver, bots, task.generation, task.share.cores, _REPORT_SECONDS
+        )
+        player.play(task.block, seconds=task.seconds)
     last = report(player.last_delivery())
     tables = sum(len(part.numbers) for part in task.block) if player.held_up_by else matches
     return TaskResult(last, tables, time.perf_counter() - began, player.held_up_by)
+
+
+def stop_kept_bots() -> dict[str, bytes]:
+    """Let this worker's bots exit, and return what they have printed since its last report."""
+    for bots, output in _kept:
+        with bots:
+            _kept.clear()
+        return output.take()
+    return {}
+
+
+@contextmanager
+def _bots_for(lineup: Lineup, share: Share) -> Iterator[tuple[KeptBots, OutputTails]]:
+    """Yield the bots for a block and their output, from this worker's last block if it may."""
+    if not share.keeps_bots:
+        with KeptBots(lineup, (output := OutputTails()).add, share.processes) as bots:
+            yield bots, output
+        return
+    if not _kept:
+        _kept.append((KeptBots(lineup, (output := OutputTails()).add, share.processes), output))
+    yield _kept[0]
 
 
 def forget_payload(payload_id: str) -> None:
