@@ -34,14 +34,16 @@ def process_limit(settings: MatchSettings, bots: Iterable[Entrant]) -> int:
 
 def resident_bytes(pid: int) -> int:
     """Add up the resident memory of a process and its descendants. It is 0 if they have gone."""
-    with suppress(psutil.Error):
+    with suppress(psutil.Error, OSError):
         root = psutil.Process(pid)
         return sum(each.memory_info().rss for each in [root, *root.children(recursive=True)])
     return 0
 
 
 def _free_bytes() -> int:
-    free = psutil.virtual_memory().available
-    with suppress(OSError, ValueError):  # The file says `max` if there is no limit.
-        return min(free, int(_CONTAINER_LIMIT.read_bytes()))
+    """Return the memory that is available, or 0 if the system does not say."""
+    free = 0
+    with suppress(OSError, ValueError):  # A container's file says `max` if it has no limit.
+        free = psutil.virtual_memory().available
+        free = min(free, int(_CONTAINER_LIMIT.read_bytes()))
     return free
