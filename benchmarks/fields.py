@@ -7,7 +7,8 @@ import tempfile
 from pathlib import Path
 from typing import NamedTuple
 
-from leagues import HERE, croupier, run
+from leagues import croupier
+from throughput import ping_pong_rate
 
 BOT = (
     'def choose(turn): return "hold" if turn.view.turn_total >= {} else "roll"\nprint("started")\n'
@@ -59,12 +60,9 @@ def measure(folder: Path, field: Field) -> list[str]:
     def launches() -> int:
         return sum(log.read_text().count("started") for log in folder.glob("league.logs/*.log"))
 
-    def ping_pong() -> float:
-        return float(run(sys.executable, HERE / "ping_pong.py", 8000).output)
-
     write_league(folder, field)
     planned = croupier("league", "plan", "league.toml", "--json", cwd=folder)
-    for_plan, before = launches(), ping_pong()
+    for_plan, before = launches(), ping_pong_rate(scale=1)
     ran = croupier("league", "run", "league.toml", "--json", cwd=folder)
     plan, league = json.loads(planned.output), json.loads(ran.output)
     if any(row["faults"] for game in league["games"] for row in game["standings"]):
@@ -75,7 +73,7 @@ def measure(folder: Path, field: Field) -> list[str]:
     launching = each * (ran.seconds - league["seconds"]) / ran.seconds
     return [
         f"{round(rate, -2):,.0f}",
-        f"{rate / ((before + ping_pong()) / 2):.1f}",
+        f"{rate / ((before + ping_pong_rate(scale=1)) / 2):.1f}",
         f"{each:.1f} (plan: {plan['launches'] / field.bots:.1f})",
         f"{launching:.0%}",
         f"{ran.seconds:.0f} s",

@@ -1,7 +1,5 @@
 """Reading a round's stored matches as the results that a format is given."""
 
-import numpy as np
-
 from croupier.plugins.formats import MatchResult
 from croupier.rules.ruleset import RulesetInfo
 from croupier.rules.views import tidy_number
@@ -9,7 +7,6 @@ from croupier.rules.waits import rank
 from croupier_tournament.schedule.round import Round
 from croupier_tournament.standings.scores import Bounds
 from croupier_tournament.store.queries import Store
-from croupier_tournament.store.rows import MatchColumns
 
 
 def is_finished(store: Store, round: Round) -> bool:
@@ -25,8 +22,7 @@ def round_results(store: Store, ruleset: RulesetInfo, round: Round) -> tuple[Mat
     """
     names = {id: bot.name for id, bot in store.bots().items()}
     outcomes = {}
-    if parts := [each.by_side(ruleset) for each in store.columns_of(round.numbers, ruleset.seats)]:
-        columns = MatchColumns._make(map(np.concatenate, zip(*parts, strict=True)))
+    if (columns := store.sides_in(round.numbers, ruleset)) is not None:
         scores = Bounds.of(ruleset, columns.scores).charge(columns.scores, columns.causes != 0)
         rows = zip(columns.ids.tolist(), columns.places.tolist(), scores.tolist(), strict=True)
         outcomes = {

@@ -55,8 +55,9 @@ def format_change(league: League, statuses: Sequence[Readiness], store: Store) -
     """Say what has changed that would invalidate a round which was decided from results."""
     states, bots, settings = store.format_states(), store.bots(), store.settings()
     rulesets = {each.identity: each for each in league.rulesets}
+    stored = store.rulesets()
     for id in {round.ruleset for round in store.rounds()}:
-        info, secret = store.rulesets()[id]
+        info, secret = stored[id]
         if (state := states.get(id)) is None:
             if league.format.is_planned:
                 continue

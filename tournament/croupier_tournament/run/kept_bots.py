@@ -43,6 +43,10 @@ class KeptBots:
         with self._loop:
             self.run(self._stack.__aexit__(kind, error, traceback))
 
+    def close(self) -> None:
+        """Stop the bots, giving each a moment to exit by itself."""
+        self.__exit__(None, None, None)
+
     def pool_for(self, generation: int) -> "BotPool | None":
         """Return the pool, first stopping the bots of any other generation.
 

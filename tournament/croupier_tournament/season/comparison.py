@@ -101,11 +101,8 @@ def compare_versions(store: SeasonStore, team: Team) -> list[Comparison]:
     comparisons = []
     for id, (ruleset, _) in store.listed_rulesets().items():
         deals = _deals_of(store, id, *bots)
-        if not (
-            parts := [each.by_side(ruleset) for each in store.columns_of(deals, ruleset.seats)]
-        ):
+        if (columns := store.sides_in(deals, ruleset)) is None:
             continue
-        columns = MatchColumns._make(map(np.concatenate, zip(*parts, strict=True)))
         shares, width = _shares(ruleset, columns)
         if _has_both(outcomes := _outcomes_in(columns, shares, deals, *bots)):
             comparisons.append(Comparison(id, last_two[1], last_two[0], *estimate(outcomes), width))

@@ -6,8 +6,11 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import chain, islice
 from pathlib import Path
 
+import numpy as np
+
 from croupier.engine.faults import Fault
 from croupier.match.table import Progress
+from croupier.rules.ruleset import RulesetInfo
 from croupier.v1 import game_pb2
 from croupier_tournament.store.rows import MatchColumns, MatchRow, UnfinishedMatch, make_row
 
@@ -193,6 +196,11 @@ class MatchQueries:
             )
             if joined[0] is not None:
                 yield MatchColumns.parse(joined, faults, seats)
+
+    def sides_in(self, matches: Collection[int], ruleset: RulesetInfo) -> MatchColumns | None:
+        """Return these matches with a column for each side, or None if none is stored."""
+        parts = [each.by_side(ruleset) for each in self.columns_of(matches, ruleset.seats)]
+        return MatchColumns._make(map(np.concatenate, zip(*parts, strict=True))) if parts else None
 
     def _one(self, query: str, *values: object) -> int:
         [[number]] = self._db.execute(query, values).fetchall()

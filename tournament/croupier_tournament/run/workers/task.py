@@ -100,11 +100,11 @@ def run_task(payload: Payload, task: Task, send: SendReport) -> TaskResult:
 
 def stop_kept_bots() -> dict[str, bytes]:
     """Let this worker's bots exit, and return what they have printed since its last report."""
-    for bots, output in _kept:
-        with bots:
-            _kept.clear()
-        return output.take()
-    return {}
+    if not _kept:
+        return {}
+    bots, output = _kept.pop()
+    bots.close()
+    return output.take()
 
 
 @contextmanager
