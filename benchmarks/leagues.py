@@ -41,6 +41,16 @@ def croupier(*arguments: object, cwd: Path | None = None) -> Measurement:
     return run(sys.executable, "-m", "croupier", *arguments, cwd=cwd)
 
 
+def write_league(
+    folder: Path, game: str, bots: list[str], meetings: int, settings: str = ""
+) -> str:
+    """Write league.toml in `folder`, and return its text."""
+    entries = "".join(f'[[bot]]\nname = "{name}"\n{bot}\n' for name, bot in enumerate(bots))
+    text = f'seed = "bench"\nmeetings = {meetings}\n{settings}\n[[game]]\n{game}\n{entries}'
+    (folder / "league.toml").write_text(text)
+    return text
+
+
 def play_league(
     folder: Path, game: str, bots: list[str], meetings: int, settings: str = "", workers: int = 1
 ) -> tuple[dict[str, Any], Measurement]:
@@ -48,9 +58,7 @@ def play_league(
 
     The database stays there as league.db. Exits if any bot faults.
     """
-    entries = "".join(f'[[bot]]\nname = "{name}"\n{bot}\n' for name, bot in enumerate(bots))
-    text = f'seed = "bench"\nmeetings = {meetings}\n{settings}\n[[game]]\n{game}\n{entries}'
-    (folder / "league.toml").write_text(text)
+    text = write_league(folder, game, bots, meetings, settings)
     ran = croupier("league", "run", "league.toml", "--json", "--workers", workers, cwd=folder)
     league = json.loads(ran.output)
     if any(row["faults"] for row in league["games"][0]["standings"]):

@@ -169,11 +169,12 @@ def python() -> Iterator[str]:
     for module in map(importlib.import_module, MODULES):
         for name in module.__all__:
             thing, full = getattr(module, name), f"{module.__name__}.{name}"
-            if inspect.isfunction(thing):
+            if inspect.isroutine(thing):
                 yield full + signature(thing)
             elif inspect.isclass(thing) and thing.__module__.startswith("croupier"):
                 maker = thing.__new__ if issubclass(thing, str) else thing.__init__
-                is_made = inspect.isfunction(maker) and name not in GIVEN
+                maker = thing if hasattr(thing, "__signature__") else maker  # It may be compiled.
+                is_made = (inspect.isfunction(maker) or maker is thing) and name not in GIVEN
                 is_made = is_made and not issubclass(thing, Exception)
                 yield full + (signature(maker).replace("cls, ", "") if is_made else "")
                 if not issubclass(thing, Exception):

@@ -71,6 +71,7 @@ def main() -> None:
         WINEPREFIX=str(prefix),
         WINEDEBUG="-all",
         WINEDLLOVERRIDES="mscoree,mshtml,winemenubuilder.exe=",  # No .NET, browser or menu entries.
+        CROUPIER_COMPILE="0",  # The wheel is built here, and would be compiled for Linux.
         CONDA_OVERRIDE_WIN="10",
         MAMBA_ADD_PIP_AS_PYTHON_DEPENDENCY="false",  # It would go in lib/, which hides Lib/.
     )

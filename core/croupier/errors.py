@@ -7,6 +7,7 @@ import traceback
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from types import FrameType
 
 from croupier.text import printable
 
@@ -84,15 +85,23 @@ def describe_error(error: BaseException) -> str:
     if isinstance(error, InputError | GameError):
         return printable(str(error), 300)
     summary = printable(traceback.format_exception_only(error)[-1].strip(), 200)
-    our_package = Path(__file__).parent
-    frames = traceback.extract_tb(error.__traceback__)
-    places = [(f.filename, f.lineno) for f in frames if our_package not in Path(f.filename).parents]
+    places: list[tuple[str, int | None]] = [
+        (frame.f_code.co_filename, line)
+        for frame, line in traceback.walk_tb(error.__traceback__)
+        if not _is_ours(frame)
+    ]
     if isinstance(error, SyntaxError) and error.filename:
         places.append((error.filename, error.lineno))
     if not places:
         return summary
     file, line = places[-1]
     return f"{summary} ({printable(_path_within_package(Path(file)))}, line {line})"
+
+
+def _is_ours(frame: FrameType) -> bool:
+    """Tell whether a frame is in this package. Of a compiled one, only its module has the path."""
+    files = frame.f_code.co_filename, str(frame.f_globals.get("__file__"))
+    return any(Path(__file__).parent in Path(file).parents for file in files)
 
 
 def _path_within_package(file: Path) -> str:

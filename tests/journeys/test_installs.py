@@ -3,6 +3,7 @@ import os
 import shutil
 import subprocess
 import sys
+import sysconfig
 from pathlib import Path
 
 import pytest
@@ -18,8 +19,9 @@ SHIPPED = {
 }
 
 
-def run(*command, **options):
+def run(*command, compiler=True, **options):
     clean = {name: value for name, value in os.environ.items() if not name.startswith("PYTHON")}
+    clean |= {} if compiler else {"CC": "no-such-compiler"}
     done = subprocess.run(command, capture_output=True, text=True, env=clean, **options)
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout
@@ -32,7 +34,10 @@ def files_in(folder):
 
 @pytest.fixture(scope="module", params=["wheel", "sdist", "git"])
 def venv(request, tmp_path_factory):
-    """A clean environment, whose source is gone by the time that it is used."""
+    """A clean environment, whose source is gone by the time that it is used.
+
+    The sdist is installed as on a machine with no compiler.
+    """
     folder = tmp_path_factory.mktemp(request.param)
     source, venv = folder / "source", folder / "venv"
     shutil.copytree(ROOT, source, ignore=shutil.ignore_patterns(".git", ".tox", ".*venv", ".peers"))
@@ -45,7 +50,8 @@ def venv(request, tmp_path_factory):
         run(sys.executable, "-m", "build", f"--{request.param}", "--outdir", "built", cwd=source)
         [wanted] = (source / "built").iterdir()
     run(sys.executable, "-m", "venv", venv)
-    run(venv / "bin/pip", "install", "--no-compile", wanted, cwd=folder)
+    compiler = request.param != "sdist"
+    run(venv / "bin/pip", "install", "--no-compile", wanted, cwd=folder, compiler=compiler)
     shutil.rmtree(source)
     return venv
 
@@ -55,7 +61,12 @@ def installed(venv):
     return lambda *arguments: run(venv / "bin/croupier", *arguments)
 
 
-def test_every_file_is_installed(venv):
+@pytest.fixture
+def has_compiler(venv):
+    return not venv.parent.name.startswith("sdist")
+
+
+def test_every_file_is_installed(venv, has_compiler):
     [packages] = venv.glob("lib/python*/site-packages")
     wanted = {
         Path(package, name): content
@@ -69,8 +80,15 @@ def test_every_file_is_installed(venv):
         if package.suffix != ".dist-info"
         for name, content in files_in(package).items()
     }
-    assert found.keys() == wanted.keys()
-    assert found == wanted
+    suffix = sysconfig.get_config_var("EXT_SUFFIX")
+    compiled = {path.with_name(path.stem + suffix) for path in wanted if path.suffix == ".pxd"}
+    assert found.keys() == wanted.keys() | (compiled if has_compiler else set())
+    assert {path: found[path] for path in wanted} == wanted
+
+
+def test_plugins_says_whether_the_loop_is_compiled(installed, has_compiler):
+    form = "compiled" if has_compiler else "plain Python"
+    assert f"The match loop is {form}." in installed("plugins")
 
 
 def test_a_new_league_runs_and_is_reported(installed):

@@ -3,13 +3,20 @@
 import typer
 
 from croupier.cli.output import AsJson, print_json, print_lines, print_table
+from croupier.match.loop import IS_COMPILED
 from croupier.plugins.host import Host
 from croupier.plugins.loader import Plugin
 from croupier.text import counted
 
+_COMPILED = "The match loop is compiled."
+_NOT_COMPILED = (
+    "The match loop is plain Python. It plays the same matches faster if you install Croupier"
+    " where there is a C compiler."
+)
+
 
 def plugins(context: typer.Context, as_json: AsJson = False) -> None:
-    """Show which plugins loaded, from where, and which failed."""
+    """Show which plugins loaded or failed, and whether the match loop is compiled."""
     host: Host = context.obj
     clashes = host.clashes()
     if as_json:
@@ -20,6 +27,7 @@ def plugins(context: typer.Context, as_json: AsJson = False) -> None:
                     "origin": plugin.origin,
                     "version": plugin.version,
                     "brings": [claim._asdict() for claim in plugin.provides],
+                    "compiled": IS_COMPILED and plugin.name == "core",
                     "error": plugin.error,
                     "clashes": [clashes[claim] for claim in plugin.provides if claim in clashes],
                 }
@@ -34,6 +42,7 @@ def plugins(context: typer.Context, as_json: AsJson = False) -> None:
             for each in host.plugins
         ),
     )
+    print_lines("", _COMPILED if IS_COMPILED else _NOT_COMPILED)
     failures = [f"{each.name} did not load: {each.error}" for each in host.plugins if each.error]
     for problem in [*failures, *clashes.values()]:
         print_lines("", problem)

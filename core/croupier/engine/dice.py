@@ -7,7 +7,7 @@ import hashlib
 import secrets
 import struct
 from collections.abc import Sequence
-from functools import cache, cached_property, lru_cache
+from functools import cached_property, lru_cache
 from typing import Self
 
 from croupier.errors import GameError
@@ -16,8 +16,9 @@ from croupier.rules.waits import Faces, faces_of
 SECRET_BYTES = 16
 MAX_DICE = 1000
 
+_BLOCK_BYTES, _OPENING_BYTES, _SEEDS_A_BLOCK = 64, 8, 16
+_DICE_COUNTS = range(1, MAX_DICE + 1)
 _address = struct.Struct("<QII").pack
-_openings_in = struct.Struct("8s" * 8).unpack
 _seeds_in = struct.Struct("<16I").unpack
 
 
@@ -74,48 +75,29 @@ class DiceStream:
         self._seats = seats
         self._roller: int | None = None
         # A seat numbers its runs and its decisions `seat`, `seat + seats`, and so on.
-        self._next_runs = _first_numbers(seats).copy()
-        self._next_decisions = self._next_runs.copy()
-        self._openings: tuple[bytes, ...] = ()
+        self._next_runs: list[int] = [*range(seats)]
+        self._next_decisions = self._next_runs[:]
+        self._openings = b""  # The first bytes of each run, in order.
+        self._bytes = b""  # The current run reads these, from `_position` up to `_end`.
+        self._run = self._depth = self._position = self._end = 0
         self._seeds: tuple[int, ...] = ()
 
     def roll(self, seat: int, dice: int, sides: int | Sequence[int]) -> Faces:
         """Roll `dice` dice for a seat, and return the faces from high to low."""
         if seat != self._roller:
-            if not 0 <= seat < self._seats:
-                raise _no_such_seat(seat)
-            self._run = run = self._next_runs[seat]
-            self._next_runs[seat] = run + self._seats
-            while run >= len(self._openings):
-                block = self._secret.dice_block(self._deal, len(self._openings) // 8, 0)
-                self._openings += _openings_in(block)
-            self._roller = seat
-            self._depth = 0
-            self._unused = iter(self._openings[run])
-        face_of = (
-            _SIX_SIDED
-            if sides == 6
-            else _faces_by_byte(sides if type(sides) is int else faces_of(sides))
-        )
+            self._begin_run(seat)
+        if sides == 6:
+            face_of = _SIX_SIDED
+        else:
+            face_of = _faces_by_byte(sides if type(sides) is int else faces_of(sides))
         if dice == 1:
-            for byte in self._unused:
-                if face := face_of[byte]:
-                    return (face,)
-        faces, wanted = [], dice
-        while True:
-            for byte in self._unused:
-                if face := face_of[byte]:
-                    faces.append(face)
-                    if wanted == 1:
-                        faces.sort()
-                        faces.reverse()
-                        return tuple(faces)
-                    wanted -= 1
-            # An invalid count never returns above, so it is checked here, off the fast path.
-            if dice not in range(1, MAX_DICE + 1):
-                raise GameError(f"a roll needs 1 to {MAX_DICE} dice, not {dice}")
-            self._depth += 1
-            self._unused = iter(self._secret.dice_block(self._deal, self._run, self._depth))
+            return (self._next_face(face_of),)
+        if dice not in _DICE_COUNTS:
+            raise GameError(f"a roll needs 1 to {MAX_DICE} dice, not {dice}")
+        faces = [self._next_face(face_of) for _ in range(int(dice))]
+        faces.sort()
+        faces.reverse()
+        return tuple(faces)
 
     def seed(self, seat: int) -> int:
         """Return the seed for a seat's next decision."""
@@ -124,8 +106,31 @@ class DiceStream:
         decision = self._next_decisions[seat]
         self._next_decisions[seat] = decision + self._seats
         while decision >= len(self._seeds):
-            self._seeds += self._secret.seed_block(self._deal, len(self._seeds) // 16)
+            self._seeds += self._secret.seed_block(self._deal, len(self._seeds) // _SEEDS_A_BLOCK)
         return self._seeds[decision]
+
+    def _begin_run(self, seat: int) -> None:
+        if not 0 <= seat < self._seats:
+            raise _no_such_seat(seat)
+        self._roller, self._run, self._depth = seat, self._next_runs[seat], 0
+        self._next_runs[seat] = self._run + self._seats
+        self._position = self._run * _OPENING_BYTES
+        self._end = self._position + _OPENING_BYTES
+        while len(self._openings) < self._end:
+            number = len(self._openings) // _BLOCK_BYTES
+            self._openings += self._secret.dice_block(self._deal, number, 0)
+        self._bytes = self._openings
+
+    def _next_face(self, face_of: Faces) -> int:
+        while True:
+            if self._position == self._end:
+                self._depth += 1
+                self._bytes = self._secret.dice_block(self._deal, self._run, self._depth)
+                self._position, self._end = 0, _BLOCK_BYTES
+            face = face_of[self._bytes[self._position]]
+            self._position += 1
+            if face:
+                return face
 
 
 def _no_such_seat(seat: int) -> GameError:
@@ -138,11 +143,6 @@ def deal_for(deal: int, forfeits: int) -> int:
     Each further forfeit gives different dice.
     """
     return deal % 2**32 + forfeits * 2**32
-
-
-@cache
-def _first_numbers(seats: int) -> list[int]:
-    return [*range(seats)]
 
 
 @lru_cache(maxsize=1024)

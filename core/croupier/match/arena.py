@@ -151,8 +151,9 @@ class Arena:
         return match
 
     def _wake(self, match: Match) -> None:
+        if not self._answered:
+            self._has_answers.set()
         self._answered.append(match)
-        self._has_answers.set()
 
     async def _wait_for_answers(self) -> None:
         await self._has_answers.wait()

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import Final, final
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, Final
 
 from croupier.engine.dice import DiceStream, Secret
 from croupier.engine.faults import Cause, Fault
@@ -11,18 +11,25 @@ from croupier.engine.position import MAX_FORCED, catalogue_action, only_action
 from croupier.errors import GameError, describe_error
 from croupier.match.answers import Failure, fault_for
 from croupier.match.observations import Observations
-from croupier.match.player import LATER, Player
+from croupier.match.player import LATER, Chooser, Player
 from croupier.match.settings import MatchSettings
 from croupier.match.table import Table
-from croupier.match.turn import choose_at_random, new_turn
+from croupier.match.turn import Turn, choose_at_random
 from croupier.replays.encoding import encode_replay
 from croupier.replays.replay import Replay
+from croupier.rules.action import Action
 from croupier.rules.result import final_result, result_so_far
-from croupier.rules.waits import Choice, Result, Roll
+from croupier.rules.waits import Choice, Result, Roll, Wait
 from croupier.text import printable
 
+IS_COMPILED = not __file__.endswith((".py", ".pyc"))
+"""Whether the modules that have `.pxd` files were compiled. Either all of them are, or none."""
 
-@final
+
+def _refuse_subclass(cls: type) -> None:
+    raise TypeError("there is one match loop; write a Player to change who answers its turns")
+
+
 class Match:
     """One match, from the first roll to the result. Call `advance` until it is `over`.
 
@@ -33,8 +40,9 @@ class Match:
 
     __slots__ = (
         *("table", "number", "ruleset", "steps", "faults", "observations"),
-        *("_over", "_result", "_void", "_stopped_at", "_decisions"),
-        *("_players", "_wake", "_answer", "_loop"),
+        *("_over", "_result", "_void", "_stopped_at", "_decisions", "_steps", "_faults"),
+        *("_players", "_choosers", "_wake", "_turn", "_seat", "_legal", "_act", "_answer"),
+        *("_dice", "_actions", "_ids", "_step_limit", "_steps_taken", "_forced_choices"),
     )
 
     def __init__(
@@ -50,26 +58,30 @@ class Match:
         A seat whose player is None is forfeited. `wake` is called when a paused match is ready to
         be advanced again.
         """
-        steps: list[int] = []
-        faults: dict[int, Fault] = {}
+        self._steps: list[int] = []
+        self._faults: dict[int, Fault] = {}
         self.table: Final = table
         self.number: Final = table.number
         self.ruleset: Final = table.ruleset
-        self.steps: Final[Sequence[int]] = steps
+        self.steps: Final[Sequence[int]] = self._steps
         """The steps so far, packed as `Replay.steps` in game.proto describes."""
-        self.faults: Final[Mapping[int, Fault]] = faults
+        self.faults: Final[Mapping[int, Fault]] = self._faults
         """The faults so far, by seat."""
-        self.observations: Final = Observations(table, steps, settings.anonymous)
+        self.observations: Final = Observations(table, self._steps, settings.anonymous)
         self._over = False
         self._result: Result | None = None
         self._void = ""
         self._stopped_at = self._decisions = 0
         self._players = players
         self._wake = wake
-        self._loop = self._play(steps, faults, secret, settings.step_limit)
+        self._choosers: list[Chooser] = []
+        self._actions, self._ids = self.ruleset.actions, self.ruleset.ids
+        self._dice = DiceStream(secret, table.deal, self.ruleset.seats)
+        self._step_limit = settings.step_limit
+        self._steps_taken = self._forced_choices = 0
 
-    def __init_subclass__(cls) -> None:
-        raise TypeError("there is one match loop; write a Player to change who answers its turns")
+    # Cython allows no `def` of this name in a class.
+    __init_subclass__ = classmethod(_refuse_subclass)  # type: ignore[var-annotated]
 
     @property
     def over(self) -> bool:
@@ -104,13 +116,16 @@ class Match:
     def advance(self) -> None:
         """Play on until a player returns `LATER`, or the match is over."""
         try:
-            if not self._void and next(self._loop, None) is LATER:
-                return
+            if not self._void:
+                self._play(self._take(self._answer) if self._steps_taken else self._begin())
+                if self._result is None:
+                    return
         except (Exception, SystemExit) as error:
             self._void = describe_error(error)
         if self._void and self.ruleset.rules:
             self._void += f"; check the house rules in force ({', '.join(self.ruleset.rules)})"
         self._over = True
+        self._choosers.clear()  # They may refer to the match, which would then be slow to free.
         for seat, player in enumerate(self._players):
             if player is not None:
                 player.leave(self, seat)
@@ -139,72 +154,81 @@ class Match:
         """Return the finished match as a Replay, given the name of each seat's bot."""
         return Replay.decode(self.encode(), self.number, self.ruleset, names)
 
-    def _play(
-        self, steps: list[int], faults: dict[int, Fault], secret: Secret, limit: int
-    ) -> Iterator[object]:
-        """Run the game, yielding whenever a player returns `LATER`.
-
-        This is the hot path of every league. That is why it has its own copy of
-        `skip_forced_choices`, and calls as few functions as it can.
-        """
-        ruleset, observations = self.ruleset, self.observations
-        actions, ids = ruleset.actions, ruleset.ids
-        dice = DiceStream(secret, self.table.deal, ruleset.seats)
-        choosers = []
+    def _begin(self) -> Wait:
         for seat, player in enumerate(self._players):
             if player is None:
-                faults[seat] = Fault(seat, 0, Cause.SUSPENSION, "suspended for earlier faults")
-            choosers.append(choose_at_random if player is None else player.sit(self, seat))
-        game = observations.game = ruleset.new_game()
-        wait = game.start()
-        taken = forced = 0
+                detail = "suspended for earlier faults"
+                self._faults[seat] = Fault(seat, 0, Cause.SUSPENSION, detail)
+            self._choosers.append(choose_at_random if player is None else player.sit(self, seat))
+        game = self.observations.game = self.ruleset.new_game()
+        return game.start()
 
+    def _play(self, wait: Wait) -> None:
+        """Run the game until it has a result, or a player returns `LATER`."""
         while True:
             if type(wait) is Roll:
-                if taken == limit:
+                if self._steps_taken == self._step_limit:
                     break
-                taken += 1
-                seat, then = wait.seat, wait.then
-                faces = dice.roll(seat, wait.dice, wait.sides)
-                steps.append(2 * seat)
-                steps.append(len(faces))
-                steps += faces
-                wait = then(faces)
-                continue
-            if type(wait) is not Choice:
-                self._result = final_result(wait, ruleset, faults)
+                wait = self._roll(wait)
+            elif type(wait) is Choice:
+                choice = wait
+                legal = tuple(choice.legal)
+                if len(legal) < 2:
+                    wait = self._take_forced(choice)
+                    continue
+                if self._steps_taken == self._step_limit:
+                    break
+                answer = self._ask(choice, legal)
+                if answer is LATER:
+                    return
+                wait = self._take(answer)
+            else:
+                self._result = final_result(wait, self.ruleset, self._faults)
                 return
+        self._stopped_at = self._step_limit
+        so_far = result_so_far(self.observations.game)
+        self._result = final_result(so_far, self.ruleset, self._faults)
 
-            seat, legal, act = wait.seat, tuple(wait.legal), wait.then
-            if (choices := len(legal)) < 2:
-                if (forced := forced + 1) > MAX_FORCED:
-                    raise GameError("the game makes forced choices without end")
-                wait = act(catalogue_action(ruleset, only_action(wait)))
-                continue
-            if taken == limit:
-                break
-            taken += 1
-            turn = new_turn(observations, len(steps), seat, legal, dice.seed(seat))
-            try:
-                answer = choosers[seat](turn)
-            except GameError:
-                raise
-            except (Exception, SystemExit) as error:
-                answer = Failure(Cause.CRASH, describe_error(error))
-            if answer is LATER:
-                yield LATER
-                answer = self._answer
-            if not (isinstance(answer, str) and answer in legal):
-                faults[seat] = fault_for(turn, taken, answer)
-                choosers[seat] = choose_at_random  # A random stand-in takes over the seat.
-                answer = choose_at_random(turn)
-            try:
-                id = ids[answer]
-            except KeyError:
-                id = ids[catalogue_action(ruleset, answer)]
-            steps += (2 * seat + 1, id, choices)
-            self._decisions += 1
-            wait = act(actions[id])
+    def _roll(self, roll: Roll) -> Wait:
+        self._steps_taken += 1
+        faces = self._dice.roll(roll.seat, roll.dice, roll.sides)
+        self._steps.append(2 * roll.seat)
+        self._steps.append(len(faces))
+        self._steps.extend(faces)
+        return roll.then(faces)
 
-        self._stopped_at = limit
-        self._result = final_result(result_so_far(game), ruleset, faults)
+    def _take_forced(self, choice: Choice) -> Wait:
+        self._forced_choices += 1
+        if self._forced_choices > MAX_FORCED:
+            raise GameError("the game makes forced choices without end")
+        return choice.then(catalogue_action(self.ruleset, only_action(choice)))
+
+    def _ask(self, choice: Choice, legal: tuple[Action, ...]) -> object:
+        """Put a choice to its seat's player, and return its answer or `LATER`."""
+        self._steps_taken += 1
+        seat = self._seat = choice.seat
+        self._legal, self._act = legal, choice.then
+        self._turn = Turn(self.observations, len(self._steps), seat, legal, self._dice.seed(seat))
+        try:
+            return self._choosers[seat](self._turn)
+        except GameError:
+            raise
+        except (Exception, SystemExit) as error:
+            return Failure(Cause.CRASH, describe_error(error))
+
+    def _take(self, answer: Any) -> Wait:
+        """Play the latest turn's answer. If it is not legal, a random stand-in takes the seat."""
+        seat = self._seat
+        if not (isinstance(answer, str) and answer in self._legal):
+            self._faults[seat] = fault_for(self._turn, self._steps_taken, answer)
+            self._choosers[seat] = choose_at_random
+            answer = choose_at_random(self._turn)
+        try:
+            id = self._ids[answer]
+        except KeyError:
+            id = self._ids[catalogue_action(self.ruleset, answer)]
+        self._steps.append(2 * seat + 1)
+        self._steps.append(id)
+        self._steps.append(len(self._legal))
+        self._decisions += 1
+        return self._act(self._actions[id])

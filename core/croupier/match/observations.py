@@ -31,13 +31,12 @@ class Observations:
     game: Game
     """The game that the match loop is playing. The loop sets this before the first turn."""
 
-    _replayed: State | None = None
-    _replayed_to = 0
-
     def __init__(self, table: Table, steps: Sequence[int], anonymous: bool) -> None:
         self._table = table
         self._steps = steps
         self._anonymous = anonymous
+        self._replayed: State | None = None
+        self._replayed_to = 0
 
     @property
     def number(self) -> int:
@@ -93,7 +92,10 @@ class Observations:
                 self.game if turn is None or turn._mark == now else self.state_at(turn._mark).game
             )
             extras = game.extras(seat)
-            return views.as_message(game.view(seat)), views.normalised(extras) if extras else {}
+            view: Any = game.view(seat)
+            if type(view) is not self._table.ruleset.typed_view:
+                view = views.as_message(view)
+            return view, views.normalised(extras) if extras else {}
         except Exception as error:
             raise GameError(describe_error(error)) from error
 

@@ -61,10 +61,16 @@ class Turn:
     seed: int
     """A random 32-bit number for this decision. The same deal gives the same seeds."""
 
-    _source: TurnSource
-    _mark: int
-    _view: Any
-    _rng: Random | None
+    def __init__(
+        self, source: TurnSource, mark: int, seat: int, legal: tuple[Action, ...], seed: int
+    ) -> None:
+        self._source = source
+        self._mark = mark
+        self._view: Any = None
+        self._rng: Random | None = None
+        self.seat = seat
+        self.legal = legal
+        self.seed = seed
 
     @property
     def view(self) -> Any:
@@ -124,7 +130,7 @@ class Turn:
         except LookupError as error:
             history = LookupError(*error.args)
         source = _Snapshot(self.match, self.ruleset, self.aliases, self.view, self.extras, history)
-        return new_turn, (source, 0, self.seat, self.legal, self.seed), (None, {"_rng": self._rng})
+        return Turn, (source, 0, self.seat, self.legal, self.seed), (None, {"_rng": self._rng})
 
 
 class _Snapshot(NamedTuple):
@@ -148,20 +154,6 @@ class _Snapshot(NamedTuple):
         if isinstance(self.history, LookupError):
             raise self.history
         return self.history.copy()
-
-
-def new_turn(
-    source: TurnSource, mark: int, seat: int, legal: tuple[Action, ...], seed: int
-) -> Turn:
-    """Make a Turn. This is a function because Python calls one faster than an `__init__`."""
-    turn = Turn()
-    turn._source = source
-    turn._mark = mark
-    turn._view = turn._rng = None
-    turn.seat = seat
-    turn.legal = legal
-    turn.seed = seed
-    return turn
 
 
 @dataclass(frozen=True)

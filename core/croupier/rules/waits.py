@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import copyreg
 from collections.abc import Callable, Collection, Hashable, Sequence
-from dataclasses import dataclass
+from dataclasses import MISSING, dataclass, fields
+from inspect import Parameter, Signature
 from typing import Any, TypeAlias
 
 from croupier.rules.action import Action
@@ -12,7 +14,29 @@ Faces: TypeAlias = tuple[int, ...]
 """The faces that the dice of one roll show, sorted from high to low."""
 
 
-@dataclass(slots=True)
+class _SignatureFromFields:
+    """Gives `help` and `inspect` the signature of a dataclass, which a compiled one lacks."""
+
+    def __get__(self, instance: object, owner: Any) -> Signature:
+        return Signature(
+            [
+                Parameter(
+                    field.name,
+                    Parameter.POSITIONAL_OR_KEYWORD,
+                    default=Parameter.empty if field.default is MISSING else field.default,
+                )
+                for field in fields(owner)
+            ]
+        )
+
+
+def _reduce(wait: Roll | Choice) -> tuple[Any, ...]:
+    """Pickle a wait as a class with slots is pickled, whether it is compiled or not."""
+    state = {field.name: getattr(wait, field.name) for field in fields(wait)}
+    return copyreg.__newobj__, (type(wait),), (None, state)  # type: ignore[attr-defined]
+
+
+@dataclass
 class Roll:
     """A game's request for a roll: `seat` rolls `dice` dice, and the host calls `then(faces)`.
 
@@ -37,8 +61,13 @@ class Roll:
     seen_by: Collection[int] | None = None
     tag: Hashable = None
 
+    __signature__ = _SignatureFromFields()
 
-@dataclass(slots=True)
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _reduce(self)
+
+
+@dataclass
 class Choice:
     """A game's request for a decision: `seat` picks one of the `legal` actions.
 
@@ -57,6 +86,11 @@ class Choice:
     then: Callable[[Action], Wait]
     seen_by: Collection[int] | None = None
     tag: Hashable = None
+
+    __signature__ = _SignatureFromFields()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _reduce(self)
 
 
 @dataclass(slots=True)

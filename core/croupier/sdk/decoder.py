@@ -6,7 +6,7 @@ from typing import Any
 
 from croupier.engine.faults import Fault
 from croupier.engine.steps import Step
-from croupier.match.turn import Outcome, Turn, new_outcome, new_turn
+from croupier.match.turn import Outcome, Turn, new_outcome
 from croupier.rules import views
 from croupier.rules.result import read_result
 from croupier.rules.ruleset import RulesetInfo
@@ -25,7 +25,7 @@ class Decoder:
         """Decode a turn. Its view is parsed only if the bot reads `turn.view`."""
         # There are at least two legal actions, so itemgetter returns a tuple.
         legal = itemgetter(*message.legal[:])(self.ruleset.actions)
-        return new_turn(_MessageSource(self, message), 0, message.seat, legal, message.seed)
+        return Turn(_MessageSource(self, message), 0, message.seat, legal, message.seed)
 
     def outcome(self, message: game_pb2.Outcome) -> Outcome:
         """Read the outcome of a match that was not void."""

@@ -1,6 +1,6 @@
 """Deciding which match, if any, a bot forfeits when it crashes, times out or disconnects."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 
 from croupier.match.answers import Failure
 
@@ -24,14 +24,15 @@ class BlameLedger:
         """Record a failure that costs no match. `suspects` are matches that may have caused it."""
         self._unexplained.append((failure, suspects))
 
-    def take(self, unfinished: Collection[int]) -> list[Failure]:
+    def take(self, unfinished: Iterable[int]) -> list[Failure]:
         """Remove and return the incidents that none of the `unfinished` matches is suspected of."""
         incidents, self._unexplained, settled = self._unexplained, [], []
+        numbers = set(unfinished if incidents else ())
         for failure, suspects in incidents:
-            if any(number in unfinished for number in suspects):
-                self.record(failure, suspects)
-            else:
+            if numbers.isdisjoint(suspects):
                 settled.append(failure)
+            else:
+                self.record(failure, suspects)
         return settled
 
     def blame(self, failure: Failure, suspects: Collection[int], *, only_if_repeated: bool) -> bool:

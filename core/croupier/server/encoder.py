@@ -80,7 +80,7 @@ class Encoder:
             response.ClearField("rulesets")
         return [*ahead, response.SerializeToString(deterministic=True) + turns]
 
-    def add_turn(self, match: Match, turn: Turn, *, recalled: bool = False) -> int:
+    def add_turn(self, match: Match, turn: Turn, recalled: bool = False) -> int:
         """Add a turn and return its id. If the game's code fails, add nothing and raise GameError.
 
         `recalled` marks an earlier turn that is sent again to rebuild a restarted bot's state.

@@ -6,13 +6,14 @@ import time
 from collections import deque
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
 from contextlib import asynccontextmanager, nullcontext, suppress
+from functools import partial
 
 from croupier.console.logs import get_logger
 from croupier.engine.faults import Cause
 from croupier.errors import GameError, describe_error
 from croupier.match.answers import Failure
 from croupier.match.loop import Match
-from croupier.match.player import LATER, Chooser
+from croupier.match.player import Chooser
 from croupier.match.settings import MatchSettings
 from croupier.match.thinking_time import ThinkingTime
 from croupier.match.turn import Turn
@@ -69,8 +70,8 @@ class GrpcPlayer:
         self._outstanding: dict[int, PendingTurn] = {}
         self._session: Session | None = None
         self._last_timeout: SessionLostError | None = None
-        self._waiting = TurnQueue()
         self._has_work = asyncio.Event()
+        self._waiting = TurnQueue(self._has_work.set)
         self._finished = self._has_failed = False
         self._sends_outcomes = True
         self._outcome_error_recorded = False
@@ -97,7 +98,7 @@ class GrpcPlayer:
         return len(self._meter.unfinished)
 
     def take_incidents(self, *, unsettled: bool) -> list[Failure]:
-        return self.incidents.take(() if unsettled else {m.number for m in self._meter.unfinished})
+        return self.incidents.take(() if unsettled else (m.number for m in self._meter.unfinished))
 
     def take_thinking(self, *, unfinished: bool) -> ThinkingTime:
         return self._meter.take(unfinished=unfinished)
@@ -108,13 +109,7 @@ class GrpcPlayer:
 
     def sit(self, match: Match, seat: int) -> Chooser:
         self._meter.unfinished[match] = 0
-
-        def enqueue(turn: Turn) -> object:
-            self._waiting.add(match, turn)
-            self._has_work.set()
-            return LATER
-
-        return enqueue
+        return partial(self._waiting.add, match)
 
     def leave(self, match: Match, seat: int) -> None:
         self._meter.finish(match)

@@ -59,6 +59,8 @@ class LaunchedPlayer:
         self._process_for(match, seat).leave(match, seat)
 
     def _process_for(self, match: Match, seat: int) -> GrpcPlayer:
+        if not match.ruleset.scoring.partnerships:
+            return self._processes[0]
         position = match.ruleset.sides[match.ruleset.side_of[seat]].index(seat)
         while len(self._processes) <= position:
             self._processes.append(self._new_process(len(self._processes)))

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from croupier import Action, Choice, Faces, Game, Result, Roll, Wait, option
 from croupier_dice.liars_dice.bids import CHALLENGE, bids_above, bids_on, describe, read_bid
 from croupier_dice.liars_dice.v1.view_pb2 import LiarsDiceView
-from croupier_dice.liars_dice.view import view_of
 
 
 class LiarsDice(Game):
@@ -92,9 +91,17 @@ class LiarsDice(Game):
         return Result(places)
 
     def view(self, seat: int | None) -> LiarsDiceView:
-        mine = self.cups[seat] if seat is not None and seat < len(self.cups) else ()
-        wild = self.wild_faces()
-        return view_of(mine, self.dice_counts, self.speaker, wild, self.bids, self.shown)
+        view = LiarsDiceView(
+            dice=self.cups[seat] if seat is not None and seat < len(self.cups) else (),
+            dice_counts=self.dice_counts,
+            speaker=self.speaker,
+            wild_faces=self.wild_faces(),
+        )
+        for bidder, quantity, face in self.bids:
+            view.bids.add(seat=bidder, quantity=quantity, face=face)
+        for cup in self.shown:
+            view.shown.add(dice=cup)
+        return view
 
     def text(self, seat: int | None, names: Sequence[str]) -> str:
         return describe(self.view(seat), names)

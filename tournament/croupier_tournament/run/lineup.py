@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from functools import partial
 from itertools import repeat
 
 from croupier.bots.entrant import Entrant, LaunchedBot
@@ -11,8 +10,6 @@ from croupier.match.settings import MatchSettings
 from croupier.match.table import Table
 from croupier.rules.ruleset import Ruleset
 from croupier_tournament.store.backlog import UnplayedTables
-
-_make_table = partial(tuple.__new__, Table)  # Several times faster than calling the class.
 
 
 def processes_a_bot(rulesets: Iterable[Ruleset]) -> int:
@@ -43,5 +40,4 @@ class Lineup:
         """Make a Table of each of these, in order."""
         id, numbers, deals, tables = unplayed
         bots = zip(*self.rulesets[id].by_seat(tables.T.tolist()), strict=True)
-        fields = numbers.tolist(), deals.tolist(), repeat(self.rulesets[id]), bots
-        return map(_make_table, zip(*fields, repeat(()), repeat(None)))
+        return map(Table, numbers.tolist(), deals.tolist(), repeat(self.rulesets[id]), bots)

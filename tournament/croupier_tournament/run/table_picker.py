@@ -19,8 +19,10 @@ _BUSY_SECONDS = 1.0
 _MOST_WAITING, _WAITING_A_SECOND = 50_000, 2000
 _NOBODY = -1  # What a waiting table is filed under if it may no longer have a busy bot.
 # Many quick bots need more than MOST_IN_PLAY matches between them, for each to get full batches.
-_MATCHES_A_BOT, _MOST_FOR_MANY_BOTS = 128, 8192
+_MATCHES_A_BOT, _MOST_FOR_MANY_BOTS = 256, 8192
 _RESIZE_SECONDS = 0.2
+# Finding the slow bots means looking at every bot, so a larger field does that less often.
+_LOOK_SECONDS_A_BOT = 0.0005
 
 
 def most_in_play(launched: int, seconds_a_decision: float) -> int:
@@ -56,7 +58,7 @@ class TablePicker:
         self._is_connected = is_connected
         self._waiting: dict[int, list[Table]] = {}  # A heap for each bot that has been busy.
         self._slow: dict[int, float] = {}  # The seconds a decision of each slow launched bot.
-        self._slow_load = 0.0
+        self._slow_load = self._find_slow_at = 0.0
         self._away: dict[int, int] = {}  # How many matches each disconnected bot is in.
         self._parked: Counter[int] = Counter()  # How many of each bot's matches those are.
         self._parked_matches = 0
@@ -131,11 +133,13 @@ class TablePicker:
         return self._players[bot].seated - self._parked.get(bot, 0)
 
     def _measure_load(self) -> None:
-        self._slow = {
-            id: player.seconds_a_decision
-            for id, player in self._players.items()
-            if player.is_slow and id not in self._is_connected
-        }
+        if time.monotonic() > self._find_slow_at:
+            self._find_slow_at = time.monotonic() + _LOOK_SECONDS_A_BOT * len(self._players)
+            self._slow = {
+                id: player.seconds_a_decision
+                for id, player in self._players.items()
+                if player.is_slow and id not in self._is_connected
+            }
         self._slow_load = sum(self._seated(id) * each for id, each in self._slow.items())
         if self._slow:
             self._held_up_since = min(self._held_up_since, time.monotonic())

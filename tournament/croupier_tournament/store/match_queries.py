@@ -12,7 +12,7 @@ from croupier.engine.faults import Fault
 from croupier.match.table import Progress
 from croupier.rules.ruleset import RulesetInfo
 from croupier.v1 import game_pb2
-from croupier_tournament.store.rows import MatchColumns, MatchRow, UnfinishedMatch, make_row
+from croupier_tournament.store.rows import MatchColumns, MatchRow, UnfinishedMatch
 
 _MATCHES_AT_ONCE = 50_000
 _ROWS_PER_STATEMENT = 64
@@ -68,7 +68,7 @@ class MatchQueries:
         query = "DELETE FROM matches WHERE id IN (SELECT value FROM json_each(?)) RETURNING *"
         removed = self._db.execute(query, [json.dumps(list(numbers))]).fetchall()
         if keep_steps:
-            rows = map(make_row, removed)
+            rows = map(MatchRow._make, removed)
             self.save_unfinished(UnfinishedMatch(r.id, r.forfeits(), r.replay) for r in rows)
 
     def empty_void_matches(self) -> None:
@@ -113,7 +113,7 @@ class MatchQueries:
     def between(self, first: int, last: int) -> Iterator[MatchRow]:
         """Yield in order the stored matches numbered from `first` to `last`, inclusive."""
         query = "SELECT * FROM matches WHERE id BETWEEN ? AND ? ORDER BY id"
-        return map(make_row, self._db.execute(query, (first, last)))
+        return map(MatchRow._make, self._db.execute(query, (first, last)))
 
     def search(
         self,
@@ -143,14 +143,14 @@ class MatchQueries:
             f" FROM json_each(bots) AS seat WHERE {' AND '.join(seat_conditions)}) ORDER BY id DESC"
         )
         values = {"ids": json.dumps(rulesets), "bot": bot, "won": won, "before": min(before, 2**62)}
-        return map(make_row, self._db.execute(query, values))
+        return map(MatchRow._make, self._db.execute(query, values))
 
     def sample(self, ruleset: int, size: int) -> list[MatchRow]:
         """Return a ruleset's latest matches that are not void."""
         query = (
             "SELECT * FROM matches WHERE ruleset = ? AND places NOT NULL ORDER BY id DESC LIMIT ?"
         )
-        return list(map(make_row, self._db.execute(query, (ruleset, size))))
+        return list(map(MatchRow._make, self._db.execute(query, (ruleset, size))))
 
     def void_matches(self) -> list[int]:
         """List the matches that have no result."""
@@ -159,7 +159,7 @@ class MatchQueries:
     def irregular_matches(self) -> Iterator[MatchRow]:
         """Yield the matches that have a fault or are void."""
         query = "SELECT * FROM matches WHERE faults NOT NULL OR places IS NULL"
-        return map(make_row, self._db.execute(query))
+        return map(MatchRow._make, self._db.execute(query))
 
     def stopped_matches(self, ruleset: int, lowest_limit: int) -> Iterator[MatchRow]:
         """Yield a ruleset's matches that reached the step limit, given the lowest that it has had.
@@ -169,7 +169,9 @@ class MatchQueries:
         query = (
             "SELECT * FROM matches WHERE length(replay) >= ? AND ruleset = ? AND places NOT NULL"
         )
-        rows = map(make_row, self._db.execute(query, (_LEAST_BYTES_A_STEP * lowest_limit, ruleset)))
+        rows = map(
+            MatchRow._make, self._db.execute(query, (_LEAST_BYTES_A_STEP * lowest_limit, ruleset))
+        )
         return (row for row in rows if game_pb2.Replay.FromString(row.replay).stopped_at)
 
     def columns(self, ruleset: int, seats: int) -> Iterator[MatchColumns]:

@@ -2,9 +2,9 @@
 
 import json
 import sqlite3
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
-from functools import lru_cache, partial
+from functools import lru_cache
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -38,8 +38,8 @@ class MatchRow(NamedTuple):
             places, scores = by_seat(result.places), by_seat(result.scores)
             if match.faults:
                 faults = causes_by_seat(match.faults, match.ruleset.seats)
-        number, bots, replay = match.number, by_seat(match.table.bots), match.encode()
-        return make_row((number, ruleset, bots, places, scores, faults, match.decisions, replay))
+        number, bots, replay = match.number, by_seat(match.table.bots) or "", match.encode()
+        return MatchRow(number, ruleset, bots, places, scores, faults, match.decisions, replay)
 
     def causes(self) -> list[str | None]:
         """Return each seat's cause of fault, or an empty list if none faulted or it is void."""
@@ -61,10 +61,6 @@ class MatchRow(NamedTuple):
             and (self.scores is None or _is_by_seat(self.scores, seats, int | float))
             and (self.faults is None or _is_by_seat(self.faults, seats, str | None))
         )
-
-
-make_row: Callable[[Iterable[Any]], MatchRow] = partial(tuple.__new__, MatchRow)
-"""Make a MatchRow from its values, several times faster than calling the class does."""
 
 
 class UnfinishedMatch(NamedTuple):

@@ -18,7 +18,7 @@ from croupier_tournament.run.suspensions import Forfeits
 from croupier_tournament.run.workers.payload import Payload
 from croupier_tournament.run.workers.share import Share
 from croupier_tournament.store.backlog import UnplayedTables
-from croupier_tournament.store.rows import make_row
+from croupier_tournament.store.rows import MatchRow
 
 _REPORT_SECONDS = 1.0
 
@@ -50,7 +50,7 @@ class Report(NamedTuple):
     @property
     def delivery(self) -> Delivery:
         """The delivery, with its rows put back."""
-        return self.rest._replace(rows=list(map(make_row, self.rows)))
+        return self.rest._replace(rows=list(map(MatchRow._make, self.rows)))
 
 
 SendReport: TypeAlias = Callable[[Report], Forfeits]

@@ -1,0 +1,4 @@
+cdef class Turn:
+    cdef public object seat, legal, seed, _rng
+    cdef readonly object _mark
+    cdef object _source, _view

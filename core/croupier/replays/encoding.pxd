@@ -1,0 +1,1 @@
+cdef bytes _encode_steps(deal, steps)

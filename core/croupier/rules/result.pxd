@@ -1,0 +1,1 @@
+cpdef checked_result(result, ruleset)
