@@ -3,7 +3,7 @@
 import asyncio
 import ctypes
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextvars import copy_context
 from functools import partial, wraps
 from threading import get_ident
@@ -38,7 +38,11 @@ def _in_a_thread(work: Callable[[], T]) -> T:
     with ThreadPoolExecutor(1, "croupier") as pool:
         thread = pool.submit(get_ident).result()
         try:
-            return pool.submit(copy_context().run, work).result()
+            future = pool.submit(copy_context().run, work)
+            # An endless wait would miss a signal that came just before it began.
+            while not future.done():
+                wait([future], timeout=0.1)
+            return future.result()
         except KeyboardInterrupt:
             # Python interrupts only the main thread. Raise the interrupt in the worker thread too,
             # or the matches would carry on in the background.
