@@ -96,7 +96,7 @@ def _plan_rulesets(
         plans.append(RulesetPlan(league, ruleset, field, so_far, _rival(host, ruleset)))
     for bot in (bot for bot in league.bots if not isinstance(bot, RemoteBot)):
         own = [plan for plan in plans if bot.name in plan.remaining]
-        timings = list(time_bot(bot, [plan.trial for plan in own], league.settings, output))
+        timings = time_bot(bot, [plan.trial for plan in own], league.settings, output)
         start_seconds = max((timing.start_seconds for timing in timings), default=0)
         first = next((plan for plan in own if plan.remaining[bot.name]), None)
         for plan, timing in zip(own, timings, strict=True):

@@ -46,14 +46,13 @@ def count_relaunches(
     return max(room + each_round * size.matches / len(first) - len(launched), for_repeats)
 
 
-def turns_at_once(field: Sequence[Entrant], size: ScheduleSize) -> int:
+def turns_at_once(field: Sequence[Entrant]) -> int:
     """Estimate how many turns wait for a launched bot, as the matches in play are shared out.
 
     It takes the bots to be quick, because the size of a batch hardly matters to the others.
     """
     launched = max(sum(isinstance(bot, LaunchedBot) for bot in field), 1)
-    in_play = min(most_in_play(launched, _QUICK_SECONDS), size.matches)
-    return min(math.ceil(in_play / launched), _MOST_TURNS)
+    return min(math.ceil(most_in_play(launched, _QUICK_SECONDS) / launched), _MOST_TURNS)
 
 
 def _launches_for(tables: Tables, launched: set[int], room: int) -> int:

@@ -33,7 +33,7 @@ class RulesetPlan:
             for bot, matches in zip(field, size.by_bot, strict=True)
         }
         """How many matches each bot of the field has still to play."""
-        self.trial = Trial(ruleset, rival, min(size.by_bot), turns_at_once(field, size))
+        self.trial = Trial(ruleset, rival, min(size.by_bot), turns_at_once(field))
         [self._rival_timing] = time_bot(rival, [self.trial], league.settings, discard_output)
         room = max(process_limit(league.settings, field) // processes_a_bot([ruleset]), 1)
         launched = max(sum(isinstance(bot, LaunchedBot) for bot in field), 1)
