@@ -3,6 +3,7 @@ cimport cython
 from croupier.engine.dice cimport DiceStream
 from croupier.match.observations cimport Observations
 from croupier.match.turn cimport Turn
+from croupier.replays.encoding cimport encode_replay
 from croupier.rules.waits cimport Choice, Roll
 
 cdef class Match:
@@ -19,10 +20,12 @@ cdef class Match:
 
     cpdef advance(self)
     cpdef answer(self, label)
+    cpdef bytes encode(self)
     cdef _begin(self)
     @cython.locals(choice=Choice)
     cdef _play(self, wait)
     cdef _roll(self, Roll roll)
     cdef _take_forced(self, Choice choice)
     cdef _ask(self, Choice choice, tuple legal)
+    cdef bint _is_legal(self, answer) except -1
     cdef _take(self, answer)

@@ -216,10 +216,18 @@ class Match:
         except (Exception, SystemExit) as error:
             return Failure(Cause.CRASH, describe_error(error))
 
+    def _is_legal(self, answer: object) -> bool:
+        if not isinstance(answer, str):
+            return False
+        for action in self._legal:
+            if action is answer:  # This is usual, and far quicker to test than equality.
+                return True
+        return answer in self._legal
+
     def _take(self, answer: Any) -> Wait:
         """Play the latest turn's answer. If it is not legal, a random stand-in takes the seat."""
         seat = self._seat
-        if not (isinstance(answer, str) and answer in self._legal):
+        if not self._is_legal(answer):
             self._faults[seat] = fault_for(self._turn, self._steps_taken, answer)
             self._choosers[seat] = choose_at_random
             answer = choose_at_random(self._turn)

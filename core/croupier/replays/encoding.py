@@ -21,14 +21,14 @@ def encode_replay(
     result: Result | None,
     faults: Mapping[int, Fault],
     stopped_at: int,
-    void: str,
+    void_reason: str,
 ) -> bytes:
     """Return the stored form of a match. One without a result is void."""
     packed = _encode_steps(deal, steps)
     if faults or stopped_at or result is None:
         messages = [fault.message() for _, fault in sorted(faults.items())]
         packed += game_pb2.Replay(
-            faults=messages, stopped_at=stopped_at, void=void if result is None else ""
+            faults=messages, stopped_at=stopped_at, void=void_reason if result is None else ""
         ).SerializeToString()
     return packed if result is None else packed + _encode_result(result.places, result.scores)
 

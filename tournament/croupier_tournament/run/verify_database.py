@@ -105,7 +105,7 @@ class _Rerun:
         try:
             id, deal, bots = self._reader.scheduled(row.id)
             ruleset, secret = self._rulesets[id]
-            player = RecordedPlayer(game_pb2.Replay.FromString(row.replay).steps)
+            player = RecordedPlayer(game_pb2.Replay.FromString(row.replay).steps[:])
         except (DamagedReplayError, DecodeError, KeyError, TypeError):
             return False
         table = Table(row.id, deal, ruleset, bots)

@@ -28,6 +28,7 @@ class ReplayReader:
         self.bots = store.bots()
         self._store = store
         self._round: Round | None = None
+        self._numbers = range(0)  # Those of `_round`.
 
     def latest(self) -> int:
         """Return the number of the last match, or 1 if there is none."""
@@ -105,11 +106,11 @@ class ReplayReader:
         return (row.id, None) if self.league is None else self._round_of(row.id).deal_of(row.id)
 
     def _round_of(self, number: int) -> Round:
-        if self._round is None or number not in self._round.numbers:
+        if self._round is None or number not in self._numbers:
             round = next(self._store.rounds(number), None)
             if round is None or number not in round.numbers:
                 raise DamagedReplayError("it is not in the schedule")
             if round.repeated and not round.repeats(next(self._store.rounds(round.first_deal))):
                 raise DamagedReplayError("the schedule gives it the deal of a different table")
-            self._round = round
+            self._round, self._numbers = round, round.numbers
         return self._round
