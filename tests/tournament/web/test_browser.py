@@ -55,6 +55,7 @@ def browse(playwright, require):
             page.on("console", lambda line: line.type == "error" and errors.append(line.text))
             page.on("request", lambda sent: sent.url.startswith(site) or strays.append(sent.url))
             page.goto(url)
+            page.errors = errors
             return page
 
         yield browse
@@ -75,7 +76,8 @@ def faces(place):
 
 def test_a_report_opens_from_a_file_and_steps_through_every_game(run, report, browse, expect):
     short = {"pig": {"goal": 30}, "ship-captain-crew": {"rounds": 2}}
-    games = [{"id": game, "options": short.get(game, {})} for game in Host().names("game")]
+    with_pictures = filter(Host().picture, Host().names("game"))
+    games = [{"id": game, "options": short.get(game, {})} for game in with_pictures]
     run({"ada": "baseline", "grace": "baseline", "linus": "random"}, games, meetings=2)
     pages = report()
     page = browse(file("index.html"), viewport=PHONE)
@@ -110,8 +112,12 @@ def test_the_viewer_has_an_address_for_each_step_and_seat(run, web, browse, expe
     assert [faces(first), faces(second)] == cups
     page.get_by_text(f"{steps[2]['choices']} actions were legal").click()
     expect(page.locator("#legal mark")).to_have_text(steps[2]["action"])
+    page.focus("#seat")
     page.select_option("#seat", "1")
-    expect(page).to_have_url(re.compile("#step=3&seat=1$"))
+    for key, step in (("ArrowLeft", 2), ("ArrowRight", 3)):
+        page.keyboard.press(key)
+        expect(page).to_have_url(re.compile(f"#step={step}&seat=1$"))
+    assert page.locator("#log a:not([tabindex='-1']) b").all_inner_texts() == ["3"]
     page.reload()
     expect(count).to_have_text(f"3 / {len(steps)}")
     assert [faces(first), faces(second)] == [["hidden die"] * 5, cups[1]]
@@ -210,6 +216,82 @@ def test_liars_dice_is_played_without_the_opponents_dice_reaching_the_page(web, 
     assert shows(earlier, theirs) == (theirs == mine)
     page.get_by_role("link", name="Watch the replay").click()
     expect(page.locator("#count")).to_have_text(f"0 / {len(match['steps'])}")
+
+
+@pytest.fixture
+def open_match(web, browse, write):
+    """Begin a game for one, of two choices with nothing between them. Return the server too."""
+    source = """
+        from croupier import Action, Choice, Game, Result, hookimpl
+
+        class Steps(Game):
+            id, seat_counts = "steps", [1]
+
+            def actions(self): return [Action("left"), Action("right")]
+            def start(self): return Choice(0, self.actions(), self.stepped)
+            def stepped(self, _): return Choice(0, self.actions(), lambda _: Result([1], [0]))
+            def view(self, seat): return {}
+
+        @hookimpl
+        def register_games(): return [Steps]
+    """
+    server = web("--plugin", write("steps.py", source))
+    page = browse(f"{server.url}table-{server.sit_down(game='steps')}.html")
+    page.wait_for_selector(".action")
+    return server, page
+
+
+def moves_sent(page):
+    moves = []
+    page.on("request", lambda sent: sent.method == "POST" and moves.append(sent.post_data))
+    return moves
+
+
+def test_a_double_click_plays_one_move(open_match):
+    _, page = open_match
+    page.clock.install()
+    moves = moves_sent(page)
+    for turn in (1, 2):
+        box = page.wait_for_selector(".action").bounding_box()
+        page.clock.pause_at(page.evaluate("Date.now()") / 1000 + 60)
+        with page.expect_response(lambda response: "since" in response.url):
+            page.mouse.click(box["x"] + 5, box["y"] + 5)
+        page.wait_for_selector("#skip")
+        page.clock.run_for(130)
+        assert page.locator(".action, #afterwards a").filter(visible=True).count() == 0
+        page.mouse.click(box["x"] + 5, box["y"] + 5)
+        page.clock.resume()
+        assert len(moves) == turn
+    page.wait_for_selector("#ending")
+    assert "table-" in page.url
+
+
+def test_leaving_a_match_asks_first(open_match, expect):
+    _, page = open_match
+    moves = moves_sent(page)
+    page.once("dialog", lambda dialog: dialog.dismiss())
+    page.get_by_role("button", name="Leave the match").click()
+    assert moves == []
+    page.once("dialog", lambda dialog: dialog.accept())
+    page.get_by_role("button", name="Leave the match").click()
+    expect(page).to_have_url(re.compile("play.html$"))
+
+
+def test_a_stale_tab_and_a_cut_network_recover_by_themselves(open_match, expect):
+    server, page = open_match
+    address = page.get_attribute("#open-match", "data-address")
+    assert server.request(address, {"turn": 1, "action": "right"}).status == 204
+    page.get_by_title("left").click()
+    expect(page.locator("#log")).to_contain_text("played right")
+    page.wait_for_selector(".action")
+    page.context.set_offline(True)
+    page.get_by_title("left").click()
+    expect(page.get_by_role("alert")).to_contain_text("Trying again")
+    page.context.set_offline(False)
+    page.wait_for_selector("#ending")
+    assert page.inner_text("#log").count("played left") == 1
+    assert all("Failed to load resource" in error for error in page.errors)
+    page.errors.clear()
 
 
 def test_names_and_plugin_text_stay_text(run, web, browse, expect, markup, hostile_plugin):

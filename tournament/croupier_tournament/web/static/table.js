@@ -5,6 +5,9 @@
 (() => {
   const PACE_MS = 750;
   const POLL_MS = 250;
+  const RETRY_MS = 1000;
+  const DOUBLE_CLICK_MS = 500;
+  const ALREADY_PLAYED = 409;
   const find = (id) => document.getElementById(id);
   const address = find("open-match").dataset.address;
   const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
@@ -12,13 +15,21 @@
   let shown = 0;
   let latest = null;
   let skipping = false;
+  // Nothing new appears under the pointer until this resolves, or a double click would press it.
+  let settled = Promise.resolve();
 
+  // Retries until the server answers, and returns the body. An action can safely be sent again,
+  // because it carries its turn's number. If that turn is past, as in a stale tab, it is ignored.
   async function request(url, options) {
-    const response = await fetch(url, options).catch(() => {
-      throw new Error("The server does not answer. Reload the page once it is back.");
-    });
-    if (!response.ok) throw new Error(await response.text());
-    return response;
+    for (;;) {
+      const answer = await fetch(url, options)
+        .then(async (response) => ({ response, body: await response.text() }))
+        .catch(() => null);
+      if (answer?.response.ok || answer?.response.status === ALREADY_PLAYED) return answer.body;
+      if (answer && answer.response.status < 502) throw new Error(answer.body);
+      showError(new Error("The server does not answer. Trying again…"));
+      await pause(RETRY_MS);
+    }
   }
 
   function setChoices(...children) {
@@ -46,6 +57,7 @@
     const node = html("button", attributes, label && html("span", {}, label), dice);
     node.onclick = async () => {
       setChoices();
+      settled = pause(DOUBLE_CLICK_MS);
       const body = new URLSearchParams({ turn: state.turn, action });
       await request(address, { method: "POST", body }).then(follow).catch(showError);
     };
@@ -78,14 +90,14 @@
 
   function showSkipButton() {
     const skip = html("button", { id: "skip" }, "Skip ahead");
-    skip.onclick = () => (skipping = true);
+    settled.then(() => (skip.onclick = () => (skipping = true)));
     setChoices(skip);
   }
 
   async function follow() {
     let state;
     for (;;) {
-      state = await (await request(`${address}?since=${shown}`)).json();
+      state = JSON.parse(await request(`${address}?since=${shown}`));
       if (state.buttons.length || state.ending) break;
       setChoices(html("p", { class: "quiet" }, "The bots are thinking…"));
       await pause(POLL_MS);
@@ -97,6 +109,7 @@
       show(frame, state);
       if (!skipping && frame !== state.frames.at(-1) && shown > 1) await pause(PACE_MS);
     }
+    await settled;
     if (state.ending) {
       if (latest) drawBoard(find("board"), latest, state.names, state.places);
       setChoices(html("h2", { id: "ending" }, state.ending));
@@ -110,5 +123,6 @@
     }
   }
 
+  find("leave").onsubmit = () => confirm("Leave this match? You cannot come back to it.");
   follow().catch(showError);
 })();

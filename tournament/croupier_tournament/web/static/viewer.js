@@ -44,7 +44,8 @@
   function drawLog() {
     const entry = (frame, at) => {
       const words = at || frame.faults.length ? drawWords(frame) : "The start";
-      const link = html("a", { href: address(at) }, html("b", {}, at), html("div", {}, words));
+      const attributes = { href: address(at), tabindex: -1 };
+      const link = html("a", attributes, html("b", {}, at), html("div", {}, words));
       return html("li", {}, link);
     };
     find("log").replaceChildren(...frames().map(entry));
@@ -66,10 +67,20 @@
     find("legal").replaceChildren(...drawLegal(frame));
     find("scrub").value = step;
     find("count").textContent = `${step} / ${last}`;
-    find("log").querySelector("[aria-current]")?.removeAttribute("aria-current");
-    find("log").children[step].setAttribute("aria-current", "step");
-    scrollToItem(find("log"), find("log").children[step]);
+    markStep();
     if (replay.chances && seat === null) drawChances();
+  }
+
+  // Only the current step is a tab stop, and the focus moves with it.
+  function markStep() {
+    const log = find("log");
+    const [before, now] = [log.querySelector("[aria-current]"), log.children[step]];
+    before?.removeAttribute("aria-current");
+    before?.firstChild.setAttribute("tabindex", -1);
+    now.setAttribute("aria-current", "step");
+    now.firstChild.setAttribute("tabindex", 0);
+    if (log.contains(document.activeElement)) now.firstChild.focus({ preventScroll: true });
+    scrollToItem(log, now);
   }
 
   function drawChances() {
@@ -144,7 +155,8 @@
   });
   addEventListener("hashchange", followAddress);
   addEventListener("keydown", (event) => {
-    const controlUsesKey = event.target.matches(event.key === " " ? "button, summary, select" : "select");
+    // A list keeps the space bar, and the up and down arrows, which are enough to choose from it.
+    const controlUsesKey = event.key === " " && event.target.matches("button, summary, select");
     if (!keys[event.key] || controlUsesKey || event.altKey || event.ctrlKey || event.metaKey) return;
     event.preventDefault();
     keys[event.key]();
