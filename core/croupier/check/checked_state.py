@@ -2,10 +2,10 @@
 
 import copy
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from random import Random
 from types import TracebackType
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 from google.protobuf.struct_pb2 import Struct
 
@@ -22,11 +22,14 @@ from croupier.rules.size_limits import check_ruleset_size, check_view_size
 from croupier.rules.waits import Choice, Faces, Result, Roll, faces_of
 from croupier.text import printable
 
+_SMALL_JSON_BYTES = 100_000  # A view this small surely fits as a Struct, which is slow to build.
+
 
 class Observation(NamedTuple):
     """All that a seat or a spectator is given at one moment, apart from the steps."""
 
     view: bytes
+    """A typed view's protobuf encoding, or else JSON."""
     extras: str
     legal: tuple[Action, ...]
     text: str
@@ -43,7 +46,7 @@ class CheckedState:
         self.steps: list[ScriptedStep] = []
         self.observers: list[int | None] = [*range(ruleset.seats), None]
         self.names = [f"seat {seat}" for seat in range(ruleset.seats)]
-        self._view_type = ruleset.message().view_type
+        self._view_type = ruleset.view_type
         self._dice = DiceStream(Secret.new("any"), 0, ruleset.seats)
         self._events_before_step = 0
         with _ErrorsAsDefects(self, Check.RULES):
@@ -126,14 +129,19 @@ class CheckedState:
         with _ErrorsAsDefects(
             self, Check.VIEW, f"the position cannot be shown to {describe_observer(seat)}: "
         ):
-            view = views.as_message(game.view(seat))
-            if (kind := view.DESCRIPTOR.full_name) != self._view_type:
+            view, extras = views.checked(game.view(seat)), game.extras(seat)
+            kind = (Struct if isinstance(view, dict) else view).DESCRIPTOR.full_name
+            if kind != self._view_type:
                 raise GameError(f"`view` returned a {kind}, and at the start a {self._view_type}")
-            extras = game.extras(seat)
-            check_view_size(view, extras)
+            if isinstance(view, dict | Struct):
+                encoded = views.as_json_text(view).encode()
+            else:
+                encoded = view.SerializeToString(deterministic=True)
+            if extras or not isinstance(view, dict) or len(encoded) > _SMALL_JSON_BYTES:
+                check_view_size(views.as_message(view), extras)
             return Observation(
-                view=view.SerializeToString(deterministic=True),
-                extras=_as_json(views.to_struct(extras)) if extras else "{}",
+                view=encoded,
+                extras=json.dumps(views.normalised(extras)) if extras else "{}",
                 legal=tuple(wait.legal) if isinstance(wait, Choice) and wait.seat == seat else (),
                 text=self.state.text(seat, self.names),
             )
@@ -141,7 +149,9 @@ class CheckedState:
     def describe_mismatch(self, first: Observation, second: Observation) -> str:
         """Describe the first difference between two observations."""
         if first.view != second.view:
-            decode = views.decoder(self._view_type, self.ruleset.message().view_files)
+            decode: Callable[[bytes], Any] = json.loads
+            if self.ruleset.typed_view:
+                decode = self.ruleset.typed_view.FromString
             one, other = (views.for_json(decode(each.view)) for each in (first, second))
             for name in sorted(one | other):
                 if one.get(name) != other.get(name):
@@ -209,7 +219,3 @@ def describe_difference(what: str, first: object, second: object) -> str:
     """Describe a value that differs between two matches, for a message."""
     one, other = (printable(json.dumps(each, ensure_ascii=False), 200) for each in (first, second))
     return f"{what} is {one} in the first match and {other} in the second"
-
-
-def _as_json(fields: Struct) -> str:
-    return json.dumps(views.from_struct(fields), allow_nan=False)

@@ -1,12 +1,13 @@
 """Checking a game at each of its seat counts, and reporting the result."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from random import Random
 from typing import Any
 
 from croupier.check.defect import DefectError
 from croupier.check.random_play import check_random_match, shrink
+from croupier.console.progress import progress
 from croupier.errors import InputError
 from croupier.plugins.host import Host
 from croupier.rules.compose import describe_seats
@@ -69,6 +70,19 @@ class GameReport:
 
 def check_rulesets(rulesets: Sequence[Ruleset], matches: int | None, seed: str) -> GameReport:
     """Check random matches of each ruleset, and stop at the first defect."""
+    if matches:
+        with progress(matches * len(rulesets)) as show:
+            return _check(rulesets, matches, seed, lambda report: show(report.matches))
+    with progress(total := _DEFAULT_TOTAL_STEPS, "steps") as show:
+        return _check(rulesets, matches, seed, lambda report: show(min(report.steps, total)))
+
+
+def _check(
+    rulesets: Sequence[Ruleset],
+    matches: int | None,
+    seed: str,
+    on_match: Callable[[GameReport], None],
+) -> GameReport:
     report = GameReport()
     for ruleset in rulesets:
         report.rulesets.append(ruleset)
@@ -80,6 +94,7 @@ def check_rulesets(rulesets: Sequence[Ruleset], matches: int | None, seed: str) 
                     break
                 report.matches += 1
                 report.steps += check_random_match(ruleset, rng)
+                on_match(report)
         except DefectError as defect:
             report.defect = shrink(ruleset, defect, rng)
             break

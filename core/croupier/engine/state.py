@@ -30,6 +30,8 @@ class Taken(NamedTuple):
     step: Step
     number: int | None
     seen_by: Collection[int] | None = None
+    is_announced: bool = True
+    """Whether the seats that do not see the step know that it was taken."""
 
 
 class Revealed(NamedTuple):
@@ -162,7 +164,7 @@ class State:
 
     def view(self, seat: int | None) -> Any:
         """Return the view of `seat`, as a Python bot gets it. Pass None for a spectator's."""
-        return views.for_python(views.as_message(self.game.view(seat)))
+        return views.for_python(views.checked(self.game.view(seat)))
 
     def text(self, seat: int | None, names: Sequence[str]) -> str:
         """Describe the position for the person in `seat`, given the name of each seat.
@@ -171,7 +173,7 @@ class State:
         """
         text, fields = self.game.text(seat, names), self.game.extras(seat)
         if text is None:
-            fields = views.for_json(views.as_message(self.game.view(seat))) | fields
+            fields = views.for_json(views.checked(self.game.view(seat))) | fields
         lines = [f"{name}: {value}" for name, value in fields.items()]
         return "\n".join(lines if text is None else [text, *lines])
 
@@ -179,7 +181,11 @@ class State:
         """List the steps so far as `seat` now knows them, including forced choices.
 
         A step that is still hidden from the seat has None for its `faces` and its `action`.
+        The list is empty if the game shows no history.
         """
+        return self._known_steps(seat) if self.game.shows_history else []
+
+    def _known_steps(self, seat: int | None) -> list[Step]:
         shown = {
             e.event for e in self.events if isinstance(e, Revealed) and is_visible_to(seat, e.to)
         }
@@ -195,7 +201,7 @@ class State:
         """Tell whether `seat` has seen every step so far, at the time or since."""
         if all(event.seen_by is None for event in self.events if isinstance(event, Taken)):
             return True
-        return all(step.faces or step.action for step in self.history(seat))
+        return all(step.faces or step.action for step in self._known_steps(seat))
 
     def expecting(self) -> str:
         """Describe what comes next, for an error message: `a choice by seat 1`."""
@@ -221,7 +227,7 @@ class State:
     def _log_step(self, step: Step, wait: Roll | Choice, number: int | None) -> None:
         if wait.tag is not None:
             self._tagged[wait.tag] = len(self.events)
-        self.events.append(Taken(step, number, _frozen(wait.seen_by)))
+        self.events.append(Taken(step, number, _frozen(wait.seen_by), self.game.shows_history))
 
     def _log_choice(self, wait: Choice, action: Action, number: int | None = None) -> None:
         self._log_step(Step(wait.seat, action=action), wait, number)

@@ -57,7 +57,7 @@ class Observations:
             game = self.game if mark == len(self._steps) else self.state_at(mark).game
             if type(view := game.view(seat)) is self._table.ruleset.typed_view:
                 return view
-            return views.for_python(views.as_message(view))
+            return views.for_python(views.checked(view))
         except Exception as error:
             raise GameError(describe_error(error)) from error
 

@@ -91,6 +91,13 @@ class Game(ABC):
     seats of a partnership. Use a property if they depend on the options or the seat count.
     """
 
+    shows_history: bool = True
+    """Whether seats are told of each step as it happens, even if they do not see its outcome.
+
+    Set this to False if the number of steps, or who takes them, is a secret too. Bots then get an
+    empty history, and a seat's narration leaves out each step that it does not see, for good.
+    """
+
     overridable: ClassVar[Sequence[str]] = ()
     """The names of the game's own methods and attributes that house rules may override.
 
@@ -153,6 +160,13 @@ class Game(ABC):
         """Return each seat's score so far, or None if the game keeps no scores.
 
         They decide the places if the match is stopped at the step limit.
+        """
+        return None
+
+    def role_name(self, seat: int) -> str | None:
+        """Name the role that `seat` had in a finished match, such as `werewolf`, or return None.
+
+        `croupier balance` reports how often each role wins.
         """
         return None
 

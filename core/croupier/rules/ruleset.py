@@ -40,7 +40,7 @@ class RulesetInfo:
         self.rules = tuple(rules)
         """The names of the house rules in the order that they apply, including those needed."""
         self.options = options
-        """The value of every option, defaults included."""
+        """The value of every option, defaults included. An old record lacks any added since."""
         self.seats = seats
         self.actions = tuple(dict.fromkeys(actions))
         """The catalogue: every action that can ever be legal."""
@@ -157,6 +157,16 @@ class Ruleset(RulesetInfo):
         message.MergeFrom(self._message)
         message.MergeFrom(self.scoring.message())
         return message
+
+    @cached_property
+    def message_bytes(self) -> int:
+        """The size of the protobuf form."""
+        return self.message().ByteSize()
+
+    @property
+    def view_type(self) -> str:
+        """The full name of the protobuf message that holds a view."""
+        return self._message.view_type
 
     def _describe(self, view_type: Any) -> game_pb2.Ruleset:
         return game_pb2.Ruleset(

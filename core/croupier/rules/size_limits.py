@@ -26,7 +26,7 @@ class TooLargeError(GameError):
 
 def check_ruleset_size(ruleset: Ruleset) -> None:
     """Raise TooLargeError if a ruleset, which is mostly its catalogue, cannot be sent."""
-    if (size := ruleset.message().ByteSize()) > MAX_RULESET_BYTES:
+    if (size := ruleset.message_bytes) > MAX_RULESET_BYTES:
         what = f"the ruleset, with its {len(ruleset.actions):,} actions,"
         remedy = "list fewer actions, as by splitting one choice into several"
         raise TooLargeError(what, size, MAX_RULESET_BYTES, remedy)

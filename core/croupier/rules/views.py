@@ -27,16 +27,19 @@ class Fields(SimpleNamespace):
 
 def to_struct(values: Mapping[str, Any]) -> Struct:
     """Put JSON values in a protobuf Struct. Raise an error for any that a bot would not get."""
-    struct = Struct()
+    _copy_fields(values, struct := Struct(), lambda value: value)
+    return struct
+
+
+def _copy_fields(values: Mapping[str, Any], into: Any, convert: Callable[[Any], Any]) -> None:
     for name, value in values.items():
         if why := why_not_carried(value):
             raise ValueError(f"field {name!r} {why}")
         try:
-            struct[name] = value
+            into[_plain_text(name)] = convert(value)
         except (TypeError, ValueError) as error:
             allowed = "numbers, text, None, lists, and dicts whose keys are text"
             raise TypeError(f"field {name!r} may hold only {allowed}") from error
-    return struct
 
 
 def why_not_carried(value: object, depth: int = 1) -> str | None:
@@ -54,7 +57,7 @@ def why_not_carried(value: object, depth: int = 1) -> str | None:
         if depth == _MAX_DEPTH:
             return f"is nested more than {_MAX_DEPTH} deep; flatten it"
         for item in value.values() if isinstance(value, _MAPPINGS) else value:
-            if why := why_not_carried(item, depth + 1):
+            if type(item) is not str and (why := why_not_carried(item, depth + 1)):
                 return why
     return None
 
@@ -65,16 +68,34 @@ def from_struct(struct: Struct) -> dict[str, Any]:
 
 
 def normalised(values: Mapping[str, Any]) -> dict[str, Any]:
-    """Convert values to a Struct and back, so that in-process and gRPC bots get the same ones."""
-    return from_struct(to_struct(values))
+    """Copy values as they would come out of a Struct, so that every bot gets the same ones.
+
+    Raise an error for any that a bot would not get.
+    """
+    fields: dict[str, Any] = {}
+    _copy_fields(values, fields, _plain)
+    return dict(sorted(fields.items()))
 
 
 def _plain(value: Any) -> Any:
-    if isinstance(value, Struct):
-        return from_struct(value)
+    if isinstance(value, str):
+        return _plain_text(value)
+    if value is None or isinstance(value, bool):
+        return value
+    if isinstance(value, int | float):
+        return tidy_number(value)
+    if isinstance(value, list | tuple):
+        return [_plain(item) for item in value]
     if isinstance(value, ListValue):
         return [_plain(item) for item in value.items()]
-    return tidy_number(value) if isinstance(value, float) else value
+    if isinstance(value, _MAPPINGS):
+        return {_plain_text(key): _plain(value[key]) for key in sorted(value.keys())}
+    raise TypeError(type(value).__name__)
+
+
+def _plain_text(text: str) -> str:
+    """Return a plain `str`. Raise an error for another type, or if protobuf could not encode it."""
+    return text if type(text) is str and text.isascii() else str.encode(text).decode()
 
 
 def tidy_number(number: float) -> float:
@@ -89,13 +110,20 @@ def as_message(view: Message | Mapping[str, Any]) -> Message:
     return view if isinstance(view, Message) else to_struct(view)
 
 
-def for_python(view: Message) -> Any:
+def checked(view: Message | Mapping[str, Any]) -> Message | dict[str, Any]:
+    """Validate what a game's `view` gave. A dict stays one, as a Struct is slow to build."""
+    return as_message(view) if isinstance(view, Message) else normalised(view)
+
+
+def for_python(view: Message | dict[str, Any]) -> Any:
     """Return a view as a Python bot gets it."""
-    return Fields(**from_struct(view)) if isinstance(view, Struct) else view
+    return Fields(**for_json(view)) if isinstance(view, dict | Struct) else view
 
 
-def for_json(view: Message) -> dict[str, Any]:
+def for_json(view: Message | dict[str, Any]) -> dict[str, Any]:
     """Return a view as plain values, with every field present under its name in the .proto."""
+    if isinstance(view, dict):
+        return view
     if isinstance(view, Struct):
         return from_struct(view)
     return json_format.MessageToDict(
@@ -103,7 +131,7 @@ def for_json(view: Message) -> dict[str, Any]:
     )
 
 
-def as_json_text(view: Message) -> str:
+def as_json_text(view: Message | dict[str, Any]) -> str:
     """Return a view as the JSON that a bot is sent."""
     return json.dumps(for_json(view), separators=(",", ":"))
 

@@ -32,7 +32,7 @@ class Decision(NamedTuple):
         )
         assert isinstance(state.waiting, Choice)
         seat, legal = state.waiting.seat, tuple(state.waiting.legal)
-        view = views.for_json(views.as_message(state.game.view(seat)))
+        view = views.for_json(views.checked(state.game.view(seat)))
         extras = views.normalised(state.game.extras(seat))
         return cls(str(match.ruleset), match.number, step, seat, view, extras, legal)
 
