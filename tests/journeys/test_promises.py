@@ -48,6 +48,30 @@ def test_a_league_of_format_1_carries_on_with_the_same_bots(croupier, data):
     assert (league["played"], league["matches"], league["absent"]) == (0, 20, [])
 
 
+@pytest.mark.parametrize("workers", [1, 2])
+def test_a_league_of_format_1_keeps_its_unlimited_eights(croupier_process, data, workers):
+    """Its `baseline` has learned to deny the patron since, and so plays its matches again."""
+    shutil.copytree(data / "format-1-spice", ".", dirs_exist_ok=True)
+    stored = croupier_process.json("league", "standings", "league.db")["matches"]
+    plan = croupier_process.json("league", "plan", "league.toml")
+    league = croupier_process.json("league", "run", "league.toml", "--workers", workers)
+    assert 0 < plan["matches"] == league["played"] < league["matches"] == stored
+    assert "eights" not in league["games"][0]["options"]
+    Path("all.jsonl").write_text(croupier_process("replay", "export", "league.db").stdout, "utf-8")
+    for file in ("league.db", "all.jsonl"):
+        report = croupier_process.json("replay", "verify", file)
+        assert (report["checked"], report["failed"]) == (stored + league["played"], 0)
+
+
+def test_a_league_of_format_1_cannot_be_given_boxes_for_its_eights(croupier, data):
+    shutil.copytree(data / "format-1-spice", ".", dirs_exist_ok=True)
+    file = Path("league.toml")
+    file.write_text(file.read_text().replace("seats = 3", "seats = 3\noptions = { eights = 4 }"))
+    assert "no longer does" in croupier.refusal("league", "run", file)
+    league = croupier.json("league", "run", file, "--db", "new.db")
+    assert league["games"][0]["options"]["eights"] == 4
+
+
 def test_what_the_first_release_pickled_still_loads(data):
     loaded = pickle.loads((data / "format-1/objects.pickle").read_bytes())
     [(action, weight)] = loaded["policy"].items()

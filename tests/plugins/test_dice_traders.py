@@ -1,9 +1,12 @@
 import json
+import pickle
 
 import pytest
 
 from croupier import InputError, State
+from croupier_dice.dice_traders.bots import baseline
 from croupier_dice.dice_traders.rules import GOODS
+from croupier_tournament import run_balance
 
 MINE = [list(GOODS), list(GOODS[::-1]), ["oil", "cloth", "grain", "salt", "wine"]]
 
@@ -68,3 +71,64 @@ def test_a_hoarder_who_declines_keeps_the_good_and_cannot_call_it(host, after):
     state.choose("decline")
     raider, hoarder, *_ = state.view(1).merchants
     assert (raider.score, hoarder.score, hoarder.stock[0]) == (8, 1, 4)
+
+
+def drafts_of_eights(ruleset, drafts):
+    """Deal the patron, the broker and the speculator their sheets, and roll nothing but eights."""
+    state = State(ruleset)
+    for face in (4, 2, 3):
+        state.roll([face])
+    for _ in range(drafts):
+        state.roll((8, 8, 8))
+    return state.game
+
+
+@pytest.mark.parametrize(
+    ("options", "recorded", "kept"),
+    [({}, False, 4), ({"eights": 2}, False, 2), ({}, True, 5), ({"eights": 4}, True, 4)],
+)
+def test_eights_have_four_boxes_unless_a_record_lacks_the_option(host, options, recorded, kept):
+    ruleset = host.ruleset("dice-traders", ["spice-of-life"], options, 3, recorded=recorded)
+    extras = drafts_of_eights(ruleset, 5).extras(0)
+    assert extras["abilities"] == ["patron", "broker", "speculator"]
+    assert extras["eights"] == extras["marked"] == [kept] * 3
+    copied = pickle.loads(pickle.dumps(ruleset))
+    assert drafts_of_eights(copied, 5).extras(0) == extras
+
+
+def test_a_box_is_marked_even_for_nothing_but_never_by_the_hoarder(host, after):
+    ruleset = host.ruleset("dice-traders", ["spice-of-life"], {"eights": 1}, 3)
+    # The raider raids, the artisan has nothing to swap, and the hoarder rolls again.
+    state = after(ruleset, [1], [2], [4], (8, 8, 8), "raid oil", [1])
+    assert state.game.extras(0)["abilities"] == ["raider", "artisan", "hoarder"]
+    assert state.game.extras(0)["marked"] == [1, 1, 0]
+    state.roll((8, 8, 8))
+    state.roll([2])
+    assert (state.view(0).draft, state.game.extras(0)["marked"]) == (3, [1, 1, 0])
+
+
+def test_baseline_takes_the_eight_that_the_patron_wants(host, play):
+    ruleset = host.ruleset("dice-traders", ["spice-of-life"], seats=6)
+    taken = []
+
+    def watched(turn):
+        action, extras = baseline(turn), turn.extras
+        patron = extras["abilities"].index("patron")
+        is_next = patron == (turn.seat + 1) % 6 and extras["marked"][patron] < 4
+        if is_next and action.kind == "take" and list(turn.view.pool).count(8) == 1:
+            taken.append(action == "take 8")
+        return action
+
+    play(ruleset, [watched] * 6, matches=40)
+    assert len(taken) > 50
+    assert sum(taken) / len(taken) > 0.6
+
+
+def test_fewer_boxes_cut_the_patrons_wins(host):
+    def patrons_wins(eights):
+        ruleset = host.ruleset("dice-traders", ["spice-of-life"], {"eights": eights}, seats=6)
+        report = run_balance(ruleset, bot=baseline, matches=60, seed="test", host=host)
+        assert sum(each["wins"] for each in report["roles"]) == pytest.approx(1)
+        return next(each["wins"] for each in report["roles"] if each["role"] == "patron")
+
+    assert patrons_wins(2) < patrons_wins(4) < 0.8

@@ -47,3 +47,18 @@ def test_going_first_is_worth_what_it_should_be(croupier, league, rules, exact):
         {"a": "hold-at", "b": "hold-at"}, [{"id": "pig", "rules": rules}], meetings=15_000
     )
     assert_close(croupier.json("league", "run", file)["games"][0]["wins_by_seat"][0], exact, 15_000)
+
+
+@pytest.mark.parametrize("bot", ["baseline", "hold-at:limit=9", "perfect"])
+def test_a_bot_that_cannot_play_hog_says_so_before_play(croupier, data, bot):
+    arguments = "play", "pig", bot, "random", "--rule", "hog", "--plugin", data / "hog.py"
+    assert f"bot `{bot}` cannot play pig + hog" in croupier.refusal(*arguments)
+
+
+def test_baseline_plays_a_rule_whose_new_action_it_may_ignore(croupier, pig_rule):
+    lines = (
+        "def actions(self): return [*super().actions(), type(super().actions()[0])('pass')]",
+        "def legal(self): return self.actions()",
+    )
+    arguments = "pig", "baseline", "hold-at", "--rule", "odd", "--plugin", pig_rule("odd", *lines)
+    assert not croupier.json("play", *arguments).get("faults")

@@ -109,6 +109,6 @@ def winning_chances(host: Host, replay: Replay) -> list[tuple[float, ...]] | Non
 @lru_cache(maxsize=8)
 def _cached_values(host: Host, recipe: str) -> Values | None:
     try:
-        return find_values(host, host.ruleset(*json.loads(recipe)))
+        return find_values(host, host.ruleset(*json.loads(recipe), recorded=True))
     except NoValuesError:
         return None

@@ -2,8 +2,8 @@
 
 import hashlib
 import json
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
@@ -11,7 +11,7 @@ from croupier.bots.command import Command
 from croupier.bots.confinement import Confinement
 from croupier.bots.spec import BotSpec
 from croupier.bots.strategy import Strategy
-from croupier.errors import InputError
+from croupier.errors import InputError, describe_error
 from croupier.files.reading import read_bytes
 from croupier.rules.ruleset import RulesetInfo
 
@@ -96,6 +96,24 @@ OutputSink: TypeAlias = Callable[[str, bytes], None]
 def is_sandboxed(bot: Entrant) -> bool:
     """Tell whether each process of a prepared bot has a sandbox of its own."""
     return isinstance(bot, LaunchedBot) and bot.confinement is not None and bot.confinement.sandbox
+
+
+def versioned(bot: Entrant, rulesets: Iterable[RulesetInfo]) -> Entrant:
+    """Add to a registered bot's fingerprint the versions of its play in a league's rulesets.
+
+    Version 1 adds nothing, so a league is unaffected by a change in a game that it does not have.
+    """
+    if not isinstance(bot, InProcessBot):
+        return bot
+    played = [each for each in rulesets if Readiness(bot.games).plays(each.game)]
+    try:
+        versions = {(each.game, int(bot.strategy(each.game).version(each))) for each in played}
+    except Exception as error:
+        why = describe_error(error)
+        raise InputError(f"the `version` of bot `{bot.name}` failed: {why}") from error
+    if later := sorted((game, version) for game, version in versions if version != 1):
+        return replace(bot, fingerprint=f"{bot.fingerprint}-{fingerprint_of(later)[:8]}")
+    return bot
 
 
 def fingerprint_of(*parts: object) -> str:

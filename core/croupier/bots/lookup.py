@@ -154,7 +154,8 @@ def _registered_entrant(host: Host, spec: BotSpec, name: str | None) -> InProces
     with errors_at(f"bot `{known}`"):
         bots = host.bots(known).items()
         strategies = {
-            game: Strategy(bot.strategy, spec.params, prepare=bot.prepare) for game, bot in bots
+            game: Strategy(bot.strategy, spec.params, prepare=bot.prepare, version=bot.version)
+            for game, bot in bots
         }
     fingerprint = fingerprint_of(known, spec.params, *host.file_hashes("bot", known))
     return InProcessBot(

@@ -10,6 +10,7 @@ from typing import Any, Self
 from croupier.errors import InputError, match_name
 from croupier.match.turn import Outcome, Turn
 from croupier.rules.options import convert_like
+from croupier.rules.ruleset import RulesetInfo
 
 
 class Strategy:
@@ -21,7 +22,9 @@ class Strategy:
         params: Mapping[str, object],
         module: ModuleType | None = None,
         prepare: Callable[..., object] | None = None,
+        version: int | Callable[[RulesetInfo], int] = 1,
     ) -> None:
+        self._version = version
         self.keeps_state = isinstance(code, type)
         bound = _bind(code, params, skip=0 if self.keeps_state else 1)
         self._code = partial(code, **bound) if bound else code
@@ -44,6 +47,10 @@ class Strategy:
     def from_module(cls, module: ModuleType, params: Mapping[str, object]) -> Self:
         """Return the strategy that a bot's main file defines."""
         return cls(_find_bot_code(module, Path(str(module.__file__))), params, module)
+
+    def version(self, ruleset: RulesetInfo) -> int:
+        """Return the version of a registered bot's play in a ruleset."""
+        return self._version(ruleset) if callable(self._version) else self._version
 
     def chooser(self, match: int, seat: int) -> Callable[[Turn], object]:
         """Return the function that decides for one seat of one match."""

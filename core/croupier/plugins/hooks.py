@@ -50,12 +50,18 @@ class Bot:
     `prepare` is called before play with each ruleset, and with the bot's parameters as keywords. It
     may do slow work. If the bot cannot play the ruleset, it raises an InputError that names a bot
     which can.
+
+    Raise `version` whenever you change how the bot plays. A stored league then plays its matches
+    again, and does not mix two bots' results. If the change affects only some rulesets, give a
+    function of the ruleset, as `turn.ruleset` describes it, so that other leagues keep their
+    matches.
     """
 
     name: str
     strategy: Callable[..., Any]
     game: str | None = None
     prepare: Callable[Concatenate[Ruleset, ...], object] | None = None
+    version: int | Callable[[Any], int] = 1
 
 
 @hookspec

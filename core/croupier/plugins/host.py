@@ -68,13 +68,17 @@ class Host:
         seats: int | None = None,
         *,
         rank_by: str | None = None,
+        recorded: bool = False,
     ) -> Ruleset:
         """Build a Ruleset from a game's id, the names of house rules, and values for options.
 
         The order of `rules` does not matter, and any house rules that they need are added. `seats`
-        defaults to the fewest that the ruleset allows, but to 1 only if there is no other count.
+        defaults to the fewest that the rules and options allow, but to 1 only if no other will do.
         `rank_by` is `"wins"` or `"score"`, and defaults to the game's own. An unknown name or an
         invalid combination raises InputError.
+
+        Pass `recorded` if `options` come from a replay or from standings. An option that was added
+        to the rules later then has the value that they had `formerly`, and not its default.
 
         >>> print(Host().ruleset("pig", rules=["one-die"], options={"goal": 50}, seats=3))
         pig + one-die (goal=50, seats=3)
@@ -83,15 +87,25 @@ class Host:
             cls = self.game(game)
         with errors_about("rules"):
             ordered = self._house_rules(cls.id, rules)
-        return compose(cls, ordered, options or {}, seats, rank_by)
+        return compose(cls, ordered, options or {}, seats, rank_by, recorded=recorded)
 
     def ruleset_of(self, played: Replay | RulesetInfo) -> Ruleset:
         """Rebuild the playable ruleset of a replay or of a stored description."""
         try:
-            return self.ruleset(played.game, played.rules, played.options, played.seats)
+            return self.ruleset(
+                played.game, played.rules, played.options, played.seats, recorded=True
+            )
         except InputError as error:
             advice = "if it came from a single-file plugin, name that file with --plugin"
             raise InputError(f"{error} ({advice})") from None
+
+    def accepts_defaults(self, game: str) -> bool:
+        """Tell whether a game has no objection to its defaults, as for a library that it lacks."""
+        try:
+            self.ruleset(game)
+        except InputError as error:
+            return error.about != ("options",)  # Any other error is for the caller to meet.
+        return True
 
     def game(self, name: str) -> type[Game]:
         """Find a game's class by the id that a person typed."""

@@ -150,6 +150,8 @@ def _check_seat_counts(game: type[Game]) -> None:
 def _validate_bot(bot: object) -> tuple[RegisteredName, object]:
     if not isinstance(bot, hooks.Bot):
         raise InputError(f"`register_bots` must return Bot objects, not {bot!r}")
+    if not (isinstance(bot.version, int) or callable(bot.version)):
+        raise InputError(f"bot `{bot.name}` needs a whole number as its `version`")
     return RegisteredName("bot", _checked_name(bot, "name"), bot.game), bot
 
 

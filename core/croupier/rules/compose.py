@@ -23,22 +23,32 @@ def compose(
     options: Mapping[str, object],
     seats: int | None,
     rank_by: str | None = None,
+    *,
+    recorded: bool = False,
 ) -> Ruleset:
     """Build a ruleset. Each of `rules` applies on top of those before it.
 
     The ruleset's game class inherits from the house rules, last first, and then from the game, so
     `super()` in a house rule reaches the one before it. The options and the seat count become
     attributes of that class.
+
+    If `options` are `recorded`, an option with a former value that they lack stays out of the
+    ruleset's options, so that the ruleset has the same identity as when it was stored.
     """
     rules = list(rules)
     with errors_about("rules"):
         _check_conflicts(rules)
     combined = _combine(game, rules)
     with errors_about("options"):
-        settings = resolve_options(options_of(combined), options)
+        declared = options_of(combined)
+        if recorded:
+            later = former_values(combined).keys() - options.keys()
+            declared = {name: option for name, option in declared.items() if name not in later}
+        settings = resolve_options(declared, options)
     with errors_about("seats"):
-        count = _resolve_seats(game, rules, seats)
-    return _configure(combined, [game, *rules], settings, count, rank_by)
+        counts = _seat_counts_to_try(game, rules, seats)
+    configured = (_configured_class(combined, settings, count) for count in counts)
+    return _first_playable(configured, [game, *rules], settings, rank_by)
 
 
 @lru_cache(maxsize=64)
@@ -47,7 +57,9 @@ def unpickle_ruleset(
 ) -> Ruleset:
     """Rebuild a ruleset, once for all the states that share it. Users' pickles name this."""
     game, *rules = parts = unpack(packed_parts)
-    return _configure(_combine(game, rules), parts, json.loads(options), seats, rank_by)
+    settings = json.loads(options)
+    configured = _configured_class(_combine(game, rules), settings, seats)
+    return _first_playable([configured], parts, settings, rank_by)
 
 
 def _combine(game: type[Game], rules: list[type[HouseRule]]) -> type:
@@ -73,18 +85,25 @@ def _combine(game: type[Game], rules: list[type[HouseRule]]) -> type:
     return Ordered(game.__name__, bases, {})
 
 
-def _configure(
-    combined: type, parts: Sequence[Any], settings: dict[str, Any], seats: int, rank_by: str | None
+def _configured_class(combined: type, settings: dict[str, Any], seats: int) -> type:
+    values = former_values(combined) | settings
+    attributes = {name: _copied_per_match(value) for name, value in values.items()}
+    return type(combined.__name__, (combined,), {**attributes, "seats": seats})
+
+
+def _first_playable(
+    classes: Iterable[type], parts: Sequence[Any], settings: dict[str, Any], rank_by: str | None
 ) -> Ruleset:
-    game = parts[0]
-    attributes = {name: _copied_per_match(value) for name, value in settings.items()}
-    configured = type(game.__name__, (combined,), {**attributes, "seats": seats})
+    """Return the ruleset of the first class that has no objection, or raise the first objection."""
+    game, objections = parts[0], []
     try:
-        if objection := configured().objection():
-            with errors_about("options"):
-                raise InputError(objection)
-        with errors_about("rank_by"):
-            return Ruleset(configured, parts, settings, rank_by)
+        for configured in classes:
+            if not (objection := configured().objection()):
+                with errors_about("rank_by"):
+                    return Ruleset(configured, parts, settings, rank_by)
+            objections.append(objection)
+        with errors_about("options"):
+            raise InputError(objections[0])
     except InputError:
         raise
     except Exception as error:
@@ -106,6 +125,12 @@ def options_of(cls: type) -> dict[str, Option]:
             elif name in options:
                 options[name] = replace(options[name], default=value)
     return dict(sorted(options.items()))
+
+
+def former_values(cls: type) -> dict[str, Any]:
+    """Return what a record without the option means, for each option that says so."""
+    options = options_of(cls).items()
+    return {name: option.formerly for name, option in options if option.formerly is not None}
 
 
 def overridable_of(game: type[Game]) -> dict[str, str]:
@@ -164,7 +189,9 @@ def resolve_options(declared: Mapping[str, Option], given: Mapping[str, object])
     return plain
 
 
-def _resolve_seats(game: type[Game], rules: list[type[HouseRule]], seats: int | None) -> int:
+def _seat_counts_to_try(
+    game: type[Game], rules: list[type[HouseRule]], seats: int | None
+) -> list[int]:
     ranges = [
         rule.seat_counts  # type: ignore[attr-defined]
         for rule in rules
@@ -174,10 +201,10 @@ def _resolve_seats(game: type[Game], rules: list[type[HouseRule]], seats: int | 
     if not allowed:
         raise InputError("no seat count suits all of these house rules; drop one")
     if seats is None:
-        return next((count for count in allowed if count >= 2), allowed[0])
+        return sorted(allowed, key=lambda count: count == 1)
     if seats not in allowed:
         raise InputError(f"`{game.id}` seats {describe_seats(allowed)}, not {seats}")
-    return seats
+    return [seats]
 
 
 def _copied_per_match(value: object) -> object:

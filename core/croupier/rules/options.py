@@ -27,6 +27,7 @@ class Option:
     help: str
     minimum: float | None = None
     maximum: float | None = None
+    formerly: Any = None
 
     def parse(self, name: str, given: object) -> Any:
         """Convert a user's value to the option's type, and check it against the limits."""
@@ -39,7 +40,12 @@ class Option:
 
 
 def option(
-    default: T, help: str, *, minimum: float | None = None, maximum: float | None = None
+    default: T,
+    help: str,
+    *,
+    minimum: float | None = None,
+    maximum: float | None = None,
+    formerly: object = None,
 ) -> T:
     """Declare a setting of a game, a house rule or a format, as a class attribute.
 
@@ -50,10 +56,14 @@ def option(
     default. The default may be a bool, int, float, str, list or dict, and it sets the option's
     type. `help` is shown by `croupier games GAME`. `minimum` and `maximum` are inclusive limits for
     a number. A house rule changes the default by plain assignment: `goal = 50`.
+
+    If you add an option to rules that have been played, give `formerly`: the value under which they
+    play as they did. A stored league or a transcript that lacks the option then gets that value. It
+    need not be one that users could choose, so `math.inf` can mean that there was no limit.
     """
     if type(default) not in _TYPE_NAMES:
         raise TypeError(f"an option must be a bool, int, float, str, list or dict, not {default!r}")
-    return cast(T, Option(default, help, minimum, maximum))
+    return cast(T, Option(default, help, minimum, maximum, formerly))
 
 
 def parse_literal(text: str) -> Any:

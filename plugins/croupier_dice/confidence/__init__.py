@@ -1,6 +1,7 @@
 """Confidence, with its house rules and bots."""
 
 from croupier import Bot, Game, HouseRule, Picture, hookimpl
+from croupier_dice.bots import knowing_only
 from croupier_dice.confidence.bots import baseline
 from croupier_dice.confidence.house_rules import Lives
 from croupier_dice.confidence.picture import picture
@@ -24,7 +25,14 @@ def register_house_rules() -> list[type[HouseRule]]:
 @hookimpl
 def register_bots() -> list[Bot]:
     """Register the game's bots."""
-    return [Bot("baseline", baseline, Confidence.id)]
+    return [
+        Bot(
+            "baseline",
+            baseline,
+            Confidence.id,
+            knowing_only("challenge", "believe", "pass", "shake", "keep", "claim"),
+        )
+    ]
 
 
 @hookimpl

@@ -1,7 +1,7 @@
 """Dice Traders, with its house rules and bots."""
 
 from croupier import Bot, Game, HouseRule, Picture, hookimpl
-from croupier_dice.dice_traders.bots import baseline
+from croupier_dice.dice_traders.bots import BASELINE
 from croupier_dice.dice_traders.house_rules import SpiceOfLife
 from croupier_dice.dice_traders.picture import picture
 from croupier_dice.dice_traders.rules import DiceTraders
@@ -24,7 +24,7 @@ def register_house_rules() -> list[type[HouseRule]]:
 @hookimpl
 def register_bots() -> list[Bot]:
     """Register the game's bots."""
-    return [Bot("baseline", baseline, DiceTraders.id)]
+    return [BASELINE]
 
 
 @hookimpl

@@ -1,11 +1,23 @@
 """Bots for Dice Traders."""
 
-from croupier import Action, Turn
+import math
+
+from croupier import Action, Bot, Turn
+from croupier_dice.dice_traders.house_rules import EIGHT, SpiceOfLife
+from croupier_dice.dice_traders.rules import DiceTraders
 
 
 def baseline(turn: Turn) -> str:
     """Gathers goods that its rivals lack, and calls the trade that gains the most over them."""
     return max(turn.legal, key=_Heuristic(turn).value)
+
+
+BASELINE = Bot(
+    "baseline",
+    baseline,
+    DiceTraders.id,
+    version=lambda ruleset: 2 if SpiceOfLife.name in ruleset.rules else 1,
+)
 
 
 class _Heuristic:
@@ -18,7 +30,11 @@ class _Heuristic:
         self.mine: dict[str, int] = dict(zip(view.goods, self.me.stock, strict=True))
         self.free = dict(zip(view.goods, self.me.free_boxes, strict=True))
         self.theirs = {good: [r.stock[i] for r in rivals] for i, good in enumerate(view.goods)}
-        self.ability = turn.extras.get("abilities", [""] * len(view.merchants))[turn.seat]
+        self.seat, extras = turn.seat, turn.extras
+        self.abilities = extras.get("abilities", [""] * len(view.merchants))
+        self.ability = self.abilities[turn.seat]
+        boxes = turn.ruleset.options.get("eights", math.inf)
+        self.has_box = [used < boxes for used in extras.get("marked", [0] * len(view.merchants))]
 
     def value(self, action: Action) -> float:
         match action.kind, *action.args:
@@ -64,7 +80,18 @@ class _Heuristic:
         if face == self.view.wild_face:
             return best if self.ability == "broker" else best / 2
         eights = {"patron": 2 * len(self.view.merchants), "artisan": best, "speculator": 3}
-        return float(eights.get(self.ability, 1))
+        own = float(eights.get(self.ability, 1)) if self.has_box[self.seat] else 0
+        return own + self.denial_value()
+
+    def denial_value(self) -> float:
+        """Estimate the value of taking an 8 so that the patron, who picks later, gets none."""
+        seats = len(self.view.merchants)
+        for wait in range(1, len(self.view.pool)):
+            if self.abilities[seat := (self.seat + wait) % seats] == "patron":
+                # Each seat that picks before the patron can take one of the eights.
+                can_deny = list(self.view.pool).count(EIGHT) <= wait
+                return seats if can_deny and self.has_box[seat] else 0
+        return 0
 
     def call_value(self, good: str) -> float:
         """Estimate how much more than the average rival this seat gains by calling a good."""

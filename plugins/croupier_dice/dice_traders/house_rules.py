@@ -1,10 +1,11 @@
 """House rules for Dice Traders."""
 
+import math
 from collections.abc import Sequence
 from itertools import permutations
 from typing import Any
 
-from croupier import Action, Choice, Faces, HouseRule, Roll, Wait
+from croupier import Action, Choice, Faces, HouseRule, Roll, Wait, option
 from croupier_dice.dice_traders.rules import DiceTraders
 
 EIGHT = 8
@@ -27,8 +28,9 @@ class SpiceOfLife(HouseRule, DiceTraders):
     Faces 1 to 6 are goods, 7 is the wild mark, and 8 powers your ability. Three players draft twice
     as often. At the end, every good that you still hold scores 1.
 
-    Ruling: sheets 0 to 5 are the raider, broker, artisan, patron, speculator and hoarder. Eights
-    are not limited. In a trade, holders with a choice make it in turn from the caller.
+    Ruling: sheets 0 to 5 are the raider, broker, artisan, patron, speculator and hoarder. Each 8
+    that you take marks one of four boxes, and with no box left an 8 does nothing. In a trade,
+    holders with a choice make it in turn from the caller.
     """
 
     name = "spice-of-life"
@@ -36,6 +38,7 @@ class SpiceOfLife(HouseRule, DiceTraders):
     goods = GOODS
     sheets = SHEETS
     sides = 8
+    eights = option(4, "The boxes that each merchant has for eights.", minimum=1, formerly=math.inf)
 
     def objection(self) -> str | None:
         if len(self.sheets) != len(ABILITIES):
@@ -48,7 +51,8 @@ class SpiceOfLife(HouseRule, DiceTraders):
         return (*super().actions(), *raids, *swaps, DOUBLE, SAVE, JOIN, DECLINE)
 
     def start(self) -> Wait:
-        self.eights = [0] * self.seats
+        self.marked = [0] * self.seats  # How many boxes for eights each seat has used.
+        self.kept = [0] * self.seats  # The eights that it has yet to spend or score.
         self.declined_in: dict[str, int] = {}  # By good, the last round that the hoarder declined.
         return super().start()
 
@@ -57,20 +61,29 @@ class SpiceOfLife(HouseRule, DiceTraders):
         sheet = self.merchants[seat].sheet
         return "" if sheet is None else list(ABILITIES)[sheet]
 
+    def role_name(self, seat: int) -> str | None:
+        return self.ability(seat) or None
+
     def drafts(self) -> int:
         return super().drafts() * (2 if self.seats == 3 else 1)
 
     def acquire(self, face: int) -> Wait:
         seat = self.player
-        match self.ability(seat) if face == EIGHT else None:
+        if face != EIGHT:
+            return super().acquire(face)
+        if self.ability(seat) == "hoarder":
+            return Roll(seat, 1, self.rolled_again, sides=self.sides)
+        if self.marked[seat] >= self.eights:
+            self.say(seat, "had no box left for an 8")
+            return super().acquire(face)
+        self.marked[seat] += 1
+        match self.ability(seat):
             case "raider":
                 return Choice(seat, [Action("raid", good) for good in self.goods], self.raided)
             case "artisan" if swaps := self.swaps():
                 return Choice(seat, swaps, self.swapped)
-            case "hoarder":
-                return Roll(seat, 1, self.rolled_again, sides=self.sides)
             case "broker" | "patron" | "speculator":
-                self.eights[seat] += 1
+                self.kept[seat] += 1
         return super().acquire(face)
 
     def raided(self, action: Action) -> Wait:
@@ -113,7 +126,7 @@ class SpiceOfLife(HouseRule, DiceTraders):
 
     def trade(self, held: int) -> Wait:
         seat = self.player
-        if self.ability(seat) == "speculator" and self.eights[seat] and self.multiplier < 2:
+        if self.ability(seat) == "speculator" and self.kept[seat] and self.multiplier < 2:
             return Choice(seat, (DOUBLE, SAVE), self.weighed)
         if self.ability(seat) == "hoarder" and seat != self.caller:
             return Choice(seat, (JOIN, DECLINE), self.weighed)
@@ -123,7 +136,7 @@ class SpiceOfLife(HouseRule, DiceTraders):
         """Carry out the speculator's or the hoarder's choice in a trade."""
         held = self.merchants[self.player].stock[self.called]
         if action == DOUBLE:
-            self.eights[self.player] -= 1
+            self.kept[self.player] -= 1
             return self.sell(held, 2)
         if action == DECLINE:
             self.declined_in[self.called] = self.round
@@ -133,15 +146,17 @@ class SpiceOfLife(HouseRule, DiceTraders):
     def bonus(self, seat: int) -> int:
         goods = sum(self.merchants[seat].stock.values())
         per_eight = {"broker": 1, "patron": self.seats}.get(self.ability(seat), 0)
-        return super().bonus(seat) + goods + per_eight * self.eights[seat]
+        return super().bonus(seat) + goods + per_eight * self.kept[seat]
 
     def extras(self, seat: int | None) -> dict[str, Any]:
         """`abilities`: each seat's ability, or "" before it has a sheet. `eights`: how many eights
-        each seat has kept. `declined`: the goods that the hoarder may not call in this round.
+        each seat has kept. `marked`: how many of its boxes for eights each seat has used.
+        `declined`: the goods that the hoarder may not call in this round.
         """
         return super().extras(seat) | {
             "abilities": [self.ability(each) for each in range(self.seats)],
-            "eights": list(self.eights),
+            "eights": list(self.kept),
+            "marked": list(self.marked),
             "declined": self.declined(),
         }
 

@@ -1,6 +1,7 @@
 """Horses, with its house rules and bots."""
 
 from croupier import Bot, Game, HouseRule, Picture, hookimpl
+from croupier_dice.bots import knowing_only
 from croupier_dice.horses.bots import baseline
 from croupier_dice.horses.house_rules import AcesWild
 from croupier_dice.horses.picture import picture
@@ -24,7 +25,7 @@ def register_house_rules() -> list[type[HouseRule]]:
 @hookimpl
 def register_bots() -> list[Bot]:
     """Register the game's bots."""
-    return [Bot("baseline", baseline, Horses.id)]
+    return [Bot("baseline", baseline, Horses.id, knowing_only("stand", "shake", "keep"))]
 
 
 @hookimpl

@@ -1,7 +1,7 @@
 """Liar's Dice, with its house rules and bots."""
 
 from croupier import Bot, Game, HouseRule, Picture, hookimpl
-from croupier_dice.liars_dice.bots import baseline
+from croupier_dice.liars_dice.bots import BASELINE
 from croupier_dice.liars_dice.house_rules import LoseADie, Perudo, SpotOn, WildOnes
 from croupier_dice.liars_dice.perfect import PERFECT
 from croupier_dice.liars_dice.picture import picture
@@ -26,7 +26,7 @@ def register_house_rules() -> list[type[HouseRule]]:
 @hookimpl
 def register_bots() -> list[Bot]:
     """Register the game's bots."""
-    return [Bot("baseline", baseline, LiarsDice.id), READER, PERFECT]
+    return [BASELINE, READER, PERFECT]
 
 
 @hookimpl

@@ -1,9 +1,10 @@
 """Bots for Liar's Dice."""
 
 from functools import cache
-from math import comb
+from math import comb, isclose
 
-from croupier import Turn
+from croupier import Bot, Ruleset, Turn
+from croupier_dice.liars_dice.rules import LiarsDice
 
 
 def baseline(turn: Turn) -> str:
@@ -23,11 +24,21 @@ def baseline(turn: Turn) -> str:
         last = view.bids[-1]
         holds = chance(last.quantity, last.face)
         call, odds = "challenge", 1 - holds
-        if "exact" in turn.legal and (exact := holds - chance(last.quantity + 1, last.face)) > odds:
-            call, odds = "exact", exact
-        if best is None or odds > chance(*best.args):
+        if "exact" in turn.legal:
+            # At equal odds, `exact` is the better call, as the bidder probably holds the face.
+            exact = holds - chance(last.quantity + 1, last.face)
+            if exact > odds or isclose(exact, odds):
+                call, odds = "exact", exact
+        if call in turn.legal and (best is None or odds > chance(*best.args)):
             return call
     return best or turn.legal[0]
+
+
+def _version(ruleset: Ruleset) -> int:
+    return 1 if all(action.kind in ("bid", "challenge") for action in ruleset.actions) else 2
+
+
+BASELINE = Bot("baseline", baseline, LiarsDice.id, version=_version)
 
 
 @cache

@@ -1,6 +1,7 @@
 """Pig, with its house rules and bots."""
 
 from croupier import Bot, Game, HouseRule, Picture, Values, hookimpl
+from croupier_dice.bots import knowing_only
 from croupier_dice.pig.bots import baseline, hold_at
 from croupier_dice.pig.house_rules import BigPig, OneDie
 from croupier_dice.pig.perfect import PERFECT, PigValues
@@ -25,7 +26,12 @@ def register_house_rules() -> list[type[HouseRule]]:
 @hookimpl
 def register_bots() -> list[Bot]:
     """Register the game's bots."""
-    return [Bot("baseline", baseline, Pig.id), Bot("hold-at", hold_at, Pig.id), PERFECT]
+    prepare = knowing_only("roll", "hold")
+    return [
+        Bot("baseline", baseline, Pig.id, prepare),
+        Bot("hold-at", hold_at, Pig.id, prepare),
+        PERFECT,
+    ]
 
 
 @hookimpl

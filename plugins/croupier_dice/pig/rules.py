@@ -24,8 +24,8 @@ class Pig(Game):
     title = "Pig"
     seat_counts = range(2, 11)
     roll_off = 2
-    overridable = ("dice", "sides", "begin_turn", "busts", "loses_bank", "points", "legal",
-                   "decided")  # fmt: skip
+    overridable = ("dice", "sides", "begin_turn", "rolled", "busts", "loses_bank", "points",
+                   "legal", "decided", "bank")  # fmt: skip
     goal = option(100, "The points needed to win.", minimum=1, maximum=1_000_000)
     dice = 2  # How many dice are rolled.
     sides = 6  # How many sides each die has.
@@ -44,7 +44,7 @@ class Pig(Game):
         return Roll(seat, self.dice, self.rolled, self.sides)
 
     def rolled(self, faces: Faces) -> Wait:
-        """Score a roll."""
+        """Score a roll. Then end the turn or the match, or ask the roller what to do."""
         seat, self.last_roll = self.roller, faces
         if self.busts(faces):
             self.say(seat, "went bust, losing {}", self.turn_total)

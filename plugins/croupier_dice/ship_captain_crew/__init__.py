@@ -1,6 +1,7 @@
 """Ship, Captain, Mate and Crew, with its house rules and bots."""
 
 from croupier import Bot, Game, HouseRule, Picture, Values, hookimpl
+from croupier_dice.bots import knowing_only
 from croupier_dice.ship_captain_crew.best_mean import BEST_MEAN
 from croupier_dice.ship_captain_crew.bots import baseline
 from croupier_dice.ship_captain_crew.house_rules import SplitCrew
@@ -26,7 +27,11 @@ def register_house_rules() -> list[type[HouseRule]]:
 @hookimpl
 def register_bots() -> list[Bot]:
     """Register the game's bots."""
-    return [Bot("baseline", baseline, ShipCaptainCrew.id), BEST_MEAN, PERFECT]
+    return [
+        Bot("baseline", baseline, ShipCaptainCrew.id, knowing_only("stand", "shake", "keep")),
+        BEST_MEAN,
+        PERFECT,
+    ]
 
 
 @hookimpl

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from croupier import Host, InputError
@@ -98,3 +100,30 @@ def test_a_rule_that_fails_stops_it_whichever_bot_might_cope(pig_rule):
     host = Host([pig_rule("half", "def points(self, faces): return sum(faces) / 2")])
     with pytest.raises(InputError, match=r"TypeError.*croupier_dice/pig/rules\.py.*\(half\)"):
         run_balance(host.ruleset("pig", ["half"]), host=host, matches=2)
+
+
+def test_the_higher_bids_of_a_larger_table_are_not_new_actions(host):
+    ruleset = host.ruleset("liars-dice", ["perudo"], seats=3)
+    report = run_balance(ruleset, matches=4, seed="test", host=host)
+    assert (report["bot"], report["passed_over"], report["new_actions"]) == ("baseline", [], [])
+
+
+def test_baselines_call_exact_under_spot_on(host):
+    report = run_balance(host.ruleset("liars-dice", ["spot-on"]), matches=100, seed="t", host=host)
+    [new] = report["new_actions"]
+    assert (report["bot"], new["kind"]) == ("baseline", "exact")
+    assert new["per_match"] > 0.05
+
+
+def test_wins_are_counted_by_the_role_that_a_game_names(croupier, pig_rule):
+    role = "def role_name(self, seat): return 'rich' if self.banks[seat] >= self.goal else 'poor'"
+    arguments = "balance", "pig", "--rule", "odd", "--matches", 6, "--plugin", pig_rule("odd", role)
+    report = croupier.json(*arguments)
+    roles = [(each["role"], each["matches"], each["wins"]) for each in report["roles"]]
+    assert (roles, report["plain"]["roles"]) == ([("poor", 6, 0), ("rich", 6, 1)], [])
+    assert re.search(r"rich wins +100.0%", croupier(*arguments).stdout)
+
+
+def test_a_role_that_cannot_be_named_is_the_plugins_error(balance):
+    with pytest.raises(InputError, match=r"`role_name` of pig \+ odd .* failed: ZeroDivisionError"):
+        balance("def role_name(self, seat): return 1 / 0")

@@ -1,8 +1,11 @@
 """Running a league again after its file has changed."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
+
+from croupier import Host
 
 BOTS = {"a": "random", "b": "baseline", "c": "hold-at"}
 POINTS = "def points(self, faces): return super().points(faces) + {}"
@@ -117,3 +120,20 @@ def test_a_bot_that_cannot_start_today_keeps_its_results_and_its_tables(run, wri
     assert run(bots, meetings=6) == (2, 14)
     needed.touch()
     assert run(bots, meetings=6) == (4, 18)
+
+
+@pytest.mark.parametrize(("version", "played"), [(2, 8), (lambda r: 1 + bool(r.rules), 0)])
+def test_a_bot_plays_again_only_where_its_version_has_changed(run, monkeypatch, version, played):
+    assert run(BOTS) == (12, 12)
+    registered = Host.bots
+
+    def revised(host, name):
+        bots = registered(host, name)
+        if name == "baseline":
+            bots["pig"] = replace(bots["pig"], version=version)
+            bots["horses"] = replace(bots["horses"], version=7)
+        return bots
+
+    monkeypatch.setattr(Host, "bots", revised)
+    assert run(BOTS) == (played, 12)
+    assert run(BOTS) == (0, 12)

@@ -125,6 +125,8 @@ def _figures(report: Report, bot: str) -> Iterator[tuple[str, str]]:
     for seats in report["sides"]:
         verb = key if len(seats) == 1 else key.removesuffix("s")
         yield f"{side_name(seats)} {verb}", _figure(to_text, values[seats[0]], intervals[seats[0]])
+    for role in report["roles"]:
+        yield f"{role['role']} wins", _figure(percent, role["wins"], role["wins_interval"])
     yield "ties for first", _figure(percent, report["ties"], report["ties_interval"])
     for name in ("steps", "decisions"):
         yield f"{name} per match", _figure(number, report[name], report[f"{name}_interval"])

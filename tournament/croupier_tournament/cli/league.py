@@ -119,7 +119,7 @@ def plan(
     from croupier_tournament.league.load import load_league
     from croupier_tournament.plan.estimate import plan_league
 
-    document = plan_league(load_league(file, context.obj), context.obj, db)
+    document = plan_league(load_league(file, context.obj, db), context.obj, db)
     if as_json:
         print_json(document)
     else:

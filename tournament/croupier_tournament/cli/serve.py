@@ -72,7 +72,7 @@ def serve(
     from croupier_tournament.run.recorder import open_league
     from croupier_tournament.run.served_league import check_servable, serve_league
 
-    league = load_league(file, context.obj)
+    league = load_league(file, context.obj, db)
     if league.season:
         raise InputError(f"{file} is a season; use `croupier season serve {file}`")
     path = database_for(file, db)

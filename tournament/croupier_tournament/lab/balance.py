@@ -54,6 +54,17 @@ def _defaults(host: Host, ruleset: Ruleset) -> Mapping[str, Any]:
         return {}
 
 
+def _new_actions(ruleset: Ruleset, plain: Ruleset) -> list[Action]:
+    """List the actions that the house rules add.
+
+    If the plain game cannot have as many seats, its catalogue may be smaller for that
+    reason alone, as with the higher bids of a larger table. Then only new kinds of action count.
+    """
+    is_alike = plain.seats == ruleset.seats
+    kinds = set() if is_alike else {action.kind for action in plain.actions}
+    return [each for each in ruleset.actions if each not in plain.ids and each.kind not in kinds]
+
+
 class Balance:
     """Plays a ruleset, and its game without the house rules, with one bot in every seat."""
 
@@ -63,9 +74,7 @@ class Balance:
         self._host = host
         self._ruleset = ruleset
         self._plain = plain_form(host, ruleset) if ruleset.rules else None
-        self._new_actions = [
-            each for each in ruleset.actions if self._plain and each not in self._plain.ids
-        ]
+        self._new_actions = _new_actions(ruleset, self._plain) if self._plain else []
         self._secret = secret
         self._settings = settings
 

@@ -1,18 +1,20 @@
 """Statistics of a ruleset's matches, with 95% confidence intervals."""
 
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from typing import Any
 
 import numpy as np
 
 from croupier.engine.steps import Chose
+from croupier.errors import InputError, describe_error
 from croupier.match.loop import Match
 from croupier.replays.replay import Replay
 from croupier.rules.action import Action
 from croupier.rules.result import side_win_shares
 from croupier.rules.ruleset import RulesetInfo
+from croupier.text import printable
 from croupier_tournament.lab.intervals import Interval
 from croupier_tournament.standings.ratings import Z95, Floats, wilson_interval
 from croupier_tournament.standings.scores import Bounds, side_scores
@@ -36,6 +38,7 @@ class Measures:
         self._ties: list[bool] = []
         self._new_counts: list[Counter[str]] = []
         self._step_limit_reached = 0
+        self._wins_by_role: defaultdict[str, list[float]] = defaultdict(list)
 
     @property
     def saw_new_actions(self) -> bool:
@@ -60,6 +63,9 @@ class Measures:
             Counter(self._kinds[each] for each in chosen if each in self._kinds)
         )
         self._step_limit_reached += bool(replay.stopped_at)
+        wins = self._ruleset.by_seat(self.wins[-1])
+        for role, seats in _seats_by_role(match).items():
+            self._wins_by_role[role].append(sum(wins[seat] for seat in seats) / len(seats))
 
     def report(self) -> dict[str, Any]:
         """Return the statistics as JSON values. At least one match must have been added."""
@@ -74,6 +80,10 @@ class Measures:
             "wins_by_seat_intervals": [each["wins_interval"] for each in by_seat],
             "scores_by_seat": [each["mean"] for each in scores] or None,
             "scores_by_seat_intervals": [each["mean_interval"] for each in scores] or None,
+            "roles": [
+                {"role": role, "matches": len(wins), **share("wins", wins)}
+                for role, wins in sorted(self._wins_by_role.items())
+            ],
             **share("ties", self._ties),
             **mean("steps", self._steps),
             **mean("decisions", self._decisions),
@@ -83,6 +93,18 @@ class Measures:
                 for kind in dict.fromkeys(self._kinds.values())
             ],
         }
+
+
+def _seats_by_role(match: Match) -> dict[str, list[int]]:
+    seats = defaultdict(list)
+    try:
+        for seat in range(match.ruleset.seats):
+            if (role := match.observations.game.role_name(seat)) is not None:
+                seats[printable(str(role), 40)].append(seat)
+    except Exception as error:
+        why = describe_error(error)
+        raise InputError(f"`role_name` of {match.ruleset} failed: {why}; fix its plugin") from error
+    return seats
 
 
 def share(name: str, scores: Sequence[float]) -> dict[str, Any]:

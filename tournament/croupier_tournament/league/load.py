@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from croupier.bots.command import split_command
 from croupier.bots.confinement import Confinement
-from croupier.bots.entrant import Entrant, LaunchedBot, Readiness, RemoteBot
+from croupier.bots.entrant import Entrant, LaunchedBot, Readiness, RemoteBot, versioned
 from croupier.bots.lookup import command_entrant, find_entrant, path_of, submitted_entrant
 from croupier.bots.spec import parse_specs
 from croupier.errors import InputError, match_name
@@ -21,10 +21,12 @@ from croupier.launch.toolchains import find_python, toolchain_of
 from croupier.match.settings import MatchSettings
 from croupier.plugins.host import Host
 from croupier.rules.ruleset import Ruleset
+from croupier_tournament.league.earlier_rules import as_stored
 from croupier_tournament.league.file import BotSection, LeagueFile, LeagueKeys
 from croupier_tournament.league.format_choice import FormatChoice
 from croupier_tournament.league.season_terms import SeasonTerms
 from croupier_tournament.league.submissions import find_submissions, own_path
+from croupier_tournament.store.paths import default_database, season_database
 
 MAX_BOTS = 1000
 
@@ -138,8 +140,17 @@ class _MachineNeeds:
             self.not_applied.append(NotApplied(key, str(error).partition("; ")[0]))
 
 
-def load_league(path: Path, host: Host, *, with_bots: bool = True, at_home: bool = False) -> League:
+def load_league(
+    path: Path,
+    host: Host,
+    db: str | Path | None = None,
+    *,
+    with_bots: bool = True,
+    at_home: bool = False,
+) -> League:
     """Read a league file, and add its plugins to the host.
+
+    `db` is its database, if that is not the default. A league keeps the rules that it began with.
 
     `at_home` is for a machine other than the league's. There, a missing Python, toolchain, plugin
     or game is listed in `not_applied`, and is no error as long as one game is left.
@@ -154,13 +165,15 @@ def load_league(path: Path, host: Host, *, with_bots: bool = True, at_home: bool
         **{each.name: getattr(keys, each.name) for each in fields(MatchSettings)}
     )
     confinement = _confinement(file, needs)
-    if not (rulesets := _rulesets(file, host, needs)):
+    database = season_database(path) if keys.roster else Path(db or default_database(path))
+    if not (rulesets := _rulesets(file, host, needs, database)):
         reasons = [each.reason for each in needs.not_applied if each.key in ("plugins", "game")]
         raise InputError(
             f"{path}: none of its games can be played here: {'; '.join(reasons[:2])};"
             " ask the organiser for its plugins"
         )
-    bots = _bots(file, host, confinement) if with_bots else []
+    found = _bots(file, host, confinement) if with_bots else []
+    bots = [versioned(bot, rulesets) for bot in found]
     name, format = keys.name or "league", FormatChoice()
     with needs.of("format"):
         format = FormatChoice.of(keys, host)
@@ -235,13 +248,14 @@ def _against(file: LeagueFile, bots: list[Entrant]) -> frozenset[str]:
     return frozenset(staff)
 
 
-def _rulesets(file: LeagueFile, host: Host, needs: _MachineNeeds) -> list[Ruleset]:
+def _rulesets(file: LeagueFile, host: Host, needs: _MachineNeeds, database: Path) -> list[Ruleset]:
     rulesets: dict[str, Ruleset] = {}
     for index, section in enumerate(file.parsed.game):
         with needs.of("game", index):
             ruleset = host.ruleset(
                 section.id, section.rules, section.options, section.seats, rank_by=section.rank_by
             )
+            ruleset = as_stored(ruleset, section.options, host, database)
             if rulesets.setdefault(ruleset.identity, ruleset) is not ruleset:
                 raise InputError(f"{ruleset} is listed twice; remove one, and raise `meetings`")
     return list(rulesets.values())

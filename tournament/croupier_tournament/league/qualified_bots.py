@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from croupier.bots.confinement import Confinement
-from croupier.bots.entrant import Entrant, LaunchedBot, RemoteBot
+from croupier.bots.entrant import Entrant, LaunchedBot, RemoteBot, versioned
 from croupier.bots.lookup import find_entrant
 from croupier.bots.spec import BotSpec
 from croupier.errors import InputError
@@ -48,7 +48,8 @@ class QualifiedBots:
         if recipe and recipe.kind == "in-process":
             with suppress(InputError) if listed else nullcontext():
                 spec = BotSpec(recipe.target, recipe.params)
-                found = find_entrant(self._host, spec, name, trusted=True)
+                rulesets = [info for info, _ in self._store.listed_rulesets().values()]
+                found = versioned(find_entrant(self._host, spec, name, trusted=True), rulesets)
                 if found.fingerprint == fingerprint or not listed:
                     return found, BotOrigin.SOURCE
         if listed:

@@ -43,7 +43,7 @@ def run_league_file(
     deadline: float = math.inf,
 ) -> tuple[Path, RunSummary]:
     """Do `league run`, for a plain league or a season, and return the database's path too."""
-    league = load_league(file, host)
+    league = load_league(file, host, db)
     if league.season is None:
         path = database_for(file, db)
         league = with_qualifiers(league, host, path)

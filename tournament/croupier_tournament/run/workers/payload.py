@@ -96,7 +96,8 @@ class Payload:
             if plugin.error:
                 raise InputError(f"plugin {path.name} does not load on a worker: {plugin.error}")
         rulesets = {
-            id: host.ruleset(*given, rank_by=by) for id, (*given, by) in self.recipes.items()
+            id: host.ruleset(*given, rank_by=by, recorded=True)
+            for id, (*given, by) in self.recipes.items()
         }
         bots = {id: _restore_bot(bot, host, unpacked) for id, bot in self.bots.items()}
         return Lineup(Secret(self.key), rulesets, bots, self.settings)
@@ -162,6 +163,6 @@ def _restore_bot(bot: _SendableBot, host: Host, unpacked: Mapping[Path, Path]) -
         return replace(bot, folder=new_path, digests={}) if new_path else bot
     spec = bot.spec._replace(target=str(new_path)) if new_path else bot.spec
     found = find_entrant(host, spec, trusted=True)
-    if found.fingerprint != bot.fingerprint:
+    if not bot.fingerprint.startswith(found.fingerprint):  # Versions may follow the hash.
         raise InputError(f"bot `{bot.name}` changed during play; run the command again")
     return replace(found, name=bot.name)
