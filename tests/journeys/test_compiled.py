@@ -50,7 +50,7 @@ def test_both_store_identical_matches_of_every_game(croupier, league, write, pla
     )
     bots = {"launched": "erratic.py", "trusted": {"use": "erratic.py", "trusted": True}}
     bots |= dict.fromkeys("abc", "random")
-    games = [{"id": game} for game in Host().names("game")]
+    games = [{"id": game} for game in filter(Host().accepts_defaults, Host().names("game"))]
     games += [{"id": "liars-dice", "rules": ["perudo"], "seats": 3, "options": {"dice": 12}}]
     file = league(bots, games, meetings=6, step_limit=150, move_seconds=60, seed="both")
     compiled = croupier.json("league", "run", file, "--db", "compiled.db", "--workers", 1)

@@ -14,6 +14,7 @@ ROOT = Path(__file__).parents[2]
 SHIPPED = {
     "core/croupier": "croupier",
     "plugins/croupier_dice": "croupier_dice",
+    "plugins/croupier_openspiel": "croupier_openspiel",
     "tournament/croupier_tournament": "croupier_tournament",
     "proto": "croupier/proto",
 }

@@ -151,7 +151,11 @@ def _public_next_step(checked: CheckedState) -> object:
 def alternative_hidden_step(
     checked: CheckedState, value: Faces | Action, rng: Random
 ) -> Faces | Action | None:
-    """If the awaited step is hidden, sample a value for it other than `value`, or return None."""
-    if getattr(checked.state.waiting, "seen_by", None) is None:
+    """If the awaited step is hidden, sample a value for it other than `value`, or return None.
+
+    In a game that shows no history, nothing says what a seat may know, so no step can be tested.
+    """
+    state = checked.state
+    if getattr(state.waiting, "seen_by", None) is None or not state.game.shows_history:
         return None
     return next((other for _ in range(8) if (other := checked.random_value(rng)) != value), None)

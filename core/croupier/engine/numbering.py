@@ -24,6 +24,10 @@ class StepNumbering:
         """Tell whether this point of view includes what is shown to `seats`."""
         return self._seat is None or is_visible_to(self._seat, seats)
 
+    def knows_of(self, event: Taken) -> bool:
+        """Tell whether this point of view includes the fact that a step was taken."""
+        return event.is_announced or self.sees(event.seen_by)
+
     def knows_legal_actions(self, chooser: int) -> bool:
         """Tell whether the seat can work out what `chooser` may play after the events read."""
         return chooser == self._seat or not self._hidden_events
@@ -37,7 +41,7 @@ class StepNumbering:
         for index in range(self._events_read, len(events)):
             self._events_read, number = index + 1, None
             match event := events[index]:
-                case Taken(step, replay_number, seen_by):
+                case Taken(step, replay_number, seen_by) if self.knows_of(event):
                     if replay_number or not self.knows_legal_actions(step.seat):
                         number = self.count = self.count + 1
                     if not self.sees(seen_by):

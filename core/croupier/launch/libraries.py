@@ -24,7 +24,8 @@ LIBRARIES = ".croupier-libraries"
 # What the SDK imports must stay as it is in the bots' Python, and so must the standard library.
 # `google` is a namespace package, which any `__init__.py` would close.
 _SDK_PATHS = (
-    *("croupier", "croupier_dice", "croupier_tournament", "croupier-*", "lazy_loader"),
+    *("croupier", "croupier_dice", "croupier_openspiel", "croupier_tournament"),
+    *("croupier-*", "lazy_loader"),
     *("grpc", "grpc_health", "grpc_reflection", "grpc_tools", "typing_extensions.py"),
     *("google/protobuf", "google/_upb", "google/__init__.py"),
 )

@@ -38,7 +38,7 @@ class Narrator:
         """Yield the lines for the events that were added since the last call."""
         for event, number in self.numbering.read(events):
             match event:
-                case Taken(step, replay_number, seen_by):
+                case Taken(step, replay_number, seen_by) if self.numbering.knows_of(event):
                     yield from (self.fault(each) for each in faults if each.step == replay_number)
                     yield Line(self._step(step, seen_by, forced=number is None), number)
                 case Revealed(index, to) if self.numbering.sees(to):

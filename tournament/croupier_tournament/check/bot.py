@@ -117,6 +117,7 @@ def _rulesets_by_game(
         games = [
             rulesets_by_seat_count(host, id, (), {}, None)
             for id in filter(plays, host.names("game"))
+            if host.accepts_defaults(id)
         ]
     try:
         for rulesets in games:

@@ -79,7 +79,8 @@ class GameChoices:
 
 def playable_games(host: Host) -> list[GameChoices]:
     """List the games that can be played."""
-    return list(_usable(host.names("game"), partial(GameChoices, host)).values())
+    games = _usable(host.names("game"), partial(GameChoices, host))
+    return [each for name, each in games.items() if each.options or host.accepts_defaults(name)]
 
 
 def _usable(names: Iterable[str], find: Callable[[str], T]) -> dict[str, T]:

@@ -15,7 +15,7 @@ from croupier.replays.replay import Replay
 from croupier.rules.action import Action
 from croupier.rules.picture import Dice
 from croupier.rules.ruleset import Ruleset
-from croupier.rules.waits import Choice
+from croupier.rules.waits import Choice, Roll
 from croupier.text import printable, spaced
 from croupier_tournament.web.viewer.drawing import Drawn, PositionRenderer, part_as_json
 
@@ -46,6 +46,11 @@ class FrameBuilder:
         self._words += (printable(line.words) for line in lines)
         if (forced := state.forced_choice) and self.numbering.knows_legal_actions(forced.seat):
             return False  # That choice has no number, so it belongs to the same frame.
+        if self._seat is not None and not state.game.shows_history:
+            # The steps that the seat does not know of belong to the frame of its own last step.
+            wait = state.waiting
+            if isinstance(wait, Roll | Choice) and not self.numbering.sees(wait.seen_by):
+                return False
         return self.numbering.count == len(self.frames)
 
     def add(
@@ -53,7 +58,9 @@ class FrameBuilder:
     ) -> None:
         """Add the frame that is due. `with_roll` also draws its step's dice, if they were seen."""
         new_events = state.events[self._events_framed :]
-        taken = next((event for event in new_events if isinstance(event, Taken)), None)
+        taken = next(
+            filter(self.numbering.knows_of, (e for e in new_events if isinstance(e, Taken))), None
+        )
         new_steps = range(self._steps_framed + 1, state.steps_taken + 1)
         frame: Frame = {
             "parts": parts,
@@ -88,7 +95,9 @@ class ReplayFrames(NamedTuple):
 def replay_frames(host: Host, replay: Replay) -> ReplayFrames:
     """Make a match's frames. If its rules are missing or fail, they show only the raw steps."""
     try:
-        ruleset = host.ruleset(replay.game, replay.rules, replay.options, replay.seats)
+        ruleset = host.ruleset(
+            replay.game, replay.rules, replay.options, replay.seats, recorded=True
+        )
         return _with_rules(host, ruleset, replay)
     except (Exception, SystemExit) as error:
         return ReplayFrames(_raw_frames(replay), [], describe_error(error))
