@@ -53,7 +53,8 @@ def test_only_system_and_supervisor_name_what_windows_lacks(root):
     pattern = rf"\b(os|signal|socket)\.({names}|kill|exec\w+)\b|(import|from) ({modules})\b"
     sources = [p for top in ("core", "plugins", "tournament") for p in (root / top).rglob("*.py")]
     naming = {path.name for path in sources if re.search(pattern, path.read_text())}
-    assert naming == {"system.py", "supervisor.py"}
+    # The OpenSpiel plugin may use only the public API, so its trial program sets its own limits.
+    assert naming == {"system.py", "supervisor.py", "trial.py"}
 
 
 def test_without_linux_bots_are_launched_with_a_warning(pretend, croupier, league, require):

@@ -18,6 +18,7 @@ from croupier_tournament.store.single_matches import recording_singles
 
 HOST = Host()
 GAMES = HOST.names("game")
+SEAT_COUNTS = {"openspiel": [2]}  # Its default game refuses the other counts that the class allows.
 
 WILD = st.recursive(
     st.none() | st.booleans() | st.integers() | st.floats() | st.text(max_size=5),
@@ -63,7 +64,7 @@ def test_any_match_survives_being_stored_exported_and_verified(game, data, seed,
     rules = data.draw(house_rules(game))
     numbers = [name for name, each in options(game, rules).items() if type(each.default) is int]
     chosen = data.draw(st.fixed_dictionaries(dict.fromkeys(numbers, st.integers(1, 4))))
-    seats = data.draw(st.sampled_from(HOST.game(game).seat_counts))
+    seats = data.draw(st.sampled_from(SEAT_COUNTS.get(game) or HOST.game(game).seat_counts))
     try:
         ruleset = HOST.ruleset(game, rules, chosen, seats)
     except InputError:

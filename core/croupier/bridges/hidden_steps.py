@@ -46,7 +46,8 @@ def _reached_from(value: object) -> Iterator[object]:
         if value.__module__ == "abc" or not _is_library(value.__module__):
             yield from (each for name, each in vars(value).items() if name not in _TYPE_HINTS)
     elif isinstance(value, dict):
-        yield from (*value, *gc.get_referents(value))
+        if not _is_library(value.get("__name__")):  # A compiled function refers to its globals.
+            yield from (*value, *gc.get_referents(value))
     elif not (isinstance(value, ModuleType) and _is_library(value.__name__)):
         yield from gc.get_referents(value)
 

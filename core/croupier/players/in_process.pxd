@@ -1,6 +1,3 @@
-cimport cython
-
-@cython.final
 cdef class InProcessPlayer:
     cdef object _bot
     cdef dict _stateless

@@ -85,7 +85,8 @@ def is_perfect(ruleset):
 
 def test_only_a_game_without_secrets_has_perfect_information(host, any_ruleset):
     game = any_ruleset.game
-    expected = game not in ("confidence", "liars-dice", "pennies", "high-card")
+    # Every game that OpenSpiel hosts shares one class, and some of them have secrets.
+    expected = game not in ("confidence", "liars-dice", "openspiel", "pennies", "high-card")
     assert is_perfect(any_ruleset) == expected
     for rule in host.names("house rule", game):
         assert is_perfect(host.ruleset(game, [rule])) == expected
