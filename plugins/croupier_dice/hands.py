@@ -6,7 +6,7 @@ from functools import cache
 from itertools import combinations, combinations_with_replacement
 
 from croupier import Action, Button, Faces, odds
-from croupier_dice.words import in_digits
+from croupier_dice.words import in_digits, in_words, plural_of, so_many, spaced
 
 _FACES = (6, 5, 4, 3, 2, 1)
 
@@ -51,6 +51,27 @@ def category_of(dice: Faces) -> Category:
     if not groups and len(dice) == 5 and max(dice) - min(dice) == 4:
         return Category.STRAIGHT
     return BY_GROUPS[tuple(groups)]
+
+
+def hand_in_words(dice: Faces) -> str:
+    """Name a hand as a player would, such as `a pair of fours, with 6 2 1`."""
+    hand = hand_of(dice)
+    groups = [face for face in dict.fromkeys(hand) if hand.count(face) > 1]
+    match category_of(hand):
+        case Category.HIGH_DIE:
+            return f"{in_words(hand[0])} high, with {spaced(hand[1:])}"
+        case Category.STRAIGHT:
+            return f"a straight to {in_words(hand[0])}"
+        case Category.FULL_HOUSE:
+            return f"a full house, {plural_of(groups[0])} over {plural_of(groups[1])}"
+        case Category.PAIR:
+            name = f"a pair of {plural_of(groups[0])}"
+        case Category.TWO_PAIRS:
+            name = f"two pairs, {plural_of(groups[0])} and {plural_of(groups[1])}"
+        case _:
+            name = so_many(hand.count(groups[0]), groups[0])
+    others = spaced(face for face in hand if face not in groups)
+    return f"{name}, with {others}" if others else name
 
 
 @cache

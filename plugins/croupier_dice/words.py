@@ -10,6 +10,22 @@ _NUMBERS = (
 _DIGITS = {word: str(number) for number, word in enumerate(_NUMBERS.split(), 1)}
 _DIGITS |= {f"{word}s": f"{digits}s" for word, digits in _DIGITS.items()}
 _DIGITS |= {"sixes": "6s", "ace": "1", "aces": "1s"}
+_WORDS = dict(enumerate(_NUMBERS.split(), 1))
+
+
+def in_words(number: int) -> str:
+    """Write a number from 1 to 20 as a word, and any other in digits."""
+    return _WORDS.get(number, str(number))
+
+
+def plural_of(face: int) -> str:
+    """Name the dice that show a face, as in `fours`."""
+    return "sixes" if face == 6 else f"{in_words(face)}s"
+
+
+def so_many(count: int, face: int) -> str:
+    """Write a number of equal dice, as in `three fours` or `one six`."""
+    return f"{in_words(count)} {in_words(face) if count == 1 else plural_of(face)}"
 
 
 def spaced(items: Iterable[object]) -> str:

@@ -193,6 +193,9 @@ class OpenSpiel(Game):
             lines.append("; ".join(f"{_action(number)}: {each}" for number, each in words.items()))
         return "\n".join(lines)
 
+    def action_sentence(self, seat: int, action: Action) -> str:
+        return f"chose {_Words(self.state, seat, action.args[0])}"
+
     def shorthand(self, typed: str) -> str | None:
         words = self.words(self.actor).items()
         meant = [number for number, each in words if each.casefold().split() == typed.split()]

@@ -9,6 +9,7 @@ from fractions import Fraction
 from functools import partial
 from itertools import permutations
 from pathlib import Path
+from textwrap import indent
 from types import SimpleNamespace
 
 import pytest
@@ -169,3 +170,32 @@ def test_a_simultaneous_move_reaches_the_other_bot_only_afterwards(saved, play, 
     ]
     assert after(ruleset, "rock", "scissors").waiting.places == (1, 2)
     assert after(ruleset, "rock", "rock").waiting.places == (1, 1)
+
+
+def test_the_page_on_boards_and_cards_quotes_the_examples(root):
+    sources = "".join(map(Path.read_text, (root / "examples/boards_and_cards").glob("*.py")))
+    quoted = re.findall(
+        "```python\n(.*?)```", (root / "docs/boards-and-cards.md").read_text(), re.S
+    )
+    assert len(quoted) == 5
+    for code in quoted:
+        assert code in sources or indent(code, "    ") in sources
+
+
+def test_the_tests_of_connect_four_and_hearts_pass(root):
+    names = runpy.run_path(root / "examples/boards_and_cards/test_boards_and_cards.py")
+    assert len([test() for name, test in names.items() if name.startswith("test_")]) == 3
+
+
+def test_the_baselines_of_connect_four_and_hearts_beat_random(root, play):
+    host = Host(
+        root / f"examples/boards_and_cards/{name}.py" for name in ("connect_four", "hearts")
+    )
+
+    def played(game, rivals):
+        baseline = host.bots("baseline")[game].strategy
+        return play(host.ruleset(game), [*["random"] * rivals, baseline], matches=100)
+
+    assert sum(replay.places == (2, 1) for replay in played("connect-four", 1)) > 90
+    # An even share of the 26 penalties would be 6.5 a hand.
+    assert sum(replay.scores[3] for replay in played("hearts", 3)) / 100 > -4

@@ -24,7 +24,7 @@ from croupier.engine.state import IllegalStepError
 from croupier.errors import InputError
 from croupier.plugins.host import Host
 from croupier.replays.replay import Replay
-from croupier.rules.odds import odds
+from croupier.rules.odds import odds_of
 from croupier.rules.ruleset import Ruleset
 from croupier.rules.values import Values
 from croupier.rules.waits import Roll
@@ -56,7 +56,7 @@ def luck_of(values: Values, replay: Replay) -> tuple[float, ...]:
 
 def _roll_luck(values: Values, position: Position, roll: Roll, faces: object) -> list[float]:
     try:
-        chance_of = odds(roll.dice, roll.sides)
+        chance_of = odds_of(roll)
     except InputError:
         return []  # There are too many outcomes to average. Skipping the roll adds no bias.
     if faces not in chance_of:

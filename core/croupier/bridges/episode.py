@@ -4,11 +4,12 @@ from collections.abc import Callable
 from random import Random
 from typing import TypeAlias
 
+from croupier.engine.position import random_faces
 from croupier.engine.state import State
 from croupier.errors import InputError, match_name
 from croupier.match.settings import MatchSettings
 from croupier.rules.result import checked_result, result_so_far, win_shares
-from croupier.rules.waits import Choice, Result, Roll, faces_of
+from croupier.rules.waits import Choice, Result, Roll
 
 Payoff: TypeAlias = Callable[[Result], list[float]]
 
@@ -28,7 +29,7 @@ def next_choice(state: State, rng: Random) -> Choice | None:
         if not isinstance(wait := state.waiting, Roll):
             assert isinstance(wait, Choice)
             return wait
-        state.roll(rng.choices(faces_of(wait.sides), k=wait.dice))
+        state.roll(random_faces(wait, rng))
     return None
 
 

@@ -12,11 +12,12 @@ from itertools import pairwise
 from types import CodeType, FunctionType, ModuleType
 
 from croupier.rules.bytecode import names_in, with_nested
+from croupier.rules.draw import Draw
 from croupier.rules.ruleset import Ruleset
 from croupier.rules.waits import Choice, Roll
 
 _SECRET = "seen_by"
-_ARGUMENTS_BEFORE_SECRET = {id(Roll): 4, id(Choice): 3}
+_ARGUMENTS_BEFORE_SECRET = {id(Roll): 4, id(Draw): 5, id(Choice): 3}
 _TYPE_HINTS = {"__annotations__", "__annotate_func__"}
 _LIBRARIES = {*sys.stdlib_module_names, "croupier", "google", "numpy"}
 
@@ -27,7 +28,7 @@ def may_hide_steps(ruleset: Ruleset) -> bool:
     visited: dict[int, object] = {}
     while pending:
         value = pending.pop()
-        if value is Roll or value is Choice or (isinstance(value, str) and value == _SECRET):
+        if id(value) in _ARGUMENTS_BEFORE_SECRET or (isinstance(value, str) and value == _SECRET):
             return True
         if id(value) not in visited:
             visited[id(value)] = value
@@ -61,7 +62,7 @@ def _reached_from_code(function: FunctionType) -> Iterator[object]:
         for step in dis.get_instructions(each):
             if step.opname == "IMPORT_NAME" and not _is_library(step.argval):
                 yield _SECRET  # What it imports cannot be known without running it.
-    scopes = [function.__globals__, {"Roll": Roll, "Choice": Choice}]
+    scopes = [function.__globals__, {"Roll": Roll, "Draw": Draw, "Choice": Choice}]
     for scope in scopes:
         for name in names & scope.keys():
             if isinstance(value := scope[name], ModuleType):

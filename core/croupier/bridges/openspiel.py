@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -17,6 +18,7 @@ from croupier.bridges.information import format_history
 from croupier.engine.state import IllegalStepError, State, Taken
 from croupier.errors import GameError
 from croupier.match.settings import MatchSettings
+from croupier.rules.draw import Draw
 from croupier.rules.odds import odds
 from croupier.rules.ruleset import Ruleset
 from croupier.rules.waits import Choice, Faces, Roll, faces_of
@@ -176,7 +178,7 @@ class SpielState(pyspiel.State):  # type: ignore[misc]
     def _outcomes(self) -> list[tuple[Faces, float]]:
         if not isinstance(wait := self.state.waiting, Roll):
             raise IllegalStepError(f"expected {self.state.expecting()}, not a roll")
-        return _outcomes(wait, wait.dice - len(self._progress.rolled))
+        return _outcomes(wait, self._progress.rolled)
 
     def __str__(self) -> str:
         return spaced(self.history())
@@ -190,9 +192,12 @@ def state_after(game: SpielGame, actions: list[int]) -> SpielState:
     return state
 
 
-def _outcomes(roll: Roll, dice: int) -> list[tuple[Faces, float]]:
-    """List one chance node's outcomes and probabilities, for as many of `dice` dice as fit."""
-    faces = len(set(faces_of(roll.sides)))
+def _outcomes(roll: Roll, so_far: Faces) -> list[tuple[Faces, float]]:
+    """List one chance node's outcomes and probabilities, for one card or as many dice as fit."""
+    if isinstance(roll, Draw):
+        left = Counter(roll.sides) - Counter(so_far)
+        return list(odds(1, list(left.elements())).items())
+    dice, faces = roll.dice - len(so_far), len(set(faces_of(roll.sides)))
     while math.comb(dice + faces - 1, dice) > MAX_OUTCOMES:
         dice -= 1
     return list(odds(dice, roll.sides).items())

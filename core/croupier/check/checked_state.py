@@ -11,15 +11,17 @@ from google.protobuf.struct_pb2 import Struct
 
 from croupier.check.defect import Check, DefectError, ScriptedStep
 from croupier.engine.dice import DiceStream, Secret
-from croupier.engine.position import catalogue_action, random_step
+from croupier.engine.display import prompt_of, text_of
+from croupier.engine.position import catalogue_action, is_outcome, random_step
 from croupier.engine.state import Event, State
 from croupier.errors import GameError, describe_error
 from croupier.rules import views
 from croupier.rules.action import Action
+from croupier.rules.game import Game
 from croupier.rules.result import checked_result, result_so_far
 from croupier.rules.ruleset import Ruleset
 from croupier.rules.size_limits import check_ruleset_size, check_view_size
-from croupier.rules.waits import Choice, Faces, Result, Roll, faces_of
+from croupier.rules.waits import Choice, Faces, Result, Roll
 from croupier.text import printable
 
 _SMALL_JSON_BYTES = 100_000  # A view this small surely fits as a Struct, which is slow to build.
@@ -33,6 +35,7 @@ class Observation(NamedTuple):
     extras: str
     legal: tuple[Action, ...]
     text: str
+    prompt: str
 
 
 class CheckedState:
@@ -74,11 +77,7 @@ class CheckedState:
         wait = self.state.waiting
         if isinstance(value, str):
             return isinstance(wait, Choice) and value in wait.legal
-        return (
-            isinstance(wait, Roll)
-            and len(value) == wait.dice
-            and set(value).issubset(faces_of(wait.sides))
-        )
+        return isinstance(wait, Roll) and is_outcome(wait, value)
 
     def random_value(self, rng: Random) -> Faces | Action:
         """Pick random faces or a random legal action for the next step.
@@ -103,6 +102,7 @@ class CheckedState:
         self._events_before_step = len(self.state.events)
         with _ErrorsAsDefects(self, Check.RULES):
             if isinstance(value, str):
+                self._check_sentence(self.state.waiting.seat, value)
                 self.state.choose(value)
             else:
                 self.state.roll(value)
@@ -123,9 +123,10 @@ class CheckedState:
             clone.state = self.state.copy()
         return clone
 
-    def observe(self, seat: int | None) -> Observation:
-        """Build everything that a seat, or a spectator, would be sent now."""
-        game, wait = self.state.game, self.state.waiting
+    def observe(self, seat: int | None, spotlit: Game | None = None) -> Observation:
+        """Build everything that a seat, or a spectator, would be sent now or at a spotlight."""
+        game, wait = spotlit or self.state.game, self.state.waiting
+        asked = wait if isinstance(wait, Choice) and wait.seat == seat and not spotlit else None
         with _ErrorsAsDefects(
             self, Check.VIEW, f"the position cannot be shown to {describe_observer(seat)}: "
         ):
@@ -142,8 +143,9 @@ class CheckedState:
             return Observation(
                 view=encoded,
                 extras=json.dumps(views.normalised(extras)) if extras else "{}",
-                legal=tuple(wait.legal) if isinstance(wait, Choice) and wait.seat == seat else (),
-                text=self.state.text(seat, self.names),
+                legal=tuple(asked.legal) if asked else (),
+                text=text_of(game, seat, self.names),
+                prompt=prompt_of(game, asked.seat, self.names) if asked else "",
             )
 
     def describe_mismatch(self, first: Observation, second: Observation) -> str:
@@ -164,6 +166,8 @@ class CheckedState:
             )
         if first.legal != second.legal:
             return describe_difference("what is legal", first.legal, second.legal)
+        if first.prompt != second.prompt:
+            return describe_difference("the prompt", first.prompt, second.prompt)
         return describe_difference("the text", first.text, second.text)
 
     def _check_wait(self) -> None:
@@ -173,13 +177,17 @@ class CheckedState:
                 raise GameError("the game is played for score, and its Result has no scores")
             return
         if isinstance(wait, Roll):
-            self._dice.roll(wait.seat, wait.dice, wait.sides)
+            self._dice.outcome(wait)
         else:
             self._dice.seed(wait.seat)
             self._check_legal(wait.legal)
         if unknown_seats := [seat for seat in wait.seen_by or () if seat not in range(seats)]:
             raise GameError(f"`seen_by` names seat {unknown_seats[0]}, and there is no such seat")
         checked_result(result_so_far(self.state.game), self.ruleset)
+
+    def _check_sentence(self, seat: int, action: Action) -> None:
+        if not isinstance(sentence := self.state.game.action_sentence(seat, action), str | None):
+            raise GameError(f"`action_sentence` returned {sentence!r}, which is not text")
 
     def _check_legal(self, legal: Sequence[Action]) -> None:
         if not isinstance(legal, Sequence):

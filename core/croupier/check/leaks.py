@@ -5,10 +5,12 @@ history is the same in both, everything else that the seat is given must be the 
 does not say which choices were forced, so both matches stop at forced choices, and keep in step.
 """
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import takewhile
 from operator import eq
 from random import Random
+from typing import cast
 
 from croupier.check.checked_state import CheckedState, describe_difference, describe_observer
 from croupier.check.defect import Check, DefectError, ScriptedStep
@@ -17,6 +19,7 @@ from croupier.engine.steps import Step
 from croupier.engine.stepwise import StepwiseState
 from croupier.replays.narration import Narrator
 from croupier.rules.action import Action
+from croupier.rules.draw import Draw
 from croupier.rules.ruleset import Ruleset
 from croupier.rules.waits import Choice, Faces, Roll, faces_of
 
@@ -35,11 +38,14 @@ def check_leaks(ruleset: Ruleset, steps: Sequence[ScriptedStep]) -> None:
     unaware: list[_Observer] = []
     insteads: dict[int, Faces | Action] = {}
     displaced: Faces | Action = ()
+    exchanged: dict[int, int] = {}
     for step in _with_forced_choices(first, steps):
         value = step.value if step.instead is None else step.instead
         if step.instead is not None and not displaced:
-            displaced = step.value
+            displaced, exchanged = step.value, _exchanged(step.value, step.instead)
             unaware = [_Observer(seat, first, second) for seat in first.observers]
+        if not second.allows(value) and isinstance(second.state.waiting, Draw):
+            value = _with_exchange(value, exchanged)
         if not second.allows(value):
             if second.is_over:
                 return
@@ -57,6 +63,22 @@ def check_leaks(ruleset: Ruleset, steps: Sequence[ScriptedStep]) -> None:
             # Forced choices that follow at once may yet show a seat what it was told early.
             if not (first.forced_action and second.forced_action):
                 _raise_any_leak(unaware, first.steps, insteads)
+
+
+def _exchanged(value: Faces | Action, instead: Faces | Action) -> dict[int, int]:
+    """Map each face that only the second match drew to one that only the first match did."""
+    if isinstance(value, str) or isinstance(instead, str):
+        return {}
+    first, second = Counter(value), Counter(instead)
+    return dict(zip((second - first).elements(), (first - second).elements(), strict=False))
+
+
+def _with_exchange(value: Faces | Action, exchanged: Mapping[int, int]) -> Faces | Action:
+    """Replace the cards that the second match has drawn already with those that it passed over."""
+    if isinstance(value, str):
+        return value
+    unused = dict(exchanged)
+    return tuple(sorted([unused.pop(face, face) for face in value], reverse=True))
 
 
 def _with_forced_choices(
@@ -91,12 +113,25 @@ class _Observer:
         )
         if one != other:
             return False
-        self.difference = self.difference or self._observed_difference() or self._told_difference()
+        self.difference = (
+            self.difference
+            or self._observed_difference()
+            or self._spotlit_difference()
+            or self._told_difference()
+        )
         return True
 
     def _observed_difference(self) -> str | None:
         one, other = (each.observe(self.seat) for each in self._matches)
         return None if one == other else self._matches[0].describe_mismatch(one, other)
+
+    def _spotlit_difference(self) -> str | None:
+        first, second = self._matches
+        games = [cast(StepwiseState, each.state).spotlit for each in self._matches]
+        if None in games:
+            return "only one match calls `spotlight`" if any(games) else None
+        one, other = first.observe(self.seat, games[0]), second.observe(self.seat, games[1])
+        return None if one == other else f"at `spotlight`, {first.describe_mismatch(one, other)}"
 
     def _told_difference(self) -> str | None:
         one, other = (
@@ -158,4 +193,9 @@ def alternative_hidden_step(
     state = checked.state
     if getattr(state.waiting, "seen_by", None) is None or not state.game.shows_history:
         return None
+    if isinstance(state.waiting, Draw) and not isinstance(value, str):
+        # With one card changed, the other seats can still be dealt the same hands.
+        left = [*(Counter(state.waiting.sides) - Counter(value)).elements()]
+        other = left and _with_exchange(value, {rng.choice(value): rng.choice(left)})
+        return other if other and other != value else None
     return next((other for _ in range(8) if (other := checked.random_value(rng)) != value), None)

@@ -8,6 +8,7 @@ from typing import Any, TypeAlias
 
 from croupier.errors import GameError
 from croupier.rules.action import Action
+from croupier.rules.draw import Draw, cards_in
 from croupier.rules.game import Game
 from croupier.rules.waits import Choice, Roll, Wait
 
@@ -15,6 +16,11 @@ Memo: TypeAlias = dict[int, Any]
 """The copies made so far, by the id of each original, as `copy.deepcopy` keeps them."""
 
 _IMMUTABLE = frozenset({int, float, bool, str, bytes, range, type(None), Action})
+
+
+def memo_without_audience(game: Game) -> Memo:
+    """Start a memo with which the copy of a game has no audience."""
+    return {} if game._audience is None else {id(game._audience): None}
 
 
 def copy_game(game: Game, memo: Memo) -> Game:
@@ -31,6 +37,10 @@ def copy_game(game: Game, memo: Memo) -> Game:
 
 def copy_wait(wait: Wait, memo: Memo) -> Wait:
     """Copy a wait so that it refers to the copy of its game, which must be in `memo`."""
+    if isinstance(wait, Draw):
+        receive, seen_by = _rebind(wait.receive, memo), _deep_copy(wait.seen_by, memo)
+        pile = cards_in(wait.deck, wait.sides)
+        return Draw(wait.seat, wait.dice, receive, wait.deck, pile, seen_by, wait.tag)
     if isinstance(wait, Roll):
         then, sides = _rebind(wait.then, memo), _deep_copy(wait.sides, memo)
         return Roll(wait.seat, wait.dice, then, sides, _deep_copy(wait.seen_by, memo), wait.tag)

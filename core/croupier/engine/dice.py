@@ -11,7 +11,8 @@ from functools import cached_property, lru_cache
 from typing import Self
 
 from croupier.errors import GameError
-from croupier.rules.waits import Faces, faces_of
+from croupier.rules.draw import Draw
+from croupier.rules.waits import Faces, Roll, faces_of
 
 SECRET_BYTES = 16
 MAX_DICE = 1000
@@ -98,6 +99,14 @@ class DiceStream:
         faces.sort()
         faces.reverse()
         return tuple(faces)
+
+    def outcome(self, roll: Roll) -> Faces:
+        """Return the faces of a Roll or a Draw, from high to low."""
+        if not isinstance(roll, Draw):
+            return self.roll(roll.seat, roll.dice, roll.sides)
+        left = list(roll.sides)
+        drawn = [left.pop(self.roll(roll.seat, 1, len(left))[0] - 1) for _ in range(roll.dice)]
+        return tuple(sorted(drawn, reverse=True))
 
     def seed(self, seat: int) -> int:
         """Return the seed for a seat's next decision."""

@@ -1,12 +1,14 @@
 """Fast, unchecked stepping and copying of a game, for search and analysis."""
 
+from collections import Counter
 from collections.abc import Callable
 from random import Random
 from typing import Any, NamedTuple, Self
 
-from croupier.engine.copying import Memo, copy_game, copy_wait
+from croupier.engine.copying import copy_game, copy_wait, memo_without_audience
 from croupier.errors import GameError
 from croupier.rules.action import Action
+from croupier.rules.draw import Draw
 from croupier.rules.game import Game
 from croupier.rules.ruleset import Ruleset
 from croupier.rules.waits import Choice, Faces, Roll, Wait, faces_of
@@ -40,8 +42,7 @@ class Position(NamedTuple):
 
     def copy(self) -> "Position":
         """Return an independent copy of the position. The copied game has no audience."""
-        audience = self.game._audience
-        memo: Memo = {} if audience is None else {id(audience): None}
+        memo = memo_without_audience(self.game)
         game = copy_game(self.game, memo)
         return Position(self.ruleset, game, copy_wait(self.waiting, memo))
 
@@ -56,7 +57,20 @@ def random_step(wait: Roll | Choice, rng: Random) -> Faces | Action:
     """Return a random outcome of a Roll, or a uniformly random legal action of a Choice."""
     if isinstance(wait, Choice):
         return wait.legal[int(rng.random() * len(wait.legal))]
-    return tuple(sorted(rng.choices(faces_of(wait.sides), k=wait.dice), reverse=True))
+    return random_faces(wait, rng)
+
+
+def random_faces(roll: Roll, rng: Random) -> Faces:
+    """Return a random outcome of a Roll or a Draw."""
+    pick = rng.sample if isinstance(roll, Draw) else rng.choices
+    return tuple(sorted(pick(faces_of(roll.sides), k=roll.dice), reverse=True))
+
+
+def is_outcome(roll: Roll, faces: Faces) -> bool:
+    """Tell whether a Roll or a Draw can give these faces."""
+    if isinstance(roll, Draw):
+        return len(faces) == roll.dice and Counter(faces) <= Counter(roll.sides)
+    return len(faces) == roll.dice and set(faces).issubset(faces_of(roll.sides))
 
 
 def only_action(choice: Choice) -> Action:

@@ -5,14 +5,16 @@ from collections.abc import Collection, Hashable, Iterable, Sequence
 from typing import Any, NamedTuple, Self, TypeAlias
 
 from croupier.engine.copying import Memo, copy_game, copy_wait
+from croupier.engine.display import text_of, view_of
 from croupier.engine.position import (
     Position,
     catalogue_action,
+    is_outcome,
     skip_forced_choices,
 )
 from croupier.engine.steps import Chose, Rolled, Step
-from croupier.rules import views
 from croupier.rules.action import Action
+from croupier.rules.draw import Draw, Hand, faces_in
 from croupier.rules.pickling import Packed, pack, unpack
 from croupier.rules.result import checked_result
 from croupier.rules.ruleset import Ruleset
@@ -32,6 +34,10 @@ class Taken(NamedTuple):
     seen_by: Collection[int] | None = None
     is_announced: bool = True
     """Whether the seats that do not see the step know that it was taken."""
+    deck: Hand = ()
+    """The names of the faces, if the step is a draw."""
+    sentence: str = ""
+    """The game's words for the action. Only a StepwiseState asks for them."""
 
 
 class Revealed(NamedTuple):
@@ -93,16 +99,23 @@ class State:
         return state
 
     def roll(self, faces: Iterable[int]) -> None:
-        """Supply the faces of the roll that is awaited, in any order."""
+        """Supply the faces of the Roll or the Draw that is awaited, in any order."""
         wait, faces = self.waiting, tuple(sorted(faces, reverse=True))
         if not isinstance(wait, Roll):
             raise IllegalStepError(f"expected {self.expecting()}, not a roll")
-        sides = faces_of(wait.sides)
-        if len(faces) != wait.dice or not set(faces) <= set(sides):
+        if not is_outcome(wait, faces):
             raise IllegalStepError(f"expected {self.expecting()}, and it cannot be {spaced(faces)}")
         self.steps_taken += 1
-        self._log_step(Step(wait.seat, wait.dice, len(sides), faces), wait, self.steps_taken)
+        step = Step(wait.seat, wait.dice, len(faces_of(wait.sides)), faces)
+        self._log_step(step, wait, self.steps_taken)
         self.waiting = self._advance(wait.then(faces))
+
+    def draw(self, cards: Iterable[str]) -> None:
+        """Supply the cards of the Draw that is awaited, by name and in any order."""
+        wait, cards = self.waiting, list(cards)
+        if not isinstance(wait, Draw) or not set(cards).issubset(wait.deck):
+            raise IllegalStepError(f"expected {self.expecting()}, not {spaced(cards)}")
+        self.roll(faces_in(wait.deck, cards))
 
     def choose(self, label: str) -> None:
         """Supply the action, or its label, for the choice that is awaited."""
@@ -164,18 +177,14 @@ class State:
 
     def view(self, seat: int | None) -> Any:
         """Return the view of `seat`, as a Python bot gets it. Pass None for a spectator's."""
-        return views.for_python(views.checked(self.game.view(seat)))
+        return view_of(self.game, seat)
 
     def text(self, seat: int | None, names: Sequence[str]) -> str:
         """Describe the position for the person in `seat`, given the name of each seat.
 
         This is the game's `text`, or else the fields of its view, followed by any extras.
         """
-        text, fields = self.game.text(seat, names), self.game.extras(seat)
-        if text is None:
-            fields = views.for_json(views.checked(self.game.view(seat))) | fields
-        lines = [f"{name}: {value}" for name, value in fields.items()]
-        return "\n".join(lines if text is None else [text, *lines])
+        return text_of(self.game, seat, names)
 
     def history(self, seat: int | None) -> list[Step]:
         """List the steps so far as `seat` now knows them, including forced choices.
@@ -206,6 +215,8 @@ class State:
     def expecting(self) -> str:
         """Describe what comes next, for an error message: `a choice by seat 1`."""
         match self.waiting:
+            case Draw(seat, count):
+                return f"a draw of {counted(count, 'card')} by seat {seat}"
             case Roll(seat, dice):
                 return f"a roll of {counted(dice, 'die', 'dice')} by seat {seat}"
             case Choice(seat):
@@ -224,10 +235,16 @@ class State:
             if to is None:
                 del self._tagged[tag]
 
-    def _log_step(self, step: Step, wait: Roll | Choice, number: int | None) -> None:
+    def on_spotlight(self) -> None:
+        """Ignore a call of `Game.spotlight`, which only the pages need."""
+
+    def _log_step(
+        self, step: Step, wait: Roll | Choice, number: int | None, sentence: str = ""
+    ) -> None:
         if wait.tag is not None:
             self._tagged[wait.tag] = len(self.events)
-        self.events.append(Taken(step, number, _frozen(wait.seen_by), self.game.shows_history))
+        seen_by, deck = _frozen(wait.seen_by), wait.deck if isinstance(wait, Draw) else ()
+        self.events.append(Taken(step, number, seen_by, self.game.shows_history, deck, sentence))
 
     def _log_choice(self, wait: Choice, action: Action, number: int | None = None) -> None:
         self._log_step(Step(wait.seat, action=action), wait, number)

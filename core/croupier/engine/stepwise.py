@@ -1,19 +1,23 @@
-"""A State that stops at forced choices too, for code that must treat all choices alike."""
+"""A State that stops at every step, and keeps all that the pages show of each."""
 
 from collections.abc import Iterable, Iterator
 from typing import TypeGuard
 
+from croupier.engine.copying import copy_game, memo_without_audience
 from croupier.engine.position import MAX_FORCED, catalogue_action
 from croupier.engine.state import State
-from croupier.engine.steps import Chose, Rolled
+from croupier.engine.steps import Chose, Rolled, Step
 from croupier.errors import GameError
-from croupier.rules.waits import Choice, Wait
+from croupier.rules.game import Game
+from croupier.rules.waits import Choice, Roll, Wait
 
 
 class StepwiseState(State):
     """A State whose `waiting` can be a forced choice, which `choose` takes like any other."""
 
     _forced_in_a_row = 0
+    spotlit: Game | None = None
+    """A copy of the game as it was when the last step called `spotlight`, if that step did."""
 
     @property
     def forced_choice(self) -> Choice | None:
@@ -34,6 +38,17 @@ class StepwiseState(State):
         for step in steps:
             self.apply(step)
             yield from self._take_forced_choices()
+
+    def on_spotlight(self) -> None:
+        self.spotlit = copy_game(self.game, memo_without_audience(self.game))
+
+    def _log_step(
+        self, step: Step, wait: Roll | Choice, number: int | None, sentence: str = ""
+    ) -> None:
+        self.spotlit = None
+        if step.action is not None:
+            sentence = self.game.action_sentence(step.seat, step.action) or ""
+        super()._log_step(step, wait, number, sentence)
 
     def _take_forced_choices(self) -> Iterator[None]:
         yield

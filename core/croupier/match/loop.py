@@ -166,7 +166,7 @@ class Match:
     def _play(self, wait: Wait) -> None:
         """Run the game until it has a result, or a player returns `LATER`."""
         while True:
-            if type(wait) is Roll:
+            if isinstance(wait, Roll):
                 if self._steps_taken == self._step_limit:
                     break
                 wait = self._roll(wait)
@@ -191,7 +191,10 @@ class Match:
 
     def _roll(self, roll: Roll) -> Wait:
         self._steps_taken += 1
-        faces = self._dice.roll(roll.seat, roll.dice, roll.sides)
+        if type(roll) is Roll:  # This is usual, and quicker than `outcome` when compiled.
+            faces = self._dice.roll(roll.seat, roll.dice, roll.sides)
+        else:
+            faces = self._dice.outcome(roll)
         self._steps.append(2 * roll.seat)
         self._steps.append(len(faces))
         self._steps.extend(faces)

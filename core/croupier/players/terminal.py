@@ -5,6 +5,7 @@ from contextlib import suppress
 from functools import partial
 from typing import TextIO
 
+from croupier.engine.display import prompt_of
 from croupier.engine.faults import Cause
 from croupier.errors import GameError, InputError, describe_error
 from croupier.match.loop import Match
@@ -40,11 +41,19 @@ class TerminalPlayer:
         for line in self._narrators[seat].new_lines(events, match.faults.values()):
             self._print(line)
 
+    def _prompt(self, match: Match, seat: int) -> str:
+        try:
+            return prompt_of(match.observations.game, seat, self._names)
+        except Exception as error:
+            raise GameError(describe_error(error)) from error
+
     def _ask(self, match: Match, turn: Turn) -> object:
         self._print_narration(match, turn.seat)
         self._print(
             printable_lines(match.observations.text_at(turn.seat, len(match.steps), self._names))
         )
+        if asked := self._prompt(match, turn.seat):
+            self._print(printable(asked))
         prompt = printable(f"{self._names[turn.seat]} [{list_actions(turn.legal)}]> ")
         while True:
             try:

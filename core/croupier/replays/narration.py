@@ -5,12 +5,14 @@ from dataclasses import replace
 from itertools import takewhile
 from typing import NamedTuple
 
+from croupier.engine.display import with_names
 from croupier.engine.faults import Fault
 from croupier.engine.numbering import StepNumbering, count_steps
 from croupier.engine.state import Event, Revealed, Said, State, Taken
 from croupier.engine.steps import Rolled, Step
 from croupier.replays.replay import Replay
 from croupier.rules.action import Action
+from croupier.rules.draw import cards_in
 from croupier.rules.ruleset import Ruleset
 from croupier.text import counted, printable, spaced
 
@@ -21,31 +23,39 @@ class Line(NamedTuple):
     words: str
     number: int | None = None
     is_fault: bool = False
+    is_reveal: bool = False
 
     def __str__(self) -> str:
         return f"{'!' if self.is_fault else self.number or '':>5}  {printable(self.words)}"
 
 
 class Narrator:
-    """Turns a State's events into lines, as `seat` saw them or, if it is None, with none hidden."""
+    """Turns a State's events into lines, as `seat` saw them or, if it is None, with none hidden.
+
+    An action is told by its sentence if the event has one, and otherwise by its label.
+    """
 
     def __init__(self, names: Sequence[str], seat: int | None) -> None:
         self.numbering = StepNumbering(seat)
         self._names = names
         self._seat = seat
+        self._last_sentence: tuple[int, str] | None = None  # A `say` that repeats it is left out.
 
     def new_lines(self, events: Sequence[Event], faults: Collection[Fault]) -> Iterator[Line]:
         """Yield the lines for the events that were added since the last call."""
         for event, number in self.numbering.read(events):
             match event:
-                case Taken(step, replay_number, seen_by) if self.numbering.knows_of(event):
+                case Taken(_, replay_number) if self.numbering.knows_of(event):
                     yield from (self.fault(each) for each in faults if each.step == replay_number)
-                    yield Line(self._step(step, seen_by, forced=number is None), number)
+                    is_told = event.sentence and event.seen_by is None
+                    self._last_sentence = (event.step.seat, event.sentence) if is_told else None
+                    yield Line(self._step(event, forced=number is None), number)
                 case Revealed(index, to) if self.numbering.sees(to):
                     shown = events[index]
                     assert isinstance(shown, Taken)
-                    yield Line(self._reveal(shown.step, to))
-                case Said(seat, words):
+                    yield Line(self._reveal(shown, to), is_reveal=True)
+                case Said(seat, words) if (seat, words) != self._last_sentence:
+                    words = with_names(words, self._names)
                     yield Line(words if seat is None else f"{self._names[seat]} {words}")
 
     def fault(self, fault: Fault) -> Line:
@@ -54,22 +64,34 @@ class Narrator:
         words = f"{self._names[fault.seat]} faulted ({fault.cause}{detail}); a stand-in took over"
         return Line(words, is_fault=True)
 
-    def _step(self, step: Step, seen_by: Collection[int] | None, *, forced: bool) -> str:
-        name = self._names[step.seat]
-        suffix = "" if seen_by is None else " in secret"
-        if not self.numbering.sees(seen_by):
-            description = f"rolled {counted(step.dice, 'die', 'dice')}" if step.dice else "chose"
-        elif step.faces:
-            description = f"rolled {spaced(step.faces)}"
+    def _step(self, taken: Taken, *, forced: bool) -> str:
+        step, is_seen = taken.step, self.numbering.sees(taken.seen_by)
+        if taken.deck:
+            description = f"drew {_outcome(taken) if is_seen else counted(step.dice, 'card')}"
+        elif step.dice:
+            description = (
+                f"rolled {_outcome(taken) if is_seen else counted(step.dice, 'die', 'dice')}"
+            )
+        elif is_seen:
+            by_label = f"{'had to play' if forced else 'played'} {step.action}"
+            description = with_names(taken.sentence, self._names) or by_label
         else:
-            description = f"{'had to play' if forced else 'played'} {step.action}"
-        return f"{name} {description}{suffix}"
+            description = "chose"
+        suffix = "" if taken.seen_by is None else " in secret"
+        return f"{self._names[step.seat]} {description}{suffix}"
 
-    def _reveal(self, step: Step, to: Collection[int] | None) -> str:
+    def _reveal(self, taken: Taken, to: Collection[int] | None) -> str:
         audience = "" if to is None else " to " + ", ".join(self._names[s] for s in sorted(to))
-        return (
-            f"{self._names[step.seat]} showed {step.action or spaced(step.faces or ())}{audience}"
-        )
+        name = self._names[taken.step.seat]
+        if taken.sentence:
+            return f"Shown{audience}: {name} {with_names(taken.sentence, self._names)}"
+        return f"{name} showed {_outcome(taken)}{audience}"
+
+
+def _outcome(taken: Taken) -> str:
+    """Write a step's action, its faces or its cards."""
+    faces = taken.step.faces or ()
+    return taken.step.action or spaced(cards_in(taken.deck, faces) if taken.deck else faces)
 
 
 def narrate_opening(

@@ -72,7 +72,7 @@ class _DiceChecker:
 
     def check(self, number: int, step: Rolled | Chose, wait: Wait) -> None:
         if isinstance(step, Rolled) and isinstance(wait, Roll):
-            if step.faces != (dealt := self._dice.roll(step.seat, wait.dice, wait.sides)):
+            if step.faces != (dealt := self._dice.outcome(wait)):
                 raise IllegalStepError(
                     f"the secret gives {spaced(dealt)}, not {spaced(step.faces)}"
                 )

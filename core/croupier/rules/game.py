@@ -17,20 +17,22 @@ if TYPE_CHECKING:
 
 
 class Audience(Protocol):
-    """The receiver of a game's `say` and `reveal` calls. A game without one discards them."""
+    """The receiver of a game's `say`, `reveal` and `spotlight`. A game without one ignores them."""
 
     def on_say(self, seat: int | None, words: str) -> None: ...
 
     def on_reveal(self, tag: Hashable, to: Collection[int] | None) -> None: ...
+
+    def on_spotlight(self) -> None: ...
 
 
 class Game(ABC):
     """The base class of a game's rules. An instance holds the state of one match.
 
     A game is a state machine that never touches randomness, clocks, sockets or files. `start`
-    returns the first thing that it waits for: a Roll or a Choice. Each of those names a method,
-    which the host calls with the faces or the action. That method returns the next Roll or Choice,
-    or a Result to end the match.
+    returns the first thing that it waits for: a Roll, a Draw or a Choice. Each of those names a
+    method, which the host calls with the faces, the cards or the action. That method returns the
+    next thing to wait for, or a Result to end the match.
 
     A subclass sets `id` and implements `actions`, `start` and `view`. Its docstring is shown to
     users as the rules of the game. A plugin returns it from `register_games`.
@@ -148,6 +150,22 @@ class Game(ABC):
         """
         return None
 
+    def choice_prompt(self, seat: int) -> str | None:
+        """Say what the person in `seat` has to decide now: `Claim a hand higher than two pairs`.
+
+        It is called only while the game waits for that seat's choice. If this returns None, the
+        legal actions are offered with no explanation. `<seat 2>` stands for that seat's name.
+        """
+        return None
+
+    def action_sentence(self, seat: int, action: Action) -> str | None:
+        """Say what an action does, in words that follow the seat's name: `bid three fours`.
+
+        It is called just before the action is played. Use the past tense, as for `say`. The pages
+        show it to those who see the action, and show the action's label if this returns None.
+        """
+        return None
+
     def shorthand(self, typed: str) -> str | None:
         """Translate words that a person typed, such as `three fours`, into an action's label.
 
@@ -186,7 +204,8 @@ class Game(ABC):
 
         The line begins with the name of `seat`, unless that is None. Use the past tense, which is
         also correct for a player called `you`. `words` is formatted with `values` only if the match
-        is being narrated, so a call costs little in a league.
+        is being narrated, so a call costs little in a league. `<seat 2>` in the words stands for
+        that seat's name.
         """
         if self._audience is not None:
             self._audience.on_say(seat, words.format(*values) if values else words)
@@ -199,6 +218,15 @@ class Game(ABC):
         """
         if self._audience is not None:
             self._audience.on_reveal(tag, to)
+
+    def spotlight(self) -> None:
+        """Have the pages pause on the position as it is now, in place of that after this step.
+
+        Call it at a deciding moment that the same step then clears away, such as a finished trick.
+        `view` must work at that moment. Bots are not affected.
+        """
+        if self._audience is not None:
+            self._audience.on_spotlight()
 
     def __reduce_ex__(self, protocol: SupportsIndex) -> str | tuple[Any, ...]:
         # A ruleset's class is made at run time and has no name to pickle, so name the ruleset.

@@ -4,11 +4,12 @@ import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
-from itertools import combinations_with_replacement
+from itertools import combinations, combinations_with_replacement
 from types import MappingProxyType
 
 from croupier.errors import InputError
-from croupier.rules.waits import Faces, faces_of
+from croupier.rules.draw import Draw
+from croupier.rules.waits import Faces, Roll, faces_of
 
 MAX_ROLL_OUTCOMES = 20_000
 
@@ -23,6 +24,16 @@ def odds(dice: int, sides: int | Sequence[int] = 6) -> Mapping[Faces, float]:
     {(2, 2): 0.25, (2, 1): 0.5, (1, 1): 0.25}
     """
     return _odds(dice, sides if isinstance(sides, int) else tuple(sides))
+
+
+def odds_of(roll: Roll) -> Mapping[Faces, float]:
+    """Return the probability of each outcome of a Roll or a Draw, within the limit of `odds`."""
+    if not isinstance(roll, Draw):
+        return odds(roll.dice, roll.sides)
+    if (hands := math.comb(len(roll.sides), roll.dice)) > MAX_ROLL_OUTCOMES:
+        raise InputError(f"a draw of {roll.dice} has more than {MAX_ROLL_OUTCOMES:,} outcomes")
+    ways = Counter(combinations(roll.sides[::-1], roll.dice))
+    return {faces: count / hands for faces, count in ways.items()}
 
 
 @lru_cache(maxsize=256)

@@ -31,7 +31,7 @@ class Scene:
     view: Any
     """The game's view, in the form that a Python bot gets as `turn.view`."""
     extras: Mapping[str, Any]
-    """What house rules add to the view."""
+    """What house rules add to the view. Any that the picture never reads are drawn for it."""
     ruleset: RulesetInfo
     seat: int | None
     """The seat whose view this is, or None for a spectator."""
@@ -52,6 +52,11 @@ class Part:
     label: str
     _: KW_ONLY
     seat: int | None = None
+
+
+@dataclass(frozen=True)
+class Text(Part):
+    """Lines of text in a fixed-width font, such as a board that is made of letters."""
 
 
 @dataclass(frozen=True)
@@ -79,6 +84,41 @@ class Cup(Dice):
     the version of each cup that has the fewest `hidden` dice. It matches cups by label and seat, so
     keep those the same in every view.
     """
+
+
+@dataclass(frozen=True)
+class Cards(Part):
+    """A row of cards, such as `Cards("Hand", ["Qs", "Th"], seat=0, playable=True)`.
+
+    A rank (`2` to `9`, `T` or `10`, `J`, `Q`, `K` or `A`) followed by a suit (`c`, `d`, `h` or `s`)
+    is drawn as that playing card, and any other name is written on its card. The replay viewer
+    takes the version with the fewest `hidden` cards, as it does for a Cup.
+    """
+
+    cards: Sequence[str]
+    _: KW_ONLY
+    hidden: int = 0
+    """How many more cards there are, face down."""
+    marked: Collection[str] = ()
+    """The cards to highlight."""
+    playable: bool = False
+    """Whether a person picks from these cards to play any action whose arguments are among them."""
+
+
+@dataclass(frozen=True)
+class Grid(Part):
+    """A board of square cells, such as `Grid("", [[0, None], [None, 1]])`.
+
+    `rows` lists the cells from the top left. A seat's number is drawn as that seat's piece, a
+    string as itself, and None as an empty cell.
+    """
+
+    rows: Sequence[Sequence[int | str | None]]
+    _: KW_ONLY
+    actions: Sequence[Sequence[str | None]] = ()
+    """The action that a click on each cell plays if it is legal, in the same layout as `rows`."""
+    marked: Collection[tuple[int, int]] = ()
+    """The cells to highlight, each as its row and column, counting from 0."""
 
 
 @dataclass(frozen=True)

@@ -48,7 +48,7 @@ class Roll:
     method is the fastest to copy.
 
     `dice` is from 1 to 1,000. `sides` is a number up to 255, or a list of the faces themselves,
-    each from 1 to 255. To draw a card, roll one die whose `sides` lists the cards that are left.
+    each from 1 to 255. For cards, use a Draw.
 
     Only the seats in `seen_by` see the faces, and None means everyone. A `tag` names a hidden step,
     so that `Game.reveal` can show it later.

@@ -108,6 +108,12 @@ class SingleMatch:
         """The name of whoever is in each seat."""
         return [YOU if bot is None else bot.name for bot in self.bots]
 
+    @property
+    def identities(self) -> dict[int, tuple[str, str]]:
+        """The name and the fingerprint of whoever is in each seat, by their id at the table."""
+        fingerprints = [bot.fingerprint if bot else "" for bot in self.bots]
+        return dict(enumerate(zip(self.names, fingerprints, strict=True), 1))
+
     def roll_for_seats(self) -> list[list[Rolled]]:
         """Reseat everyone by the game's roll-off, and return its rolls."""
         order, rolls = roll_off(self._ruleset, self.secret)

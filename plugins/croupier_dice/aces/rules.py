@@ -35,13 +35,17 @@ class Aces(Game):
 
     def rolled(self, faces: Faces) -> Wait:
         self.last_roller, self.last_roll = self.roller, faces
-        before = self.middle
+        before, held = self.middle, self.dice_counts.copy()
         for face in faces:
             self.dice_counts[self.roller] -= 1
             if (seat := self.goes_to(face)) is None:
                 self.middle += 1
             else:
                 self.dice_counts[seat] += 1
+        for seat, count in enumerate(self.dice_counts):
+            if (passed := count - held[seat]) > 0:
+                dice = "die" if passed == 1 else "dice"
+                self.say(self.roller, "passed {} {} to <seat {}>", passed, dice, seat)
         if self.middle > before:
             self.say(self.roller, "brought the middle to {}", self.middle)
         if self.middle == self.dice:

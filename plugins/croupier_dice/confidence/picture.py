@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from croupier import Action, Button, Cup, Dice, Part, Scene, Tally
-from croupier_dice.hands import Category, category_of, hand_of, keep_buttons
+from croupier_dice.hands import Category, category_of, hand_in_words, keep_buttons
+from croupier_dice.words import plural_of
 
-_PLURALS = dict(enumerate(("ones", "twos", "threes", "fours", "fives", "sixes"), 1))
 _SMALL_CATEGORIES = (Category.HIGH_DIE, Category.STRAIGHT, Category.FIVE_OF_A_KIND)
 """The categories with so few hands that their buttons need no further tabs for the faces."""
 
@@ -16,8 +16,8 @@ def picture(scene: Scene) -> Iterator[Part]:
     yield Cup("Under the cup", view.cup, hidden=5 - len(view.table) - len(view.cup))
     if view.table:
         yield Dice("On the table", view.table)
-    if view.HasField("challenged") and not view.claims:
-        yield Dice("Last lifted", hand_of((*view.challenged.table, *view.challenged.cup)))
+    if view.cup:
+        yield Part(f"The true hand is {hand_in_words((*view.table, *view.cup))}")
     for seat, lives in enumerate(scene.extras.get("lives", ())):
         yield Tally("Lives", lives, out_of=scene.ruleset.options["lives"], seat=seat)
     for claim in {claim.seat: claim for claim in view.claims}.values():
@@ -34,7 +34,7 @@ def _claim_button(action: Action) -> Button:
     category = category_of(action.args)
     under = [str(category).capitalize()]
     if category not in _SMALL_CATEGORIES:
-        under.append(_PLURALS[action.args[0]])
+        under.append(plural_of(action.args[0]))
     if category == Category.TWO_PAIRS:
-        under.append(f"and {_PLURALS[action.args[2]]}")
+        under.append(f"and {plural_of(action.args[2])}")
     return Button("", action, faces=action.args, under=under)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from croupier import Action, Choice, Faces, Game, Result, Roll, Wait, rank
 from croupier_dice.confidence.claims import Claim, Cup, all_claims
-from croupier_dice.confidence.speech import describe, name_of, read_claim
+from croupier_dice.confidence.speech import describe, name_of, prompt_for, read_claim, sentence_for
 from croupier_dice.confidence.v1.view_pb2 import ConfidenceView
 from croupier_dice.hands import all_keeps, keeps_from, rank_of, read_keep
 
@@ -102,6 +102,7 @@ class Confidence(Game):
         self.say(None, "The claim {}: it was {}", "held" if holds else "failed", name_of(self.dice))
         winner, loser = (claim.seat, self.player) if holds else (self.player, claim.seat)
         self.lost(loser)
+        self.spotlight()
         if len(self.out) < self.seats - 1:
             return self.begin_round(winner)
         self.player, self.awaiting = winner, "nothing"
@@ -135,6 +136,12 @@ class Confidence(Game):
 
     def text(self, seat: int | None, names: Sequence[str]) -> str:
         return describe(self.view(seat), names)
+
+    def choice_prompt(self, seat: int) -> str | None:
+        return prompt_for(self.awaiting, self.claims[-1] if self.claims else None)
+
+    def action_sentence(self, seat: int, action: Action) -> str | None:
+        return sentence_for(action)
 
     def shorthand(self, typed: str) -> str | None:
         return read_keep(typed) or read_claim(typed)

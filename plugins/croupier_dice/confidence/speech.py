@@ -6,11 +6,18 @@ from collections.abc import Sequence
 from functools import cache
 from itertools import zip_longest
 
-from croupier import Faces
+from croupier import Action, Faces
+from croupier_dice.confidence.claims import Claim, all_claims
 from croupier_dice.confidence.v1.view_pb2 import ConfidenceView
-from croupier_dice.hands import BY_GROUPS, Category, all_hands, category_of, hand_of
+from croupier_dice.hands import BY_GROUPS, Category, all_hands, category_of, hand_in_words, hand_of
 from croupier_dice.words import in_digits, spaced
 
+_SENTENCES = {
+    "challenge": "challenged the claim",
+    "believe": "believed the claim, and looked under the cup",
+    "pass": "left the dice as they were",
+    "shake": "shook all five dice",
+}
 _FILLER = re.compile(r"\b(claim|an?|and|with|of|over|to|up)\b")
 _GROUPS = re.compile(r"\b(?:2 pairs?|pair|full house|([2-5]) kind|([2-5])(?= [1-6]s))\b")
 
@@ -34,6 +41,27 @@ def describe(view: ConfidenceView, names: Sequence[str]) -> str:
     if view.awaiting == "claim":
         lines.append("A claim is five faces, or words such as `pair of 3s` or `three fours`.")
     return "\n".join(lines)
+
+
+def prompt_for(awaiting: str, last: Claim | None) -> str | None:
+    """Say what the player has to decide, given the round's last claim."""
+    if last is None:
+        return "Claim a hand. It need not be the one that you hold"
+    hand = hand_in_words(last.hand)
+    return {
+        "claim": f"Claim a hand higher than {hand}",
+        "answer": f"<seat {last.seat}> claims {hand}. Challenge that, or believe it and look",
+        "move": "Pass the dice as they are, or shake some or all. You must then claim more",
+    }.get(awaiting)
+
+
+def sentence_for(action: Action) -> str | None:
+    """Say what an action does, or return None if the base game has no such action."""
+    if action in all_claims():
+        return f"claimed {hand_in_words(action.args)}"
+    if action.kind == "keep":
+        return f"put {spaced(action.args)} on the table, and shook the rest"
+    return _SENTENCES.get(action)
 
 
 def read_claim(typed: str) -> str | None:

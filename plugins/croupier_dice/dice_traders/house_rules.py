@@ -20,6 +20,14 @@ ABILITIES = {
     "speculator": "you may spend an 8 to trade at a multiplier of 2 in place of 0 or 1",
     "hoarder": "you may decline another merchant's call, and you roll each 8 again",
 }
+SENTENCES = {
+    "raid": "raided {0}",
+    "swap": "swapped one {0} for two {1}",
+    "double": "spent an 8 to sell at 2",
+    "save": "saved the 8",
+    "join": "joined the trade",
+    "decline": "declined the trade",
+}
 
 
 class SpiceOfLife(HouseRule, DiceTraders):
@@ -27,6 +35,20 @@ class SpiceOfLife(HouseRule, DiceTraders):
 
     Faces 1 to 6 are goods, 7 is the wild mark, and 8 powers your ability. Three players draft twice
     as often. At the end, every good that you still hold scores 1.
+
+    The raider, on taking an 8, names a good to `raid`. Each other holder loses one and scores 1.
+
+    The broker converts wild marks one for one, and scores 1 for each 8 at the end.
+
+    The artisan, on taking an 8, must `swap` one good for two of another, if that is possible.
+
+    The patron scores a point for each player, for each 8, at the end.
+
+    The speculator, in a trade at a multiplier of 0 or 1, may spend an 8 to `double`, which sells at
+    2, or may `save` it.
+
+    The hoarder rolls each 8 again, and may `join` or `decline` another merchant's trade. After
+    declining, the hoarder may not call that good in the same round.
 
     Ruling: sheets 0 to 5 are the raider, broker, artisan, patron, speculator and hoarder. Each 8
     that you take marks one of four boxes, and with no box left an 8 does nothing. In a trade,
@@ -165,3 +187,29 @@ class SpiceOfLife(HouseRule, DiceTraders):
         if seat is not None and (ability := self.ability(seat)):
             text += f"\nAs the {ability}, {ABILITIES[ability]}."
         return text
+
+    def choice_prompt(self, seat: int) -> str | None:
+        match self.ability(seat):
+            case "raider" if self.is_using_eight:
+                return "Name a good to raid. Each other holder loses one, and scores 1"
+            case "artisan" if self.is_using_eight:
+                return "Swap one good for two of another"
+            case "speculator" if self.called:
+                return f"Double, to sell {self.called} at 2 for an 8, or save the 8"
+            case "hoarder" if self.called:
+                return f"Join the trade in {self.called} at {self.multiplier} each, or decline it"
+        return super().choice_prompt(seat)
+
+    def action_sentence(self, seat: int, action: Action) -> str | None:
+        if action.kind in SENTENCES:
+            return SENTENCES[action.kind].format(*action.args)
+        return super().action_sentence(seat, action)
+
+    @property
+    def is_using_eight(self) -> bool:
+        """Whether the player has taken a die in this draft, and has yet to pass the turn on."""
+        first = (self.starter + self.draft - 1) % self.seats
+        return (
+            self.phase == "acquire"
+            and len(self.pool) < self.seats - (self.player - first) % self.seats
+        )

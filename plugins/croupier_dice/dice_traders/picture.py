@@ -30,10 +30,20 @@ def _sheet(scene: Scene, seat: int) -> Iterator[Part]:
     view, merchant = scene.view, scene.view.merchants[seat]
     yield Tally("Score", merchant.score, seat=seat)
     yield Tally("Wild", merchant.wilds, seat=seat)
-    if "abilities" in scene.extras and (ability := scene.extras["abilities"][seat]):
-        yield Tally(f"Eights: {ability}", scene.extras["eights"][seat], seat=seat)
+    if "abilities" in scene.extras:
+        yield from _ability(scene, seat)
     faces = {good: face for face, good in enumerate(merchant.faces, 1)}
     for good, held, free in zip(view.goods, merchant.stock, merchant.free_boxes, strict=True):
         if good in faces:
             spent = BOXES - held - free
             yield Tally(good, held, out_of=BOXES, spent=spent, face=faces[good], seat=seat)
+
+
+def _ability(scene: Scene, seat: int) -> Iterator[Part]:
+    """Draw what Spice of Life adds to a sheet."""
+    ability, kept, marked = (scene.extras[key][seat] for key in ("abilities", "eights", "marked"))
+    declined, boxes = scene.extras["declined"], scene.ruleset.options.get("eights")
+    if ability:
+        yield Tally(ability, kept, out_of=boxes, spent=marked - kept, face=8, seat=seat)
+    if ability == "hoarder" and declined:
+        yield Part(f"Declined {', '.join(declined)}", seat=seat)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from croupier import Action, Choice, Faces, Game, Result, Roll, Wait, option, rank
 from croupier_dice.dice_traders.sheets import Merchant, problem_with_sheets
-from croupier_dice.dice_traders.text import describe
+from croupier_dice.dice_traders.text import PROMPTS, describe
 from croupier_dice.dice_traders.v1.view_pb2 import DiceTradersView
 
 GOODS = ("grain", "wine", "cloth", "oil", "salt")
@@ -213,3 +213,17 @@ class DiceTraders(Game):
 
     def text(self, seat: int | None, names: Sequence[str]) -> str:
         return describe(self.view(seat), seat, names)
+
+    def choice_prompt(self, seat: int) -> str | None:
+        return PROMPTS.get(self.phase)
+
+    def action_sentence(self, seat: int, action: Action) -> str | None:
+        match action.kind, *action.args:
+            case "take", int(face):
+                meaning = dict(enumerate([*self.merchants[seat].faces, "a wild mark"], 1)).get(face)
+                return f"took the {face}, for {meaning}" if meaning else f"took the {face}"
+            case "convert", good:
+                return f"converted wild marks into {good}"
+            case "trade", good:
+                return f"called a trade in {good}"
+        return None

@@ -4,6 +4,13 @@ from collections.abc import Sequence
 
 from croupier_dice.dice_traders.v1.view_pb2 import DiceTradersView
 
+PROMPTS = {
+    "acquire": "Take a die. Your sheet says which good each face gives you",
+    "convert": "Choose a good to get for your wild marks",
+    "trade": "Call a good to sell. Each unit scores 1 for every merchant who has none",
+}
+"""What a merchant has to decide, by phase."""
+
 
 def describe(view: DiceTradersView, seat: int | None, names: Sequence[str]) -> str:
     """Describe a view for a person to read, with a table of everyone's sheets."""

@@ -3,7 +3,15 @@
 from collections.abc import Sequence
 
 from croupier import Action, Choice, Faces, Game, Result, Roll, Wait, option
-from croupier_dice.hands import all_keeps, category_of, joined, keeps_from, rank_of, read_keep
+from croupier_dice.hands import (
+    all_keeps,
+    category_of,
+    hand_in_words,
+    joined,
+    keeps_from,
+    rank_of,
+    read_keep,
+)
 from croupier_dice.horses.v1.view_pb2 import Hand, HorsesView
 from croupier_dice.words import by_name, spaced
 
@@ -88,6 +96,7 @@ class Horses(Game):
         else:
             self.won[best] += 1
             self.say(best, "took a horse, making {}", self.won[best])
+        self.spotlight()
         if self.won[best] == self.horses:
             return Result.by_score(self.won)
         return self.begin_round(self.left(self.leader))
@@ -128,6 +137,16 @@ class Horses(Game):
             hand = f"{spaced(self.dice)} ({self.name_of(self.dice)})"
             text += f"\nAfter roll {self.rolls} of {self.limit}: {hand}."
         return text
+
+    def choice_prompt(self, seat: int) -> str:
+        faces = self.counts_as(self.dice)
+        hand = hand_in_words(faces) if strength_of(faces) else "nothing"
+        return f"You have {hand}. Stand, keep some dice and roll the rest, or shake all five"
+
+    def action_sentence(self, seat: int, action: Action) -> str | None:
+        if action.kind == "keep":
+            return f"kept {spaced(action.args)}"
+        return {STAND: "stood", SHAKE: "shook all five dice"}.get(action)
 
     def shorthand(self, typed: str) -> str | None:
         return read_keep(typed)

@@ -6,6 +6,7 @@ from typing import Any
 
 from croupier import Action, Faces, HouseRule, Result, Wait, rank
 from croupier_dice.liars_dice.rules import LiarsDice
+from croupier_dice.words import so_many
 
 EXACT = Action("exact")
 
@@ -38,6 +39,11 @@ class SpotOn(HouseRule, LiarsDice):
             return super().spoke(action)
         bidder, quantity, face = self.bids[-1]
         return self.lost(bidder if self.lift_cups(face) == quantity else self.speaker)
+
+    def action_sentence(self, seat: int, action: Action) -> str | None:
+        if action == EXACT:
+            return f"called exactly {so_many(*self.bids[-1][1:])}"
+        return super().action_sentence(seat, action)
 
 
 class LoseADie(HouseRule, LiarsDice):

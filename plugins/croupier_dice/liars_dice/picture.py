@@ -12,7 +12,10 @@ def picture(scene: Scene) -> Iterator[Part]:
     for bid in view.bids[-1:]:
         yield Tally(f"Bid by {scene.names[bid.seat]}", bid.quantity, face=bid.face)
         counting.append(bid.face)
-    yield Tally("Dice in play", sum(view.dice_counts))
+    if _are_cups_lifted(scene):
+        yield Tally("Counted", sum(face in counting for cup in view.shown for face in cup.dice))
+    else:
+        yield Tally("Dice in play", sum(view.dice_counts))
     if view.wild_faces:
         yield Dice("Wild", view.wild_faces)
     if scene.extras.get("palifico"):
@@ -29,23 +32,21 @@ def _cups(scene: Scene, counting: list[int]) -> Iterator[Part]:
     """Draw each seat's cup and last bid. `counting` lists the faces to highlight."""
     view = scene.view
     shown = [cup.dice for cup in view.shown]
-    is_over = _is_over(scene)
+    are_lifted = _are_cups_lifted(scene)
     for seat, count in enumerate(view.dice_counts):
-        if is_over and shown[seat]:
+        if are_lifted and shown[seat]:
             yield Cup("", shown[seat], marked=counting, seat=seat)
         elif count:
             known = view.dice if seat == scene.seat else ()
             yield Cup("", known, hidden=count - len(known), marked=counting, seat=seat)
         else:
             yield Part("Out", seat=seat)
-        if shown and shown[seat] and not view.bids:
-            yield Dice("Last round", shown[seat], seat=seat)
         for bid in [bid for bid in view.bids if bid.seat == seat][-1:]:
             yield Tally("Last bid", bid.quantity, face=bid.face, seat=seat)
 
 
-def _is_over(scene: Scene) -> bool:
-    """Return whether the match has ended, so that `view.shown` is the current round's dice.
+def _are_cups_lifted(scene: Scene) -> bool:
+    """Return whether `view.shown` is the current round's dice.
 
     The view has no flag for this, and under `lose-a-die` it also shows the previous round's dice.
     """

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from croupier import Action, Choice, Faces, Game, Result, Roll, Wait, option
 from croupier_dice.liars_dice.bids import CHALLENGE, bids_above, bids_on, describe, read_bid
 from croupier_dice.liars_dice.v1.view_pb2 import LiarsDiceView
+from croupier_dice.words import so_many
 
 
 class LiarsDice(Game):
@@ -78,6 +79,7 @@ class LiarsDice(Game):
         for seat in range(self.seats):
             self.reveal(seat)
         self.say(None, "The count of {}s was {}", face, count)
+        self.spotlight()
         return count
 
     def wild_faces(self) -> Faces:
@@ -105,6 +107,17 @@ class LiarsDice(Game):
 
     def text(self, seat: int | None, names: Sequence[str]) -> str:
         return describe(self.view(seat), names)
+
+    def choice_prompt(self, seat: int) -> str:
+        if not self.bids:
+            return "Open the bidding: say how many of all the dice show one face"
+        bid = so_many(*self.bids[-1][1:])
+        return f"Bid higher than {bid}, or challenge if you think that there are fewer"
+
+    def action_sentence(self, seat: int, action: Action) -> str | None:
+        if action == CHALLENGE and self.bids:
+            return f"challenged the bid of {so_many(*self.bids[-1][1:])}"
+        return f"bid {so_many(*action.args)}" if action in bids_on(self.dice * self.seats) else None
 
     def shorthand(self, typed: str) -> str | None:
         return read_bid(typed)

@@ -102,3 +102,11 @@ class Pig(Game):
     def text(self, seat: int | None, names: Sequence[str]) -> str:
         banks = by_name(names, self.banks)
         return f"Banks: {banks}. This turn: {self.turn_total}. Goal: {self.goal}."
+
+    def choice_prompt(self, seat: int) -> str | None:
+        if self.turn_total and {ROLL, HOLD} <= set(self.legal()):
+            return f"Hold to bank {self.turn_total}, or risk it on another roll"
+        return None
+
+    def action_sentence(self, seat: int, action: Action) -> str | None:
+        return {ROLL: "chose to roll again", HOLD: "held"}.get(action)

@@ -77,6 +77,7 @@ class ShipCaptainCrew(Game):
         seat, points = self.roller, self.points(self.crew)
         self.totals[seat] += points
         self.say(seat, "scored {}, making {}", points, self.totals[seat])
+        self.spotlight()
         if seat == self.seats - 1:
             if self.round == self.rounds:
                 return Result.by_score(self.totals)
@@ -105,3 +106,11 @@ class ShipCaptainCrew(Game):
             f"Aside: {spaced(self.aside) or 'nothing'}. Crew: {spaced(self.crew) or 'none'}."
             f" Rolls left: {self.rolls_left}."
         )
+
+    def choice_prompt(self, seat: int) -> str:
+        return f"Stand on your crew for {self.points(self.crew)}, or shake it for a new one"
+
+    def action_sentence(self, seat: int, action: Action) -> str | None:
+        if action.kind == "keep":
+            return f"kept {spaced(action.args)}, and shook the other die"
+        return {STAND: "stood", SHAKE: "shook the crew"}.get(action)

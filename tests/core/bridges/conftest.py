@@ -2,7 +2,7 @@ import pytest
 
 from croupier import Host
 
-INSTALLED = Host().names("game")
+INSTALLED = list(filter(Host().accepts_defaults, Host().names("game")))
 
 
 @pytest.fixture(params=[*INSTALLED, "pennies", "high-card"])
