@@ -42,8 +42,8 @@ def main() -> None:
         page.screenshot(path=IMAGES / "standings.png")
         for link in ("careful", "Best win"):
             page.get_by_role("link", name=link).first.click()
-        page.set_viewport_size({"width": 1000, "height": 824})
-        page.locator("#log a", has_text="played roll").nth(12).click()
+        page.set_viewport_size({"width": 1000, "height": 840})
+        page.locator("#log a", has_text="chose to roll again").nth(12).click()
         page.screenshot(path=IMAGES / "viewer.png")
 
 

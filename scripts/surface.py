@@ -60,7 +60,7 @@ ONLY = {
     "Replay": "game rules options seats steps places scores match deal bots faults stopped_at void",
     "Ruleset": "game rules options seats rank_by sides actions ids new_game",
     "Format": "name field sides rank_by next_round rank series objection",
-    "State": "ruleset game waiting roll choose apply copy view text history",
+    "State": "ruleset game waiting roll draw choose apply copy view text history",
     "Turn": "seat legal seed view extras history rng ruleset match aliases",
 }
 """The public members of those classes that have others."""
@@ -312,7 +312,7 @@ def pages(host: Host, folder: Path) -> list[str]:
     layout = Layout({}, live=True)
     routes = [
         *LeagueRoutes(host, layout, folder / "league.db").routes,
-        PlayRoutes(host, layout).routes[0],
+        PlayRoutes(host, layout, None).routes[0],
     ]
     (file := folder / "served.toml").write_text('roster = "roster.csv"\n[[game]]\nid = "pig"\n')
     season = Season(load_league(file, host), host)

@@ -1,10 +1,12 @@
 import base64
 import json
+import os
 import re
 import zlib
-from contextlib import closing
+from contextlib import ExitStack, closing
 from html import unescape
 from http.client import HTTPConnection
+from importlib import import_module
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import urlencode, urlsplit
@@ -54,6 +56,7 @@ class Server:
     """A `croupier web` process, on a free port of the loopback address."""
 
     def __init__(self, process):
+        self.process = process
         self.url = process.printed.split()[1]
         self.address = urlsplit(self.url).netloc
 
@@ -146,6 +149,9 @@ def hostile_plugin(write, markup):
             def actions(self): return [Action("win"), Action("lose")]
             def start(self): return Choice(0, self.actions(), self.chose)
             def view(self, seat): return {{}}
+            def extras(self, seat): return {{TEXT: TEXT}}
+            def choice_prompt(self, seat): return TEXT
+            def action_sentence(self, seat, action): return TEXT
 
             def chose(self, action):
                 self.say(0, "said {{}}", TEXT)
@@ -157,6 +163,7 @@ def hostile_plugin(write, markup):
 
         def picture(scene):
             yield from [Part(TEXT), Dice(TEXT, [TEXT]), Track(TEXT, [TEXT], 1), Tally(TEXT, 1)]
+            yield from [Text(TEXT), Cards(TEXT, [TEXT], playable=True), Grid(TEXT, [[TEXT, 0]])]
             yield from (Button(TEXT, action, under=[TEXT]) for action in scene.legal)
 
         @hookimpl
@@ -169,3 +176,98 @@ def hostile_plugin(write, markup):
         def register_reports(): return {{TEXT: lambda standings: [[TEXT], [TEXT]]}}
     """
     return str(write("loud.py", source))
+
+
+OFFLINE = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-gpu",
+    "--disable-quic",
+    "--disable-sync",
+    "--no-first-run",
+]
+
+
+@pytest.fixture
+def playwright():
+    return (import_module if os.environ.get("CI") else pytest.importorskip)("playwright.sync_api")
+
+
+@pytest.fixture
+def expect(playwright):
+    playwright.expect.set_options(timeout=60_000)
+    return playwright.expect
+
+
+@pytest.fixture
+def browse(playwright, require):
+    """Open an address. The test fails if a script does, or if a request leaves that site.
+
+    Playwright keeps an event loop running, so a test plays its league before it calls this.
+    """
+    chromium, errors, strays = require("chromium"), [], []
+    with ExitStack() as stack:
+
+        def browse(url, **options):
+            site = url[: url.rindex("/") + 1]
+            driver = stack.enter_context(playwright.sync_playwright())
+            browser = driver.chromium.launch(executable_path=chromium, args=OFFLINE)
+            page = stack.enter_context(browser).new_page(base_url=site, **options)
+            page.set_default_timeout(60_000)
+            page.on("pageerror", lambda error: errors.append(error))
+            page.on("console", lambda line: line.type == "error" and errors.append(line.text))
+            page.on("request", lambda sent: sent.url.startswith(site) or strays.append(sent.url))
+            page.goto(url)
+            page.errors = errors
+            return page
+
+        yield browse
+    assert (errors, strays) == ([], [])
+
+
+@pytest.fixture
+def faces():
+    """List the dice in part of a page."""
+    return lambda place: [
+        die.get_attribute("aria-label").split(",")[0] for die in place.locator(".die").all()
+    ]
+
+
+@pytest.fixture
+def examples(root):
+    """The options that load Connect Four and Hearts."""
+    folder = root / "examples/boards_and_cards"
+    return ["--plugin", folder / "connect_four.py", "--plugin", folder / "hearts.py"]
+
+
+@pytest.fixture
+def news(wait_until):
+    """Wait until the person has to choose, or the match is over."""
+
+    def news(server, key):
+        def ready():
+            news = json.loads(server.page(f"table-{key}.json"))
+            return (news["buttons"] or news["ending"]) and news
+
+        return wait_until(ready)
+
+    return news
+
+
+@pytest.fixture
+def seeded(write):
+    """The options that give every open match the same dice, which a real server never allows."""
+    source = """
+        from croupier import hookimpl
+        from croupier_tournament.web.play import open_matches
+
+        class Seeded(open_matches.Secret):
+            @classmethod
+            def new(cls, _): return super().new("seeded")
+
+        open_matches.Secret = Seeded
+
+        @hookimpl
+        def register_games(): return []
+    """
+    return ["--plugin", write("seeded.py", source)]

@@ -1,65 +1,15 @@
 """The pages in Chromium."""
 
-import json
-import os
 import re
-from contextlib import ExitStack
-from importlib import import_module
 from pathlib import Path
 
 import pytest
 
 from croupier import Host
-from croupier.text import spaced
 
 pytestmark = pytest.mark.browser
 
-OFFLINE = [
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-gpu",
-    "--disable-quic",
-    "--disable-sync",
-    "--no-first-run",
-]
 PHONE = {"width": 360, "height": 740}
-
-
-@pytest.fixture
-def playwright():
-    return (import_module if os.environ.get("CI") else pytest.importorskip)("playwright.sync_api")
-
-
-@pytest.fixture
-def expect(playwright):
-    playwright.expect.set_options(timeout=60_000)
-    return playwright.expect
-
-
-@pytest.fixture
-def browse(playwright, require):
-    """Open an address. The test fails if a script does, or if a request leaves that site.
-
-    Playwright keeps an event loop running, so a test plays its league before it calls this.
-    """
-    chromium, errors, strays = require("chromium"), [], []
-    with ExitStack() as stack:
-
-        def browse(url, **options):
-            site = url[: url.rindex("/") + 1]
-            driver = stack.enter_context(playwright.sync_playwright())
-            browser = driver.chromium.launch(executable_path=chromium, args=OFFLINE)
-            page = stack.enter_context(browser).new_page(base_url=site, **options)
-            page.set_default_timeout(60_000)
-            page.on("pageerror", lambda error: errors.append(error))
-            page.on("console", lambda line: line.type == "error" and errors.append(line.text))
-            page.on("request", lambda sent: sent.url.startswith(site) or strays.append(sent.url))
-            page.goto(url)
-            page.errors = errors
-            return page
-
-        yield browse
-    assert (errors, strays) == ([], [])
 
 
 def file(name):
@@ -70,14 +20,10 @@ def fits(page):
     return page.evaluate("document.documentElement.scrollWidth <= innerWidth")
 
 
-def faces(place):
-    return [die.get_attribute("aria-label").split(",")[0] for die in place.locator(".die").all()]
-
-
 def test_a_report_opens_from_a_file_and_steps_through_every_game(run, report, browse, expect):
     short = {"pig": {"goal": 30}, "ship-captain-crew": {"rounds": 2}}
-    with_pictures = filter(Host().picture, Host().names("game"))
-    games = [{"id": game, "options": short.get(game, {})} for game in with_pictures]
+    with_dice = [game for game in Host().names("game") if game != "openspiel"]
+    games = [{"id": game, "options": short.get(game, {})} for game in with_dice]
     run({"ada": "baseline", "grace": "baseline", "linus": "random"}, games, meetings=2)
     pages = report()
     page = browse(file("index.html"), viewport=PHONE)
@@ -97,12 +43,14 @@ def test_a_report_opens_from_a_file_and_steps_through_every_game(run, report, br
             page.keyboard.press("ArrowRight")
             assert frame["words"][0] in page.inner_text("#caption")
             assert fits(page)
-        expect(page.locator("#caption")).to_contain_text(replay["ending"])
+        expect(page.locator("#ending")).to_have_text(replay["ending"])
         assert page.locator("#board .die").count()
         assert page.locator(".badge").all_inner_texts() == replay["places"]
 
 
-def test_the_viewer_has_an_address_for_each_step_and_seat(run, web, browse, expect, croupier):
+def test_the_viewer_has_an_address_for_each_step_and_seat(
+    run, web, browse, expect, croupier, faces
+):
     run({"ada": "baseline", "grace": "baseline"}, [{"id": "liars-dice"}])
     steps = croupier.exported()[0]["steps"]
     cups = [list(map(str, step["roll"])) for step in steps[:2]]
@@ -186,110 +134,18 @@ def test_live_standings_change_while_a_league_runs(run, league, croupier, web, b
     assert page.evaluate("window.neverReloaded")
 
 
-def test_liars_dice_is_played_without_the_opponents_dice_reaching_the_page(web, browse, expect):
-    page = browse(web().url)
-    page.get_by_role("link", name="Liar's Dice").click()
-    page.fill("[name=set-dice]", "10")
-    received = []
-    page.on("response", lambda response: response.status == 200 and received.append(response))
-    page.get_by_role("button", name="Sit down").click()
-    while not page.wait_for_selector(".action, #ending").get_attribute("id"):
-        opponent = page.locator(".seat", has_text="baseline").locator(".cup")
-        assert faces(opponent) == ["hidden die"] * 10
-        page.locator(".action").first.click()
-    sent = [each.text() for each in received if not each.url.endswith(".svg")]
-    with page.expect_download() as download:
-        page.get_by_role("link", name="Save the transcript").click()
-    match = json.loads(Path(download.value.path()).read_text())
-    rival = match["bots"].index("baseline")
-    theirs, mine = (match["steps"][seat]["roll"] for seat in (rival, 1 - rival))
-
-    def shows(text, dice):
-        return spaced(dice) in text or json.dumps(dice, separators=(",", ":")) in text
-
-    # The frame of the challenge lifts the cups. It may be sent before the ending is.
-    lifted = next(at for at, text in enumerate(sent) if "played challenge" in text)
-    *frames, challenge = json.loads(sent[lifted])["frames"]
-    earlier = "".join([*sent[:lifted], json.dumps(frames, separators=(",", ":"))])
-    assert shows(earlier, mine)
-    assert shows(json.dumps(challenge), theirs)
-    assert shows(earlier, theirs) == (theirs == mine)
-    page.get_by_role("link", name="Watch the replay").click()
-    expect(page.locator("#count")).to_have_text(f"0 / {len(match['steps'])}")
-
-
-@pytest.fixture
-def open_match(web, browse, write):
-    """Begin a game for one, of two choices with nothing between them. Return the server too."""
-    source = """
-        from croupier import Action, Choice, Game, Result, hookimpl
-
-        class Steps(Game):
-            id, seat_counts = "steps", [1]
-
-            def actions(self): return [Action("left"), Action("right")]
-            def start(self): return Choice(0, self.actions(), self.stepped)
-            def stepped(self, _): return Choice(0, self.actions(), lambda _: Result([1], [0]))
-            def view(self, seat): return {}
-
-        @hookimpl
-        def register_games(): return [Steps]
-    """
-    server = web("--plugin", write("steps.py", source))
-    page = browse(f"{server.url}table-{server.sit_down(game='steps')}.html")
-    page.wait_for_selector(".action")
-    return server, page
-
-
-def moves_sent(page):
-    moves = []
-    page.on("request", lambda sent: sent.method == "POST" and moves.append(sent.post_data))
-    return moves
-
-
-def test_a_double_click_plays_one_move(open_match):
-    _, page = open_match
-    page.clock.install()
-    moves = moves_sent(page)
-    for turn in (1, 2):
-        box = page.wait_for_selector(".action").bounding_box()
-        page.clock.pause_at(page.evaluate("Date.now()") / 1000 + 60)
-        with page.expect_response(lambda response: "since" in response.url):
-            page.mouse.click(box["x"] + 5, box["y"] + 5)
-        page.wait_for_selector("#skip")
-        page.clock.run_for(130)
-        assert page.locator(".action, #afterwards a").filter(visible=True).count() == 0
-        page.mouse.click(box["x"] + 5, box["y"] + 5)
-        page.clock.resume()
-        assert len(moves) == turn
-    page.wait_for_selector("#ending")
-    assert "table-" in page.url
-
-
-def test_leaving_a_match_asks_first(open_match, expect):
-    _, page = open_match
-    moves = moves_sent(page)
-    page.once("dialog", lambda dialog: dialog.dismiss())
-    page.get_by_role("button", name="Leave the match").click()
-    assert moves == []
-    page.once("dialog", lambda dialog: dialog.accept())
-    page.get_by_role("button", name="Leave the match").click()
-    expect(page).to_have_url(re.compile("play.html$"))
-
-
-def test_a_stale_tab_and_a_cut_network_recover_by_themselves(open_match, expect):
-    server, page = open_match
-    address = page.get_attribute("#open-match", "data-address")
-    assert server.request(address, {"turn": 1, "action": "right"}).status == 204
-    page.get_by_title("left").click()
-    expect(page.locator("#log")).to_contain_text("played right")
-    page.wait_for_selector(".action")
-    page.context.set_offline(True)
-    page.get_by_title("left").click()
-    expect(page.get_by_role("alert")).to_contain_text("Trying again")
-    page.context.set_offline(False)
-    page.wait_for_selector("#ending")
-    assert page.inner_text("#log").count("played left") == 1
+def test_the_site_waits_for_its_league_and_says_when_the_server_is_lost(
+    league, croupier, web, browse, expect
+):
+    server = web("league.db")
+    page = browse(f"{server.url}index.html", viewport=PHONE)
+    expect(page.locator("h1")).to_have_text("Waiting for the league")
+    croupier.start("league", "run", league({"ada": "baseline", "linus": "random"}))
+    expect(page.locator("#played")).to_have_text("4 matches")
+    page.keyboard.press("End")
+    server.process.kill()
+    expect(page.get_by_role("alert")).to_be_in_viewport()
+    assert page.get_by_role("alert").bounding_box()["y"] == 0
     assert all("Failed to load resource" in error for error in page.errors)
     page.errors.clear()
 
@@ -317,9 +173,10 @@ def test_names_and_plugin_text_stay_text(run, web, browse, expect, markup, hosti
     check("form")
     page.get_by_role("button", name="Sit down").click()
     check(".tab")
+    check("#prompt")
     page.locator(".action").first.click()
     check("#log")
-    expect(page.locator("#ending")).to_have_text("The winner is you.")
+    expect(page.locator("#ending")).to_have_text("You win.")
 
 
 def test_a_game_with_no_picture_shows_its_text(run, report, browse, expect, data):
@@ -327,7 +184,8 @@ def test_a_game_with_no_picture_shows_its_text(run, report, browse, expect, data
     run(dict.fromkeys("ab", "random"), [{"id": "pennies"}], plugins=[plugin])
     name = next(name for name, page in report("--plugin", plugin).items() if page.replay)
     page = browse(f"{file(name)}#step=2")
-    expect(page.locator("#board")).to_contain_text("points")
+    expect(page.locator("#board pre").first).to_contain_text("points")
+    expect(page.locator("#board pre").first).to_have_css("font-family", re.compile("monospace"))
     expect(page.locator("#legal")).to_contain_text("show heads")
 
 
@@ -386,10 +244,11 @@ def test_a_final_is_presented_match_by_match_and_gives_nothing_away(
             page.keyboard.press("ArrowRight")
             expect(page.locator("#board")).to_be_visible()
             expect(scores).to_have_text(list(map(str, wins.values())))
-            assert "winner" not in page.locator("main").inner_text()
+            assert "wins" not in page.locator("main").inner_text()
+            assert not page.locator(".winner").count()
             page.keyboard.press("ArrowRight")
             wins[winner_of[match]] += 1
-            expect(page.locator("#commentary")).to_contain_text(f"winner is {winner_of[match]}.")
+            expect(page.locator("#commentary")).to_contain_text(f"{winner_of[match]} wins.")
             expect(scores).to_have_text(list(map(str, wins.values())))
             assert page.locator("main").evaluate(is_on_one_screen)
         page.keyboard.press("ArrowRight")

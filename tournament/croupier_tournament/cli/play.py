@@ -56,9 +56,9 @@ def play(
     roll_off = [] if in_order else single.roll_for_seats()
     screen = sys.stderr if as_json else real_stdout()
     person = TerminalPlayer(narration.distinct_names(single.names), screen)
-    fingerprints = [bot.fingerprint if bot else "" for bot in single.bots]
-    identities = dict(enumerate(zip(single.names, fingerprints, strict=True), 1))
-    with recording_singles(db, host.plugins, ruleset, single.secret, identities) as recording:
+    with recording_singles(
+        db, host.plugins, ruleset, single.secret, single.identities
+    ) as recording:
         if not as_json:
             print_lines(*narration.narrate_opening(ruleset, single.names, roll_off))
         match = single.play(person, recording.last_match + 1)

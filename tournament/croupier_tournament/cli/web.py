@@ -73,7 +73,8 @@ def web(
         Path | None,
         typer.Argument(
             metavar="DB",
-            help="A database to show. Without one, the site only lets you play against bots.",
+            help="A database to show, which need not exist yet. Without one, the site only lets you"
+            " play against bots.",
         ),
     ] = None,
     port: ListenPort = 8000,
@@ -87,13 +88,20 @@ def web(
             " front page's, which shows the results.",
         ),
     ] = False,
+    keep: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE",
+            help="Store the matches that people finish in this database, as `play --db` does.",
+        ),
+    ] = None,
 ) -> None:
     """Serve live standings, replays and play in a browser."""
     from croupier_tournament.web.server import application, serve
 
     if present:
         _check_presentable(db)
-    site = application(context.obj, db, [address, *(allow_host or ())])
+    site = application(context.obj, db, [address, *(allow_host or ())], keep)
     serve(site, address, port, partial(_announce, page="present.html" if present else ""))
 
 

@@ -5,6 +5,7 @@ import sqlite3
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import chain, islice
 from pathlib import Path
+from typing import TypedDict, Unpack
 
 import numpy as np
 
@@ -17,6 +18,34 @@ from croupier_tournament.store.rows import MatchColumns, MatchRow, UnfinishedMat
 _MATCHES_AT_ONCE = 50_000
 _ROWS_PER_STATEMENT = 64
 _LEAST_BYTES_A_STEP = 3
+
+
+class MatchFilter(TypedDict, total=False):
+    """`won` and `faulted` apply to the seat of the bot named `bot` or, without one, to any seat."""
+
+    rulesets: Sequence[int] | None
+    bot: str | None
+    won: bool | None
+    faulted: bool
+
+
+def _condition(filters: MatchFilter) -> tuple[str, dict[str, object]]:
+    """Return a filter's SQL condition, and the values of its parameters."""
+    rulesets, bot, won = filters.get("rulesets"), filters.get("bot"), filters.get("won")
+    of_match, of_seat = [], []
+    if rulesets is not None:
+        of_match.append("ruleset IN (SELECT value FROM json_each(:ids))")
+    if bot is not None:
+        of_seat.append("seat.value IN (SELECT id FROM bots WHERE name = :bot)")
+    if won is not None:
+        of_seat.append("(json_extract(places, '$[' || seat.key || ']') = 1) = :won")
+    if filters.get("faulted"):
+        of_match.append("faults NOT NULL")
+        of_seat.append("json_extract(faults, '$[' || seat.key || ']') NOT NULL")
+    if of_seat:
+        seats = f"SELECT 1 FROM json_each(bots) AS seat WHERE {' AND '.join(of_seat)}"
+        of_match.append(f"EXISTS ({seats})")
+    return " AND ".join(of_match) or "TRUE", {"ids": json.dumps(rulesets), "bot": bot, "won": won}
 
 
 class MatchQueries:
@@ -116,34 +145,25 @@ class MatchQueries:
         return map(MatchRow._make, self._db.execute(query, (first, last)))
 
     def search(
-        self,
-        *,
-        rulesets: Sequence[int] | None = None,
-        bot: str | None = None,
-        won: bool | None = None,
-        faulted: bool = False,
-        before: int = 2**62,
+        self, *, before: int = 2**62, after: int | None = None, **filters: Unpack[MatchFilter]
     ) -> Iterator[MatchRow]:
-        """Yield the matches that pass every filter, latest first.
-
-        `won` and `faulted` apply to the seat of the bot named `bot` or, without a name, to any
-        seat.
-        """
-        seat_conditions = ["TRUE"]
-        if bot is not None:
-            seat_conditions.append("seat.value IN (SELECT id FROM bots WHERE name = :bot)")
-        if won is not None:
-            seat_conditions.append("(json_extract(places, '$[' || seat.key || ']') = 1) = :won")
-        if faulted:
-            seat_conditions.append("json_extract(faults, '$[' || seat.key || ']') NOT NULL")
-        query = (
-            "SELECT * FROM matches WHERE id < :before"
-            " AND (:ids = 'null' OR ruleset IN (SELECT value FROM json_each(:ids)))"
-            f" {'AND faults NOT NULL' if faulted else ''} AND EXISTS (SELECT 1"
-            f" FROM json_each(bots) AS seat WHERE {' AND '.join(seat_conditions)}) ORDER BY id DESC"
-        )
-        values = {"ids": json.dumps(rulesets), "bot": bot, "won": won, "before": min(before, 2**62)}
+        """Yield the matches that pass every filter, from `before` down or else from `after` up."""
+        condition, values = _condition(filters)
+        order = "id < :id ORDER BY id DESC" if after is None else "id > :id ORDER BY id"
+        values["id"] = min(before if after is None else after, 2**62)
+        query = f"SELECT * FROM matches WHERE {condition} AND {order}"
         return map(MatchRow._make, self._db.execute(query, values))
+
+    def count_found(self, limit: int, **filters: Unpack[MatchFilter]) -> int:
+        """Count the matches that `search` would find. A count with a filter stops at `limit`."""
+        condition, values = _condition(filters)
+        found = (
+            "matches"
+            if condition == "TRUE"
+            else f"(SELECT 1 FROM matches WHERE {condition} LIMIT :limit)"
+        )
+        [(count,)] = self._db.execute(f"SELECT count(*) FROM {found}", values | {"limit": limit})
+        return int(count)
 
     def sample(self, ruleset: int, size: int) -> list[MatchRow]:
         """Return a ruleset's latest matches that are not void."""

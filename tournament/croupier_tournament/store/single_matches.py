@@ -1,7 +1,7 @@
 """Storing the matches of `croupier play` and `croupier duel`, which belong to no league."""
 
 import json
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
@@ -21,7 +21,22 @@ class Recording(NamedTuple):
 
     last_match: int
     """The highest match number in the file. New matches must be numbered after it."""
-    add: Callable[[Match], None]
+    rows: list[MatchRow] | None
+    """None if the matches are discarded."""
+
+    def add(self, match: Match, number: int | None = None) -> None:
+        """Add a match, under its own number unless another is given."""
+        if self.rows is not None:
+            self.rows.append(MatchRow.of(match, 0)._replace(id=number or match.number))
+
+
+@contextmanager
+def writing_singles(path: Path) -> Iterator[Store]:
+    """Open or create a database of single matches. Raise InputError if it holds a league."""
+    with Store.writing(path) as store:
+        if store.settings().get("kind", "single") != "single":
+            raise InputError(f"{store.path} holds a league; store these matches in another file")
+        yield store
 
 
 @contextmanager
@@ -41,14 +56,12 @@ def recording_singles(
     of a deal.
     """
     if path is None:
-        yield Recording(0, lambda match: None)
+        yield Recording(0, None)
         return
-    with Store.writing(path) as store:
-        if store.settings().get("kind", "single") != "single":
-            raise InputError(f"{store.path} holds a league; give --db another file")
+    with writing_singles(path) as store:
         rows: list[MatchRow] = []
         try:
-            yield Recording(store.last_match(), lambda match: rows.append(MatchRow.of(match, 0)))
+            yield Recording(store.last_match(), rows)
         finally:
             if rows:
                 with store.transaction():

@@ -81,13 +81,22 @@ def title_of(descriptions: Sequence[game_pb2.Description]) -> str:
 
 def settings_of(seats: int, options: Mapping[str, object]) -> str:
     """Summarise a ruleset's seats and options in one line, omitting options with long values."""
-    values = {name: _as_json(value) for name, value in options.items()}
+    values = {name: plain_words(value) for name, value in options.items()}
     short = [f"{name} {value}" for name, value in values.items() if len(value) <= 24]
     return " · ".join([counted(seats, "seat"), *short])
 
 
-def _as_json(value: object) -> str:
-    return printable(json.dumps(value, ensure_ascii=False), 2000)
+def plain_words(value: object) -> str:
+    """Write a JSON value for a person, without quotes or brackets."""
+    match value:
+        case bool():
+            return "yes" if value else "no"
+        case dict():
+            return plain_words([f"{key} {plain_words(each)}" for key, each in value.items()])
+        case list():
+            is_nested = any(isinstance(each, list | dict) for each in value)
+            return ("; " if is_nested else ", ").join(map(plain_words, value)) or "none"
+    return "none" if value in (None, "") else printable(str(value), 2000)
 
 
 def _prose(text: str) -> Markup:
@@ -120,7 +129,6 @@ def _templates() -> jinja2.Environment:
     )
     templates.globals |= {"policy": CONTENT_SECURITY_POLICY, "settings_of": settings_of}
     templates.filters |= {
-        "as_json": _as_json,
         "counted": counted,
         "duration": format_duration,
         "first_paragraph": lambda text: text.partition("\n\n")[0],
@@ -130,6 +138,7 @@ def _templates() -> jinja2.Environment:
         "lines": printable_lines,
         "ordinal": ordinal,
         "percent": "{:.1%}".format,
+        "plain_words": plain_words,
         "prose": _prose,
         "signed": lambda number: f"{number:+z.0f}".replace("-", "\N{MINUS SIGN}"),
         "fault_score_note": wording.fault_score_note,

@@ -18,16 +18,21 @@ from croupier.plugins.host import Host
 from croupier.server.endpoint import read_tls_files
 from croupier_tournament.web.league.routes import LeagueRoutes
 from croupier_tournament.web.origin_guard import OriginGuard
+from croupier_tournament.web.play.archive import Archive
 from croupier_tournament.web.play.routes import PlayRoutes
 from croupier_tournament.web.rendering import Layout
 from croupier_tournament.web.responses import message_page, static_routes
 
 
-def application(host: Host, db: Path | None, names: Collection[str] = ()) -> ASGIApp:
+def application(
+    host: Host, db: Path | None, names: Collection[str] = (), keep: Path | None = None
+) -> ASGIApp:
     """Build the site. Without a `db`, it has only the pages for playing against bots.
 
     It accepts requests that are addressed to its own address, to `localhost` or to one of `names`.
+    The matches that people finish are stored in the database `keep`, if that is given.
     """
+    archive = Archive(host, keep) if keep else None
     menu = {"Standings": "index.html", "Matches": "matches.html"} if db else {}
     layout = Layout(menu | {"Play": "play.html"}, live=True)
 
@@ -48,7 +53,7 @@ def application(host: Host, db: Path | None, names: Collection[str] = ()) -> ASG
             if db
             else [Route("/index.html", RedirectResponse("/"))]
         ),
-        *PlayRoutes(host, layout).routes,
+        *PlayRoutes(host, layout, archive).routes,
         *static_routes(),
     ]
     handlers = {HTTPException: error_page, InputError: error_page}

@@ -10,7 +10,8 @@ import pytest
 
 from croupier import Host
 from croupier_tournament.web.league import report as module
-from croupier_tournament.web.rendering import bot_page
+from croupier_tournament.web.league import report as report_module
+from croupier_tournament.web.rendering import bot_page, ordinal
 
 BOTS = {"ada": "baseline", "grace": "hold-at:limit=2", "linus": "random"}
 
@@ -38,9 +39,10 @@ def test_every_link_leads_to_a_file_beside_it(run, report):
     run(BOTS, [{"id": "pig", "options": {"goal": goal}} for goal in (20, 30)])
     pages = report()
     links = {link.partition("#")[0] for page in pages.values() for link in page.links}
-    unused = {".croupier-report", "live.js", "table.js", "present.js", "present.css"}
+    unused = {".croupier-report", "present.js", "present.css"}
+    unused |= {"choices.js", "form.js", "live.js", "table.js"}
     assert links - {""} == pages.keys() - unused
-    assert not re.search(r"url\(|@import", pages["style.css"])
+    assert not re.search(r"url\(|@import", pages["style.css"] + pages["board.css"])
 
 
 def test_it_holds_no_token_and_no_log_and_the_secret_only_once_closed(run, report, croupier, write):
@@ -223,6 +225,19 @@ def test_it_overwrites_only_its_own_files(run, report, croupier, write):
 
 @pytest.mark.parametrize("command", [["report", "--out", "site"], ["web", "--port", 0]], ids=str)
 def test_a_bad_database_gets_one_line(croupier, write, command):
-    assert "missing.db" in croupier.refusal(*command, "missing.db")
+    missing = "missing.db" if "report" in command else "nowhere/missing.db"  # `web` can wait.
+    assert "missing.db" in croupier.refusal(*command, missing)
     assert "not a league database" in croupier.refusal(*command, write("notes.db", "notes"))
     assert not Path("site").exists()
+
+
+def test_each_bots_page_links_a_loss_and_gives_its_overall_rank(run, host, monkeypatch):
+    bots = dict.fromkeys("abcdef", "random")
+    games = [{"id": "pig", "options": {"goal": 10}, "seats": 3}, {"id": "liars-dice"}]
+    overall = run(bots, games, meetings=6)["overall"]["standings"]
+    monkeypatch.setattr(report_module, "MAX_REPLAYS", 12)
+    files = report_module.make_report(host, Path("league.db"), anonymous=False).files
+    for row in overall:
+        page = files[bot_page(row["bot"])].decode()
+        assert f"{ordinal(row['rank'])} of 6 overall" in page
+        assert re.search('href="(.*?)">Worst loss', page)[1] in files

@@ -3,6 +3,7 @@
 import re
 import sqlite3
 from contextlib import closing
+from html import unescape
 from pathlib import Path
 from urllib.parse import urlencode
 
@@ -11,13 +12,18 @@ from croupier_tournament.web.rendering import bot_page
 BOTS = {"ada": "baseline", "linus": "random"}
 
 
+def link_to(page, words):
+    found = re.search(f'href="([^"]*)">{words} matches', page)
+    return found and unescape(found[1])
+
+
 def listed(server, **filters):
     """Follow the list of matches to its end."""
     numbers, link = [], f"matches.html?{urlencode(filters)}"
     while link:
         page = server.page(link)
         numbers += map(int, re.findall(r'href="match-(\d+)', page))
-        link = next((each for each in page.links if "before=" in each), None)
+        link = link_to(page, "Older")
     return numbers
 
 
@@ -115,3 +121,18 @@ def test_a_port_that_is_taken_is_refused(croupier, web):
     host, port = web().address.split(":")
     assert host == "127.0.0.1"
     assert "try another --port" in croupier.refusal("web", "--port", port)
+
+
+def test_the_list_of_matches_has_a_count_and_pages_both_ways(run, web):
+    [game] = run({"ada": "baseline", "linus": "random"}, meetings=300)["games"]
+    server = web("league.db")
+    assert "300 matches, latest first" in server.page("matches.html").words
+
+    pages = [server.page("matches.html?bot=ada&result=won")]
+    while older := link_to(pages[-1], "Older"):
+        pages.append(server.page(older))
+    wins = sum(page.count('href="match-') for page in pages)
+    assert wins == round(300 * game["standings"][0]["win_share"]) > 100
+    assert all(f"{wins} matches, latest first" in page.words for page in pages)
+    assert link_to(pages[0], "Newer") is None
+    assert [server.page(link_to(page, "Newer")) for page in pages[1:]] == pages[:-1]

@@ -11,7 +11,9 @@ from starlette.responses import HTMLResponse, Response
 from croupier.errors import match_name
 from croupier.plugins.host import Host
 from croupier.replays.replay import Replay
+from croupier.text import counted
 from croupier.v1 import game_pb2
+from croupier_tournament.store.match_queries import MatchFilter
 from croupier_tournament.store.queries import Store
 from croupier_tournament.store.replays import ReplayReader
 from croupier_tournament.web.league.pages import match_entry, titles_of
@@ -21,6 +23,8 @@ from croupier_tournament.web.requests import input_errors_as, read_number
 from croupier_tournament.web.viewer.page import viewer_page
 
 MATCHES_PER_PAGE = 50
+MAX_COUNTED = 10_000
+"""A filter is slow to apply, so counting the matches that pass it stops here."""
 
 _RESULTS = {"": None, "won": True, "lost": False}
 
@@ -44,19 +48,31 @@ class MatchPages:
                 result = query.get("result") and match_name("result", query["result"], _RESULTS)
             titles, game = titles_of(store), read_number(query, "game")
             alike = [id for id, title in titles.items() if title == titles.get(game or 0)]
-            found = store.search(
+            filters = MatchFilter(
                 rulesets=None if game is None else alike,
                 bot=bot,
                 won=_RESULTS[result or ""],
                 faulted=bool(query.get("fault")),
-                before=read_number(query, "before") or store.last_match() + 1,
             )
-            rows = list(islice(found, MATCHES_PER_PAGE + 1))
+            before = read_number(query, "before") or store.last_match() + 1
+            rows = list(islice(store.search(before=before, **filters), MATCHES_PER_PAGE + 1))
             rows, more = rows[:MATCHES_PER_PAGE], rows[MATCHES_PER_PAGE:]
+            later = list(islice(store.search(after=before - 1, **filters), MATCHES_PER_PAGE))
             entries = [match_entry(reader, r, f"Match {r.id}", f"match-{r.id}.html") for r in rows]
-        older = urlencode({**query, "before": rows[-1].id}) if more else None
-        values = {"entries": entries, "titles": titles, "names": names, "older": older}
-        return HTMLResponse(self._layout.render("matches", query=query, **values))
+            total = store.count_found(MAX_COUNTED + 1, **filters)
+        page = self._layout.render(
+            "matches",
+            query=query,
+            entries=entries,
+            titles=titles,
+            names=names,
+            count=f"Over {MAX_COUNTED:,} matches"
+            if total == MAX_COUNTED + 1
+            else counted(total, "match", "matches"),
+            older=more and urlencode({**query, "before": rows[-1].id}),
+            newer=later and urlencode({**query, "before": later[-1].id + 1}),
+        )
+        return HTMLResponse(page)
 
     def match_page(self, request: Request) -> Response:
         """Show the match that the path names in the viewer."""

@@ -11,8 +11,8 @@ from croupier_tournament.league.format_results import round_results
 from croupier_tournament.standings.document import Document, upset_note
 from croupier_tournament.store.queries import Store
 from croupier_tournament.web.rendering import packed
+from croupier_tournament.web.viewer.ending import describe_result
 from croupier_tournament.web.viewer.frames import replay_frames
-from croupier_tournament.web.viewer.page import describe_result
 
 MAX_MATCHES = 20_000
 """Beyond this many matches, counting back from the final, a series is shown as its result alone."""

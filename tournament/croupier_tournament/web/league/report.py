@@ -13,7 +13,7 @@ from croupier_tournament.proof.manifest import manifest_hash
 from croupier_tournament.store.queries import Store
 from croupier_tournament.store.replays import ReplayReader
 from croupier_tournament.web.league.anonymous import AnonymousStore, blind_sample, without_bots
-from croupier_tournament.web.league.highlights import REASONS
+from croupier_tournament.web.league.highlights import LOSS, REASONS
 from croupier_tournament.web.league.pages import LeaguePages, match_entry, titles_of
 from croupier_tournament.web.league.presentation import match_script, presented_matches
 from croupier_tournament.web.league.snapshot import RulesetSection, Snapshot
@@ -75,7 +75,7 @@ def make_report(host: Host, db: Path, *, anonymous: bool = False) -> StaticRepor
 def _sample_replays(
     host: Host, store: Store, snapshot: Snapshot
 ) -> tuple[dict[int, dict[str, Any]], dict[str, bytes]]:
-    """Render a sample of replays, taking one from each ruleset in turn until a limit is reached.
+    """Render a loss of each bot, and then a replay from each ruleset in turn, up to the limits.
 
     Returns their entries for the list of matches, by match number, and their pages, by file name.
     """
@@ -87,7 +87,8 @@ def _sample_replays(
     entries: dict[int, dict[str, Any]] = {}
     files: dict[str, bytes] = {}
     drawings = size = 0
-    for match in dict.fromkeys(filter(None, chain.from_iterable(zip_longest(*queues)))):
+    losses = islice(_one_loss_each(snapshot), MAX_REPLAYS // 2)
+    for match in dict.fromkeys(filter(None, chain(losses, *zip_longest(*queues)))):
         [row] = reader.rows(match)
         with reader.reporting_damage(row):
             replay = without_bots(reader.replay(row)) if anonymous else reader.replay(row)
@@ -128,6 +129,14 @@ def _presented_scripts(host: Host, store: Store, snapshot: Snapshot) -> dict[str
 def _drawings(replay: Replay) -> int:
     """Each step draws every seat, once for a spectator and up to once for each seat's view."""
     return len(replay.steps) * replay.seats * (1 + replay.seats)
+
+
+def _one_loss_each(snapshot: Snapshot) -> Iterator[int]:
+    """Yield a match that each bot lost, spreading them over the rulesets."""
+    for index, bot in enumerate(snapshot.bots):
+        chosen = (section.highlights.get((bot, LOSS)) for section in snapshot.sections)
+        if losses := [highlight.match for highlight in chosen if highlight]:
+            yield losses[index % len(losses)]
 
 
 def _worth_watching(store: Store, section: RulesetSection) -> Iterator[int]:

@@ -4,6 +4,7 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 from starlette.exceptions import HTTPException
@@ -11,6 +12,7 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 from starlette.routing import Route
 
+from croupier.console.logs import get_logger
 from croupier.plugins.host import Host
 from croupier_tournament.store.paths import side_file
 from croupier_tournament.store.queries import Store
@@ -28,8 +30,11 @@ class LeagueRoutes:
     """
 
     def __init__(self, host: Host, layout: Layout, db: Path) -> None:
-        with Store.reading(db):
-            pass  # Refuse a bad file now, before the server starts to listen.
+        if db.exists() or not db.parent.is_dir():
+            with Store.reading(db):
+                pass  # Refuse a bad file now, before the server starts to listen.
+        else:
+            get_logger().warning("the database does not exist yet, so the site waits", db=str(db))
         self._host = host
         self._layout = layout
         self._db = db
@@ -38,16 +43,23 @@ class LeagueRoutes:
         self._stamp: object = None
         self._fresh_until = 0.0
         matches = MatchPages(host, layout, db)
-        self.routes = [
-            Route("/matches.html", matches.list_page),
-            Route("/match-{match}.html", matches.match_page),
-            Route("/index.html", self._page),
-            Route("/game-{id}.html", self._page),
-            Route("/bot-{name}.html", self._page),
-            Route("/present.html", self._first_presentation),
-            Route("/present-{id}.html", self._page),
-            Route("/presented-{match}.js", matches.presented_match),
-        ]
+        handlers = {
+            "/matches.html": matches.list_page,
+            "/match-{match}.html": matches.match_page,
+            "/index.html": self._page,
+            "/game-{id}.html": self._page,
+            "/bot-{name}.html": self._page,
+            "/present.html": self._first_presentation,
+            "/present-{id}.html": self._page,
+            "/presented-{match}.js": matches.presented_match,
+        }
+        self.routes = [Route(path, partial(self._once_started, f)) for path, f in handlers.items()]
+
+    def _once_started(self, handler: Callable[[Request], Response], request: Request) -> Response:
+        return handler(request) if self._db.exists() else self._waiting_page()
+
+    def _waiting_page(self) -> Response:
+        return HTMLResponse(self._layout.render("waiting"))
 
     def _first_presentation(self, request: Request) -> Response:
         for page in self._current_pages():
@@ -57,7 +69,11 @@ class LeagueRoutes:
 
     def _page(self, request: Request) -> Response:
         if not (pages := self._current_pages()):
-            return RedirectResponse("matches.html")
+            # A new file is empty while its league's bots are being built.
+            with Store.reading(self._db, checked=True) as store:
+                return (
+                    RedirectResponse("matches.html") if store.settings() else self._waiting_page()
+                )
         if make := pages.get(request.url.path.removeprefix("/")):
             return HTMLResponse(make())
         raise HTTPException(404, "This league has no such game or bot.")

@@ -14,7 +14,7 @@ from croupier.match.player import LATER, Chooser
 from croupier.match.turn import Turn
 from croupier.plugins.host import Host
 from croupier.rules.ruleset import Ruleset
-from croupier_tournament.web.viewer.drawing import Drawn, PositionRenderer
+from croupier_tournament.web.viewer.drawing import Offer, PositionRenderer
 from croupier_tournament.web.viewer.frames import Frame, FrameBuilder
 
 
@@ -24,7 +24,7 @@ class BrowserState(NamedTuple):
     frames: Sequence[Frame] = ()
     turn: int = 0
     """How many turns the person has been given so far."""
-    buttons: Sequence[Drawn] = ()
+    offer: Offer = Offer()
     """Empty unless the person has to choose."""
 
 
@@ -39,7 +39,7 @@ class BrowserPlayer:
         """It is replaced and never mutated, so the server's thread can read it without a lock."""
         self._seat = seat
         self._deadline = deadline
-        self._renderer = PositionRenderer(host, ruleset.game, names)
+        self._renderer = PositionRenderer(host, ruleset, names)
         self._frame_builder = FrameBuilder(names, seat)
         self._state = StepwiseState(ruleset)
         self._steps_read = 0
@@ -48,11 +48,11 @@ class BrowserPlayer:
     def answer(self, turn: int, action: str) -> None:
         """Submit the person's action. The turn's number stops a double click from playing twice."""
         current = self.browser_state
-        if turn != current.turn or not current.buttons:
+        if turn != current.turn or not current.offer.buttons:
             raise InputError("That turn has been played already. Reload the page to catch up.")
-        if not any(button["action"] == action for button in current.buttons):
+        if not any(button["action"] == action for button in current.offer.buttons):
             raise InputError("That is not legal now.")
-        self.browser_state = current._replace(buttons=())
+        self.browser_state = current._replace(offer=Offer())
         self._answers.put(action)
 
     def quit(self) -> None:
@@ -68,8 +68,11 @@ class BrowserPlayer:
 
     def _ask(self, match: Match, turn: Turn) -> object:
         frames = self._catch_up(match)
-        buttons = self._renderer.buttons(self._state, self._seat, turn.legal)
-        self.browser_state = BrowserState(frames, self.browser_state.turn + 1, buttons)
+        try:
+            offer = self._renderer.offer(self._state.game, self._seat, turn.legal)
+        except Exception as error:
+            raise GameError(describe_error(error)) from error
+        self.browser_state = BrowserState(frames, self.browser_state.turn + 1, offer)
         try:
             action = self._answers.get(timeout=max(self._deadline - time.monotonic(), 0))
         except Empty:
@@ -86,7 +89,7 @@ class BrowserPlayer:
         try:
             for _ in state.follow(unpack_steps(new_steps, match.ruleset.actions)):
                 if builder.catch_up(state):
-                    parts = self._renderer.draw(state, self._seat)
+                    parts = self._renderer.draw(builder.game_to_draw(state), self._seat)
                     builder.add(state, parts, match.faults.values())
         except Exception as error:
             raise GameError(describe_error(error)) from error

@@ -12,9 +12,10 @@ from croupier.plugins.host import Host
 from croupier.replays.narration import distinct_names, narrate_opening
 from croupier.replays.replay import Replay
 from croupier.runner.play import SingleMatch
+from croupier_tournament.web.play.archive import Archive
 from croupier_tournament.web.play.browser_player import BrowserPlayer
 from croupier_tournament.web.play.setup import MatchRequest
-from croupier_tournament.web.viewer.page import describe_result
+from croupier_tournament.web.viewer.ending import describe_result
 
 MAX_OPEN_MATCHES = 64
 LIFETIME_SECONDS = 2 * 60 * 60
@@ -28,14 +29,19 @@ class OpenMatch:
     It runs in its own thread, so that a slow bot does not delay the server or other matches.
     """
 
-    def __init__(self, host: Host, match_request: MatchRequest) -> None:
+    def __init__(
+        self, host: Host, match_request: MatchRequest, visitor: str, archive: Archive | None = None
+    ) -> None:
+        """`visitor` identifies the person's browser. A finished match is added to any `archive`."""
+        self.visitor = visitor
+        self._archive = archive
         self.match_request = match_request
         self.secret = Secret.new(None)
         self.touched = time.monotonic()
         self.deadline = self.touched + LIFETIME_SECONDS
         self.replay: Replay | None = None
         """None until the match is over."""
-        self._failure = ""
+        self._failure = self._keeping = ""
         self._host = host
         self._single = SingleMatch(
             match_request.ruleset, [None, *match_request.opponents], self.secret, MatchSettings()
@@ -54,17 +60,21 @@ class OpenMatch:
         # Read the ending first. The match's thread sets it after the last frames, so an ending is
         # never sent without them.
         ending = describe_result(self.replay) if self.replay else {"ending": self._failure}
-        frames, turn, buttons = self.player.browser_state
+        frames, turn, offer = self.player.browser_state
         seating = {"names": distinct_names(self._names), "seat": self._seat}
-        return ending | seating | {"frames": frames[since:], "turn": turn, "buttons": buttons}
+        ending["keeping"] = self._keeping
+        return ending | seating | offer._asdict() | {"frames": frames[since:], "turn": turn}
 
     def _run(self) -> None:
         try:
-            replay = self._single.play(self.player).replay(self._names)
+            match = self._single.play(self.player)
+            replay = match.replay(self._names)
         except (Exception, SystemExit) as error:
             self._failure = f"The match could not be played: {describe_error(error)}"
             return
         if not replay.void:
+            if self._archive:
+                self._keeping = self._archive.add(self._single, match)
             self._host.notify_match_finished(replay)
         self.replay = replay
 
@@ -100,17 +110,25 @@ class OpenMatches:
         open_match.touched = time.monotonic()
         return open_match
 
+    def unfinished(self, visitor: str) -> dict[str, OpenMatch]:
+        """Return a visitor's matches that are still being played, by key, latest first."""
+        return {
+            key: each
+            for key, each in reversed(self._matches.items())
+            if each.visitor == visitor and each.thread.is_alive()
+        }
+
     def close(self, key: str) -> None:
         """Remove a match, and abandon it if it is still being played."""
         if open_match := self._matches.pop(key, None):
             open_match.player.quit()
 
     def _make_room(self) -> None:
-        # A bot that is thinking cannot be stopped, so a closed match counts until its thread ends.
         """If the server is full, close the least recently used match that is idle or finished.
 
         Raises TooManyMatchesError if there is still no room.
         """
+        # A bot that is thinking cannot be stopped, so a closed match counts until its thread ends.
         self._threads = [thread for thread in self._threads if thread.is_alive()]
         if len(self._matches) >= MAX_OPEN_MATCHES:
             idle_since = time.monotonic() - IDLE_SECONDS

@@ -1,5 +1,7 @@
 """The routes for playing a match against bots in a browser."""
 
+import secrets
+
 from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import QueryParams
 from starlette.exceptions import HTTPException
@@ -18,12 +20,21 @@ from croupier.plugins.host import Host
 from croupier.replays.replay import Replay
 from croupier.replays.transcript import write_transcript
 from croupier.runner.prepare import run_prepare_hooks
-from croupier_tournament.web.play.open_matches import OpenMatch, OpenMatches, TooManyMatchesError
+from croupier_tournament.web.play.archive import Archive
+from croupier_tournament.web.play.bot_trials import BotTrials
+from croupier_tournament.web.play.form import match_form
+from croupier_tournament.web.play.open_matches import (
+    LIFETIME_SECONDS,
+    OpenMatch,
+    OpenMatches,
+    TooManyMatchesError,
+)
 from croupier_tournament.web.play.setup import GameChoices, playable_games
 from croupier_tournament.web.rendering import Layout
 from croupier_tournament.web.requests import input_errors_as, read_form, read_number
 from croupier_tournament.web.viewer.page import viewer_page
 
+_VISITOR = "croupier-visitor"
 _GONE = "There is no such match. Matches close after two hours, and when the server stops."
 
 
@@ -33,7 +44,9 @@ class PlayRoutes:
     The handlers are coroutines, so that only the event loop's thread uses `OpenMatches`.
     """
 
-    def __init__(self, host: Host, layout: Layout) -> None:
+    def __init__(self, host: Host, layout: Layout, archive: Archive | None) -> None:
+        self._archive = archive
+        self._bot_trials = BotTrials(host)
         self._host = host
         self._layout = layout
         self._open_matches = OpenMatches()
@@ -50,8 +63,12 @@ class PlayRoutes:
 
     async def _choose_game(self, request: Request) -> Response:
         if "game" not in request.query_params:
-            return HTMLResponse(self._layout.render("game_list", games=playable_games(self._host)))
-        return self._form(self._game_choices(request.query_params), request.query_params)
+            unfinished = self._open_matches.unfinished(request.cookies.get(_VISITOR, ""))
+            games = playable_games(self._host)
+            return HTMLResponse(
+                self._layout.render("game_list", games=games, unfinished=unfinished)
+            )
+        return await self._form(self._game_choices(request.query_params), request.query_params)
 
     async def _start_match(self, request: Request) -> Response:
         form = await read_form(request)
@@ -61,11 +78,16 @@ class PlayRoutes:
             await run_in_threadpool(
                 run_prepare_hooks, match_request.opponents, match_request.ruleset
             )
-            open_match = OpenMatch(self._host, match_request)
-            return RedirectResponse(f"table-{self._open_matches.open(open_match)}.html", 303)
+            visitor = request.cookies.get(_VISITOR) or secrets.token_hex(16)
+            key = self._open_matches.open(
+                OpenMatch(self._host, match_request, visitor, self._archive)
+            )
         except InputError as error:
             status = 503 if isinstance(error, TooManyMatchesError) else 400
-            return self._form(choices, form, str(error), status)
+            return await self._form(choices, form, str(error), status)
+        response = RedirectResponse(f"table-{key}.html", 303)
+        response.set_cookie(_VISITOR, visitor, LIFETIME_SECONDS, httponly=True)
+        return response
 
     async def _match_page(self, request: Request) -> Response:
         open_match, key = self._open_match(request), request.path_params["key"]
@@ -114,10 +136,13 @@ class PlayRoutes:
         with input_errors_as(404):
             return GameChoices(self._host, form.get("game", ""))
 
-    def _form(
+    async def _form(
         self, choices: GameChoices, form: QueryParams, message: str = "", status: int = 200
     ) -> Response:
-        page = self._layout.render("match_form", game=choices, form=form, error=message)
+        offered = await run_in_threadpool(match_form, self._host, choices, form, self._bot_trials)
+        page = self._layout.render(
+            "match_form", game=choices, form=form, offered=offered, error=message
+        )
         return HTMLResponse(page, status)
 
     def _open_match(self, request: Request) -> OpenMatch:

@@ -4,7 +4,7 @@ A request can choose only among registered names, so it can never name a file or
 """
 
 import inspect
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Container, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple, TypeVar
@@ -41,34 +41,52 @@ class GameChoices:
     def __init__(self, host: Host, name: str) -> None:
         game = host.game(name)
         find_rule = partial(host.find, "house rule", game=game.id)
-        rules = _usable(host.names("house rule", game.id), find_rule).values()
+        rules = _usable(host.names("house rule", game.id), find_rule)
         self._host = host
         self.description = description_of(game)
-        self.rules = [description_of(rule) for rule in rules]
+        self.rules = [description_of(rule) for rule in rules.values()]
         self.seats = describe_seats(game.seat_counts)
-        self.max_seats = max(max(part.seat_counts) for part in (game, *rules))
-        # Only numbers and booleans are offered, because a game might treat text as a file's path.
-        self.options = {
-            name: _bounded(option)
-            for part in (*rules, game)
-            for name, option in options_of(part).items()
-            if isinstance(option.default, int | float)
-        }
+        self.max_seats = max(max(part.seat_counts) for part in (game, *rules.values()))
+        self._game, self._rules = game, rules
+        self.options = _offered_options([*rules.values(), game])
+        """The options of the game and of all its house rules."""
         self.bots = _usable(
             host.names("bot", game.id), partial(_bot_description, host, game=game.id)
         )
-        fewest = min((count for count in game.seat_counts if count > 1), default=1)
-        self.default_opponents = ["baseline" if "baseline" in self.bots else "random"] * (
-            fewest - 1
-        )
 
-    def parse_form(self, form: QueryParams) -> MatchRequest:
-        """Turn a submitted form into a request, raising InputError if a choice is invalid."""
+    @property
+    def is_luck_alone(self) -> bool:
+        """Whether the game has no decisions, unless a house rule adds some."""
+        try:
+            return not self._host.ruleset(self._game.id).actions
+        except InputError:
+            return False
+
+    def options_under(self, rules: Sequence[str]) -> dict[str, Option]:
+        """Return the options, with the defaults that they have under these house rules."""
+        try:
+            classes: Sequence[type] = self._host.ruleset(self._game.id, rules).new_game.__bases__
+        except InputError:
+            classes = (self._game, *(self._rules[rule] for rule in rules))
+        return {
+            name: replace(self.options[name], default=option.default)
+            for name, option in _offered_options(classes).items()
+            if name in self.options
+        }
+
+    def parse_options(self, form: QueryParams, wanted: Container[str]) -> dict[str, object]:
+        """Read the values of the `wanted` options. Raise InputError for one that is invalid."""
         options = {}
         for field, typed in form.items():
             if field.startswith(_OPTION_FIELD) and typed:
                 name = match_name("option", field.removeprefix(_OPTION_FIELD), self.options)
-                options[name] = self.options[name].parse(name, typed)
+                if name in wanted:
+                    options[name] = self.options[name].parse(name, typed)
+        return options
+
+    def parse_form(self, form: QueryParams) -> MatchRequest:
+        """Turn a submitted form into a request, raising InputError if a choice is invalid."""
+        options = self.parse_options(form, self.options)
         bots = [match_name("bot", typed, self.bots) for typed in form.getlist("bot") if typed]
         game, rules = self.description.name, form.getlist("rule")
         ruleset = self._host.ruleset(game, rules, options, seats=1 + len(bots))
@@ -92,6 +110,16 @@ def _usable(names: Iterable[str], find: Callable[[str], T]) -> dict[str, T]:
         except InputError as error:
             get_logger().warning("cannot be offered for play in a browser", error=str(error))
     return found
+
+
+def _offered_options(parts: Iterable[type]) -> dict[str, Option]:
+    """Return only the numbers and booleans, because a game might treat text as a file's path."""
+    return {
+        name: _bounded(option)
+        for part in parts
+        for name, option in options_of(part).items()
+        if isinstance(option.default, int | float)
+    }
 
 
 def _bounded(option: Option) -> Option:

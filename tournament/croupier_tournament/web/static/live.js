@@ -12,6 +12,8 @@
     if (response.redirected) return location.replace(response.url); // The team was signed out.
     const page = new DOMParser().parseFromString(await response.text(), "text/html");
     const main = livePart(page);
+    if (!page.getElementById("stale")) return location.reload(); // It has become another kind of page.
+    document.title = page.title;
     if (main.innerHTML === latest) return;
     latest = main.innerHTML;
     const scrolled = [...document.querySelectorAll(".scroll")].map((each) => each.scrollLeft);

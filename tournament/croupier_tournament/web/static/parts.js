@@ -3,9 +3,23 @@
 "use strict";
 
 const MAX_BOXES = 12;
-const MAX_DICE = 100;
+const MAX_REPEATS = 100;
 // For each face, the cells of a three-by-three grid that hold a pip.
 const PIPS = [[], [4], [2, 6], [2, 4, 6], [0, 2, 6, 8], [0, 2, 4, 6, 8], [0, 2, 3, 5, 6, 8]];
+const SUITS = { c: "♣\uFE0E", d: "♦\uFE0E", h: "♥\uFE0E", s: "♠\uFE0E" };
+// A circle, a square, a diamond, a hexagon, two triangles, a cross, a shield, a leaf and a house.
+const SHAPES = [
+  "M20 2a18 18 0 1 0 .01 0z",
+  "M10 4h20q6 0 6 6v20q0 6-6 6H10q-6 0-6-6V10q0-6 6-6z",
+  "M20 0l20 20-20 20L0 20z",
+  "M10 3h20l10 17-10 17H10L0 20z",
+  "M20 0l21 36H-1z",
+  "M20 42L-1 7h42z",
+  "M11 1h18v10h10v18H29v10H11V29H1V11h10z",
+  "M4 3h32v19q0 11-16 18Q4 33 4 22z",
+  "M3 3h17q17 0 17 17v17H20Q3 37 3 20z",
+  "M20 0l19 15-7 23H8L1 15z",
+];
 
 // A page opened from a file cannot use fetch, so its data is embedded in it, compressed.
 function unpack(text) {
@@ -29,7 +43,7 @@ function svg(tag, attributes, ...children) {
 }
 
 function times(count, make) {
-  return Array.from({ length: Math.min(count, MAX_DICE) }, (_, index) => make(index));
+  return Array.from({ length: Math.min(count, MAX_REPEATS) }, (_, index) => make(index));
 }
 
 // A null face draws a hidden die.
@@ -71,10 +85,11 @@ function cup(part) {
   return html("div", { class: "cupped" }, shape, diceRow(part));
 }
 
-function track({ stops, reached }) {
+function track({ stops, reached, seat }) {
   const stop = (name, index) => {
     const place = index + 1 === reached ? "here" : index < reached ? "passed" : "";
-    return html("li", { class: place, "aria-current": place === "here" }, String(name));
+    const content = place === "here" ? html("span", { "data-piece": `marker ${seat} ${stops}` }, String(name)) : String(name);
+    return html("li", { class: place, "aria-current": place === "here" }, content);
   };
   return html("ol", {}, stops.map(stop));
 }
@@ -95,43 +110,72 @@ function tally({ value, out_of: outOf, spent, face }) {
   return html("div", { class: "row" }, counted || figure, boxes);
 }
 
-function drawPart(part) {
-  const body = { dice: diceRow, cup, track, tally }[part.kind];
+// A seat's mark: a shape and a colour of its own, so that neither alone has to tell seats apart.
+function mark(seat, text = "") {
+  return svg(
+    "svg",
+    { class: `mark seat-${seat % SHAPES.length}`, viewBox: "0 0 40 40", "aria-hidden": true },
+    svg("path", { d: SHAPES[seat % SHAPES.length] }),
+    svg("text", { x: 20, y: 22 }, text),
+  );
+}
+
+// A null name draws a card face down. `data-piece` lets board.js follow a piece as it moves.
+function card(name, marked = false) {
+  if (name === null) return html("span", { class: "playing-card back" });
+  const [, rank, letter] = /^(10|[2-9TJQKA])([cdhs])$/.exec(name) ?? [];
+  const face = rank ? [html("b", {}, rank.replace("T", "10")), SUITS[letter]] : name;
+  const looks = `playing-card ${rank ? `suit-${letter}` : "named"}${marked ? " marked" : ""}`;
+  return html("span", { class: looks, role: "img", "aria-label": name, "data-piece": `card ${name}` }, face);
+}
+
+function cards({ cards: names, hidden, marked, playable }) {
+  const shown = names.map((name) =>
+    html("span", playable ? { "data-card": name } : {}, card(name, marked.includes(name))),
+  );
+  const backs = html("span", { class: "backs", role: "img", "aria-label": `${hidden} face down` });
+  backs.append(...times(hidden, () => card(null)));
+  return html("div", { class: "row hand" }, shown, hidden > 0 && backs);
+}
+
+function grid({ rows, actions, marked }, names) {
+  const columns = Math.max(1, ...rows.map((row) => row.length));
+  const cell = (row, column) => {
+    const [held, action] = [rows[row][column] ?? null, actions[row]?.[column]];
+    const isSeat = Number.isInteger(held) && held >= 0;
+    const piece = { "data-piece": `cell ${row} ${column} ${held}` };
+    const isMarked = marked.some((each) => each[0] === row && each[1] === column);
+    const attributes = {
+      class: `cell${isMarked ? " marked" : ""}`,
+      role: "img",
+      "aria-label": `row ${row + 1}, column ${column + 1}: ${isSeat ? names[held] : (held ?? "empty")}`,
+      ...(action && { "data-cell": action }),
+    };
+    return html("div", attributes, held !== null && html("span", piece, isSeat ? mark(held) : String(held)));
+  };
+  const cells = html("div", { class: "cells" });
+  for (const row of rows.keys()) cells.append(...times(columns, (column) => cell(row, column)));
+  cells.style.setProperty("--columns", Math.min(columns, MAX_REPEATS));
+  return cells;
+}
+
+function drawPart(part, names) {
+  if (part.kind === "text") return html("pre", { class: "part" }, part.label);
+  const body = { dice: diceRow, cup, cards, grid, track, tally }[part.kind];
   if (!body) return html("p", { class: "part words" }, part.label);
   const label = part.label && html("span", { class: "label" }, part.label);
-  return html("div", { class: `part ${part.kind}` }, label, body(part));
+  return html("div", { class: `part ${part.kind}` }, label, body(part, names));
 }
 
-// `badges` has an optional short label for each seat, such as its place or its fault.
-function drawBoard(board, frame, names, badges = []) {
-  const at = (seat) => frame.parts.filter((part) => part.seat === seat).map(drawPart);
-  const place = (name, seat) =>
-    html(
-      "section",
-      { class: `seat${seat === frame.seat ? " acting" : ""}` },
-      html(
-        "header",
-        {},
-        html("span", { class: "number", title: `Seat ${seat}` }, seat),
-        html("h3", { title: name }, name),
-        badges[seat] && html("span", { class: "badge" }, badges[seat]),
-      ),
-      html("div", { class: "parts" }, at(seat)),
-    );
-  board.replaceChildren(
-    html("div", { class: "middle parts" }, at(null)),
-    html("div", { class: `seats seats-${names.length}` }, names.map(place)),
-  );
-  // The board never shrinks, so that the content below it does not jump from step to step.
-  board.style.minHeight = `${board.getBoundingClientRect().height}px`;
-  window.onresize = () => (board.style.minHeight = "");
-}
-
-function drawWords(frame) {
+function drawWords({ faults, words }) {
   return [
-    ...frame.faults.map((words) => html("span", { class: "fault" }, words)),
-    ...frame.words.map((words) => html("span", {}, words)),
+    ...faults.map((each) => html("span", { class: "fault" }, each)),
+    ...words.map((each) => html("span", {}, each)),
   ];
+}
+
+function drawCaption(frame) {
+  return drawWords({ ...frame, words: frame.caption ?? frame.words });
 }
 
 // Centres an item by scrolling only its list. scrollIntoView would scroll the page too.

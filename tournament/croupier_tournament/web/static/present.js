@@ -116,8 +116,9 @@ function loadMatch(number) {
     if (replay === null) return show(headline, ["scoreboard"]);
     const frame = replay.frames[step];
     const parts = replay.names.length ? ["scoreboard", "board"] : ["scoreboard"];
-    show(headline, parts, ...drawWords(frame), isOver && html("strong", {}, replay.ending));
-    drawBoard(find("board"), frame, replay.names, isOver ? replay.places : []);
+    show(headline, parts, ...drawCaption(frame), isOver && html("strong", {}, replay.ending));
+    const result = isOver && { badges: replay.places, winners: replay.winners };
+    drawBoard(find("board"), frame, replay.names, { moves: step > 0, ...result });
   }
 
   function drawVerdict({ series }) {
@@ -146,7 +147,7 @@ function loadMatch(number) {
     fit();
     clearTimeout(timer);
     if (replay === null || paused) return;
-    const wait = (isMidMatch() ? STEP_MS : RESULT_MS) / find("speed").value;
+    const wait = isMidMatch() ? dwell(replay.frames[step], STEP_MS) : dwell({}, RESULT_MS);
     timer = setTimeout(() => (isMidMatch() ? goToStep(step + 1) : goTo(at + 1)), wait);
   }
 

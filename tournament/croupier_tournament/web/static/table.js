@@ -34,6 +34,7 @@
 
   function setChoices(...children) {
     find("choices").replaceChildren(...children);
+    fitBoard(find("board"));
   }
 
   function showError(error) {
@@ -41,57 +42,43 @@
   }
 
   function show(frame, state) {
-    drawBoard(find("board"), frame, state.names);
-    find("caption").replaceChildren(...drawWords(frame));
-    if (frame.words.length) {
-      find("log").append(html("li", {}, html("div", {}, drawWords(frame))));
-      scrollToItem(find("log"), find("log").lastChild);
+    if (frame.words.length) find("log").append(html("li", {}, html("div", {}, drawWords(frame))));
+    if (!skipping || frame === state.frames.at(-1)) {
+      find("caption").replaceChildren(...drawCaption(frame));
+      drawBoard(find("board"), frame, state.names, { moves: !skipping });
+      scrollToItem(find("log"), find("log").lastElementChild);
     }
     shown += 1;
     latest = frame;
   }
 
-  function button({ label, action, faces, sides }, state) {
-    const dice = faces.map((face) => die(face, sides));
-    const attributes = { class: "action", title: action, "data-action": action };
-    const node = html("button", attributes, label && html("span", {}, label), dice);
-    node.onclick = async () => {
-      setChoices();
-      settled = pause(DOUBLE_CLICK_MS);
-      const body = new URLSearchParams({ turn: state.turn, action });
-      await request(address, { method: "POST", body }).then(follow).catch(showError);
-    };
-    return node;
-  }
-
-  // Builds one level of the menu: its own buttons, and a tab for each group nested below it.
-  function menu(buttons, depth, state) {
-    const here = buttons.filter(({ under }) => under.length === depth);
-    const deeper = buttons.filter(({ under }) => under.length > depth);
-    const panel = html("div", {});
-    const tabs = [...new Set(deeper.map(({ under }) => under[depth]))].map((name) => {
-      const tab = html("button", { class: "tab" }, name);
-      tab.onclick = () => {
-        for (const each of tabs) each.setAttribute("aria-pressed", each === tab);
-        const inside = deeper.filter(({ under }) => under[depth] === name);
-        panel.replaceChildren(menu(inside, depth + 1, state));
-      };
-      return tab;
-    });
-    tabs[0]?.click();
-    const actions = here.map((each) => button(each, state));
-    return html(
-      "div",
-      { class: "menu" },
-      tabs.length > 0 && [html("div", { class: "tabs" }, tabs), panel],
-      here.length > 0 && html("div", { class: "actions" }, actions),
-    );
+  async function play(turn, action) {
+    for (const button of find("board").querySelectorAll("button")) button.remove();
+    setChoices();
+    settled = pause(DOUBLE_CLICK_MS);
+    const body = new URLSearchParams({ turn, action });
+    await request(address, { method: "POST", body }).then(follow).catch(showError);
   }
 
   function showSkipButton() {
     const skip = html("button", { id: "skip" }, "Skip ahead");
     settled.then(() => (skip.onclick = () => (skipping = true)));
     setChoices(skip);
+  }
+
+  function ask({ parts, seat, names, prompt, buttons, turn }) {
+    drawBoard(find("board"), { parts, seat }, names);
+    const choices = offerChoices(find("board"), buttons, (action) => play(turn, action));
+    setChoices(html("p", { id: "prompt" }, prompt || "Your move"), ...choices);
+    find("choices").focus({ preventScroll: true });
+  }
+
+  function end({ names, places, winners, ending, keeping }) {
+    find("afterwards").hidden = false;
+    find("leave").querySelector("button").hidden = true;
+    for (const link of document.querySelectorAll(".played")) link.hidden = !places;
+    setChoices(...(keeping ? [html("p", { class: "note" }, keeping)] : []));
+    drawBoard(find("board"), latest ?? { parts: [] }, names, { badges: places, winners, ending });
   }
 
   async function follow() {
@@ -107,20 +94,13 @@
     showSkipButton();
     for (const frame of state.frames) {
       show(frame, state);
-      if (!skipping && frame !== state.frames.at(-1) && shown > 1) await pause(PACE_MS);
+      if (skipping || shown === 1) continue;
+      // The last frame stays on the board, unless a new position is about to replace it.
+      const stays = frame === state.frames.at(-1) && (state.ending || !frame.spotlight);
+      await pause(stays ? MOTION_MS / find("speed").value : dwell(frame, PACE_MS));
     }
     await settled;
-    if (state.ending) {
-      if (latest) drawBoard(find("board"), latest, state.names, state.places);
-      setChoices(html("h2", { id: "ending" }, state.ending));
-      find("afterwards").hidden = false;
-      find("leave").hidden = true;
-      for (const link of document.querySelectorAll(".played")) link.hidden = !state.places;
-    } else {
-      drawBoard(find("board"), { ...latest, seat: state.seat }, state.names);
-      setChoices(html("span", { class: "label" }, "Your move"), menu(state.buttons, 0, state));
-      find("choices").focus({ preventScroll: true });
-    }
+    (state.ending ? end : ask)(state);
   }
 
   find("leave").onsubmit = () => confirm("Leave this match? You cannot come back to it.");

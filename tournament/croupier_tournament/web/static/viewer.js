@@ -54,19 +54,19 @@
     if (find("chances")) find("chances").hidden = seat !== null;
   }
 
-  function draw() {
+  function draw(moves) {
     const frame = frames()[step];
     const badge = (_, at) => {
       const fault = replay.faults.find((each) => each.seat === at && renumber(each.step) <= step);
       return [step === last && replay.places[at], fault?.cause].filter(Boolean).join(" · ");
     };
-    drawBoard(find("board"), frame, replay.names, replay.names.map(badge));
-    const words = drawWords(frame);
-    if (step === last) words.push(html("strong", {}, replay.ending));
+    const words = drawCaption(frame);
     find("caption").replaceChildren(...(words.length ? words : ["The match is about to begin."]));
     find("legal").replaceChildren(...drawLegal(frame));
     find("scrub").value = step;
     find("count").textContent = `${step} / ${last}`;
+    const result = step === last && { winners: replay.winners, ending: replay.ending };
+    drawBoard(find("board"), frame, replay.names, { badges: replay.names.map(badge), moves, ...result });
     markStep();
     if (replay.chances && seat === null) drawChances();
   }
@@ -95,8 +95,9 @@
   }
 
   function go(to) {
+    const moves = to === step + 1 && to <= last;
     step = Math.min(Math.max(to, 0), last);
-    draw();
+    draw(moves);
   }
 
   // Updates to the URL are debounced, because browsers limit their rate and the slider exceeds it.
@@ -108,15 +109,15 @@
   }
 
   function setPlaying(playing) {
-    clearInterval(timer);
-    timer = playing ? setInterval(tick, PACE_MS) : null;
-    find("play").textContent = playing ? "Pause" : "Play";
     if (playing && step === last) move(0);
+    clearTimeout(timer);
+    timer = playing ? setTimeout(tick, dwell(frames()[step], PACE_MS)) : null;
+    find("play").textContent = playing ? "Pause" : "Play";
   }
 
   function tick() {
     move(step + 1);
-    if (step === last) setPlaying(false);
+    setPlaying(step < last);
   }
 
   function jump(to) {

@@ -1,5 +1,6 @@
 """Turns a match into frames, each of which has the position after a step and its narration."""
 
+import re
 from collections.abc import Iterable, Sequence
 from itertools import compress
 from typing import Any, NamedTuple, TypeAlias
@@ -10,17 +11,25 @@ from croupier.engine.steps import Chose, Rolled
 from croupier.engine.stepwise import StepwiseState
 from croupier.errors import describe_error
 from croupier.plugins.host import Host
-from croupier.replays.narration import Narrator, distinct_names
+from croupier.replays.narration import Line, Narrator, distinct_names
 from croupier.replays.replay import Replay
 from croupier.rules.action import Action
-from croupier.rules.picture import Dice
+from croupier.rules.draw import cards_in
+from croupier.rules.game import Game
+from croupier.rules.picture import Cards, Dice
 from croupier.rules.ruleset import Ruleset
 from croupier.rules.waits import Choice, Roll
 from croupier.text import printable, spaced
 from croupier_tournament.web.viewer.drawing import Drawn, PositionRenderer, part_as_json
 
 Frame: TypeAlias = dict[str, Any]
-"""One step's `parts`, `words`, `faults` and `seat`. A choice can add `legal` and `played`."""
+"""One step's `parts`, `words`, `faults` and `seat`.
+
+A choice can add `legal` and `played`, and a roll adds `rolled`. A deciding moment has `spotlight`.
+If the step reveals many others, `caption` has its words without those.
+"""
+
+_MAX_REVEALS_IN_CAPTION = 2
 
 
 class FrameBuilder:
@@ -36,14 +45,16 @@ class FrameBuilder:
         self._seat = seat
         self._narrator = Narrator(names, seat)
         self.numbering = self._narrator.numbering
-        self._words: list[str] = []
+        self._lines: list[Line] = []
+        self._spotlit: Game | None = None
         self._legal: list[Action] = []
         self._events_framed, self._steps_framed = 0, -1
 
     def catch_up(self, state: StepwiseState) -> bool:
         """Read the state's new events, and return whether its position is due a frame."""
-        lines = self._narrator.new_lines(state.events, ())
-        self._words += (printable(line.words) for line in lines)
+        self._lines += self._narrator.new_lines(state.events, ())
+        if len(state.events) > self._events_framed:
+            self._spotlit = state.spotlit or self._spotlit
         if (forced := state.forced_choice) and self.numbering.knows_legal_actions(forced.seat):
             return False  # That choice has no number, so it belongs to the same frame.
         if self._seat is not None and not state.game.shows_history:
@@ -52,6 +63,10 @@ class FrameBuilder:
             if isinstance(wait, Roll | Choice) and not self.numbering.sees(wait.seen_by):
                 return False
         return self.numbering.count == len(self.frames)
+
+    def game_to_draw(self, state: State) -> Game:
+        """Return the game as the frame that is due shows it, which may be at a spotlight."""
+        return self._spotlit or state.game
 
     def add(
         self, state: State, parts: list[Drawn], faults: Iterable[Fault], *, with_roll: bool = False
@@ -65,17 +80,24 @@ class FrameBuilder:
         frame: Frame = {
             "parts": parts,
             "seat": taken and taken.step.seat,
-            "words": self._words,
+            "words": _words(self._lines),
             "faults": [_fault_text(f, self._names) for f in faults if f.step in new_steps],
         }
+        unrevealing = [line for line in self._lines if not line.is_reveal]
+        if len(self._lines) - len(unrevealing) > _MAX_REVEALS_IN_CAPTION:
+            frame["caption"] = _words(unrevealing)
+        if self._spotlit:
+            frame["spotlight"] = True
+        if taken and taken.step.dice:
+            frame["rolled"] = True
         if taken and self._legal:
             frame |= {"legal": self._legal, "played": taken.step.action}
         if taken and with_roll and taken.step.faces and self.numbering.sees(taken.seen_by):
-            parts.append(_roll(Rolled(taken.step.seat, taken.step.faces)))
+            frame["parts"] = [*parts, _outcome(taken)]
         self.frames.append(frame)
 
         wait = state.waiting
-        self._words, self._legal = [], []
+        self._lines, self._legal, self._spotlit = [], [], None
         if isinstance(wait, Choice) and self._seat in (None, wait.seat):
             self._legal = list(wait.legal)
         self._events_framed, self._steps_framed = len(state.events), state.steps_taken
@@ -90,6 +112,7 @@ class ReplayFrames(NamedTuple):
     """The frames as each seat saw them. Empty if no step was hidden."""
     error: str = ""
     """Why the rules could not be used, if the frames show only the raw steps."""
+    has_decisions: bool = True
 
 
 def replay_frames(host: Host, replay: Replay) -> ReplayFrames:
@@ -109,19 +132,21 @@ def _with_rules(host: Host, ruleset: Ruleset, replay: Replay) -> ReplayFrames:
     names = distinct_names(replay.bots)
     seats = range(replay.seats if _has_hidden_steps(ruleset, steps) else 0)
     whole, *own = builders = [FrameBuilder(names, seat) for seat in (None, *seats)]
-    renderer, state = PositionRenderer(host, replay.game, names), StepwiseState(ruleset)
+    renderer, state = PositionRenderer(host, ruleset, names), StepwiseState(ruleset)
     seat_steps: dict[int, list[int]] = {}
     for _ in state.follow(steps):
         due = [builder.catch_up(state) for builder in builders]
         seat_steps.setdefault(state.steps_taken, [each.numbering.count for each in own])
-        if any(due):
-            by_seat = [renderer.draw(state, seat) for seat in seats]
-            drawings = [renderer.draw_everything(state, by_seat), *by_seat]
-            for builder, parts in compress(zip(builders, drawings, strict=True), due):
-                builder.add(state, parts, replay.faults, with_roll=not renderer.has_picture)
+        drawings: dict[int, list[list[Drawn]]] = {}
+        for index, builder in compress(enumerate(builders), due):
+            if id(game := builder.game_to_draw(state)) not in drawings:
+                by_seat = [renderer.draw(game, seat) for seat in seats]
+                drawings[id(game)] = [renderer.draw_everything(game, by_seat), *by_seat]
+            parts = drawings[id(game)][index]
+            builder.add(state, parts, replay.faults, with_roll=not renderer.has_picture)
     for frame, numbers in zip(whole.frames, seat_steps.values(), strict=True):
         frame["seat_steps"] = numbers
-    return ReplayFrames(whole.frames, [each.frames for each in own])
+    return ReplayFrames(whole.frames, [each.frames for each in own], "", bool(ruleset.actions))
 
 
 def _has_hidden_steps(ruleset: Ruleset, steps: Sequence[Rolled | Chose]) -> bool:
@@ -141,6 +166,17 @@ def _raw_frames(replay: Replay) -> list[Frame]:
     for number, frame in enumerate(frames):
         frame["faults"] = [_fault_text(f, names) for f in replay.faults if f.step == number]
     return frames
+
+
+def _words(lines: Iterable[Line]) -> list[str]:
+    return [printable(re.sub("^you ", "You ", line.words)) for line in lines]
+
+
+def _outcome(taken: Taken) -> Drawn:
+    seat, faces = taken.step.seat, taken.step.faces or ()
+    if taken.deck:
+        return part_as_json(Cards("Drew", cards_in(taken.deck, faces), seat=seat))
+    return _roll(Rolled(seat, faces))
 
 
 def _roll(step: Rolled) -> Drawn:

@@ -7,10 +7,11 @@ from croupier.analysis.chances import winning_chances
 from croupier.console.logs import get_logger
 from croupier.errors import describe_error
 from croupier.plugins.host import Host
-from croupier.replays.narration import distinct_names, narrate_result
+from croupier.replays.narration import distinct_names
 from croupier.replays.replay import Replay
 from croupier.v1 import game_pb2
-from croupier_tournament.web.rendering import Layout, ordinal, packed
+from croupier_tournament.web.rendering import Layout, packed
+from croupier_tournament.web.viewer.ending import describe_result
 from croupier_tournament.web.viewer.frames import replay_frames
 
 _WITHHELD = "only the organiser can see why."
@@ -24,7 +25,7 @@ def viewer_page(
     descriptions: Sequence[game_pb2.Description],
 ) -> bytes:
     """Render a page that embeds a whole match, from every point of view."""
-    everything, by_seat, frames_error = replay_frames(host, replay)
+    everything, by_seat, frames_error, has_decisions = replay_frames(host, replay)
     if layout.faces_strangers:
         replay = replace(replay, void=replay.void and _WITHHELD)
         frames_error = frames_error and _WITHHELD
@@ -46,18 +47,10 @@ def viewer_page(
         packed_replay=packed(document),
         steps=len(everything) - 1,
         has_hidden_steps=bool(by_seat),
+        has_decisions=has_decisions,
         error=frames_error,
         chances=chances,
     )
-
-
-def describe_result(replay: Replay) -> dict[str, object]:
-    """Return a result as text: its `ending`, and each seat's place and score as `places`."""
-    scores = [f" · {score}" for score in replay.scores or ()] or [""] * len(replay.places)
-    return {
-        "ending": " ".join(line for line in narrate_result(replay) if not line.startswith(" ")),
-        "places": [ordinal(p) + score for p, score in zip(replay.places, scores, strict=True)],
-    }
 
 
 def _chances(host: Host, replay: Replay) -> list[list[float]] | None:
