@@ -177,9 +177,9 @@ def test_the_page_on_boards_and_cards_quotes_the_examples(root):
     quoted = re.findall(
         "```python\n(.*?)```", (root / "docs/boards-and-cards.md").read_text(), re.S
     )
-    assert len(quoted) == 5
+    assert len(quoted) == 6
     for code in quoted:
-        assert code in sources or indent(code, "    ") in sources
+        assert any(indent(code, "    " * depth) in sources for depth in range(3)), code
 
 
 def test_the_tests_of_connect_four_and_hearts_pass(root):

@@ -3,7 +3,7 @@ import pickle
 
 import pytest
 
-from croupier import InputError, State
+from croupier import Choice, InputError, State
 from croupier_dice.dice_traders.bots import baseline
 from croupier_dice.dice_traders.rules import GOODS
 from croupier_tournament import run_balance
@@ -132,3 +132,22 @@ def test_fewer_boxes_cut_the_patrons_wins(host):
         return next(each["wins"] for each in report["roles"] if each["role"] == "patron")
 
     assert patrons_wins(2) < patrons_wins(4) < 0.8
+
+
+def test_each_decision_of_spice_of_life_has_its_own_prompt(host, play):
+    ruleset, prompts = host.ruleset("dice-traders", ["spice-of-life"], seats=6), set()
+    for replay in play(ruleset, ["random"] * 6, matches=5):
+        state = State(ruleset)
+        for step in replay.steps:
+            if isinstance(wait := state.waiting, Choice):
+                prompts.add((wait.legal[0].kind, state.game.choice_prompt(wait.seat)[:4]))
+            state.apply(step)
+    assert prompts == {
+        ("take", "Take"),
+        ("convert", "Choo"),
+        ("trade", "Call"),
+        ("raid", "Name"),
+        ("swap", "Swap"),
+        ("double", "Doub"),
+        ("join", "Join"),
+    }

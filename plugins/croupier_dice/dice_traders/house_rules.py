@@ -61,6 +61,7 @@ class SpiceOfLife(HouseRule, DiceTraders):
     sheets = SHEETS
     sides = 8
     eights = option(4, "The boxes that each merchant has for eights.", minimum=1, formerly=math.inf)
+    is_using_eight = False  # Whether the player is choosing a raid or a swap.
 
     def objection(self) -> str | None:
         if len(self.sheets) != len(ABILITIES):
@@ -101,8 +102,10 @@ class SpiceOfLife(HouseRule, DiceTraders):
         self.marked[seat] += 1
         match self.ability(seat):
             case "raider":
+                self.is_using_eight = True
                 return Choice(seat, [Action("raid", good) for good in self.goods], self.raided)
             case "artisan" if swaps := self.swaps():
+                self.is_using_eight = True
                 return Choice(seat, swaps, self.swapped)
             case "broker" | "patron" | "speculator":
                 self.kept[seat] += 1
@@ -115,7 +118,7 @@ class SpiceOfLife(HouseRule, DiceTraders):
                 merchant.stock[good] -= 1
                 merchant.score += 1
                 self.say(seat, "lost 1 {}, and scored 1", good)
-        return super().acquire(EIGHT)
+        return self.used_eight()
 
     def swaps(self) -> list[Action]:
         merchant = self.merchants[self.player]
@@ -130,6 +133,10 @@ class SpiceOfLife(HouseRule, DiceTraders):
         merchant.stock[give] -= 1
         merchant.gain(get)
         merchant.gain(get)
+        return self.used_eight()
+
+    def used_eight(self) -> Wait:
+        self.is_using_eight = False
         return super().acquire(EIGHT)
 
     def rolled_again(self, faces: Faces) -> Wait:
@@ -204,12 +211,3 @@ class SpiceOfLife(HouseRule, DiceTraders):
         if action.kind in SENTENCES:
             return SENTENCES[action.kind].format(*action.args)
         return super().action_sentence(seat, action)
-
-    @property
-    def is_using_eight(self) -> bool:
-        """Whether the player has taken a die in this draft, and has yet to pass the turn on."""
-        first = (self.starter + self.draft - 1) % self.seats
-        return (
-            self.phase == "acquire"
-            and len(self.pool) < self.seats - (self.player - first) % self.seats
-        )

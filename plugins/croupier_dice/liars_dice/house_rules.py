@@ -6,7 +6,6 @@ from typing import Any
 
 from croupier import Action, Faces, HouseRule, Result, Wait, rank
 from croupier_dice.liars_dice.rules import LiarsDice
-from croupier_dice.words import so_many
 
 EXACT = Action("exact")
 
@@ -41,9 +40,7 @@ class SpotOn(HouseRule, LiarsDice):
         return self.lost(bidder if self.lift_cups(face) == quantity else self.speaker)
 
     def action_sentence(self, seat: int, action: Action) -> str | None:
-        if action == EXACT:
-            return f"called exactly {so_many(*self.bids[-1][1:])}"
-        return super().action_sentence(seat, action)
+        return "called the bid exact" if action == EXACT else super().action_sentence(seat, action)
 
 
 class LoseADie(HouseRule, LiarsDice):
