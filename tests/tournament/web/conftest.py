@@ -271,3 +271,18 @@ def seeded(write):
         def register_games(): return []
     """
     return ["--plugin", write("seeded.py", source)]
+
+
+@pytest.fixture
+def patient(write):
+    """The options that make the form wait for every bot's answer, however busy the machine is."""
+    source = """
+        from croupier import hookimpl
+        from croupier_tournament.web.play import bot_trials
+
+        bot_trials.PATIENCE_SECONDS = None
+
+        @hookimpl
+        def register_games(): return []
+    """
+    return ["--plugin", write("patient.py", source)]

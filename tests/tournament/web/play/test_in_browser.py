@@ -135,8 +135,8 @@ def test_an_open_match_is_found_again_only_by_its_own_browser(web, browse, expec
     assert "open matches" not in server.page("play.html")
 
 
-def test_the_form_follows_what_is_chosen(web, browse, expect):
-    page = browse(f"{web().url}play.html?game=liars-dice")
+def test_the_form_follows_what_is_chosen(web, browse, expect, patient):
+    page = browse(f"{web(*patient).url}play.html?game=liars-dice")
     bots = page.locator("#bot-1 option")
     expect(page.locator("#seats")).to_be_hidden()
     expect(bots).to_have_text(["baseline", "random", "reader"])

@@ -125,8 +125,8 @@ def offered(page, field):
     ]
 
 
-def test_whatever_the_form_offers_is_accepted(web):
-    server = web()
+def test_whatever_the_form_offers_is_accepted(web, patient):
+    server = web(*patient)
     for query, seats, bots, options in [
         ("game=liars-dice", ["2"], "baseline random reader", "dice opening"),
         (
