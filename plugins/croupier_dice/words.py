@@ -7,10 +7,10 @@ _NUMBERS = (
     "one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen"
     " sixteen seventeen eighteen nineteen twenty"
 )
-_DIGITS = {word: str(number) for number, word in enumerate(_NUMBERS.split(), 1)}
+_WORDS = dict(enumerate(_NUMBERS.split(), 1))
+_DIGITS = {word: str(number) for number, word in _WORDS.items()}
 _DIGITS |= {f"{word}s": f"{digits}s" for word, digits in _DIGITS.items()}
 _DIGITS |= {"sixes": "6s", "ace": "1", "aces": "1s"}
-_WORDS = dict(enumerate(_NUMBERS.split(), 1))
 
 
 def in_words(number: int) -> str:

@@ -102,9 +102,18 @@ def _check(
 
 
 def rulesets_by_seat_count(
-    host: Host, game: str, rules: Iterable[str], options: Mapping[str, object], seats: int | None
+    host: Host,
+    game: str,
+    rules: Iterable[str],
+    options: Mapping[str, object],
+    seats: int | None,
+    *,
+    skip_broken: bool = False,
 ) -> list[Ruleset]:
-    """Build the ruleset for `seats`, or for every count that the rules and options allow."""
+    """Build the ruleset for `seats`, or for every count that the rules and options allow.
+
+    A count at which the game's code fails raises InputError, or with `skip_broken` is left out.
+    """
     rules = list(rules)
     usual = host.ruleset(game, rules, options, seats)
     if seats is not None:
@@ -114,6 +123,7 @@ def rulesets_by_seat_count(
         try:
             rulesets.append(host.ruleset(game, rules, options, count))
         except InputError as error:
-            if not error.about:  # The game's code failed, rather than rejecting this count.
+            # An error about nothing means that the code failed, rather than rejecting this count.
+            if not (error.about or skip_broken):
                 raise InputError(f"with {counted(count, 'seat')}, {error}") from error
     return rulesets

@@ -286,3 +286,17 @@ def patient(write):
         def register_games(): return []
     """
     return ["--plugin", write("patient.py", source)]
+
+
+@pytest.fixture
+def wait_for_turn():
+    """Skip the other seats' steps on a page, and return False if the match has ended."""
+
+    def wait_for_turn(page):
+        page.wait_for_function("""() => {
+            document.getElementById("skip")?.click();
+            return document.querySelector("#prompt, #ending");
+        }""")
+        return not page.locator("#ending").count()
+
+    return wait_for_turn

@@ -161,16 +161,9 @@ def saved_steps(page):
     return [step["action"] for step in match["steps"] if step["seat"] == seat and "action" in step]
 
 
-def wait_for_turn(page):
-    """Skip the other seats' steps, and return False if the match has ended."""
-    page.wait_for_function("""() => {
-        document.getElementById("skip")?.click();
-        return document.querySelector("#prompt, #ending");
-    }""")
-    return not page.locator("#ending").count()
-
-
-def test_connect_four_is_played_to_the_end_by_clicking_cells(web, browse, examples, seeded):
+def test_connect_four_is_played_to_the_end_by_clicking_cells(
+    web, browse, examples, seeded, wait_for_turn
+):
     server = web(*examples, *seeded)
     page = browse(f"{server.url}table-{server.sit_down(game='connect-four', bot='baseline')}.html")
     clicked = []
@@ -185,7 +178,9 @@ def test_connect_four_is_played_to_the_end_by_clicking_cells(web, browse, exampl
     assert page.locator(".winner").count() == 1
 
 
-def test_hearts_is_played_to_the_end_by_picking_cards(web, browse, examples, seeded, expect):
+def test_hearts_is_played_to_the_end_by_picking_cards(
+    web, browse, examples, seeded, expect, wait_for_turn
+):
     server = web(*examples, *seeded)
     key = server.sit_down(game="hearts", bot=["baseline"] * 3)
     page = browse(f"{server.url}table-{key}.html", viewport={"width": 390, "height": 720})

@@ -202,3 +202,22 @@ def test_a_match_that_cannot_be_kept_can_still_be_saved(web, news):
         key = server.sit_down(game="drop-dead", bot="random")
         assert "could not keep" in news(server, key)["keeping"]
     assert json.loads(server.page(f"replay-{key}.jsonl"))["game"] == "drop-dead"
+
+
+def test_the_form_leaves_out_a_seat_count_at_which_the_game_fails(web, write):
+    source = """
+        from croupier import hookimpl
+        from croupier_dice.aces import Aces
+
+        class Flawed(Aces):
+            id, seat_counts = "flawed", range(3, 6)
+
+            def start(self):
+                assert self.seats != 4
+                return super().start()
+
+        @hookimpl
+        def register_games(): return [Flawed]
+    """
+    page = web("--plugin", write("flawed.py", source)).page("play.html?game=flawed")
+    assert offered(page, "seats") == ["3", "5"]

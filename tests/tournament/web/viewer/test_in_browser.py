@@ -54,7 +54,7 @@ def on_both_screens(page, script):
 
 @pytest.mark.parametrize("game", GAMES)
 def test_controls_caption_and_acting_seat_share_one_screen(
-    game, croupier, web, browse, news, examples, seeded
+    game, croupier, web, browse, news, examples, seeded, wait_for_turn
 ):
     host, rules = Host(examples[1::2]), LARGEST.get(game, [])
     counts = [2] if game == "openspiel" else host.ruleset(game, rules).new_game.seat_counts
@@ -74,10 +74,7 @@ def test_controls_caption_and_acting_seat_share_one_screen(
                 f"table-{key}.json", {"turn": 1, "action": now["buttons"][0]["action"]}, 204
             )
         page.goto(f"table-{key}.html")
-        page.wait_for_function("""() => {
-            document.getElementById("skip")?.click();
-            return document.querySelector("#prompt, #ending");
-        }""")
+        wait_for_turn(page)
         assert on_both_screens(page, OUT_OF_SIGHT) == []
 
 

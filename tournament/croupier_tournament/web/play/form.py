@@ -1,15 +1,14 @@
 """What the form that starts a match offers, given what has been chosen on it so far."""
 
 from collections.abc import Collection, Mapping, Sequence
-from contextlib import suppress
 from typing import NamedTuple
 
 from starlette.datastructures import QueryParams
 
+from croupier.check.game import rulesets_by_seat_count
 from croupier.errors import InputError
 from croupier.plugins.host import Host
 from croupier.rules.options import Option
-from croupier.rules.ruleset import Ruleset
 from croupier_tournament.web.play.bot_trials import BotTrials
 from croupier_tournament.web.play.setup import GameChoices
 
@@ -36,18 +35,18 @@ def match_form(host: Host, game: GameChoices, form: QueryParams, trials: BotTria
     known = [rule.name for rule in game.rules]
     rules = [rule for rule in form.getlist("rule") if rule in known]
     options = game.options_under(rules)
-    barred = [rule for rule in known if not _can_combine(host, name, [*rules, rule])]
-    barred = [rule for rule in barred if rule not in rules]
+    others = [rule for rule in known if rule not in rules]
+    barred = [rule for rule in others if not _can_combine(host, name, [*rules, rule])]
     chosen = [bot for bot in form.getlist("bot") if bot]
     try:
-        rulesets = _by_seat_count(host, game, rules, game.parse_options(form, options))
+        values = game.parse_options(form, options)
+        rulesets = rulesets_by_seat_count(host, name, rules, values, None, skip_broken=True)
     except InputError as error:
         return MatchForm(
             rules, barred, options, [1 + len(chosen)], chosen, chosen, True, str(error)
         )
     wanted = form.get("seats") or str(1 + len(chosen) if chosen else 2)
-    seats = next((each for each in rulesets if str(each) == wanted), None)
-    ruleset = rulesets[seats or min(rulesets, key=lambda each: each == 1)]
+    ruleset = min(rulesets, key=lambda each: (str(each.seats) != wanted, each.seats == 1))
     bots = trials.willing(game.bots, ruleset)
     usual = "baseline" if "baseline" in bots else "random"
     opponents = [bot if bot in bots else usual for bot in chosen] + [usual] * ruleset.seats
@@ -55,7 +54,7 @@ def match_form(host: Host, game: GameChoices, form: QueryParams, trials: BotTria
         ruleset.rules,
         barred,
         options,
-        list(rulesets),
+        [each.seats for each in rulesets],
         bots,
         opponents[: ruleset.seats - 1],
         bool(ruleset.actions),
@@ -69,15 +68,3 @@ def _can_combine(host: Host, game: str, rules: Sequence[str]) -> bool:
     except InputError as error:
         return error.about == ("options",)  # Other values of the options may do.
     return True
-
-
-def _by_seat_count(
-    host: Host, game: GameChoices, rules: Sequence[str], options: Mapping[str, object]
-) -> dict[int, Ruleset]:
-    """Build the ruleset for each seat count that allows it. Raise InputError if none does."""
-    first = host.ruleset(game.description.name, rules, options)
-    rulesets = {first.seats: first}
-    for seats in range(1, game.max_seats + 1):
-        with suppress(InputError):
-            rulesets[seats] = host.ruleset(game.description.name, rules, options, seats)
-    return dict(sorted(rulesets.items()))

@@ -46,7 +46,6 @@ class GameChoices:
         self.description = description_of(game)
         self.rules = [description_of(rule) for rule in rules.values()]
         self.seats = describe_seats(game.seat_counts)
-        self.max_seats = max(max(part.seat_counts) for part in (game, *rules.values()))
         self._game, self._rules = game, rules
         self.options = _offered_options([*rules.values(), game])
         """The options of the game and of all its house rules."""
