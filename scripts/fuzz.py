@@ -28,7 +28,7 @@ with atheris.instrument_imports(["croupier"]) if __name__ == "__main__" else nul
     from croupier.console import logs
     from croupier.engine.state import IllegalStepError, State
     from croupier.engine.steps import Chose
-    from croupier.players.terminal import read_action
+    from croupier.engine.typed_actions import read_action
     from croupier.replays.narration import narrate
     from croupier.replays.replay import DamagedReplayError
     from croupier.replays.transcript import write_transcript

@@ -35,11 +35,9 @@ def _random_decisions(ruleset: Ruleset) -> Iterator[Choice]:
     with suppress(Exception):  # A game that fails makes its matches void, and no bot is to blame.
         state = State(ruleset)
         for _ in range(_TRIAL_STEPS):
-            if isinstance(wait := state.waiting, Result):
+            if isinstance(state.waiting, Result):
                 state = State(ruleset)
-            elif isinstance(wait, Choice):
-                yield wait
-                state.choose(rng.choice(wait.legal))
-            else:
-                faces = range(1, wait.sides + 1) if isinstance(wait.sides, int) else wait.sides
-                state.roll(rng.choices(faces, k=wait.dice))
+                continue
+            if isinstance(state.waiting, Choice):
+                yield state.waiting
+            state.random_step(rng)

@@ -2,9 +2,11 @@
 
 import json
 import math
-from collections.abc import Iterator, Sequence
+from abc import abstractmethod
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import lru_cache
+from typing import Any
 
 from croupier.engine.position import Position
 from croupier.engine.state import IllegalStepError, State
@@ -22,12 +24,43 @@ class NoValuesError(InputError):
     """No plugin provides a value function for this ruleset."""
 
 
+class LearnedValues(Values):
+    """Values that were fitted to matches. They are rough, and quickest for many positions at once.
+
+    For a ruleset that is played for score, their "chances" are the seats' expected scores.
+    """
+
+    noise: float
+    """The size below which a difference between two positions says little."""
+
+    @abstractmethod
+    def estimates(self, positions: Sequence[Position]) -> Sequence[Sequence[float]]:
+        """Return each seat's value in each of some positions, none of which is over."""
+
+    @abstractmethod
+    def describe(self) -> dict[str, Any]:
+        """Say what the values were learned from and how well they did, as JSON."""
+
+    def chances(self, game: Any, waiting: Roll | Choice) -> Sequence[float]:
+        return self.estimates([Position(self.ruleset, game, waiting)])[0]
+
+
+def predicts_scores(values: Values) -> bool:
+    """Tell whether values give expected scores, and not chances of winning."""
+    return isinstance(values, LearnedValues) and values.ruleset.rank_by == "score"
+
+
 def find_values(host: Host, ruleset: Ruleset) -> Values:
     """Build a ruleset's Values, which may solve the game. Raise NoValuesError if it has none."""
+    if learned := host.learned_values.get(ruleset.identity):
+        return learned
     values = host.values(ruleset.game)
     if values is None:
         others = ", ".join(f"`{game}`" for game in host.names("value table")) or "no game"
-        raise NoValuesError(f"`{ruleset.game}` has no values; there are values for {others}")
+        raise NoValuesError(
+            f"`{ruleset.game}` has no values; there are values for {others}, and"
+            " `croupier learn` fits them for --values"
+        )
     with reporting_value_errors(ruleset):
         try:
             return values(ruleset)
@@ -56,8 +89,20 @@ def chances_at(values: Values, position: Position) -> Sequence[float]:
     """Return each seat's chance of winning. At the end of a match, that is its share of the win."""
     _, game, waiting = position
     if isinstance(waiting, Result):
-        return win_shares(waiting)
+        return (waiting.scores or ()) if predicts_scores(values) else win_shares(waiting)
     return checked_chances(values.chances(game, waiting), game.seats)
+
+
+def chances_at_each(values: Values, positions: Iterable[Position]) -> list[Sequence[float]]:
+    """Do what `chances_at` does for several positions."""
+    if not isinstance(values, LearnedValues):
+        return [chances_at(values, each) for each in positions]
+    positions = list(positions)
+    unfinished = iter(values.estimates([p for p in positions if not isinstance(p.waiting, Result)]))
+    return [
+        chances_at(values, each) if isinstance(each.waiting, Result) else next(unfinished)
+        for each in positions
+    ]
 
 
 def checked_chances(chances: Sequence[float], seats: int) -> Sequence[float]:
@@ -89,13 +134,13 @@ def winning_chances(host: Host, replay: Replay) -> list[tuple[float, ...]] | Non
     """List each seat's chance of winning at the start and after every step.
 
     The chances depend only on the position, and ignore faults. Return None if the match is void or
-    its ruleset has no values.
+    its ruleset has no values for wins.
     """
-    if replay.void or host.values(replay.game) is None:
+    if replay.void or not (host.learned_values or host.values(replay.game)):
         return None
     recipe = [replay.game, list(replay.rules), dict(replay.options), replay.seats]
     values = _cached_values(host, json.dumps(recipe))
-    if values is None:
+    if values is None or predicts_scores(values):
         return None
     with reporting_value_errors(values.ruleset):
         state = State(values.ruleset)

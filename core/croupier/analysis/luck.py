@@ -5,21 +5,25 @@ the roll's outcomes. Its mean is zero however inaccurate the values are. Subtrac
 from its result therefore adds no bias, and with good values it removes much of the variance.
 """
 
-from collections.abc import Callable
-from functools import partial
+from bisect import bisect
+from collections import Counter
+from collections.abc import Mapping
+from itertools import accumulate
 from operator import mul
-from typing import TypeAlias
+from random import Random
 
 from croupier.analysis.chances import (
+    LearnedValues,
     NoValuesError,
-    chances_at,
+    chances_at_each,
     checked_chances,
     checked_step,
     find_values,
+    predicts_scores,
     reporting_value_errors,
     steps_before_fault,
 )
-from croupier.engine.position import Position
+from croupier.engine.position import Position, is_outcome, random_faces
 from croupier.engine.state import IllegalStepError
 from croupier.errors import InputError
 from croupier.plugins.host import Host
@@ -27,44 +31,55 @@ from croupier.replays.replay import Replay
 from croupier.rules.odds import odds_of
 from croupier.rules.ruleset import Ruleset
 from croupier.rules.values import Values
-from croupier.rules.waits import Roll
+from croupier.rules.waits import Faces, Roll
 
-LuckMeter: TypeAlias = Callable[[Replay], tuple[float, ...]]
+_SAMPLED_OUTCOMES = 24
+"""How many outcomes stand for a roll that has too many to value, which adds noise but no bias."""
 
 
-def luck_meter(host: Host, ruleset: Ruleset) -> LuckMeter | None:
-    """Return a function from a replay to each seat's luck, or None if there are no values."""
+def values_for_luck(host: Host, ruleset: Ruleset) -> Values | None:
+    """Return values that measure what the ruleset is played for, or None if there are none."""
+    is_for_score = ruleset.rank_by == "score"
+    if is_for_score and ruleset.identity not in host.learned_values:
+        return None
     try:
-        return partial(luck_of, find_values(host, ruleset))
+        values = find_values(host, ruleset)
     except NoValuesError:
         return None
+    if predicts_scores(values) != is_for_score:
+        raise InputError(
+            f"the values of {ruleset} predict {values.ruleset.rank_by};"
+            f" learn them again with --rank-by {ruleset.rank_by}"
+        )
+    return values
 
 
 def luck_of(values: Values, replay: Replay) -> tuple[float, ...]:
-    """Return each seat's total luck, in winning chance, over the rolls before the first fault."""
-    luck = [0.0] * replay.seats
+    """Return each seat's total luck, in the values' unit, over the rolls before the first fault."""
+    luck, rng = [0.0] * replay.seats, Random(replay.match)
     with reporting_value_errors(values.ruleset):
         position = Position.start(values.ruleset)
         for step in () if replay.void else steps_before_fault(replay):
             value = checked_step(position, step)
-            if isinstance(position.waiting, Roll):
-                for seat, gain in enumerate(_roll_luck(values, position, position.waiting, value)):
+            if isinstance(roll := position.waiting, Roll) and not isinstance(value, str):
+                for seat, gain in enumerate(_roll_luck(values, position, roll, value, rng)):
                     luck[seat] += gain
             position = position.after(value)
         return tuple(map(float, checked_chances(luck, replay.seats)))
 
 
-def _roll_luck(values: Values, position: Position, roll: Roll, faces: object) -> list[float]:
-    try:
-        chance_of = odds_of(roll)
-    except InputError:
-        return []  # There are too many outcomes to average. Skipping the roll adds no bias.
+def _roll_luck(
+    values: Values, position: Position, roll: Roll, faces: Faces, rng: Random
+) -> list[float]:
+    chance_of = _outcomes(roll, rng, lists_all=not isinstance(values, LearnedValues))
     if faces not in chance_of:
-        raise IllegalStepError(f"seat {roll.seat} rolled faces that its dice do not have")
+        if not is_outcome(roll, faces):
+            raise IllegalStepError(f"seat {roll.seat} rolled faces that its dice do not have")
+        chance_of = {**chance_of, faces: 0.0}
     rolls = tuple(chance_of)
     after = values.after_roll(position.game, rolls)
     if after is None:
-        after = [chances_at(values, position.copy().after(each)) for each in rolls]
+        after = chances_at_each(values, (position.copy().after(each) for each in rolls))
     elif len(after) != len(rolls):
         raise ValueError(f"`after_roll` gave {len(after)} answers for {len(rolls)} rolls")
     checked_chances(after[0], position.ruleset.seats)
@@ -72,3 +87,23 @@ def _roll_luck(values: Values, position: Position, roll: Roll, faces: object) ->
     return [
         seat[actual] - sum(map(mul, seat, chance_of.values())) for seat in zip(*after, strict=True)
     ]
+
+
+def _outcomes(roll: Roll, rng: Random, *, lists_all: bool) -> Mapping[Faces, float]:
+    """Return a roll's outcomes and their chances, or else an unbiased sample of them."""
+    try:
+        chance_of = odds_of(roll)
+    except InputError:
+        drawn = [random_faces(roll, rng) for _ in range(_SAMPLED_OUTCOMES)]
+    else:
+        if lists_all or len(chance_of) <= _SAMPLED_OUTCOMES:
+            return chance_of
+        # Systematic sampling spreads the sample evenly over the outcomes.
+        outcomes, edges, offset = (
+            list(chance_of),
+            list(accumulate(chance_of.values())),
+            rng.random(),
+        )
+        points = [(index + offset) / _SAMPLED_OUTCOMES for index in range(_SAMPLED_OUTCOMES)]
+        drawn = [outcomes[bisect(edges, point, hi=len(edges) - 1)] for point in points]
+    return {faces: count / _SAMPLED_OUTCOMES for faces, count in Counter(drawn).items()}

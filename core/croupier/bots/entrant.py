@@ -9,10 +9,12 @@ from typing import NamedTuple, TypeAlias
 
 from croupier.bots.command import Command
 from croupier.bots.confinement import Confinement
+from croupier.bots.grants import Grants
 from croupier.bots.spec import BotSpec
 from croupier.bots.strategy import Strategy
 from croupier.errors import InputError, describe_error
 from croupier.files.reading import read_bytes
+from croupier.rules.plugin_module import PluginFile
 from croupier.rules.ruleset import RulesetInfo
 
 
@@ -62,6 +64,9 @@ class LaunchedBot:
     """Whether each launch gets an empty home folder even with no confinement."""
     install_failure: str | None = None
     """Why its `requirements.txt` could not be installed, if that was tried."""
+    plugin_files: tuple[PluginFile, ...] = field(default=(), repr=False)
+    """The single-file plugins that it may read, in order to look ahead."""
+    grants: Grants = field(default_factory=Grants)
     resident_bytes: int = field(default=0, compare=False)
     """The memory that it took once it had started, or 0 if it has not been probed."""
 
@@ -96,6 +101,11 @@ OutputSink: TypeAlias = Callable[[str, bytes], None]
 def is_sandboxed(bot: Entrant) -> bool:
     """Tell whether each process of a prepared bot has a sandbox of its own."""
     return isinstance(bot, LaunchedBot) and bot.confinement is not None and bot.confinement.sandbox
+
+
+def remembers_deals(bot: Entrant) -> bool:
+    """Tell whether a bot can keep what it has seen where no restart makes it forget."""
+    return isinstance(bot, RemoteBot) or (isinstance(bot, LaunchedBot) and bot.grants.network)
 
 
 def versioned(bot: Entrant, rulesets: Iterable[RulesetInfo]) -> Entrant:

@@ -42,6 +42,13 @@ def find_entrant(
     """
     if (path := path_of(host, spec, base)) is None:
         return _registered_entrant(host, spec, name)
+    bot = _entrant_at(host, path, spec, name, trusted=trusted)
+    return replace(bot, plugin_files=host.rule_files) if isinstance(bot, LaunchedBot) else bot
+
+
+def _entrant_at(
+    host: Host, path: Path, spec: BotSpec, name: str | None, *, trusted: bool
+) -> Entrant:
     with _reading(path):
         root = find_root(path) if os.path.isdir(path) else path
         if is_archive(root) and trusted:

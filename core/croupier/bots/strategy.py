@@ -12,6 +12,9 @@ from croupier.match.turn import Outcome, Turn
 from croupier.rules.options import convert_like
 from croupier.rules.ruleset import RulesetInfo
 
+CONCURRENT_TURNS = 64
+"""How many turns a bot with `async def choose` thinks about at once."""
+
 
 class Strategy:
     """A bot's code with its parameters bound. The host and the SDK both play through this."""
@@ -42,6 +45,9 @@ class Strategy:
             raise InputError('`GAMES` must list the games that the bot plays, like ["pig"]')
         self.wants_history = bool(setting("WANTS_HISTORY"))
         self.has_finish = callable(self._finish)
+        self.is_async = inspect.iscoroutinefunction(getattr(code, "choose", code))
+        if self.is_async and inspect.iscoroutinefunction(self._finish):
+            raise InputError("only `choose` may be async; write `def finish`")
 
     @classmethod
     def from_module(cls, module: ModuleType, params: Mapping[str, object]) -> Self:

@@ -4,12 +4,11 @@ from collections.abc import Callable
 from random import Random
 from typing import TypeAlias
 
-from croupier.engine.position import random_faces
 from croupier.engine.state import State
 from croupier.errors import InputError, match_name
 from croupier.match.settings import MatchSettings
 from croupier.rules.result import checked_result, result_so_far, win_shares
-from croupier.rules.waits import Choice, Result, Roll
+from croupier.rules.waits import Choice, Result
 
 Payoff: TypeAlias = Callable[[Result], list[float]]
 
@@ -26,10 +25,9 @@ def result_of(state: State) -> Result | None:
 def next_choice(state: State, rng: Random) -> Choice | None:
     """Roll at random until a seat must choose. Return the Choice, or None if the match ends."""
     while result_of(state) is None:
-        if not isinstance(wait := state.waiting, Roll):
-            assert isinstance(wait, Choice)
-            return wait
-        state.roll(random_faces(wait, rng))
+        if isinstance(state.waiting, Choice):
+            return state.waiting
+        state.random_step(rng)
     return None
 
 

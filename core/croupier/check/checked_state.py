@@ -12,7 +12,7 @@ from google.protobuf.struct_pb2 import Struct
 from croupier.check.defect import Check, DefectError, ScriptedStep
 from croupier.engine.dice import DiceStream, Secret
 from croupier.engine.display import prompt_of, text_of
-from croupier.engine.position import catalogue_action, is_outcome, random_step
+from croupier.engine.position import catalogue_action, is_outcome, random_by_kind, random_step
 from croupier.engine.state import Event, State
 from croupier.errors import GameError, describe_error
 from croupier.rules import views
@@ -80,19 +80,12 @@ class CheckedState:
         return isinstance(wait, Roll) and is_outcome(wait, value)
 
     def random_value(self, rng: Random) -> Faces | Action:
-        """Pick random faces or a random legal action for the next step.
-
-        Half of the time it picks a kind of action first, so that a lone action such as `challenge`
-        is not swamped by dozens of bids.
-        """
+        """Pick random faces or a legal action. Half of the time, its kind is picked first."""
         wait = self.state.waiting
         if isinstance(wait, Roll):
             return random_step(wait, rng)
         assert isinstance(wait, Choice)
-        if rng.random() < 0.5:
-            return rng.choice(wait.legal)
-        kind = rng.choice(sorted({action.kind for action in wait.legal}))
-        return rng.choice([action for action in wait.legal if action.kind == kind])
+        return rng.choice(wait.legal) if rng.random() < 0.5 else random_by_kind(wait.legal, rng)
 
     def take(self, value: Faces | Action) -> None:
         """Take a step that the rules allow. A forced choice is left out of `steps`."""

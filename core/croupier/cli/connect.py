@@ -84,6 +84,7 @@ def connect(
     variables = {
         constants.ADDRESS_VARIABLE: _checked_address(address.strip()),
         constants.TOKEN_VARIABLE: token.strip(),
+        constants.PLUGINS_VARIABLE: os.pathsep.join(each.origin for each in context.obj.files),
         constants.TLS_VARIABLE: _tls_setting(pem, tls=tls),
         constants.PRACTICE_VARIABLE: json.dumps(wanted) if wanted else "",
     }

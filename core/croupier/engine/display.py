@@ -1,7 +1,7 @@
 """Showing a game's position to one seat, as a view or as text."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from croupier.rules import views
@@ -17,11 +17,19 @@ def view_of(game: Game, seat: int | None) -> Any:
 
 def text_of(game: Game, seat: int | None, names: Sequence[str]) -> str:
     """Return the game's `text`, or else the fields of its view, followed by any extras."""
-    text, fields = game.text(seat, names), game.extras(seat)
-    if text is None:
-        fields = views.for_json(views.checked(game.view(seat))) | fields
-    lines = [f"{name}: {value}" for name, value in fields.items()]
-    return "\n".join(lines if text is None else [text, *lines])
+    if (text := game.text(seat, names)) is None:
+        return describe_fields(view_of(game, seat), game.extras(seat))
+    return "\n".join([text, *_lines(game.extras(seat))])
+
+
+def describe_fields(view: Any, extras: Mapping[str, Any]) -> str:
+    """List the fields of a view, as a Python bot gets it, and then the extras."""
+    fields = vars(view) if isinstance(view, views.Fields) else views.for_json(view)
+    return "\n".join(_lines({**fields, **extras}))
+
+
+def _lines(fields: Mapping[str, Any]) -> list[str]:
+    return [f"{name}: {value}" for name, value in fields.items()]
 
 
 def prompt_of(game: Game, seat: int, names: Sequence[str]) -> str:

@@ -1,7 +1,7 @@
 """Fast, unchecked stepping and copying of a game, for search and analysis."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from random import Random
 from typing import Any, NamedTuple, Self
 
@@ -14,6 +14,7 @@ from croupier.rules.ruleset import Ruleset
 from croupier.rules.waits import Choice, Faces, Roll, Wait, faces_of
 
 MAX_FORCED = 100_000
+DEFAULT_STEP_LIMIT = 10_000
 
 
 class Position(NamedTuple):
@@ -58,6 +59,12 @@ def random_step(wait: Roll | Choice, rng: Random) -> Faces | Action:
     if isinstance(wait, Choice):
         return wait.legal[int(rng.random() * len(wait.legal))]
     return random_faces(wait, rng)
+
+
+def random_by_kind(legal: Sequence[Action], rng: Random) -> Action:
+    """Pick a kind and then an action, so that dozens of bids do not swamp a lone `challenge`."""
+    kind = rng.choice(sorted({action.kind for action in legal}))
+    return rng.choice([action for action in legal if action.kind == kind])
 
 
 def random_faces(roll: Roll, rng: Random) -> Faces:

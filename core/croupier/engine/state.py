@@ -2,23 +2,27 @@
 
 import copy
 from collections.abc import Collection, Hashable, Iterable, Sequence
+from random import Random
 from typing import Any, NamedTuple, Self, TypeAlias
 
 from croupier.engine.copying import Memo, copy_game, copy_wait
 from croupier.engine.display import text_of, view_of
 from croupier.engine.position import (
+    DEFAULT_STEP_LIMIT,
     Position,
+    apply_step,
     catalogue_action,
     is_outcome,
+    random_step,
     skip_forced_choices,
 )
 from croupier.engine.steps import Chose, Rolled, Step
 from croupier.rules.action import Action
 from croupier.rules.draw import Draw, Hand, faces_in
 from croupier.rules.pickling import Packed, pack, unpack
-from croupier.rules.result import checked_result
+from croupier.rules.result import checked_result, result_so_far
 from croupier.rules.ruleset import Ruleset
-from croupier.rules.waits import Choice, Roll, Wait, faces_of
+from croupier.rules.waits import Choice, Faces, Result, Roll, Wait, faces_of
 from croupier.text import counted, spaced
 
 
@@ -80,6 +84,9 @@ class State:
     [8, 0]
     """
 
+    _applied_events = 0
+    """How many events the caller has accounted for. Any later steps are forced choices."""
+
     def __init__(self, ruleset: Ruleset) -> None:
         self.ruleset = ruleset
         self.events: list[Event] = []
@@ -91,8 +98,8 @@ class State:
         """What comes next: a Roll, a Choice among several actions, or the Result."""
 
     @classmethod
-    def after(cls, ruleset: Ruleset, steps: Iterable[Rolled | Chose]) -> Self:
-        """Return the state that recorded steps lead to."""
+    def after(cls, ruleset: Ruleset, steps: Iterable[Rolled | Chose | Step]) -> Self:
+        """Return the state that a Replay's `steps`, or a history with nothing hidden, lead to."""
         state = cls(ruleset)
         for step in steps:
             state.apply(step)
@@ -129,17 +136,69 @@ class State:
         self._log_choice(wait, action, self.steps_taken)
         self.waiting = self._advance(wait.then(action))
 
-    def apply(self, step: Rolled | Chose) -> None:
-        """Take one of a Replay's `steps`. Its seat and its count of choices must match too."""
+    def apply(self, step: Rolled | Chose | Step) -> None:
+        """Take one of a Replay's `steps`, or one step of a seat's history.
+
+        A history also lists the forced choices, which the state has taken already. Applying one of
+        those only checks it. Any other step of a history must not be hidden.
+        """
+        if isinstance(step, Step) and (forced := self.unapplied_forced_choice()):
+            if step.dice or step.seat != forced.seat or step.action not in (None, forced.action):
+                raise IllegalStepError(f"expected seat {forced.seat} to play `{forced.action}`")
+            self._applied_events += 1
+            return
         wait = self.waiting
         if not isinstance(wait, Roll | Choice) or wait.seat != step.seat:
             raise IllegalStepError(f"expected {self.expecting()}, not a step by seat {step.seat}")
-        if isinstance(step, Rolled):
+        if isinstance(step, Step):
+            if (value := step.faces or step.action) is None:
+                raise IllegalStepError("this step is hidden; `turn.sample()` fills such steps in")
+            self.take(value)
+        elif isinstance(step, Rolled):
             self.roll(step.faces)
         elif isinstance(wait, Choice) and step.choices != len(wait.legal):
             raise IllegalStepError(f"there are {len(wait.legal)} choices here, not {step.choices}")
         else:
             self.choose(step.action)
+
+    def unapplied_forced_choice(self) -> Step | None:
+        """Return the first forced choice that has been taken, and not yet passed to `apply`."""
+        while self._applied_events < len(self.events):
+            if isinstance(event := self.events[self._applied_events], Taken):
+                return event.step
+            self._applied_events += 1
+        return None
+
+    def take(self, step: Faces | str) -> None:
+        """Supply the faces or the action of the next step, whichever is awaited."""
+        if isinstance(step, str):
+            self.choose(step)
+        else:
+            self.roll(step)
+
+    def random_step(self, rng: Random) -> Faces | Action:
+        """Roll, draw or choose at random, and return the faces or the action that came up."""
+        if not isinstance(wait := self.waiting, Roll | Choice):
+            raise IllegalStepError("the match is over")
+        self.take(step := random_step(wait, rng))
+        return step
+
+    def playout(self, rng: Random) -> Result:
+        """Play a copy of the state to the end at random, and return the Result.
+
+        This keeps no history, so it is faster than `random_step`. After 10,000 steps it stops, and
+        the scores so far decide the places.
+
+        >>> from croupier import Host
+        >>> State(Host().ruleset("pig")).playout(Random(1)).places
+        (1, 2)
+        """
+        ruleset, game, wait = self.position.copy()
+        for _ in range(DEFAULT_STEP_LIMIT):
+            if not isinstance(wait, Roll | Choice):
+                return checked_result(wait, ruleset)
+            wait = apply_step(ruleset, wait, random_step(wait, rng))
+        return checked_result(result_so_far(game), ruleset)
 
     def copy(self) -> Self:
         """Return an independent copy of the state, with its history."""
@@ -245,6 +304,8 @@ class State:
             self._tagged[wait.tag] = len(self.events)
         seen_by, deck = _frozen(wait.seen_by), wait.deck if isinstance(wait, Draw) else ()
         self.events.append(Taken(step, number, seen_by, self.game.shows_history, deck, sentence))
+        if number is not None:
+            self._applied_events = len(self.events)
 
     def _log_choice(self, wait: Choice, action: Action, number: int | None = None) -> None:
         self._log_step(Step(wait.seat, action=action), wait, number)

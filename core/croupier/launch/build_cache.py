@@ -94,7 +94,9 @@ class BuildCache:
             environment = (bot.confinement.sandbox, bot.confinement.python)
             key = fingerprint_of(digests, found.build, environment, *repaired)[:20]
             counted = {name: digest for name, digest in digests.items() if in_fingerprint(name)}
-            fingerprint = fingerprint_of(counted, invocation, bot.params)
+            fingerprint = fingerprint_of(
+                counted, invocation, bot.params, *filter(any, [bot.grants])
+            )
             found = replace(found, fingerprint=fingerprint, folder=self._folder / key, digests={})
             if found.folder not in in_use and not _is_built(found.folder):
                 # It is built in the folder that it will run from, as builds record absolute paths.

@@ -10,7 +10,7 @@ import sys
 from pathlib import Path, PurePath
 
 from croupier.bots.command import Command
-from croupier.bots.entrant import LaunchedBot
+from croupier.bots.entrant import LaunchedBot, is_sandboxed
 from croupier.bots.layout import export_advice, is_notebook
 from croupier.launch.libraries import REQUIREMENTS, is_installed, requirements_of
 from croupier.text import printable
@@ -29,6 +29,14 @@ _REBUILD = "hand in its source, with a `build` command in bot.toml"
 
 _MISSING_MODULE = re.compile(r"No module named '(\w+)")
 _MISSING_FILE = re.compile(r"No such file or directory: '([^']+)'|(\S+) not found")
+_NO_NETWORK = re.compile(
+    r"(?i)network is unreachable|connection refused|name resolution|getaddrinfo|no such host"
+    r"|name or service not known|connect(ion)? ?(error|exception)|unknownhost|fetch failed"
+    r"|dns error"
+)
+_MISSING_VARIABLE = re.compile(
+    r"KeyError: '([A-Z][A-Z\d]*_[A-Z\d_]+)'|(?<!\$)\b((?!CROUPIER_)[A-Z][A-Z\d_]*_(?:KEY|TOKEN))\b"
+)
 _HAND_IN_A_FOLDER = "hand in a folder or a zip file that holds both, with the main file as bot.py"
 
 
@@ -106,7 +114,17 @@ def missing_part_hint(bot: LaunchedBot, error: str) -> str:
         hint = next(map(export_advice, filter(is_notebook, sorted(bot.folder.glob("*")))), None)
     elif "name 'get_ipython' is not defined" in error:
         hint = "remove the notebook's lines that begin with % or !, and export it again"
-    return f" ({hint})" if hint else ""
+    return f" ({hint})" if hint else missing_grant_hint(bot, error)
+
+
+def missing_grant_hint(bot: LaunchedBot, error: str) -> str:
+    """Return a note to append to a bot's error if it lacks the network or a variable."""
+    if is_sandboxed(bot) and not bot.grants.network and _NO_NETWORK.search(error):
+        return " (it has no network; the organiser grants that with `network = true`, or --network)"
+    found = _MISSING_VARIABLE.search(error) if bot.confinement else None
+    if found and (name := found[1] or found[2]) not in bot.grants.variables:
+        return f" (it was not given {name}; the organiser grants that with `env`, or --env)"
+    return ""
 
 
 def _is_copied_alone(bot: LaunchedBot) -> bool:

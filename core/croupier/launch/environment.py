@@ -83,7 +83,7 @@ def network_variables() -> dict[str, str]:
 
 
 def network_files() -> list[Path]:
-    """List the files that a build needs in order to reach a registry."""
+    """List the files that a process needs in order to reach another machine."""
     return [Path("/etc/resolv.conf"), *map(Path, _matching(_CERTIFICATE_VARIABLES).values())]
 
 

@@ -8,11 +8,14 @@ import threading
 import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
+from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
 from croupier.bots.confinement import ResourceLimits
 from croupier.launch import native
+from croupier.launch.redaction import Redactor
 from croupier.text import printable
 
 POLL_SECONDS = 0.01
@@ -37,6 +40,8 @@ class ProcessSpec(NamedTuple):
     folder_counts_as_disk: bool = False
     """Whether the files in `folder` count towards the disk limit, as they do for a build."""
     sandboxed: bool = False
+    secrets: Mapping[str, str] = {}
+    """The variables whose values must be kept out of its output."""
 
 
 class SupervisedProcess:
@@ -51,6 +56,7 @@ class SupervisedProcess:
             str, [*spec.limits, spec.scratch, "." if spec.folder_counts_as_disk else ""]
         )
         self._spec = spec
+        self.redactor = Redactor(spec.secrets)
         self._supervisor = native.start_supervisor(
             [*arguments, *spec.command],
             cwd=spec.folder,
@@ -147,6 +153,7 @@ class SupervisedProcess:
     def _read(self, output: Callable[[bytes], None]) -> None:
         assert self._supervisor.stdout is not None
         with self._supervisor.stdout as pipe:
-            while data := pipe.read(2**16):
-                self._tail = (self._tail + data)[-_TAIL_BYTES:]
-                output(data)
+            for raw in chain(iter(partial(pipe.read, 2**16), b""), [b""]):
+                if data := self.redactor.stream(raw):
+                    self._tail = (self._tail + data)[-_TAIL_BYTES:]
+                    output(data)

@@ -16,7 +16,7 @@ from croupier.system import IS_LINUX, IS_POSIX, linux_release
 from croupier.text import printable
 
 # Paths inside the sandbox.
-FOLDER, SCRATCH, SOCKET = "/bot", "/tmp", "/run/croupier.sock"
+FOLDER, PLUGINS, SCRATCH, SOCKET = "/bot", "/run/plugins", "/tmp", "/run/croupier.sock"
 
 _MAX_SYMLINKS = 40
 
@@ -51,14 +51,18 @@ def why_no_sandbox() -> str | None:
     return f"{why}; {_APPARMOR_REMEDY}" if _DENIED.search(stderr) else why
 
 
-def for_playing(confinement: Confinement, folder: Path, socket: Path) -> list[str]:
+def for_playing(
+    confinement: Confinement, folder: Path, plugins: Path, socket: Path, *, network: bool
+) -> list[str]:
     """Return the bubblewrap arguments that go before a bot's command."""
     limits = confinement.limits(building=False)
     size = ["--size", str(limits.disk_mb * MB)] if _bwrap_supports("--size") else []
     return [
         *_namespace_arguments(),
+        *(["--share-net"] if network else []),
         *(*size, "--tmpfs", SCRATCH, *size, "--tmpfs", "/dev/shm"),
-        *_toolchain_mounts(confinement, network=False),
+        *_toolchain_mounts(confinement, network=network),
+        *("--ro-bind-try", str(plugins), PLUGINS),
         *("--ro-bind", str(folder), FOLDER, "--ro-bind", str(socket), SOCKET),
         *_lockdown_arguments(limits.processes),
     ]

@@ -34,13 +34,13 @@ def launch(
 ) -> SupervisedProcess:
     """Start a bot's process. Raise OSError if it cannot be started."""
     bot.check_unchanged()
-    address, wrapper = connection.address, []
-    if bot.confinement and _is_sandboxed(bot):
-        assert connection.socket is not None
-        address = f"unix:{sandbox.SOCKET}"
-        wrapper = sandbox.for_playing(bot.confinement, bot.folder, connection.socket)
+    granted, is_sandboxed = bot.grants.values(), _is_sandboxed(bot)
     variables = {
-        constants.ADDRESS_VARIABLE: address,
+        **(environment.network_variables() if bot.confinement and bot.grants.network else {}),
+        **granted,
+        constants.ADDRESS_VARIABLE: f"unix:{sandbox.SOCKET}"
+        if is_sandboxed
+        else connection.address,
         constants.TOKEN_VARIABLE: connection.token,
         constants.PARAMS_VARIABLE: json.dumps(bot.params),
         "no_grpc_proxy": "127.0.0.1",
@@ -49,10 +49,26 @@ def launch(
         "PYTHONHASHSEED": "0",  # So that the order of a set is the same in every run.
     }
     with _scratch_folder() as scratch:
-        command = [*wrapper, *command_line(bot)]
-        return SupervisedProcess(
-            _process_spec(bot, command, scratch, variables, building=False), output
-        )
+        plugins, command = scratch / "plugins", command_line(bot)
+        names = _write_plugin_files(bot, plugins)
+        if bot.confinement and is_sandboxed:
+            assert connection.socket is not None
+            places = bot.folder, plugins, connection.socket
+            command[:0] = sandbox.for_playing(bot.confinement, *places, network=bot.grants.network)
+            plugins = Path(sandbox.PLUGINS)
+        variables[constants.PLUGINS_VARIABLE] = os.pathsep.join(str(plugins / n) for n in names)
+        spec = _process_spec(bot, command, scratch, variables, building=False)
+        return SupervisedProcess(spec._replace(secrets=granted), output)
+
+
+def _write_plugin_files(bot: LaunchedBot, folder: Path) -> list[Path]:
+    """Write the plugin files that a bot may read, and return their paths within `folder`."""
+    paths = []
+    for number, (name, source) in enumerate(bot.plugin_files):
+        paths.append(Path(str(number), name.replace(os.pathsep, "_")))
+        (folder / str(number)).mkdir(parents=True)
+        (folder / paths[-1]).write_bytes(source)
+    return paths
 
 
 def command_line(bot: LaunchedBot) -> list[str]:

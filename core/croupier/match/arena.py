@@ -92,7 +92,7 @@ class Arena:
                     await asyncio.sleep(0)
                     self._advance_answered()
                     next_yield_at = time.monotonic() + _YIELD_INTERVAL_SECONDS
-                while len(self._in_play) >= self._concurrency_limit:
+                while self._is_full():
                     await self._wait_for_answers()
                 while pending and not self._is_stopped and pending[0].over:
                     on_match(pending.popleft())
@@ -135,6 +135,14 @@ class Arena:
     def stop(self) -> None:
         """End play once the callback that calls this returns. Unfinished matches are dropped."""
         self._is_stopped = True
+
+    def _is_full(self) -> bool:
+        """Tell whether the limit is reached, and no bot could think about more matches at once."""
+        in_play = len(self._in_play)
+        return in_play >= self._most_in_play or (
+            in_play >= self._concurrency_limit
+            and all(in_play >= player.concurrency for player in self.timed_players.values())
+        )
 
     def _begin(self, table: Table) -> Match:
         players: list[Player | None] = [*map(self._players.__getitem__, table.bots)]

@@ -13,6 +13,7 @@ cdef class Match:
     cdef dict _faults, _ids
     cdef tuple _actions, _legal
     cdef object _result, _void, _stopped_at, _players, _wake, _seat, _act, _answer, _step_limit
+    cdef object _notes
     cdef bint _over
     cdef Py_ssize_t _decisions, _steps_taken, _forced_choices
     cdef DiceStream _dice

@@ -10,12 +10,13 @@ from croupier.engine.faults import Cause, Fault
 from croupier.engine.position import MAX_FORCED, catalogue_action, only_action
 from croupier.errors import GameError, describe_error
 from croupier.match.answers import Failure, fault_for
+from croupier.match.notes import Notes
 from croupier.match.observations import Observations
 from croupier.match.player import LATER, Chooser, Player
 from croupier.match.settings import MatchSettings
 from croupier.match.table import Table
 from croupier.match.turn import Turn, choose_at_random
-from croupier.replays.encoding import encode_replay
+from croupier.replays.encoding import encode_notes, encode_replay
 from croupier.replays.replay import Replay
 from croupier.rules.action import Action
 from croupier.rules.result import final_result, result_so_far
@@ -43,6 +44,7 @@ class Match:
         *("_over", "_result", "_void", "_stopped_at", "_decisions", "_steps", "_faults"),
         *("_players", "_choosers", "_wake", "_turn", "_seat", "_legal", "_act", "_answer"),
         *("_dice", "_actions", "_ids", "_step_limit", "_steps_taken", "_forced_choices"),
+        "_notes",
     )
 
     def __init__(
@@ -67,7 +69,8 @@ class Match:
         """The steps so far, packed as `Replay.steps` in game.proto describes."""
         self.faults: Final[Mapping[int, Fault]] = self._faults
         """The faults so far, by seat."""
-        self.observations: Final = Observations(table, self._steps, settings.anonymous)
+        self.observations: Final = Observations(table, self._steps, settings)
+        self._notes: Notes | None = None
         self._over = False
         self._result: Result | None = None
         self._void = ""
@@ -146,9 +149,10 @@ class Match:
 
     def encode(self) -> bytes:
         """Return the finished match in the form that is stored."""
-        return encode_replay(
+        encoded = encode_replay(
             self.table.deal, self.steps, self._result, self.faults, self._stopped_at, self._void
         )
+        return encoded if self._notes is None else encoded + encode_notes(self._notes.by_step)
 
     def replay(self, names: Sequence[str]) -> Replay:
         """Return the finished match as a Replay, given the name of each seat's bot."""
@@ -230,6 +234,9 @@ class Match:
     def _take(self, answer: Any) -> Wait:
         """Play the latest turn's answer. If it is not legal, a random stand-in takes the seat."""
         seat = self._seat
+        if self._turn._note is not None:
+            self._notes = self._notes or Notes()
+            self._notes.add(seat, self._steps_taken, self._turn._note)
         if not self._is_legal(answer):
             self._faults[seat] = fault_for(self._turn, self._steps_taken, answer)
             self._choosers[seat] = choose_at_random

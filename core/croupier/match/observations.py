@@ -11,6 +11,7 @@ from croupier.engine.numbering import count_steps
 from croupier.engine.state import State
 from croupier.engine.steps import Step, unpack_steps
 from croupier.errors import GameError, describe_error
+from croupier.match.settings import MatchSettings
 from croupier.match.table import Table
 from croupier.match.turn import Turn
 from croupier.rules import views
@@ -31,10 +32,10 @@ class Observations:
     game: Game
     """The game that the match loop is playing. The loop sets this before the first turn."""
 
-    def __init__(self, table: Table, steps: Sequence[int], anonymous: bool) -> None:
+    def __init__(self, table: Table, steps: Sequence[int], settings: MatchSettings) -> None:
         self._table = table
         self._steps = steps
-        self._anonymous = anonymous
+        self._settings = settings
         self._replayed: State | None = None
         self._replayed_to = 0
 
@@ -49,7 +50,11 @@ class Observations:
     @property
     def aliases(self) -> Sequence[str]:
         """The name by which the other bots know each seat's bot. Empty in an anonymous league."""
-        return () if self._anonymous else _aliases(self._table.bots)
+        return () if self._settings.anonymous else _aliases(self._table.bots)
+
+    @property
+    def seconds(self) -> float:
+        return self._settings.move_seconds
 
     def view_at(self, seat: int, mark: int) -> Any:
         """Build a seat's view in the form that a Python bot gets."""

@@ -29,7 +29,15 @@ class Player(Protocol):
 
 
 @runtime_checkable
-class TimedPlayer(Player, Protocol):
+class RecallingPlayer(Player, Protocol):
+    """A player whose bot may keep state during a match."""
+
+    def recall(self, match: Match, turn: Turn) -> None:
+        """Note a turn that the bot answered before the match was interrupted."""
+
+
+@runtime_checkable
+class TimedPlayer(RecallingPlayer, Protocol):
     """A player whose bot runs in another process, where it can time out, crash or disconnect."""
 
     @property
@@ -49,6 +57,10 @@ class TimedPlayer(Player, Protocol):
         """How many unfinished matches the bot is in."""
 
     @property
+    def concurrency(self) -> int:
+        """How many turns the bot thinks about at once, and so how many matches it can keep up."""
+
+    @property
     def incidents(self) -> Iterable[Failure]:
         """The bot's failures for which no match has been blamed, and that have not been taken."""
 
@@ -57,6 +69,3 @@ class TimedPlayer(Player, Protocol):
 
     def take_thinking(self, *, unfinished: bool) -> ThinkingTime:
         """Return the time spent since the last call, in finished matches or else in all."""
-
-    def recall(self, match: Match, turn: Turn) -> None:
-        """Note a turn that the bot answered before the match was interrupted."""

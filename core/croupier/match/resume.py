@@ -1,12 +1,11 @@
 """Carrying on with an interrupted match, by playing its recorded choices again."""
 
-from contextlib import suppress
 from functools import partial
 
 from croupier.engine.steps import unpack_steps
 from croupier.match.answers import Failure
 from croupier.match.loop import Match
-from croupier.match.player import Chooser, Player, TimedPlayer
+from croupier.match.player import Chooser, Player, RecallingPlayer
 from croupier.match.table import Progress
 from croupier.match.turn import Turn
 
@@ -32,12 +31,8 @@ class ResumingPlayer:
         answer = self._recorded_answer(match, turn)
         if answer is None:
             return choose(turn)
-        # A bot that keeps state must still be shown the turn.
-        if isinstance(self._player, TimedPlayer):
+        if isinstance(self._player, RecallingPlayer):
             self._player.recall(match, turn)
-        else:
-            with suppress(Exception, SystemExit):
-                choose(turn)
         return answer
 
     def _recorded_answer(self, match: Match, turn: Turn) -> str | Failure | None:

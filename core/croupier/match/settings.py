@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 
+from croupier.engine.position import DEFAULT_STEP_LIMIT
 from croupier.errors import InputError
 
 MIN_SECONDS, MAX_SECONDS = 0.01, 86_400
@@ -16,7 +17,7 @@ class MatchSettings:
     start_seconds: float = 30.0
     reconnect_seconds: float = 30.0
     turns_at_once: int = 512
-    step_limit: int = 10_000
+    step_limit: int = DEFAULT_STEP_LIMIT
     anonymous: bool = False
     timeouts_a_pairing: int = 5
     """How many timeouts against one rival make a bot forfeit its later matches with that rival."""

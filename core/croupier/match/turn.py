@@ -5,12 +5,23 @@ from dataclasses import dataclass
 from random import Random
 from typing import Any, NamedTuple, Protocol
 
+from croupier.engine.display import describe_fields, prompt_of, text_of
 from croupier.engine.faults import Fault
+from croupier.engine.state import State
 from croupier.engine.steps import Step
+from croupier.engine.typed_actions import find_action
+from croupier.errors import InputError
+from croupier.lookahead.own_rules import playable
+from croupier.lookahead.sampler import Sampler
+from croupier.lookahead.worlds import Knowledge
+from croupier.match.settings import MatchSettings
 from croupier.rules.action import Action
+from croupier.rules.game import Game
 from croupier.rules.ruleset import RulesetInfo
 from croupier.rules.waits import Result
 from croupier.text import printable
+
+MAX_NOTE_LENGTH = 200
 
 
 class TurnSource(Protocol):
@@ -27,6 +38,9 @@ class TurnSource(Protocol):
 
     @property
     def aliases(self) -> Sequence[str]: ...
+
+    @property
+    def seconds(self) -> float: ...
 
     def view_at(self, seat: int, mark: int) -> Any: ...
 
@@ -52,7 +66,7 @@ class Turn:
     0
     """
 
-    __slots__ = ("_mark", "_rng", "_source", "_view", "legal", "seat", "seed")
+    __slots__ = ("_mark", "_note", "_rng", "_sampler", "_source", "_view", "legal", "seat", "seed")
 
     seat: int
     """Your seat, counted from 0."""
@@ -68,6 +82,8 @@ class Turn:
         self._mark = mark
         self._view: Any = None
         self._rng: Random | None = None
+        self._sampler: Sampler | None = None
+        self._note: str | None = None
         self.seat = seat
         self.legal = legal
         self.seed = seed
@@ -122,6 +138,78 @@ class Turn:
         """
         return tuple(self._source.aliases)
 
+    @property
+    def seconds(self) -> float:
+        """The time limit for this decision. It is infinite if the clock is off."""
+        return self._source.seconds
+
+    def sample(self) -> State:
+        """Return a State that agrees with all that your seat knows, to look ahead in.
+
+        What you have not seen, such as a rival's dice, is drawn anew with `rng` at each call. The
+        State is yours to change. If none can be built, this raises an InputError that says why.
+
+        >>> import croupier
+        >>> def wins(turn, action):
+        ...     state = turn.sample()
+        ...     state.choose(action)
+        ...     return state.playout(turn.rng).places[turn.seat] == 1
+        >>> def choose(turn):
+        ...     return max(turn.legal, key=lambda a: sum(wins(turn, a) for _ in range(5)))
+        >>> croupier.play("liars-dice", [choose, "random"], seed=1).places
+        (1, 2)
+        """
+        return self._sample(self.rng)
+
+    def note(self, text: object) -> None:
+        """Keep a note with this decision, which you will see beside its step in the replay.
+
+        Rivals never see it. A second note replaces the first. Only 200 characters are kept, and at
+        most 10,000 for each seat of a match.
+        """
+        self._note = printable(printable(str(text), MAX_NOTE_LENGTH), MAX_NOTE_LENGTH)
+
+    @property
+    def rule_sheet(self) -> str:
+        """The rules of the game and of its house rules, with the options, as text."""
+        return self.ruleset.rule_sheet
+
+    @property
+    def text(self) -> str:
+        """The position and the question, as a person in your seat is told them.
+
+        Where `sample` cannot work, it lists the fields of the view instead.
+        """
+        if (game := self._likely_game()) is None:
+            return describe_fields(self.view, self.extras)
+        names = [f"seat {seat}" for seat in range(self.ruleset.seats)]
+        names[self.seat] = "you"
+        return f"{text_of(game, self.seat, names)}\n{prompt_of(game, self.seat, names)}".rstrip()
+
+    def parse(self, text: str) -> Action | None:
+        """Return the legal action that a person would mean by `text`, or None if that is unclear.
+
+        It reads the last line, which may be a label, the game's own words such as `three fours`,
+        or a sentence that has one of those in it. A line that names two actions, or says `not`,
+        is unclear. Where `sample` cannot work, only labels are understood.
+        """
+        return find_action(text, self.legal, self._likely_game())
+
+    def _sample(self, rng: Random) -> State:
+        if self._sampler is None:
+            ruleset = playable(self.ruleset)
+            view = self._source.view_at(self.seat, self._mark)  # The bot may have changed its own.
+            known = Knowledge(ruleset, self.seat, self.history, self.legal, view, self.extras)
+            self._sampler = Sampler(known)
+        return self._sampler.sample(rng)
+
+    def _likely_game(self) -> Game | None:
+        """Return a game that looks to this seat just like the real one, if one can be built."""
+        try:
+            return self._sample(Random(self.seed)).game
+        except InputError:
+            return None
+
     def __reduce__(self) -> tuple[Any, ...]:
         # The source may hold the whole match, so a copy or a pickle gets only the seat's part.
         history: list[Step] | LookupError
@@ -129,7 +217,9 @@ class Turn:
             history = self.history
         except LookupError as error:
             history = LookupError(*error.args)
-        source = _Snapshot(self.match, self.ruleset, self.aliases, self.view, self.extras, history)
+        source = _Snapshot(
+            self.match, self.ruleset, self.aliases, self.view, self.extras, history, self.seconds
+        )
         return Turn, (source, 0, self.seat, self.legal, self.seed), (None, {"_rng": self._rng})
 
 
@@ -143,6 +233,7 @@ class _Snapshot(NamedTuple):
     extras: dict[str, Any]
     history: list[Step] | LookupError
     """The history, or the error for a bot that did not ask to be sent it."""
+    seconds: float = MatchSettings.move_seconds
 
     def view_at(self, seat: int, mark: int) -> Any:
         return self.view

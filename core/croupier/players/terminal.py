@@ -7,16 +7,14 @@ from typing import TextIO
 
 from croupier.engine.display import prompt_of
 from croupier.engine.faults import Cause
+from croupier.engine.typed_actions import read_action
 from croupier.errors import GameError, InputError, describe_error
 from croupier.match.loop import Match
 from croupier.match.player import LATER, Chooser
 from croupier.match.turn import Turn
 from croupier.replays.narration import Narrator
-from croupier.rules.action import Action, list_actions
-from croupier.rules.game import Game
+from croupier.rules.action import list_actions
 from croupier.text import printable, printable_lines
-
-MAX_TYPED = 200
 
 
 class TerminalPlayer:
@@ -72,39 +70,3 @@ class TerminalPlayer:
                 )
             except InputError as error:
                 self._print(f"{error} Type ? for a list, or Ctrl-C to stop.")
-
-
-def read_action(typed: str, legal: Sequence[Action], game: Game) -> Action:
-    """Return the one legal action that a person means, or raise an InputError that says why not."""
-    typed = typed.strip()
-    if typed in legal:
-        return legal[legal.index(typed)]
-    try:
-        label = game.shorthand(typed.casefold()) if len(typed) <= MAX_TYPED else None
-    except Exception as error:
-        raise GameError(describe_error(error)) from error
-    if label is None:
-        meant = matching_actions(typed, legal)
-    elif not (meant := [action for action in legal if action == label]):
-        raise InputError(printable(f"That means `{label}`, which is not legal now."))
-    if len(meant) == 1:
-        return meant[0]
-    if meant:
-        raise InputError(printable(f"That could be {list_actions(meant)}."))
-    raise InputError("That is not legal now.")
-
-
-def matching_actions(typed: str, legal: Sequence[Action]) -> list[Action]:
-    """List the actions that typed text may mean. `b 3 4` and `3 4` both match `bid 3 4`."""
-    words = typed.casefold().replace(",", " ").split()
-    words_of = {action: action.casefold().split() for action in legal}
-    if not words:
-        return list(legal)
-    if exact := [action for action in legal if words_of[action] == words]:
-        return exact
-    prefixed = [action for action in legal if words_of[action][0].startswith(words[0])]
-    same_args = [action for action in prefixed if words_of[action][1:] == words[1:]]
-    args_only = [action for action in legal if words_of[action][1:] == words]
-    return same_args + args_only or [
-        a for a in prefixed if words_of[a][1 : len(words)] == words[1:]
-    ]

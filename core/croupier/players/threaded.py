@@ -6,11 +6,10 @@ from contextlib import suppress
 from functools import partial
 
 from croupier.bots.entrant import InProcessBot
-from croupier.engine.faults import Cause
-from croupier.errors import GameError, describe_error
 from croupier.match.loop import Match
 from croupier.match.player import LATER, Chooser
 from croupier.match.turn import Turn
+from croupier.players.asynchronous import report_error
 from croupier.players.in_process import InProcessPlayer
 
 
@@ -20,11 +19,14 @@ class ThreadedPlayer(InProcessPlayer):
     def __init__(self, bot: InProcessBot) -> None:
         super().__init__(bot)
         self.name = bot.name
+        self._strategies = bot.strategy
         self._thread = ThreadPoolExecutor(1)
         self._loop = asyncio.get_running_loop()
 
     def sit(self, match: Match, seat: int) -> Chooser:
-        return partial(self._submit, match, super().sit(match, seat))
+        choose = super().sit(match, seat)
+        is_async = self._strategies(match.ruleset.game).is_async
+        return choose if is_async else partial(self._submit, match, choose)
 
     def close(self) -> None:
         """Shut down the thread without waiting for it, and cancel the turns that are queued."""
@@ -37,9 +39,7 @@ class ThreadedPlayer(InProcessPlayer):
     def _choose_in_thread(self, match: Match, choose: Chooser, turn: Turn) -> None:
         try:
             reply = partial(match.answer, choose(turn))
-        except GameError as error:
-            reply = partial(match.abandon, describe_error(error))
         except (Exception, SystemExit) as error:
-            reply = partial(match.fail, Cause.CRASH, describe_error(error))
+            reply = partial(report_error, match, error)
         with suppress(RuntimeError):  # The event loop has closed, as the server has stopped.
             self._loop.call_soon_threadsafe(reply)

@@ -14,6 +14,7 @@ from croupier.plugins.hooks import Bot
 from croupier.plugins.loader import Plugin, PluginLoader, RegisteredName
 from croupier.rules.compose import compose
 from croupier.rules.game import Game, HouseRule
+from croupier.rules.plugin_module import PluginFile
 from croupier.rules.ruleset import Ruleset, RulesetInfo
 from croupier.rules.values import Values
 
@@ -31,6 +32,8 @@ class Host:
 
     def __init__(self, files: Iterable[str | Path] = ()) -> None:
         self._loader = PluginLoader()
+        self.learned_values: dict[str, Values] = {}
+        """Values from files, by their ruleset's identity. They take the place of a plugin's."""
         self.plugins = list(self._loader.installed())
         for file in files:
             self.add_file(Path(file))
@@ -40,6 +43,7 @@ class Host:
 
     def __setstate__(self, plugins: list[tuple[str, str, bytes | None]]) -> None:
         self._loader = PluginLoader()
+        self.learned_values = {}
         installed = self._loader.installed()
         self.plugins = [each for each in installed if (each.name, each.origin, None) in plugins]
         for _, origin, source in plugins:
@@ -50,6 +54,15 @@ class Host:
     def files(self) -> list[Plugin]:
         """The plugins that are single files, with any that did not load."""
         return [plugin for plugin in self.plugins if plugin.source is not None]
+
+    @property
+    def rule_files(self) -> tuple[PluginFile, ...]:
+        """The single-file plugins that provide a game or a house rule."""
+        return tuple(
+            PluginFile(plugin.name, plugin.source)
+            for plugin in self.plugins
+            if plugin.source and any(key.kind in ("game", "house rule") for key in plugin.provides)
+        )
 
     def add_file(self, path: Path) -> Plugin:
         """Load a single-file plugin, unless it is loaded already."""

@@ -10,6 +10,8 @@ RESTART_EXIT_CODE = 75  # EX_TEMPFAIL. A bot exits with it to be started again b
 ADDRESS_VARIABLE = "CROUPIER_ADDRESS"
 TOKEN_VARIABLE = "CROUPIER_TOKEN"
 PARAMS_VARIABLE = "CROUPIER_PARAMS"
+PLUGINS_VARIABLE = "CROUPIER_PLUGINS"
+"""The paths of the plugin files that a bot may load to look ahead, separated as in PATH."""
 TLS_VARIABLE = "CROUPIER_TLS"
 """Unset for no TLS, `system` to trust the system's certificate authorities, or a PEM file."""
 SYSTEM_TRUST = "system"

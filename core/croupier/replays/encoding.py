@@ -33,6 +33,17 @@ def encode_replay(
     return packed if result is None else packed + _encode_result(result.places, result.scores)
 
 
+def encode_notes(notes: Mapping[int, str]) -> bytes:
+    """Return what follows the stored form of a match that has notes, given those by step."""
+    return game_pb2.Replay(notes=notes).SerializeToString(deterministic=True)
+
+
+def without_notes(encoded: bytes) -> bytes:
+    """Return the stored form of a match, less its notes."""
+    notes = game_pb2.Replay.FromString(encoded).notes
+    return encoded.removesuffix(encode_notes(notes)) if notes else encoded
+
+
 def _encode_steps(deal: int, steps: Sequence[int]) -> bytes:
     """Encode the deal and the steps.
 

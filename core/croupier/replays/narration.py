@@ -1,6 +1,6 @@
 """Narration: describing a match step by step, in lines of text for people."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import takewhile
 from typing import NamedTuple
@@ -41,8 +41,13 @@ class Narrator:
         self._seat = seat
         self._last_sentence: tuple[int, str] | None = None  # A `say` that repeats it is left out.
 
-    def new_lines(self, events: Sequence[Event], faults: Collection[Fault]) -> Iterator[Line]:
-        """Yield the lines for the events that were added since the last call."""
+    def new_lines(
+        self, events: Sequence[Event], faults: Collection[Fault], notes: Mapping[int, str] = {}
+    ) -> Iterator[Line]:
+        """Yield the lines for the events that were added since the last call.
+
+        `notes` has bots' notes by the replay's step numbers. A seat is told only its own.
+        """
         for event, number in self.numbering.read(events):
             match event:
                 case Taken(_, replay_number) if self.numbering.knows_of(event):
@@ -50,13 +55,16 @@ class Narrator:
                     is_told = event.sentence and event.seen_by is None
                     self._last_sentence = (event.step.seat, event.sentence) if is_told else None
                     yield Line(self._step(event, forced=number is None), number)
+                    note, seat = notes.get(replay_number or 0), event.step.seat
+                    if note and self._seat in (None, seat):
+                        yield Line(f"{self._names[seat]} noted: {note}")
                 case Revealed(index, to) if self.numbering.sees(to):
                     shown = events[index]
                     assert isinstance(shown, Taken)
                     yield Line(self._reveal(shown, to), is_reveal=True)
-                case Said(seat, words) if (seat, words) != self._last_sentence:
+                case Said(speaker, words) if (speaker, words) != self._last_sentence:
                     words = with_names(words, self._names)
-                    yield Line(words if seat is None else f"{self._names[seat]} {words}")
+                    yield Line(words if speaker is None else f"{self._names[speaker]} {words}")
 
     def fault(self, fault: Fault) -> Line:
         """Describe a fault. Other seats do not get its detail, which may reveal a hidden step."""
@@ -120,7 +128,7 @@ def narrate(
         events = _events_up_to(last, events, seat)
     narrator = Narrator(distinct_names(replay.bots), seat)
     yield from (str(narrator.fault(fault)) for fault in replay.faults if fault.step == 0)
-    yield from map(str, narrator.new_lines(events, replay.faults))
+    yield from map(str, narrator.new_lines(events, replay.faults, replay.notes))
     if last is None:
         partnerships = ruleset.scoring.partnerships if ruleset else replay.partnerships
         yield from narrate_result(replace(replay, partnerships=partnerships))

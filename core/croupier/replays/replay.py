@@ -1,6 +1,6 @@
 """Replay: the complete record of a finished match."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Self
 
@@ -59,6 +59,8 @@ class Replay:
     """The error, if the game's code failed and the match has no result. Otherwise empty."""
     partnerships: Sequence[Sequence[int]] = field(default=(), compare=False)
     """The groups of seats that are partners. A replay from an export does not know them."""
+    notes: Mapping[int, str] = field(default_factory=dict, compare=False)
+    """What bots noted with `turn.note`, by step, counting from 1. Keep them from rivals."""
 
     @classmethod
     def decode(cls, data: bytes, match: int, ruleset: RulesetInfo, bots: Sequence[str]) -> Self:
@@ -81,12 +83,21 @@ class Replay:
                 stopped_at=message.stopped_at,
                 void=message.void,
                 partnerships=ruleset.scoring.partnerships,
+                notes=dict(sorted(message.notes.items())),
             )
         except (DecodeError, LookupError, TypeError, ValueError) as error:
             raise DamagedReplayError("the stored replay is damaged") from error
         if not replay.has_valid_seats():
             raise DamagedReplayError("the stored replay does not fit its number of seats")
         return replay
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update({"notes": {}} | state)  # An old pickle has no notes.
+
+    def notes_of(self, seats: Collection[int]) -> dict[int, str]:
+        """Return the notes of some seats, by step."""
+        numbered = enumerate(self.steps if self.notes else (), 1)
+        return {n: self.notes[n] for n, step in numbered if n in self.notes and step.seat in seats}
 
     def has_valid_seats(self) -> bool:
         """Tell whether the lists by seat have `seats` items, and every seat number is in range."""

@@ -48,11 +48,17 @@ def write_transcript(
     rotation: int | None = None,
     handback: str | None = None,
 ) -> str:
-    """Return a replay as one line of JSON. It has the secret's hash, and the secret if shown."""
+    """Return a replay as one line of JSON. It has the secret's hash, and the secret if shown.
+
+    Only a line for a `handback` has notes, and then only those of that bot.
+    """
     steps = [
         {"seat": step.seat, "roll": step.faces} if isinstance(step, Rolled) else step._asdict()
         for step in replay.steps
     ]
+    own_seats = [seat for seat, bot in enumerate(replay.bots) if bot == handback]
+    for number, note in replay.notes_of(own_seats).items():
+        steps[number - 1]["note"] = note
     required = {
         "match": replay.match,
         "game": replay.game,
@@ -149,6 +155,7 @@ class _Step(_Model):
     roll: list[int] | None = None
     action: str | None = None
     choices: int | None = None
+    note: str = ""
 
     @model_validator(mode="after")
     def _is_roll_or_choice(self) -> Self:
@@ -210,4 +217,5 @@ class _Line(_Model):
             faults=[Fault(each.seat, each.step, each.cause, each.detail) for each in self.faults],
             stopped_at=self.stopped_at,
             void=self.void,
+            notes={number: step.note for number, step in enumerate(self.steps, 1) if step.note},
         )

@@ -8,11 +8,14 @@ from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar, Protocol, SupportsIndex
 
 from croupier.rules.action import Action
-from croupier.rules.waits import Wait
+from croupier.rules.waits import Faces, Wait
 
 if TYPE_CHECKING:
+    from random import Random
+
     from google.protobuf.message import Message
 
+    from croupier.engine.steps import Step
     from croupier.rules.ruleset import Ruleset
 
 
@@ -171,6 +174,17 @@ class Game(ABC):
 
         `typed` is in lower case. Return None if it is not recognised. The action need not be legal
         now, because the host checks that.
+        """
+        return None
+
+    def guess_hidden_steps(
+        self, seat: int, history: Sequence[Step], rng: Random
+    ) -> Sequence[Faces | str] | None:
+        """Draw faces or an action for each step of `history` that is hidden from `seat`, in order.
+
+        `turn.sample()` needs no such method. Write one only to be faster or more exact than it. The
+        host calls this on an instance that has not been started, so it cannot leak a secret. It
+        checks the guess against the history, and asks again if they disagree.
         """
         return None
 

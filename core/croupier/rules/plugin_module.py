@@ -3,10 +3,24 @@
 import hashlib
 import os
 import sys
+from collections.abc import Iterable
 from importlib.machinery import SourceFileLoader
-from importlib.util import spec_from_file_location
+from importlib.util import decode_source, spec_from_file_location
+from pathlib import Path
 from types import ModuleType
-from typing import Any
+from typing import Any, NamedTuple
+
+
+class PluginFile(NamedTuple):
+    """The name and the content of a single-file plugin, which a bot may be given."""
+
+    name: str
+    source: bytes
+
+    @property
+    def text_hash(self) -> str:
+        """The SHA-256 of its text, which is the same whatever line endings a copy has."""
+        return hashlib.sha256(decode_source(self.source).encode()).hexdigest()
 
 
 class PluginModule(ModuleType):
@@ -36,3 +50,12 @@ def load_plugin_module(file: str, source: bytes) -> ModuleType:
         del sys.modules[name]
         raise
     return module
+
+
+def files_defining(classes: Iterable[type]) -> dict[str, PluginFile]:
+    """Return the single-file plugins in which some classes are defined, by path."""
+    return {
+        str(module.__file__): PluginFile(Path(str(module.__file__)).name, module.__source__)
+        for module in (sys.modules.get(each.__module__) for each in classes)
+        if isinstance(module, PluginModule)
+    }

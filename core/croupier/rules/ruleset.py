@@ -14,6 +14,7 @@ from croupier.errors import GameError, InputError, describe_error
 from croupier.rules import views
 from croupier.rules.action import Action
 from croupier.rules.game import Game, HouseRule
+from croupier.rules.plugin_module import files_defining
 from croupier.rules.scoring import RankBy, Scoring, Sides
 from croupier.text import printable
 from croupier.v1 import game_pb2
@@ -24,7 +25,12 @@ T = TypeVar("T")
 class RulesetInfo:
     """The description of a ruleset that a bot or a database has. It needs no game code."""
 
-    scoring = Scoring()  # This is also the value for a pickle that has none.
+    # These are also the values for a pickle that lacks them.
+    scoring = Scoring()
+    rule_sheet = ""
+    """The rules of the game and of each house rule, and the options, for a person to read."""
+    file_hashes: Mapping[str, str] = {}
+    """The name of each single-file plugin that defines these rules, by the hash of its text."""
 
     def __init__(
         self,
@@ -98,7 +104,10 @@ class RulesetInfo:
             for action in message.actions
         ]
         options, scoring = views.from_struct(message.options), Scoring.from_message(message)
-        return RulesetInfo(message.game, message.rules, options, message.seats, actions, scoring)
+        info = RulesetInfo(message.game, message.rules, options, message.seats, actions, scoring)
+        info.rule_sheet = _rule_sheet(message.descriptions, info)
+        info.file_hashes = dict(message.plugin_files)
+        return info
 
 
 class Ruleset(RulesetInfo):
@@ -138,6 +147,8 @@ class Ruleset(RulesetInfo):
         self.typed_view = type(view) if views.for_python(view) is view else None
         """The protobuf class of the game's views, or None if they are dicts."""
         self._message = self._describe(view.DESCRIPTOR)
+        self.rule_sheet = _rule_sheet(self._message.descriptions, self)
+        self.file_hashes = {each.text_hash: each.name for each in files_defining(parts).values()}
         cls._played_as = self
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -206,6 +217,12 @@ def description_of(part: Any) -> game_pb2.Description:
     name = part.name if issubclass(part, HouseRule) else part.id
     text = inspect.cleandoc(part.__doc__ or "")
     return game_pb2.Description(name=name, title=vars(part).get("title", name), text=text)
+
+
+def _rule_sheet(descriptions: Iterable[game_pb2.Description], ruleset: RulesetInfo) -> str:
+    sections = [f"{each.title}\n{each.text}".strip() for each in descriptions]
+    settings = views.normalised(ruleset.options) | {"seats": ruleset.seats}
+    return "\n\n".join([*sections, f"Settings: {json.dumps(settings, ensure_ascii=False)}"])
 
 
 def _action_message(id: int, action: Action) -> game_pb2.Action:

@@ -10,7 +10,7 @@ from croupier.bots.confinement import Confinement
 from croupier.bots.entrant import Entrant, InProcessBot, LaunchedBot, OutputSink, Readiness
 from croupier.console.logs import get_logger
 from croupier.engine.position import Position, random_step
-from croupier.errors import InputError, describe_error
+from croupier.errors import InputError, describe_error, errors_at
 from croupier.launch.build import Built, build_in_place
 from croupier.launch.diagnosis import explain_failed_start
 from croupier.launch.sandbox import why_no_sandbox
@@ -54,6 +54,9 @@ def prepare_bots(
         run_prepare_hooks(bots, ruleset)
     prepared = [PreparedBot(bot, Readiness(bot.games)) for bot in bots]
     launched = {index: bot for index, bot in enumerate(bots) if isinstance(bot, LaunchedBot)}
+    for bot in launched.values():
+        with errors_at(f"bot `{bot.name}`"):
+            bot.grants.values()
     built = builder(list(launched.values()), output)
     probed = iter(probe_bots([bot for bot, failure in built if not failure], settings, output))
     for index, (bot, failure) in zip(launched, built, strict=True):

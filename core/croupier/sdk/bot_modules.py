@@ -81,6 +81,11 @@ class BotModules:
         self._run(module, file, layout.source)
         return module
 
+    def sources(self) -> list[bytes]:
+        """Return the source of each of the bot's files that has been run so far."""
+        others = self._modules.keys() - {str(self._layout.file)}
+        return [self._layout.source, *(Path(file).read_bytes() for file in others)]
+
     def find_spec(self, name: str, path: object, target: object = None) -> ModuleSpec | None:
         """Find the names that match no file on `sys.path`. This is the last finder to be asked."""
         if name == self._layout.name or MADE_UP_NAME.fullmatch(name):

@@ -1,5 +1,6 @@
 """Decoding the host's protobuf messages into the Turn and Outcome that a Python bot is given."""
 
+import math
 from collections.abc import Sequence
 from operator import itemgetter
 from typing import Any
@@ -16,10 +17,13 @@ from croupier.v1 import game_pb2
 class Decoder:
     """Reads the turns and outcomes of one ruleset, with no generated code for its game."""
 
-    def __init__(self, message: game_pb2.Ruleset, *, has_history: bool) -> None:
+    def __init__(
+        self, message: game_pb2.Ruleset, move_seconds: float, *, has_history: bool
+    ) -> None:
         self.ruleset = RulesetInfo.from_message(message)
         self.parse_view = views.decoder(message.view_type, message.view_files)
         self.has_history = has_history
+        self.seconds = move_seconds or math.inf
 
     def turn(self, message: game_pb2.Turn) -> Turn:
         """Decode a turn. Its view is parsed only if the bot reads `turn.view`."""
@@ -60,6 +64,10 @@ class _MessageSource:
     def aliases(self) -> Sequence[str]:
         return self._message.aliases
 
+    @property
+    def seconds(self) -> float:
+        return self._decoder.seconds
+
     def view_at(self, seat: int, mark: int) -> Any:
         return views.for_python(self._decoder.parse_view(self._message.view))
 
@@ -69,7 +77,8 @@ class _MessageSource:
     def history_at(self, seat: int, mark: int) -> list[Step]:
         if not self._decoder.has_history:
             raise LookupError(
-                "to read `turn.history`, put `WANTS_HISTORY = True` in the bot's file"
+                "to read `turn.history` or to look ahead,"
+                " put `WANTS_HISTORY = True` in the bot's file"
             )
         actions = self.ruleset.actions
         return [

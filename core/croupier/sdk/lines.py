@@ -42,16 +42,11 @@ class Relay:
         for turn in response.turns:
             labels, _ = self._rulesets[turn.ruleset]
             legal = [labels[id] for id in turn.legal]
-            reply = self._ask(turn, {"legal": legal, "seed": turn.seed, "recalled": turn.recalled})
-            if "error" in reply:
-                yield Answer(id=turn.id, error=printable(str(reply["error"]), 300))
-            elif (label := reply.get("label")) in legal:
-                yield Answer(id=turn.id, action=turn.legal[legal.index(label)])
-            elif "label" in reply:
-                yield Answer(id=turn.id, label=printable(str(label), 300))
-            else:
-                key = printable(repr(misnamed_label(reply, legal)), 40)
-                yield Answer(id=turn.id, label=f"{key} as the key, in place of 'label'")
+            fields = {"legal": legal, "seed": turn.seed, "recalled": turn.recalled}
+            reply = self._ask(turn, fields | {"seconds": response.move_seconds or None})
+            answer = _answer(turn, legal, reply)
+            answer.note = printable(str(reply.get("note") or ""), 300)
+            yield answer
 
     def forget(self) -> None:
         if self._rulesets and self.hello.keeps_state:
@@ -100,6 +95,17 @@ class Relay:
             shown = printable(json.dumps(reply), 200)
             print(f"Ignored {shown}: the answer needs {lacking}.", file=sys.stderr)
         return reply
+
+
+def _answer(turn: game_pb2.Turn, legal: list[str], reply: dict[str, Any]) -> Answer:
+    if "error" in reply:
+        return Answer(id=turn.id, error=printable(str(reply["error"]), 300))
+    if (label := reply.get("label")) in legal:
+        return Answer(id=turn.id, action=turn.legal[legal.index(label)])
+    if "label" in reply:
+        return Answer(id=turn.id, label=printable(str(label), 300))
+    key = printable(repr(misnamed_label(reply, legal)), 40)
+    return Answer(id=turn.id, label=f"{key} as the key, in place of 'label'")
 
 
 def _lacking(reply: dict[str, Any], id: int, legal: list[str]) -> str | None:

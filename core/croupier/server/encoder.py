@@ -25,6 +25,7 @@ from croupier.rules.size_limits import (
     check_ruleset_size,
     turn_too_large,
 )
+from croupier.text import printable
 from croupier.v1 import game_pb2
 from croupier.v1.service_pb2 import Hello, PlayResponse
 
@@ -174,6 +175,8 @@ class Encoder:
             check_ruleset_size(ruleset)
             id = self._ruleset_ids[ruleset] = len(self._ruleset_ids) + 1
             self._response.rulesets.append(ruleset.message(id))
+            for hash, name in ruleset.file_hashes.items():
+                self._response.rulesets[-1].plugin_files[hash] = printable(name)
             self.bytes_left -= self._response.rulesets[-1].ByteSize()
         return self._ruleset_ids[ruleset]
 

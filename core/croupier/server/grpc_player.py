@@ -63,6 +63,7 @@ class GrpcPlayer:
         self._log = get_logger().bind(bot=name)
         self._connect = connect
         self._turns_at_once = settings.turns_at_once
+        self._concurrency = 1
         self._unbatched_until = 0.0
         self._is_remote = cores is None
         self._cores = cores
@@ -96,6 +97,10 @@ class GrpcPlayer:
     @property
     def seated(self) -> int:
         return len(self._meter.unfinished)
+
+    @property
+    def concurrency(self) -> int:
+        return self._concurrency
 
     def take_incidents(self, *, unsettled: bool) -> list[Failure]:
         return self.incidents.take(() if unsettled else (m.number for m in self._meter.unfinished))
@@ -198,7 +203,7 @@ class GrpcPlayer:
             self.before_sending(())
             try:
                 with self._meter.waiting():
-                    await session.exchange(outstanding, self._on_outcome_answer)
+                    await session.exchange(outstanding, partial(self._on_outcome_answer, session))
             except SessionLostError as lost:
                 self._record_incident(
                     SessionLostError(lost.cause, f"{lost.detail} while handling an outcome")
@@ -208,11 +213,11 @@ class GrpcPlayer:
                     # from happening after every match.
                     self._disable_outcomes()
 
-    def _on_outcome_answer(self, match: Match, answer: Answer) -> None:
+    def _on_outcome_answer(self, session: Session, match: Match, answer: Answer) -> None:
         """Record only the first error from an outcome: it costs no match, and tends to recur."""
         if answer.error and not self._outcome_error_recorded:
             self._outcome_error_recorded = True
-            detail = f"{printable(answer.error, 300)} while handling an outcome"
+            detail = f"{printable(session.redact(answer.error), 300)} while handling an outcome"
             self.incidents.record(Failure(Cause.CRASH, detail))
 
     def _disable_outcomes(self) -> None:
@@ -258,6 +263,7 @@ class GrpcPlayer:
                 ) from None
             raise
         self._log.debug("bot connected", hello_name=self._session.hello.name)
+        self._concurrency = min(self._session.hello.concurrent_turns or 1, self._turns_at_once)
         if not self._session.hello.wants_outcomes:
             self._disable_outcomes()
         return self._session
@@ -298,13 +304,17 @@ class GrpcPlayer:
             answered[match] += 1
             if session.keeps_state:
                 self._answered_turns.setdefault((match, turn.seat), []).append(turn)
+            if answer.note:
+                turn.note(session.redact(answer.note))
             decision, actions = answer.WhichOneof("decision"), match.ruleset.actions
             if decision == "action" and (id := answer.action) < len(actions):
                 match.answer(actions[id])
             elif decision == "label":
-                match.answer(answer.label)
+                match.answer(
+                    answer.label if answer.label in turn.legal else session.redact(answer.label)
+                )
             elif decision == "error":
-                match.fail(Cause.CRASH, session.annotate_error(answer.error))
+                match.fail(Cause.CRASH, session.annotate_error(session.redact(answer.error)))
             elif decision:
                 match.fail(Cause.ILLEGAL, f"answered id {answer.action}, which is not an action")
             else:

@@ -20,8 +20,11 @@ class LaunchedPlayer:
 
     def __init__(self, new_process: Callable[[int], GrpcPlayer]) -> None:
         """`new_process` returns the player for a position within a side."""
+        self.before_sending: Callable[[Iterable[Match]], None] = lambda matches: None
+        """Called before each message to the bot, with the unfinished matches that it will show."""
         self._new_process = new_process
-        self._processes = [new_process(0)]
+        self._processes: list[GrpcPlayer] = []
+        self._add_process()
 
     @property
     def thinking(self) -> ThinkingTime:
@@ -38,6 +41,10 @@ class LaunchedPlayer:
     @property
     def seated(self) -> int:
         return self._processes[0].seated
+
+    @property
+    def concurrency(self) -> int:
+        return self._processes[0].concurrency
 
     @property
     def incidents(self) -> Iterable[Failure]:
@@ -63,5 +70,9 @@ class LaunchedPlayer:
             return self._processes[0]
         position = match.ruleset.sides[match.ruleset.side_of[seat]].index(seat)
         while len(self._processes) <= position:
-            self._processes.append(self._new_process(len(self._processes)))
+            self._add_process()
         return self._processes[position]
+
+    def _add_process(self) -> None:
+        self._processes.append(process := self._new_process(len(self._processes)))
+        process.before_sending = lambda matches: self.before_sending(matches)

@@ -10,7 +10,7 @@ from croupier.bots.entrant import LaunchedBot, OutputSink
 from croupier.console.logs import get_logger
 from croupier.engine.faults import Cause
 from croupier.launch.capacity import resident_bytes
-from croupier.launch.diagnosis import missing_part_hint
+from croupier.launch.diagnosis import missing_grant_hint, missing_part_hint
 from croupier.launch.process import POLL_SECONDS, SupervisedProcess
 from croupier.launch.start import ConnectionDetails, launch
 from croupier.match.settings import MatchSettings
@@ -55,8 +55,13 @@ class LaunchedSession(Session):
     async def diagnose_loss(self, detail: str = "closed its stream") -> SessionLostError:
         """Report a crash if the stream ended because the process did, and else a disconnection."""
         if self._stream.status is Status.OK and await self._process.exits_within(_EXIT_SECONDS):
-            return SessionLostError(Cause.CRASH, self._process.describe_exit())
+            detail = self._process.describe_exit()
+            hint = missing_grant_hint(self._bot, "\n".join(self._process.last_lines()[-10:]))
+            return SessionLostError(Cause.CRASH, detail + hint)
         return await super().diagnose_loss(detail)
+
+    def redact(self, text: str) -> str:
+        return self._process.redactor.text(text)
 
     def annotate_error(self, error: str) -> str:
         return error + self._process.limit_hint(error) + missing_part_hint(self._bot, error)

@@ -94,6 +94,10 @@ class Session:
         """Return the error for a bot that has not answered `ids` in time."""
         return SessionLostError(Cause.TIMEOUT, detail)
 
+    def redact(self, text: str) -> str:
+        """Return text from the bot, without any secret that the host has given it."""
+        return text
+
     def annotate_error(self, error: str) -> str:
         """Return an error that the bot reported, with anything that the host knows of its cause."""
         return error

@@ -34,7 +34,14 @@ class Description(_message.Message):
     def __init__(self, name: _Optional[str] = ..., title: _Optional[str] = ..., text: _Optional[str] = ...) -> None: ...
 
 class Ruleset(_message.Message):
-    __slots__ = ("id", "game", "rules", "options", "seats", "actions", "view_type", "view_files", "descriptions", "ranks_by_score", "score_range", "partnerships")
+    __slots__ = ("id", "game", "rules", "options", "seats", "actions", "view_type", "view_files", "descriptions", "ranks_by_score", "score_range", "partnerships", "plugin_files")
+    class PluginFilesEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: str
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[str] = ...) -> None: ...
     ID_FIELD_NUMBER: _ClassVar[int]
     GAME_FIELD_NUMBER: _ClassVar[int]
     RULES_FIELD_NUMBER: _ClassVar[int]
@@ -47,6 +54,7 @@ class Ruleset(_message.Message):
     RANKS_BY_SCORE_FIELD_NUMBER: _ClassVar[int]
     SCORE_RANGE_FIELD_NUMBER: _ClassVar[int]
     PARTNERSHIPS_FIELD_NUMBER: _ClassVar[int]
+    PLUGIN_FILES_FIELD_NUMBER: _ClassVar[int]
     id: int
     game: str
     rules: _containers.RepeatedScalarFieldContainer[str]
@@ -59,7 +67,8 @@ class Ruleset(_message.Message):
     ranks_by_score: bool
     score_range: _containers.RepeatedScalarFieldContainer[float]
     partnerships: _containers.RepeatedCompositeFieldContainer[Partnership]
-    def __init__(self, id: _Optional[int] = ..., game: _Optional[str] = ..., rules: _Optional[_Iterable[str]] = ..., options: _Optional[_Union[_struct_pb2.Struct, _Mapping]] = ..., seats: _Optional[int] = ..., actions: _Optional[_Iterable[_Union[Action, _Mapping]]] = ..., view_type: _Optional[str] = ..., view_files: _Optional[bytes] = ..., descriptions: _Optional[_Iterable[_Union[Description, _Mapping]]] = ..., ranks_by_score: bool = ..., score_range: _Optional[_Iterable[float]] = ..., partnerships: _Optional[_Iterable[_Union[Partnership, _Mapping]]] = ...) -> None: ...
+    plugin_files: _containers.ScalarMap[str, str]
+    def __init__(self, id: _Optional[int] = ..., game: _Optional[str] = ..., rules: _Optional[_Iterable[str]] = ..., options: _Optional[_Union[_struct_pb2.Struct, _Mapping]] = ..., seats: _Optional[int] = ..., actions: _Optional[_Iterable[_Union[Action, _Mapping]]] = ..., view_type: _Optional[str] = ..., view_files: _Optional[bytes] = ..., descriptions: _Optional[_Iterable[_Union[Description, _Mapping]]] = ..., ranks_by_score: bool = ..., score_range: _Optional[_Iterable[float]] = ..., partnerships: _Optional[_Iterable[_Union[Partnership, _Mapping]]] = ..., plugin_files: _Optional[_Mapping[str, str]] = ...) -> None: ...
 
 class Partnership(_message.Message):
     __slots__ = ("seats",)
@@ -176,17 +185,26 @@ class Outcome(_message.Message):
     def __init__(self, id: _Optional[int] = ..., match: _Optional[int] = ..., ruleset: _Optional[int] = ..., seat: _Optional[int] = ..., result: _Optional[_Union[Result, _Mapping]] = ..., fault: _Optional[_Union[Fault, _Mapping]] = ..., view: _Optional[bytes] = ..., view_json: _Optional[str] = ..., extras: _Optional[_Union[_struct_pb2.Struct, _Mapping]] = ..., history: _Optional[_Iterable[_Union[Step, _Mapping]]] = ..., aliases: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class Replay(_message.Message):
-    __slots__ = ("deal", "steps", "result", "faults", "stopped_at", "void")
+    __slots__ = ("deal", "steps", "result", "faults", "stopped_at", "void", "notes")
+    class NotesEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: int
+        value: str
+        def __init__(self, key: _Optional[int] = ..., value: _Optional[str] = ...) -> None: ...
     DEAL_FIELD_NUMBER: _ClassVar[int]
     STEPS_FIELD_NUMBER: _ClassVar[int]
     RESULT_FIELD_NUMBER: _ClassVar[int]
     FAULTS_FIELD_NUMBER: _ClassVar[int]
     STOPPED_AT_FIELD_NUMBER: _ClassVar[int]
     VOID_FIELD_NUMBER: _ClassVar[int]
+    NOTES_FIELD_NUMBER: _ClassVar[int]
     deal: int
     steps: _containers.RepeatedScalarFieldContainer[int]
     result: Result
     faults: _containers.RepeatedCompositeFieldContainer[Fault]
     stopped_at: int
     void: str
-    def __init__(self, deal: _Optional[int] = ..., steps: _Optional[_Iterable[int]] = ..., result: _Optional[_Union[Result, _Mapping]] = ..., faults: _Optional[_Iterable[_Union[Fault, _Mapping]]] = ..., stopped_at: _Optional[int] = ..., void: _Optional[str] = ...) -> None: ...
+    notes: _containers.ScalarMap[int, str]
+    def __init__(self, deal: _Optional[int] = ..., steps: _Optional[_Iterable[int]] = ..., result: _Optional[_Union[Result, _Mapping]] = ..., faults: _Optional[_Iterable[_Union[Fault, _Mapping]]] = ..., stopped_at: _Optional[int] = ..., void: _Optional[str] = ..., notes: _Optional[_Mapping[int, str]] = ...) -> None: ...

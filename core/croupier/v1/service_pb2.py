@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from croupier.v1 import game_pb2 as croupier_dot_v1_dot_game__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19\x63roupier/v1/service.proto\x12\x0b\x63roupier.v1\x1a\x16\x63roupier/v1/game.proto\"V\n\x0bPlayRequest\x12!\n\x05hello\x18\x01 \x01(\x0b\x32\x12.croupier.v1.Hello\x12$\n\x07\x61nswers\x18\x02 \x03(\x0b\x32\x13.croupier.v1.Answer\"\xcb\x01\n\x05Hello\x12\r\n\x05token\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\r\n\x05games\x18\x03 \x03(\t\x12\x12\n\njson_views\x18\x04 \x01(\x08\x12\x15\n\rturns_at_once\x18\x05 \x01(\r\x12\x15\n\rwants_history\x18\x06 \x01(\x08\x12\x16\n\x0ewants_outcomes\x18\x07 \x01(\x08\x12\x13\n\x0bkeeps_state\x18\x08 \x01(\x08\x12\'\n\x08practice\x18\t \x01(\x0b\x32\x15.croupier.v1.Practice\"\\\n\x08Practice\x12\x0c\n\x04game\x18\x01 \x01(\t\x12\r\n\x05rules\x18\x02 \x03(\t\x12\x0f\n\x07options\x18\x03 \x03(\t\x12\x11\n\topponents\x18\x04 \x03(\t\x12\x0f\n\x07matches\x18\x05 \x01(\r\"T\n\x06\x41nswer\x12\n\n\x02id\x18\x01 \x01(\r\x12\x10\n\x06\x61\x63tion\x18\x02 \x01(\rH\x00\x12\x0f\n\x05label\x18\x03 \x01(\tH\x00\x12\x0f\n\x05\x65rror\x18\x04 \x01(\tH\x00\x42\n\n\x08\x64\x65\x63ision\"\xa7\x01\n\x0cPlayResponse\x12\x14\n\x0cmove_seconds\x18\x01 \x01(\x01\x12&\n\x08rulesets\x18\x02 \x03(\x0b\x32\x14.croupier.v1.Ruleset\x12&\n\x08outcomes\x18\x03 \x03(\x0b\x32\x14.croupier.v1.Outcome\x12 \n\x05turns\x18\x04 \x03(\x0b\x32\x11.croupier.v1.Turn\x12\x0f\n\x07notices\x18\x05 \x03(\t2R\n\x0f\x43roupierService\x12?\n\x04Play\x12\x18.croupier.v1.PlayRequest\x1a\x19.croupier.v1.PlayResponse(\x01\x30\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19\x63roupier/v1/service.proto\x12\x0b\x63roupier.v1\x1a\x16\x63roupier/v1/game.proto\"V\n\x0bPlayRequest\x12!\n\x05hello\x18\x01 \x01(\x0b\x32\x12.croupier.v1.Hello\x12$\n\x07\x61nswers\x18\x02 \x03(\x0b\x32\x13.croupier.v1.Answer\"\xe5\x01\n\x05Hello\x12\r\n\x05token\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\r\n\x05games\x18\x03 \x03(\t\x12\x12\n\njson_views\x18\x04 \x01(\x08\x12\x15\n\rturns_at_once\x18\x05 \x01(\r\x12\x15\n\rwants_history\x18\x06 \x01(\x08\x12\x16\n\x0ewants_outcomes\x18\x07 \x01(\x08\x12\x13\n\x0bkeeps_state\x18\x08 \x01(\x08\x12\'\n\x08practice\x18\t \x01(\x0b\x32\x15.croupier.v1.Practice\x12\x18\n\x10\x63oncurrent_turns\x18\n \x01(\r\"\\\n\x08Practice\x12\x0c\n\x04game\x18\x01 \x01(\t\x12\r\n\x05rules\x18\x02 \x03(\t\x12\x0f\n\x07options\x18\x03 \x03(\t\x12\x11\n\topponents\x18\x04 \x03(\t\x12\x0f\n\x07matches\x18\x05 \x01(\r\"b\n\x06\x41nswer\x12\n\n\x02id\x18\x01 \x01(\r\x12\x10\n\x06\x61\x63tion\x18\x02 \x01(\rH\x00\x12\x0f\n\x05label\x18\x03 \x01(\tH\x00\x12\x0f\n\x05\x65rror\x18\x04 \x01(\tH\x00\x12\x0c\n\x04note\x18\x05 \x01(\tB\n\n\x08\x64\x65\x63ision\"\xa7\x01\n\x0cPlayResponse\x12\x14\n\x0cmove_seconds\x18\x01 \x01(\x01\x12&\n\x08rulesets\x18\x02 \x03(\x0b\x32\x14.croupier.v1.Ruleset\x12&\n\x08outcomes\x18\x03 \x03(\x0b\x32\x14.croupier.v1.Outcome\x12 \n\x05turns\x18\x04 \x03(\x0b\x32\x11.croupier.v1.Turn\x12\x0f\n\x07notices\x18\x05 \x03(\t2R\n\x0f\x43roupierService\x12?\n\x04Play\x12\x18.croupier.v1.PlayRequest\x1a\x19.croupier.v1.PlayResponse(\x01\x30\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -35,13 +35,13 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_PLAYREQUEST']._serialized_start=66
   _globals['_PLAYREQUEST']._serialized_end=152
   _globals['_HELLO']._serialized_start=155
-  _globals['_HELLO']._serialized_end=358
-  _globals['_PRACTICE']._serialized_start=360
-  _globals['_PRACTICE']._serialized_end=452
-  _globals['_ANSWER']._serialized_start=454
-  _globals['_ANSWER']._serialized_end=538
-  _globals['_PLAYRESPONSE']._serialized_start=541
-  _globals['_PLAYRESPONSE']._serialized_end=708
-  _globals['_CROUPIERSERVICE']._serialized_start=710
-  _globals['_CROUPIERSERVICE']._serialized_end=792
+  _globals['_HELLO']._serialized_end=384
+  _globals['_PRACTICE']._serialized_start=386
+  _globals['_PRACTICE']._serialized_end=478
+  _globals['_ANSWER']._serialized_start=480
+  _globals['_ANSWER']._serialized_end=578
+  _globals['_PLAYRESPONSE']._serialized_start=581
+  _globals['_PLAYRESPONSE']._serialized_end=748
+  _globals['_CROUPIERSERVICE']._serialized_start=750
+  _globals['_CROUPIERSERVICE']._serialized_end=832
 # @@protoc_insertion_point(module_scope)

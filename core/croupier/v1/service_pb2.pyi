@@ -16,7 +16,7 @@ class PlayRequest(_message.Message):
     def __init__(self, hello: _Optional[_Union[Hello, _Mapping]] = ..., answers: _Optional[_Iterable[_Union[Answer, _Mapping]]] = ...) -> None: ...
 
 class Hello(_message.Message):
-    __slots__ = ("token", "name", "games", "json_views", "turns_at_once", "wants_history", "wants_outcomes", "keeps_state", "practice")
+    __slots__ = ("token", "name", "games", "json_views", "turns_at_once", "wants_history", "wants_outcomes", "keeps_state", "practice", "concurrent_turns")
     TOKEN_FIELD_NUMBER: _ClassVar[int]
     NAME_FIELD_NUMBER: _ClassVar[int]
     GAMES_FIELD_NUMBER: _ClassVar[int]
@@ -26,6 +26,7 @@ class Hello(_message.Message):
     WANTS_OUTCOMES_FIELD_NUMBER: _ClassVar[int]
     KEEPS_STATE_FIELD_NUMBER: _ClassVar[int]
     PRACTICE_FIELD_NUMBER: _ClassVar[int]
+    CONCURRENT_TURNS_FIELD_NUMBER: _ClassVar[int]
     token: str
     name: str
     games: _containers.RepeatedScalarFieldContainer[str]
@@ -35,7 +36,8 @@ class Hello(_message.Message):
     wants_outcomes: bool
     keeps_state: bool
     practice: Practice
-    def __init__(self, token: _Optional[str] = ..., name: _Optional[str] = ..., games: _Optional[_Iterable[str]] = ..., json_views: bool = ..., turns_at_once: _Optional[int] = ..., wants_history: bool = ..., wants_outcomes: bool = ..., keeps_state: bool = ..., practice: _Optional[_Union[Practice, _Mapping]] = ...) -> None: ...
+    concurrent_turns: int
+    def __init__(self, token: _Optional[str] = ..., name: _Optional[str] = ..., games: _Optional[_Iterable[str]] = ..., json_views: bool = ..., turns_at_once: _Optional[int] = ..., wants_history: bool = ..., wants_outcomes: bool = ..., keeps_state: bool = ..., practice: _Optional[_Union[Practice, _Mapping]] = ..., concurrent_turns: _Optional[int] = ...) -> None: ...
 
 class Practice(_message.Message):
     __slots__ = ("game", "rules", "options", "opponents", "matches")
@@ -52,16 +54,18 @@ class Practice(_message.Message):
     def __init__(self, game: _Optional[str] = ..., rules: _Optional[_Iterable[str]] = ..., options: _Optional[_Iterable[str]] = ..., opponents: _Optional[_Iterable[str]] = ..., matches: _Optional[int] = ...) -> None: ...
 
 class Answer(_message.Message):
-    __slots__ = ("id", "action", "label", "error")
+    __slots__ = ("id", "action", "label", "error", "note")
     ID_FIELD_NUMBER: _ClassVar[int]
     ACTION_FIELD_NUMBER: _ClassVar[int]
     LABEL_FIELD_NUMBER: _ClassVar[int]
     ERROR_FIELD_NUMBER: _ClassVar[int]
+    NOTE_FIELD_NUMBER: _ClassVar[int]
     id: int
     action: int
     label: str
     error: str
-    def __init__(self, id: _Optional[int] = ..., action: _Optional[int] = ..., label: _Optional[str] = ..., error: _Optional[str] = ...) -> None: ...
+    note: str
+    def __init__(self, id: _Optional[int] = ..., action: _Optional[int] = ..., label: _Optional[str] = ..., error: _Optional[str] = ..., note: _Optional[str] = ...) -> None: ...
 
 class PlayResponse(_message.Message):
     __slots__ = ("move_seconds", "rulesets", "outcomes", "turns", "notices")

@@ -1,12 +1,13 @@
 import math
 from dataclasses import replace
+from functools import partial
 from statistics import fmean, variance
 
 import pytest
 
 from croupier import Host, InputError, Replay, Result, State, odds
 from croupier.analysis.chances import winning_chances
-from croupier.analysis.luck import luck_meter
+from croupier.analysis.luck import luck_of, values_for_luck
 from croupier.engine.dice import Secret
 from croupier.engine.steps import Chose, Rolled
 
@@ -53,7 +54,7 @@ def every_match(state, steps=(), chance=1.0):
 def test_luck_averages_exactly_nothing_however_wrong_the_values(valued, chances, after):
     host = valued(chances, after)
     ruleset = host.ruleset("high-card", seats=3)
-    meter = luck_meter(host, ruleset)
+    meter = partial(luck_of, values_for_luck(host, ruleset))
     lucks = [(meter(replay), chance) for replay, chance in every_match(State(ruleset))]
     assert len(lucks) == 7 * 6 * 5
     assert max(luck[0] for luck, _ in lucks) > 10
@@ -63,7 +64,7 @@ def test_luck_averages_exactly_nothing_however_wrong_the_values(valued, chances,
 
 def test_between_perfect_bots_the_result_is_all_luck(host, play):
     ruleset = host.ruleset("pig")
-    meter = luck_meter(host, ruleset)
+    meter = partial(luck_of, values_for_luck(host, ruleset))
     for replay in play(ruleset, ["perfect", "perfect"], 20):
         skill = [
             (place == 1) - luck for place, luck in zip(replay.places, meter(replay), strict=True)
@@ -75,7 +76,7 @@ def test_between_perfect_bots_the_result_is_all_luck(host, play):
 @pytest.mark.slow
 def test_pig_needs_a_tenth_of_the_matches(host, play, first, second, share):
     ruleset, bots = host.ruleset("pig"), [f"hold-at:limit={limit}" for limit in (first, second)]
-    meter = luck_meter(host, ruleset)
+    meter = partial(luck_of, values_for_luck(host, ruleset))
     seated = [(replay, 0) for replay in play(ruleset, bots, 500)]
     seated += [(replay, 1) for replay in play(ruleset, bots[::-1], 500, Secret.new("other"))]
     wins = [float(replay.places[seat] == 1) for replay, seat in seated]
@@ -90,7 +91,7 @@ def test_luck_stops_at_the_first_fault(host, play):
         return "roll" if turn.view.turn_total < 15 else "nonsense"
 
     ruleset = host.ruleset("pig")
-    meter = luck_meter(host, ruleset)
+    meter = partial(luck_of, values_for_luck(host, ruleset))
     [replay] = play(ruleset, ["hold-at", falters])
     until = replace(replay, steps=replay.steps[: replay.faults[0].step], faults=())
     assert meter(replay) == meter(until) != meter(replace(replay, faults=()))
@@ -109,7 +110,7 @@ def test_chances_run_from_the_start_to_the_result(host, play):
 
 @pytest.mark.parametrize(("game", "seats"), [("pennies", 2), ("pig", 3)])
 def test_without_values_there_is_neither(host, play, game, seats):
-    assert luck_meter(host, host.ruleset(game, seats=seats)) is None
+    assert values_for_luck(host, host.ruleset(game, seats=seats)) is None
     assert winning_chances(host, *play(game, ["random"] * seats)) is None
 
 
@@ -128,13 +129,15 @@ def test_values_that_fail_are_named(valued, play, chances, after, error):
     host = valued(chances, after)
     ruleset = host.ruleset("high-card")
     with pytest.raises(InputError, match=f"the values of `high-card` failed: .*{error}"):
-        luck_meter(host, ruleset)(*play(ruleset, ["random"] * 2))
+        luck_of(values_for_luck(host, ruleset), *play(ruleset, ["random"] * 2))
 
 
 @pytest.mark.parametrize("step", [Rolled(0, (7, 1)), Rolled(1, (2, 2)), Chose(0, "roll", 2)])
 def test_a_replay_that_breaks_the_rules_is_refused(host, step):
     with pytest.raises(InputError, match="does not follow the rules"):
-        luck_meter(host, host.ruleset("pig"))(Replay("pig", (), {}, 2, [step], (1, 2)))
+        luck_of(
+            values_for_luck(host, host.ruleset("pig")), Replay("pig", (), {}, 2, [step], (1, 2))
+        )
 
 
 @pytest.mark.parametrize(
@@ -154,4 +157,4 @@ def test_two_plugins_with_values_for_one_game_clash(write):
     source = VALUES.format(chances=0, after=0).replace("high-card", "pig")
     host = Host([write("mine.py", source)])
     with pytest.raises(InputError, match=r"claimed by both `pig` .* and `mine.py`"):
-        luck_meter(host, host.ruleset("pig"))
+        values_for_luck(host, host.ruleset("pig"))

@@ -1,7 +1,7 @@
 import pytest
 
 from croupier import Action, InputError, State
-from croupier.players.terminal import matching_actions, read_action
+from croupier.engine.typed_actions import matching_actions, read_action
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from croupier.analysis.luck import luck_meter
+from croupier.analysis.luck import luck_of, values_for_luck
 from croupier.bots.entrant import is_sandboxed
 from croupier.bots.lookup import BotArgument, find_bot
 from croupier.console.logs import get_logger
@@ -94,9 +94,7 @@ class Duel:
         self._has_field = len(experiment.bots) > FIELD
         self._ruleset = ruleset = experiment.ruleset
         self._is_for_score = ruleset.rank_by == "score"
-        # Values give chances of winning, and so say nothing of the luck in a score.
-        keeps_luck = options.keep_luck or self._is_for_score
-        self._luck = None if keeps_luck else luck_meter(experiment.host, ruleset)
+        self._values = None if options.keep_luck else values_for_luck(experiment.host, ruleset)
         self._scores = DuelScores(ruleset)
         self._stopped_by: FaultyBotError | None = None
 
@@ -144,7 +142,7 @@ class Duel:
     def _on_match(
         self, play: int, show: Callable[[int], None], match: Match, replay: Replay
     ) -> None:
-        luck = self._luck(replay) if self._luck else (0.0,) * replay.seats
+        luck = luck_of(self._values, replay) if self._values else (0.0,) * replay.seats
         self._record(match)
         self._scores.add(play, match.table.bots, replay, luck)
         if self._experiment.host.has_listeners:
@@ -195,7 +193,7 @@ class Duel:
             "margin": estimate.margin,
             "error_rate": ERROR_RATE,
             "sequential": not self._is_fixed_sample,
-            "luck_removed": self._luck is not None,
+            "luck_removed": self._values is not None,
             "luck_saving": self._luck_saving(),
             "faults": self._experiment.faults.listed(),
             "stopped": self._stopped_by and str(self._stopped_by),
@@ -234,7 +232,7 @@ class Duel:
 
         With luck left in, the same precision would need that many times as many deals.
         """
-        if self._luck is None or not self._scores.deals:
+        if self._values is None or not self._scores.deals:
             return None
         raw, adjusted = (float(self._scores.shares(FIRST, raw=raw).var()) for raw in (True, False))
         return raw / adjusted if adjusted > 1e-12 else None

@@ -138,7 +138,7 @@ class TablePicker:
             self._slow = {
                 id: player.seconds_a_decision
                 for id, player in self._players.items()
-                if player.is_slow and id not in self._is_connected
+                if player.is_slow and player.concurrency == 1 and id not in self._is_connected
             }
         self._slow_load = sum(self._seated(id) * each for id, each in self._slow.items())
         if self._slow:
@@ -181,8 +181,10 @@ class TablePicker:
     def _is_busy(self, bot: int) -> bool:
         if (player := self._players.get(bot)) is None:
             return False
-        if bot in self._slow and self._slow_load >= self._most_load:
-            return True
         if bot in self._is_connected and not self._is_connected[bot]():
+            return True
+        if (concurrency := player.concurrency) > 1 and self._seated(bot) < concurrency:
+            return False
+        if bot in self._slow and self._slow_load >= self._most_load:
             return True
         return self._seated(bot) * player.seconds_a_decision >= _BUSY_SECONDS

@@ -1,0 +1,1 @@
+"""Looking ahead: building a State from only what one seat knows."""
