@@ -41,8 +41,8 @@ def run_duel(
     limit. Pass a `host` if the game or a bot comes from a plugin file.
 
     The options are those of the command: `matches`, `max_matches`, `margin`, `field`, `keep_luck`,
-    `rank_by`, `sandbox`, `seed`, `db` and `move_seconds`. Unless `matches` is given, the duel stops
-    as soon as it has a verdict, or at `max_matches`.
+    `rank_by`, `sandbox`, `network`, `env`, `seed`, `db` and `move_seconds`. Unless `matches` is
+    given, the duel stops as soon as it has a verdict, or at `max_matches`.
 
     The result is the document that `croupier duel --json` prints. Bad input raises InputError.
 

@@ -103,6 +103,18 @@ def is_sandboxed(bot: Entrant) -> bool:
     return isinstance(bot, LaunchedBot) and bot.confinement is not None and bot.confinement.sandbox
 
 
+def with_grants(bot: Entrant, grants: Grants) -> Entrant:
+    """Give a launched bot its grants. Raise InputError if they are meant for another kind."""
+    if not any(grants):
+        return bot
+    if not isinstance(bot, LaunchedBot):
+        raise InputError(
+            f"`{bot.name}` runs in Croupier's own process, and only a launched bot can be granted"
+            " the network or a variable"
+        )
+    return replace(bot, grants=grants)
+
+
 def remembers_deals(bot: Entrant) -> bool:
     """Tell whether a bot can keep what it has seen where no restart makes it forget."""
     return isinstance(bot, RemoteBot) or (isinstance(bot, LaunchedBot) and bot.grants.network)

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import math
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from random import Random
 from typing import Any
 
 import numpy as np
@@ -16,7 +18,10 @@ from croupier.bridges.features import Features
 from croupier.bridges.hidden_steps import may_hide_steps
 from croupier.bridges.information import format_history
 from croupier.engine.state import IllegalStepError, State, Taken
+from croupier.engine.steps import Step
 from croupier.errors import GameError
+from croupier.lookahead.sampler import Sampler
+from croupier.lookahead.worlds import Knowledge
 from croupier.match.settings import MatchSettings
 from croupier.rules.draw import Draw
 from croupier.rules.odds import odds
@@ -143,6 +148,26 @@ class SpielState(pyspiel.State):  # type: ignore[misc]
 
     def chance_outcomes(self) -> list[tuple[int, float]]:
         return [(id, chance) for id, (_, chance) in enumerate(self._outcomes())]
+
+    def resample_from_infostate(self, player: int, random: Callable[[], float]) -> SpielState:
+        """Return a state that the player cannot tell from this one, as `turn.sample` does."""
+        world = Sampler(Knowledge.of(self.state, player)).sample(Random(random()))
+        sampled: SpielState = self.get_game().new_initial_state()
+        for event in world.events:
+            if isinstance(event, Taken) and event.number is not None:
+                sampled._take(event.step)
+        return sampled
+
+    def _take(self, step: Step) -> None:
+        """Apply the actions that make up one step."""
+        if step.action:
+            self.apply_action(self.state.ruleset.ids[step.action])
+        left = Counter(step.faces)
+        while left:
+            outcomes = map(Counter, (faces for faces, _ in self._outcomes()))
+            id, faces = next(each for each in enumerate(outcomes) if each[1] <= left)
+            self.apply_action(id)
+            left -= faces
 
     def _legal_actions(self, player: int) -> list[int]:
         assert isinstance(self.state.waiting, Choice)

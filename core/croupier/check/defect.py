@@ -19,6 +19,7 @@ class Check(StrEnum):
     REPEAT = "repeat"
     COPY = "copy"
     LEAK = "leak"
+    SAMPLE = "sample"
 
 
 class ScriptedStep(NamedTuple):

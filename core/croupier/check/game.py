@@ -1,5 +1,6 @@
 """Checking a game at each of its seat counts, and reporting the result."""
 
+import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from random import Random
@@ -7,6 +8,7 @@ from typing import Any
 
 from croupier.check.defect import DefectError
 from croupier.check.random_play import check_random_match, shrink
+from croupier.check.sampling import why_no_sample
 from croupier.console.progress import progress
 from croupier.errors import InputError
 from croupier.plugins.host import Host
@@ -18,6 +20,7 @@ from croupier.text import counted, printable
 # the matches at each count.
 _DEFAULT_TOTAL_STEPS, _FEWEST_MATCHES, _MOST_MATCHES = 10_000, 3, 1000
 _STEPS_SHOWN = 60
+_SAMPLES = 6
 
 
 @dataclass
@@ -28,6 +31,8 @@ class GameReport:
     matches: int = 0
     steps: int = 0
     defect: DefectError | None = None
+    why_no_sample: str | None = None
+    """Why `turn.sample()` failed, if it did. Bots can play all the same."""
 
     def as_json(self) -> dict[str, Any]:
         """Return the report as the document that `--json` prints."""
@@ -38,6 +43,7 @@ class GameReport:
             "checked": self.matches,
             "failed": int(defect is not None),
             "steps": self.steps,
+            "why_no_sample": self.why_no_sample,
             "failure": defect
             and {
                 "check": defect.check,
@@ -54,7 +60,8 @@ class GameReport:
             seats = describe_seats(ruleset.seats for ruleset in self.rulesets)
             played = f"{counted(self.matches, 'match', 'matches')}, {counted(self.steps, 'step')}"
             name = " + ".join([last.game, *last.rules])
-            return f"{name} passed every check: {played}, seats: {seats}."
+            note = self.why_no_sample and f"\nBots cannot always look ahead: {self.why_no_sample}."
+            return f"{name} passed every check: {played}, seats: {seats}.{note or ''}"
         steps = [f"{number:>5}  {step}" for number, step in enumerate(defect.steps, 1)]
         if len(steps) > _STEPS_SHOWN:
             half = _STEPS_SHOWN // 2
@@ -95,6 +102,8 @@ def _check(
                 report.matches += 1
                 report.steps += check_random_match(ruleset, rng)
                 on_match(report)
+            for _ in range(math.ceil(_SAMPLES / len(rulesets))):
+                report.why_no_sample = report.why_no_sample or why_no_sample(ruleset, rng)
         except DefectError as defect:
             report.defect = shrink(ruleset, defect, rng)
             break

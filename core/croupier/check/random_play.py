@@ -45,7 +45,7 @@ def shrink(ruleset: Ruleset, defect: DefectError, rng: Random) -> DefectError:
     The search first tries new, shorter random matches. It then removes runs of steps from the best
     failure so far, as in delta debugging.
     """
-    if defect.check is Check.END:
+    if defect.check in (Check.END, Check.SAMPLE):
         return defect
     for _ in range(min(_FRESH_TRIES, _SHRINKING_STEPS // (len(defect.steps) + 1))):
         if not defect.steps:

@@ -40,6 +40,9 @@ class RecallingPlayer(Player, Protocol):
 class TimedPlayer(RecallingPlayer, Protocol):
     """A player whose bot runs in another process, where it can time out, crash or disconnect."""
 
+    before_sending: Callable[[Iterable[Match]], None]
+    """Called before each message to the bot, with the unfinished matches that it will show."""
+
     @property
     def thinking(self) -> ThinkingTime:
         """How long the bot has taken so far."""

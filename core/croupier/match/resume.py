@@ -31,6 +31,8 @@ class ResumingPlayer:
         answer = self._recorded_answer(match, turn)
         if answer is None:
             return choose(turn)
+        if notes := self._progress.notes:
+            turn.note(notes.get(_step_in_hand(match), ""))
         if isinstance(self._player, RecallingPlayer):
             self._player.recall(match, turn)
         return answer
@@ -41,7 +43,11 @@ class ResumingPlayer:
         if recorded[: done + 1] != [*match.steps, 2 * turn.seat + 1]:
             return None
         for seat, step, cause, detail in self._progress.faults:
-            if seat == turn.seat and step == len(unpack_steps(match.steps, actions)) + 1:
+            if seat == turn.seat and step == _step_in_hand(match):
                 return Failure(cause, detail)
         action = actions[recorded[done + 1]]
         return action if action in turn.legal else None
+
+
+def _step_in_hand(match: Match) -> int:
+    return len(unpack_steps(match.steps, match.ruleset.actions)) + 1

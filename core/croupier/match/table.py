@@ -1,6 +1,6 @@
 """Tables, which are scheduled matches with their seating, and the rotation of seats."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from croupier.engine.faults import Fault
@@ -13,6 +13,7 @@ class Progress(NamedTuple):
     steps: list[int]
     """Packed as `Replay.steps` in game.proto describes."""
     faults: Sequence[Fault]
+    notes: Mapping[int, str] = {}
 
 
 class Table(NamedTuple):

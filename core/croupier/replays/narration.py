@@ -57,7 +57,7 @@ class Narrator:
                     yield Line(self._step(event, forced=number is None), number)
                     note, seat = notes.get(replay_number or 0), event.step.seat
                     if note and self._seat in (None, seat):
-                        yield Line(f"{self._names[seat]} noted: {note}")
+                        yield Line(describe_note(self._names[seat], note))
                 case Revealed(index, to) if self.numbering.sees(to):
                     shown = events[index]
                     assert isinstance(shown, Taken)
@@ -112,6 +112,11 @@ def narrate_opening(
         rolls = ", ".join(f"{players[seat]} rolled {spaced(faces)}" for seat, faces in heat)
         yield printable(f"{'to break a tie' if number else 'roll-off'}: {rolls}")
     yield printable(", ".join(f"seat {seat}: {name}" for seat, name in enumerate(names)))
+
+
+def describe_note(name: str, note: str) -> str:
+    """Word a bot's note, to follow the step that it was kept with."""
+    return f"{name} noted: {note}"
 
 
 def narrate(

@@ -21,7 +21,6 @@ class LaunchedPlayer:
     def __init__(self, new_process: Callable[[int], GrpcPlayer]) -> None:
         """`new_process` returns the player for a position within a side."""
         self.before_sending: Callable[[Iterable[Match]], None] = lambda matches: None
-        """Called before each message to the bot, with the unfinished matches that it will show."""
         self._new_process = new_process
         self._processes: list[GrpcPlayer] = []
         self._add_process()

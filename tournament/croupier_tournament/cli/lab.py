@@ -26,6 +26,20 @@ RankBy = Annotated[
         help="Judge the bots by their wins, or by their mean score. The default is the game's own.",
     ),
 ]
+Network = Annotated[
+    list[str] | None,
+    typer.Option(
+        metavar="BOT",
+        help="Let this bot use the network. No deal is then played twice. Repeatable.",
+    ),
+]
+Env = Annotated[
+    list[str] | None,
+    typer.Option(
+        metavar="BOT=NAME",
+        help="Pass the environment variable NAME on to this bot. Repeatable.",
+    ),
+]
 
 
 def duel(
@@ -78,6 +92,8 @@ def duel(
         bool,
         typer.Option("--no-sandbox", help="Let launched bots write files and use the network."),
     ] = False,
+    network: Network = None,
+    env: Env = None,
     seed: Seed = None,
     db: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Store the replays in this database.")
@@ -101,6 +117,8 @@ def duel(
         field=field,
         keep_luck=keep_luck,
         sandbox=not no_sandbox,
+        network=network or (),
+        env=env or (),
         seed=seed,
         db=db,
         move_seconds=settings_with_clock(move_seconds).move_seconds,

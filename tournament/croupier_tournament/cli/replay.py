@@ -28,12 +28,20 @@ def list_matches(
     faults: Annotated[
         bool, typer.Option("--faults", help="List only the matches in which a bot faulted.")
     ] = False,
+    losses: Annotated[
+        bool,
+        typer.Option(
+            "--losses", help="List only the matches in which the --bot did not come first."
+        ),
+    ] = False,
     as_json: AsJson = False,
 ) -> None:
     """List the stored matches."""
     from croupier_tournament.cli import replay_list
 
-    with replay_list.entries(file, match, bot, only_faults=faults) as entries:
+    if losses and not bot:
+        raise InputError("--losses needs to know whose; add --bot NAME")
+    with replay_list.entries(file, match, bot, only_faults=faults, only_losses=losses) as entries:
         if as_json:
             replay_list.print_as_json(entries)
         else:

@@ -19,7 +19,7 @@ from croupier_tournament.store.rows import MatchRow
 
 @contextmanager
 def entries(
-    file: Path, match: int | None, bot: str | None, *, only_faults: bool
+    file: Path, match: int | None, bot: str | None, *, only_faults: bool, only_losses: bool
 ) -> Iterator[Iterator[dict[str, Any]]]:
     """Lazily describe each match that passes the filters. An unknown `bot` raises at once."""
     if is_export(file):
@@ -27,20 +27,28 @@ def entries(
         names = {name for each in exported_matches(file) for name in each.replay.bots}
         records = exported_matches(file) if match is None else [read_match(file, match)]
         replays = (each.replay for each in records if _faults_of(each.replay) or not only_faults)
-        yield _with_bot(map(_exported_entry, replays), bot, names)
+        yield _with_bot(map(_exported_entry, replays), bot, names, only_losses)
         return
     with Store.reading(file) as store:
         reader = ReplayReader(store)
         rows = (row for row in reader.rows(match) if row.faults or not only_faults)
         names = {each.name for each in reader.bots.values()}
-        yield _with_bot((_entry(reader, row) for row in rows), bot, names)
+        yield _with_bot((_entry(reader, row) for row in rows), bot, names, only_losses)
 
 
 def _with_bot(
-    entries: Iterable[dict[str, Any]], typed: str | None, names: set[str]
+    entries: Iterable[dict[str, Any]], typed: str | None, names: set[str], only_losses: bool
 ) -> Iterator[dict[str, Any]]:
     wanted = typed and match_name("bot", typed, names)
+    if only_losses:
+        return (entry for entry in entries if _is_lost(entry, wanted))
     return (entry for entry in entries if not wanted or wanted in entry["bots"])
+
+
+def _is_lost(entry: dict[str, Any], bot: str | None) -> bool:
+    """Tell whether a bot has played in a match with a result, and none of its seats came first."""
+    seated = zip(entry["bots"], entry["places"] or (), strict=False)
+    return min((place for name, place in seated if name == bot), default=1) > 1
 
 
 def _exported_entry(replay: Replay) -> dict[str, Any]:

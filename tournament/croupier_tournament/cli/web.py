@@ -95,13 +95,20 @@ def web(
             help="Store the matches that people finish in this database, as `play --db` does.",
         ),
     ] = None,
+    notes: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="BOT",
+            help="Show this bot's notes in the viewer, to whoever can open the site. Repeatable.",
+        ),
+    ] = None,
 ) -> None:
     """Serve live standings, replays and play in a browser."""
     from croupier_tournament.web.server import application, serve
 
     if present:
         _check_presentable(db)
-    site = application(context.obj, db, [address, *(allow_host or ())], keep)
+    site = application(context.obj, db, [address, *(allow_host or ())], keep, notes or ())
     serve(site, address, port, partial(_announce, page="present.html" if present else ""))
 
 

@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from croupier.analysis.luck import luck_of, values_for_luck
-from croupier.bots.entrant import is_sandboxed
+from croupier.bots.entrant import is_sandboxed, remembers_deals
 from croupier.bots.lookup import BotArgument, find_bot
 from croupier.console.logs import get_logger
 from croupier.console.progress import progress
@@ -33,8 +33,9 @@ from croupier.runner.prepare import (
 )
 from croupier_tournament.lab import limits
 from croupier_tournament.lab.duel_scores import FIELD, FIRST, SECOND, DuelScores
-from croupier_tournament.lab.experiment import Experiment
+from croupier_tournament.lab.experiment import Experiment, Seating
 from croupier_tournament.lab.faults import FaultyBotError
+from croupier_tournament.lab.grants import granted
 from croupier_tournament.lab.intervals import ERROR_RATE, ScoreSample
 from croupier_tournament.lab.stopping_rule import FIRST_BATCH, LARGEST_BATCH, LeadEstimate
 from croupier_tournament.standings.scores import Bounds
@@ -61,6 +62,8 @@ class DuelOptions:
     seed: str | None = None
     db: str | Path | None = None
     move_seconds: float = MatchSettings.move_seconds
+    network: Sequence[str] = ()
+    env: Sequence[str] = ()
 
     def __post_init__(self) -> None:
         limits.check_matches("--matches", self.matches)
@@ -83,6 +86,8 @@ class Duel:
     their difference. If the game has values, each match's luck is also subtracted from its result,
     as a control variate. With a field bot, the two bots do not meet: each plays the deal in the
     same seat, and the field bot fills the other seats. Nor do they meet in a game with one side.
+
+    A bot with the network could remember a deal. If there is one, each second play has a new deal.
     """
 
     def __init__(
@@ -92,6 +97,7 @@ class Duel:
         self._options = options
         self._record = record
         self._has_field = len(experiment.bots) > FIELD
+        self._repeats_deals = not any(map(remembers_deals, experiment.bots))
         self._ruleset = ruleset = experiment.ruleset
         self._is_for_score = ruleset.rank_by == "score"
         self._values = None if options.keep_luck else values_for_luck(experiment.host, ruleset)
@@ -106,7 +112,7 @@ class Duel:
                     # Play every deal once, and then again with new processes, so that no
                     # launched bot can remember a deal from its first play.
                     for play, last in enumerate([(limit + 1) // 2, limit // 2]):
-                        seatings = [(d, self._seating(d, play)) for d in deals if d <= last]
+                        seatings = [self._seating(deal, play) for deal in deals if deal <= last]
                         self._experiment.play(seatings, partial(self._on_match, play, show))
         except FaultyBotError as error:
             self._stopped_by = error
@@ -133,11 +139,12 @@ class Duel:
                 get_logger().info("undecided so far", matches=2 * estimate.deals, lead=lead)
             size = estimate.next_batch()
 
-    def _seating(self, deal: int, play: int) -> tuple[int, ...]:
-        """Return the bot in each seat, for the first (0) or second (1) play of a deal."""
+    def _seating(self, deal: int, play: int) -> Seating:
+        """Return the dice and the bot in each seat, for a deal's first (0) or second (1) play."""
+        dice = deal if self._repeats_deals else 2 * deal - 1 + play
         if self._has_field or len(self._ruleset.sides) == 1:
-            return one_against(play, FIELD, self._ruleset, rotation=deal - 1)
-        return one_against(FIRST, SECOND, self._ruleset, rotation=play)
+            return dice, one_against(play, FIELD, self._ruleset, rotation=deal - 1)
+        return dice, one_against(FIRST, SECOND, self._ruleset, rotation=play)
 
     def _on_match(
         self, play: int, show: Callable[[int], None], match: Match, replay: Replay
@@ -193,6 +200,7 @@ class Duel:
             "margin": estimate.margin,
             "error_rate": ERROR_RATE,
             "sequential": not self._is_fixed_sample,
+            "repeat_deals": self._repeats_deals,
             "luck_removed": self._values is not None,
             "luck_saving": self._luck_saving(),
             "faults": self._experiment.faults.listed(),
@@ -252,10 +260,8 @@ def open_duel(
     if field is None and len(ruleset.sides) > 2:
         field = host.default_opponent(ruleset.game)
     given = [first, second] if field is None else [first, second, field]
-    settings, bots = (
-        settings_with_clock(options.move_seconds),
-        [find_bot(host, each) for each in given],
-    )
+    settings = settings_with_clock(options.move_seconds)
+    bots = granted([find_bot(host, each) for each in given], given, options.network, options.env)
     for index, name in enumerate(distinct_names([bot.name for bot in bots[:FIELD]])):
         bots[index] = replace(bots[index], name=name)
     builder = build_then_sandbox if options.sandbox else build_then_rehome

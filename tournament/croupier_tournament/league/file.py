@@ -7,6 +7,7 @@ from typing import Annotated, Any, Self, TypeAlias
 from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
 
 from croupier.bots.confinement import Confinement
+from croupier.bots.grants import checked_variable
 from croupier.errors import InputError, match_name
 from croupier.files.toml_file import Section, Texts, TomlFile, as_list
 from croupier.match.settings import MAX_SECONDS, MIN_SECONDS, MatchSettings
@@ -33,6 +34,13 @@ def _sandbox_mode(value: object) -> str:
 def _time(value: object) -> datetime:
     try:
         return parse_time(value)
+    except InputError as error:
+        raise ValueError(error) from None
+
+
+def _variable_names(names: list[str]) -> list[str]:
+    try:
+        return sorted(set(map(checked_variable, names)))
     except InputError as error:
         raise ValueError(error) from None
 
@@ -68,6 +76,8 @@ class BotSection(Section):
     dir: str | None = None
     build: Texts = Field(default=[])
     remote: bool = False
+    network: bool = False
+    env: Annotated[Texts, AfterValidator(_variable_names)] = Field(default=[])
 
     @model_validator(mode="after")
     def _is_one_kind(self) -> Self:
@@ -128,6 +138,7 @@ class LeagueKeys(Section):
     against: Texts = Field(default=[])
     repeat_deals: bool = False
     plugins: Texts = Field(default=[])
+    public_plugins: Texts = Field(default=[])
     bots: Texts = Field(default=[])
     sandbox: Annotated[str, BeforeValidator(_sandbox_mode)] = "auto"
     python: str | None = None

@@ -58,7 +58,7 @@ def build_copies(
         requested = bot.confinement or league.confinement
         shown = tuple(path for path in requested.toolchains if path.resolve() not in private)
         confinement = replace(requested, sandbox=sandbox, toolchains=shown, hidden=hidden)
-        return replace(bot, confinement=confinement)
+        return replace(bot, confinement=confinement, plugin_files=league.public_plugins)
 
     def request(bot: LaunchedBot) -> BuildRequest:
         files = _OwnFiles(bot, private, sources)

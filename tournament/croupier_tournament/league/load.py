@@ -11,7 +11,8 @@ from typing import NamedTuple
 
 from croupier.bots.command import split_command
 from croupier.bots.confinement import Confinement
-from croupier.bots.entrant import Entrant, LaunchedBot, Readiness, RemoteBot, versioned
+from croupier.bots.entrant import Entrant, LaunchedBot, Readiness, RemoteBot, versioned, with_grants
+from croupier.bots.grants import Grants
 from croupier.bots.lookup import command_entrant, find_entrant, path_of, submitted_entrant
 from croupier.bots.spec import parse_specs
 from croupier.errors import InputError, match_name
@@ -20,6 +21,7 @@ from croupier.launch.native import VENV_PYTHON
 from croupier.launch.toolchains import find_python, toolchain_of
 from croupier.match.settings import MatchSettings
 from croupier.plugins.host import Host
+from croupier.rules.plugin_module import PluginFile
 from croupier.rules.ruleset import Ruleset
 from croupier_tournament.league.earlier_rules import as_stored
 from croupier_tournament.league.file import BotSection, LeagueFile, LeagueKeys
@@ -29,6 +31,7 @@ from croupier_tournament.league.submissions import find_submissions, own_path
 from croupier_tournament.store.paths import default_database, season_database
 
 MAX_BOTS = 1000
+_RULES_KEYS = ("plugins", "public_plugins", "game")
 
 
 class NotApplied(NamedTuple):
@@ -95,6 +98,8 @@ class League:
     """The confinement that the file asks for. `isolation` checks that a sandbox is available."""
     needs_sandbox: bool = False
     """Whether a missing sandbox is an error, and not just a warning."""
+    public_plugins: tuple[PluginFile, ...] = ()
+    """The only plugin files that its launched bots are given."""
     not_applied: tuple[NotApplied, ...] = ()
     """The settings that were passed over, if the file was loaded `at_home`."""
     season: SeasonTerms | None = None
@@ -157,17 +162,15 @@ def load_league(
     """
     file = LeagueFile(path, LeagueKeys)
     keys, needs = file.parsed, _MachineNeeds(file, at_home=at_home)
-    for typed in keys.plugins:
-        with needs.of("plugins"):
-            if error := host.add_file(file.path_to(typed)).error:
-                raise InputError(f"plugin {typed} does not load: {error}")
+    _add_plugins(file, host, needs, "plugins")
+    public_plugins = _add_plugins(file, host, needs, "public_plugins")
     settings = MatchSettings(
         **{each.name: getattr(keys, each.name) for each in fields(MatchSettings)}
     )
     confinement = _confinement(file, needs)
     database = season_database(path) if keys.roster else Path(db or default_database(path))
     if not (rulesets := _rulesets(file, host, needs, database)):
-        reasons = [each.reason for each in needs.not_applied if each.key in ("plugins", "game")]
+        reasons = [each.reason for each in needs.not_applied if each.key in _RULES_KEYS]
         raise InputError(
             f"{path}: none of its games can be played here: {'; '.join(reasons[:2])};"
             " ask the organiser for its plugins"
@@ -189,6 +192,7 @@ def load_league(
         repeat_deals=keys.repeat_deals,
         confinement=confinement,
         needs_sandbox=keys.sandbox == "required",
+        public_plugins=public_plugins,
         not_applied=tuple(needs.not_applied),
         season=SeasonTerms.of(file, rulesets, None if at_home else bots) if keys.roster else None,
         format=format,
@@ -196,6 +200,19 @@ def load_league(
         withdrawn=tuple(keys.withdrawn),
         qualification=_qualification(file),
     )
+
+
+def _add_plugins(
+    file: LeagueFile, host: Host, needs: _MachineNeeds, key: str
+) -> tuple[PluginFile, ...]:
+    """Add the plugin files that a key lists to the host, and return those that have loaded."""
+    loaded = []
+    for typed in getattr(file.parsed, key):
+        with needs.of(key):
+            if (plugin := host.add_file(file.path_to(typed))).error:
+                raise InputError(f"plugin {typed} does not load: {plugin.error}")
+            loaded.append(PluginFile(plugin.name, plugin.source or b""))
+    return tuple(loaded)
 
 
 def _qualification(file: LeagueFile) -> Qualification | None:
@@ -215,7 +232,7 @@ def _confinement(file: LeagueFile, needs: _MachineNeeds) -> Confinement:
     if keys.python:
         with needs.of("python"):
             python = find_python(_program(file, keys.python)).executable
-    for typed in keys.plugins:
+    for typed in (*keys.plugins, *keys.public_plugins):
         with suppress(InputError):  # It was reported when the plugins were loaded.
             hidden.add(file.path_to(typed).resolve())
     return Confinement(
@@ -269,6 +286,8 @@ def _bots(file: LeagueFile, host: Host, confinement: Confinement) -> list[Entran
         else:
             with file.errors_at("bot", index, "use"):
                 found = _entrants(section, file, host)
+        with file.errors_at("bot", index, "network" if section.network else "env"):
+            found = [with_grants(bot, Grants(section.network, tuple(section.env))) for bot in found]
         for bot in found:
             if bots.setdefault(bot.name, bot) is not bot:
                 with file.errors_at("bot", index, "name"):

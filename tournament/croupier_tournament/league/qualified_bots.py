@@ -38,13 +38,15 @@ class QualifiedBots:
             return upload, BotOrigin.UPLOAD
         if fingerprint == RemoteBot.fingerprint:
             return RemoteBot(name), BotOrigin.SOURCE
+        listed = next((bot for bot in self._league.bots if bot.name == name), None)
         if (
             recipe
             and recipe.kind == "launched"
             and (built := self._built(name, fingerprint, recipe))
         ):
-            return built, BotOrigin.BUILT_COPY
-        listed = next((bot for bot in self._league.bots if bot.name == name), None)
+            # Grants come only from this league's file, and never from the earlier database.
+            grants = listed.grants if isinstance(listed, LaunchedBot) else built.grants
+            return replace(built, grants=grants), BotOrigin.BUILT_COPY
         if recipe and recipe.kind == "in-process":
             with suppress(InputError) if listed else nullcontext():
                 spec = BotSpec(recipe.target, recipe.params)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from croupier.bots.entrant import Readiness, RemoteBot
+from croupier.bots.entrant import Readiness, remembers_deals
 from croupier.console.logs import get_logger
 from croupier.engine.dice import Secret
 from croupier.errors import InputError
@@ -74,12 +74,12 @@ def extend_schedule(store: Store, league: League) -> None:
 
     The rulesets' rounds are interleaved, so that all of the rulesets progress at the same rate.
     """
-    names = {bot.name for bot in league.bots if isinstance(bot, RemoteBot)}
-    remote = [id for id, bot in store.bots().items() if bot.name in names]
+    names = {bot.name for bot in league.bots if remembers_deals(bot)}
+    unforgetting = [id for id, bot in store.bots().items() if bot.name in names]
     plans, queues = {}, []
     for id, (ruleset, _) in store.listed_rulesets().items():
         rounds, plays = _missing_rounds(store, league, id, ruleset)
-        plans[id] = [_first_play(id, tables, remote, repeat=plays > 1) for tables in rounds]
+        plans[id] = [_first_play(id, tables, unforgetting, repeat=plays > 1) for tables in rounds]
         order = list(_play_order(rounds, plays))
         queues.append([(at / len(order), id, *each) for at, each in enumerate(order)])
     for _, id, index, rotation in heapq.merge(*queues):
@@ -124,15 +124,15 @@ def _missing_rounds(
     return [ids.astype(np.uint16)[tables] for tables in rounds], scheduler.plays
 
 
-def _first_play(ruleset: int, tables: Tables, remote: list[int], *, repeat: bool) -> Round:
+def _first_play(ruleset: int, tables: Tables, unforgetting: list[int], *, repeat: bool) -> Round:
     """Make the round in which these tables are first played.
 
-    A remote bot cannot be restarted to make it forget a deal. So with repeated deals, its tables go
+    No restart makes a remote or networked bot forget a deal. So with repeated deals, its tables go
     at the end of the round, where they get new deals in every rotation.
     """
     if not repeat:
         return Round(0, ruleset, tables)
-    fresh = np.isin(tables, remote).any(axis=1)
+    fresh = np.isin(tables, unforgetting).any(axis=1)
     return Round(0, ruleset, tables[fresh.argsort(kind="stable")], repeated=int((~fresh).sum()))
 
 

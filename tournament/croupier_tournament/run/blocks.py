@@ -12,7 +12,13 @@ from croupier.match.loop import Match
 from croupier.match.table import Table
 from croupier.runner.match_runner import MatchRunner
 from croupier.system import usable_cores
-from croupier_tournament.run.collector import DELIVERY_SECONDS, Collector, Deliver, Delivery
+from croupier_tournament.run.collector import (
+    DELIVERY_SECONDS,
+    Collector,
+    Deliver,
+    Delivery,
+    SavedSteps,
+)
 from croupier_tournament.run.kept_bots import KeptBots
 from croupier_tournament.run.lineup import Lineup
 from croupier_tournament.run.suspensions import Forfeits
@@ -37,6 +43,7 @@ class BlockPlayer:
         generation: int,
         cores: int | None = None,
         delivery_seconds: float = DELIVERY_SECONDS,
+        saved_steps: SavedSteps | None = None,
     ) -> None:
         cores = cores or usable_cores()
         self.parts: list[UnplayedTables] = []
@@ -50,7 +57,13 @@ class BlockPlayer:
             lineup.bots, lineup.secret, lineup.settings, cores=cores, pool=self._pool
         )
         self._collector = Collector(
-            lineup, self._runner.arena, cores, forfeits, deliver, every_seconds=delivery_seconds
+            lineup,
+            self._runner.arena,
+            cores,
+            forfeits,
+            deliver,
+            saved_steps,
+            every_seconds=delivery_seconds,
         )
 
     def play(

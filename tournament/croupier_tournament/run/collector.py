@@ -8,6 +8,7 @@ from croupier.match.arena import Arena, Incident
 from croupier.match.loop import Match
 from croupier.match.table import Progress, Table
 from croupier.match.thinking_time import ThinkingTime
+from croupier.replays.encoding import without_notes
 from croupier_tournament.run.lineup import Lineup
 from croupier_tournament.run.suspensions import Forfeits
 from croupier_tournament.run.table_picker import TablePicker
@@ -26,21 +27,29 @@ class Delivery(NamedTuple):
     cancelled: list[int]
     """The matches that were stopped because a suspension began or ended, and are due again."""
 
+    def without_notes(self) -> "Delivery":
+        """Return the delivery, less what bots have noted in its matches."""
+        return self._replace(
+            rows=[row._replace(replay=without_notes(row.replay)) for row in self.rows],
+            unfinished=[row._replace(replay=without_notes(row.replay)) for row in self.unfinished],
+        )
+
 
 Deliver: TypeAlias = Callable[[Delivery], Forfeits]
 """Stores a delivery, and returns the forfeits that apply from now on."""
 
 
-class RemotePlay(NamedTuple):
-    """What a collector needs when some bots are remote, and so can remember what they have seen."""
-
-    is_connected: Mapping[int, Callable[[], bool]]
-    progress: Callable[[int, tuple[int, ...]], Progress | None]
-    """Looks up the saved steps of a match, given its number and its forfeited seats."""
+SavedSteps: TypeAlias = Callable[[int, tuple[int, ...]], Progress | None]
+"""Looks up how far a match had got, given its number and its forfeited seats."""
 
 
 class Collector:
-    """Delivers finished matches a few times a second, and applies the suspensions that follow."""
+    """Delivers finished matches a few times a second, and applies the suspensions that follow.
+
+    Some bots can remember what they have seen. With `saved_steps`, the steps of a match are
+    delivered before any message shows them to such a bot, and an interrupted match carries on from
+    those steps.
+    """
 
     def __init__(
         self,
@@ -49,22 +58,23 @@ class Collector:
         cores: int,
         forfeits: Forfeits,
         deliver: Deliver,
-        remote: RemotePlay | None = None,
+        saved_steps: SavedSteps | None = None,
+        is_connected: Mapping[int, Callable[[], bool]] = {},
         every_seconds: float = DELIVERY_SECONDS,
     ) -> None:
-        self.picker = TablePicker(
-            arena, cores, self._prepare, remote.is_connected if remote else {}
-        )
+        self.picker = TablePicker(arena, cores, self._prepare, is_connected)
         self._ruleset_ids = {ruleset: id for id, ruleset in lineup.rulesets.items()}
         self._arena = arena
         self._forfeits = forfeits
         self._deliver = deliver
-        self._remote = remote
+        self._saved_steps = saved_steps
         self._every_seconds = every_seconds
         self._deliver_at = time.monotonic() + every_seconds
         self._rows: list[MatchRow] = []
         self._cancelling: set[Match] = set()
         self._cancelled: list[Match] = []
+        for id in lineup.unforgetting if saved_steps else ():
+            arena.timed_players[id].before_sending = self.flush
 
     def add(self, match: Match | None) -> None:
         """Collect a finished match. Given None, make a delivery if one is due.
@@ -82,7 +92,7 @@ class Collector:
             self._rows.append(MatchRow.of(match, self._ruleset_ids[match.ruleset]))
 
     def flush(self, in_play: Iterable[Match] = ()) -> None:
-        """Deliver what has been collected. If some bots are remote, save the steps of `in_play`."""
+        """Deliver what has been collected. If steps are saved, save those of `in_play`."""
         self._apply(self._deliver(self._take(in_play, is_last=False)))
         self._deliver_at = time.monotonic() + self._every_seconds
 
@@ -91,7 +101,7 @@ class Collector:
         return self._take((), is_last=True)
 
     def _take(self, in_play: Iterable[Match], *, is_last: bool) -> Delivery:
-        players, saves_steps = self._arena.timed_players, self._remote is not None
+        players, saves_steps = self._arena.timed_players, self._saved_steps is not None
         rows, cancelled, self._rows, self._cancelled = self._rows, self._cancelled, [], []
         incidents = [
             Incident(id, *failure)
@@ -118,7 +128,7 @@ class Collector:
     def _prepare(self, table: Table) -> Table:
         if self._forfeits.by_bot and (seats := self._forfeited_seats(table)):
             table = table._replace(forfeits=seats)
-        if self._remote and (progress := self._remote.progress(table.number, table.forfeits)):
+        if self._saved_steps and (progress := self._saved_steps(table.number, table.forfeits)):
             table = table._replace(progress=progress)
         return table
 

@@ -13,6 +13,7 @@ from croupier_tournament.run.block_queue import BlockQueue, longest_block
 from croupier_tournament.run.blocks import BlockPlayer
 from croupier_tournament.run.deadline import Deadline
 from croupier_tournament.run.kept_bots import KeptBots
+from croupier_tournament.run.lineup import Lineup
 from croupier_tournament.run.recorder import Recorder, RunSummary, open_league
 from croupier_tournament.run.workers.coordinator import BlockSizer, Coordinator
 from croupier_tournament.run.workers.dask import open_cluster
@@ -51,6 +52,9 @@ def play_backlog(
     """Play an open league's unplayed matches, until the deadline."""
     with recorder.playing():
         lineup = recorder.lineup
+        if lineup.unforgetting:
+            _warn_of_one_process(lineup, workers, dask)
+            workers, dask = 1, None
         share = Share.of_a_cluster(lineup) if dask else Share.of_this_machine(lineup, workers)
         run = _Run(recorder, host, deadline, share)
         if dask is not None:
@@ -67,6 +71,14 @@ def play_backlog(
                 " and not by win share; run again to carry on"
             )
     return recorder.summary()
+
+
+def _warn_of_one_process(lineup: Lineup, workers: int | None, dask: str | None) -> None:
+    if dask or (workers or 1) > 1:
+        get_logger().warning(
+            "playing without workers, as each step is stored before a bot with the network sees it",
+            bot=lineup.bots[lineup.unforgetting[0]].name,
+        )
 
 
 class _Run:
@@ -110,7 +122,12 @@ class _Run:
         recorder, queue = self._recorder, self.queue
         block = queue.block(size)
         player = BlockPlayer(
-            recorder.lineup, recorder.forfeits, recorder.record, bots, queue.generation
+            recorder.lineup,
+            recorder.forfeits,
+            recorder.record,
+            bots,
+            queue.generation,
+            saved_steps=recorder.store.progress if recorder.lineup.unforgetting else None,
         )
         try:
             player.play(

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import repeat
 
-from croupier.bots.entrant import Entrant, LaunchedBot
+from croupier.bots.entrant import Entrant, LaunchedBot, remembers_deals
 from croupier.engine.dice import Secret
 from croupier.match.settings import MatchSettings
 from croupier.match.table import Table
@@ -30,6 +30,11 @@ class Lineup:
     def launched(self) -> list[int]:
         """The ids of the launched bots."""
         return [id for id, bot in self.bots.items() if isinstance(bot, LaunchedBot)]
+
+    @property
+    def unforgetting(self) -> list[int]:
+        """The ids of the bots that can remember a deal, because they are remote or networked."""
+        return [id for id, bot in self.bots.items() if remembers_deals(bot)]
 
     @property
     def processes_a_bot(self) -> int:

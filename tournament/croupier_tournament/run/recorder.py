@@ -10,7 +10,6 @@ from typing import NamedTuple
 
 from structlog.contextvars import bound_contextvars
 
-from croupier.bots.entrant import RemoteBot
 from croupier.console.logs import get_logger
 from croupier.console.progress import progress
 from croupier.errors import InputError
@@ -52,10 +51,12 @@ class Recorder:
         self._suspensions = Suspensions(store, self.backlog, lineup.settings.timeouts_a_pairing)
         self.clock: Callable[[], float] | None = None
         """Set this to have each match stored with the time, as a season's are."""
+        self.keeps_notes = True
+        """Clear this if the database may be shared, as a final's may."""
         self._host = host
         self._reader = ReplayReader(store)
         self._fault_log = FaultLog(self._reader, store.suspensions())
-        self._has_remote_bots = any(isinstance(bot, RemoteBot) for bot in lineup.bots.values())
+        self._saves_steps = bool(lineup.unforgetting)
         self._spot_checks = Counter(dict.fromkeys(lineup.rulesets, _SPOT_CHECKS))
         self._began = time.perf_counter()
         self._show_progress: Callable[[int], None] = lambda played: None
@@ -102,6 +103,8 @@ class Recorder:
 
         Return the forfeits that apply from now on.
         """
+        if not self.keeps_notes:
+            delivery = delivery.without_notes()
         rows, before = self._not_yet_stored(delivery.rows), self.forfeits
         if self._spot_checks.total():
             self._spot_check(rows)
@@ -153,7 +156,7 @@ class Recorder:
     def _add_matches(self, rows: list[MatchRow]) -> list[MatchRow]:
         """Store matches, and return those that agree with the suspensions and so stay stored."""
         self.store.add_matches(rows)
-        if self._has_remote_bots:
+        if self._saves_steps:
             self.store.forget_unfinished(rows)
         self.store.note_played(numbers := [row.id for row in rows])
         if self.clock:
@@ -165,7 +168,7 @@ class Recorder:
 
     def _settle(self) -> list[int]:
         if removed := self._suspensions.settle():
-            self.store.remove_matches(removed, keep_steps=self._has_remote_bots)
+            self.store.remove_matches(removed, keep_steps=self._saves_steps)
         return removed
 
     def _spot_check(self, rows: list[MatchRow]) -> None:

@@ -20,7 +20,7 @@ from croupier.server.remote_bots import RemoteBots
 from croupier.server.tokens import new_token, token_hash
 from croupier.system import usable_cores
 from croupier_tournament.league.load import League
-from croupier_tournament.run.collector import Collector, Delivery, RemotePlay
+from croupier_tournament.run.collector import Collector, Delivery
 from croupier_tournament.run.lineup import processes_a_bot
 from croupier_tournament.run.recorder import Recorder
 from croupier_tournament.run.suspensions import Forfeits
@@ -107,11 +107,7 @@ async def serve_backlog(
 
 
 class _ServedPlay:
-    """Plays the backlog with whichever remote bots are connected, until no match is owed.
-
-    A remote bot can remember what it has seen. So the steps of a match are stored before any
-    message shows their effects, and a match that is interrupted carries on from those steps.
-    """
+    """Plays the backlog with whichever remote bots are connected, until no match is owed."""
 
     def __init__(self, recorder: Recorder, remote_bots: RemoteBots, runner: MatchRunner) -> None:
         self._recorder = recorder
@@ -127,10 +123,9 @@ class _ServedPlay:
             usable_cores(),
             recorder.forfeits,
             self._record,
-            RemotePlay(is_connected, recorder.store.progress),
+            recorder.store.progress,
+            is_connected,
         )
-        for player in remote_bots.players.values():
-            player.before_sending = self._collector.flush
 
     async def play(self, *, stays_open: bool) -> None:
         self._tell_of_suspensions()

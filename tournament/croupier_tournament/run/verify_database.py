@@ -14,6 +14,7 @@ from croupier.match.settings import MatchSettings
 from croupier.match.table import Table
 from croupier.players.recorded import RecordedPlayer
 from croupier.plugins.host import Host
+from croupier.replays.encoding import without_notes
 from croupier.replays.replay import DamagedReplayError
 from croupier.replays.verification_report import VerificationReport
 from croupier.replays.verify import Discrepancy
@@ -96,7 +97,7 @@ class _Rerun:
                     self._rulesets[id] = ruleset, secret
 
     def reproduces(self, row: MatchRow) -> bool:
-        """Tell whether playing the match again gives this row, byte for byte.
+        """Tell whether playing the match again gives this row, byte for byte but for notes.
 
         A match that had a fault, was void or reached the step limit always gives False.
         """
@@ -111,5 +112,6 @@ class _Rerun:
         table = Table(row.id, deal, ruleset, bots)
         match = Match(table, [player] * len(bots), secret, self._SETTINGS, Match.advance)
         match.advance()
-        is_same = not match.stopped_at and MatchRow.of(match, id) == row
-        return is_same and self._bots.issuperset(bots)
+        again = MatchRow.of(match, id)
+        is_same = again == row or again == row._replace(replay=without_notes(row.replay))
+        return is_same and not match.stopped_at and self._bots.issuperset(bots)

@@ -79,6 +79,7 @@ def play_final(
         season, folder, entries, meetings or int(str(settings.get("meetings", 0)))
     )
     with open_league(league, season.host, folder.db) as recorder:
+        recorder.keeps_notes = False
         _check_all_present(recorder)
         _record(season, Final(recorder.lineup.secret.hash, clock.now(), None))
         announce(recorder.lineup.secret.hash)

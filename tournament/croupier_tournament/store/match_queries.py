@@ -125,7 +125,8 @@ class MatchQueries:
         query = "SELECT replay FROM unfinished WHERE id = ? AND forfeits = ?"
         for (encoded,) in self._db.execute(query, (number, json.dumps(forfeits))).fetchall():
             replay = game_pb2.Replay.FromString(encoded)
-            return Progress(list(replay.steps), list(map(Fault.from_message, replay.faults)))
+            faults = list(map(Fault.from_message, replay.faults))
+            return Progress(list(replay.steps), faults, dict(replay.notes))
         return None
 
     def matches(self, number: int | None = None) -> Iterator[MatchRow]:

@@ -25,12 +25,17 @@ from croupier_tournament.web.responses import message_page, static_routes
 
 
 def application(
-    host: Host, db: Path | None, names: Collection[str] = (), keep: Path | None = None
+    host: Host,
+    db: Path | None,
+    names: Collection[str] = (),
+    keep: Path | None = None,
+    authors: Collection[str] = (),
 ) -> ASGIApp:
     """Build the site. Without a `db`, it has only the pages for playing against bots.
 
     It accepts requests that are addressed to its own address, to `localhost` or to one of `names`.
-    The matches that people finish are stored in the database `keep`, if that is given.
+    The matches that people finish are stored in the database `keep`, if that is given. The
+    viewer shows the notes of the bots that are named in `authors`.
     """
     archive = Archive(host, keep) if keep else None
     menu = {"Standings": "index.html", "Matches": "matches.html"} if db else {}
@@ -49,7 +54,7 @@ def application(
     routes = [
         Route("/", RedirectResponse("index.html" if db else "play.html")),
         *(
-            LeagueRoutes(host, layout, db).routes
+            LeagueRoutes(host, layout, db, authors).routes
             if db
             else [Route("/index.html", RedirectResponse("/"))]
         ),

@@ -1,7 +1,9 @@
 """The live pages that list a database's matches, and that show one of them."""
 
+from collections.abc import Callable, Collection
 from itertools import islice
 from pathlib import Path
+from typing import TypeAlias
 from urllib.parse import urlencode
 
 from starlette.exceptions import HTTPException
@@ -29,13 +31,18 @@ MAX_COUNTED = 10_000
 _RESULTS = {"": None, "won": True, "lost": False}
 
 
+NoteAuthors: TypeAlias = Callable[[Request], Collection[str]]
+"""Names the bots whose notes a visitor may see."""
+
+
 class MatchPages:
     """Synchronous handlers that read a database which has been checked for damage."""
 
-    def __init__(self, host: Host, layout: Layout, db: Path) -> None:
+    def __init__(self, host: Host, layout: Layout, db: Path, authors: NoteAuthors) -> None:
         self._host = host
         self._layout = layout
         self._db = db
+        self._authors = authors
 
     def list_page(self, request: Request) -> Response:
         """List the matches that pass the query's filters, latest first."""
@@ -77,8 +84,10 @@ class MatchPages:
     def match_page(self, request: Request) -> Response:
         """Show the match that the path names in the viewer."""
         replay, descriptions = self._read(request)
-        title = f"Match {replay.match}"
-        return HTMLResponse(viewer_page(self._host, self._layout, title, replay, descriptions))
+        title, authors = f"Match {replay.match}", self._authors(request)
+        return HTMLResponse(
+            viewer_page(self._host, self._layout, title, replay, descriptions, authors)
+        )
 
     def presented_match(self, request: Request) -> Response:
         """Return the script that gives a presentation the match that the path names."""

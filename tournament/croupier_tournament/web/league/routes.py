@@ -2,7 +2,7 @@
 
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -13,6 +13,7 @@ from starlette.responses import HTMLResponse, RedirectResponse, Response
 from starlette.routing import Route
 
 from croupier.console.logs import get_logger
+from croupier.errors import match_name
 from croupier.plugins.host import Host
 from croupier_tournament.store.paths import side_file
 from croupier_tournament.store.queries import Store
@@ -29,10 +30,12 @@ class LeagueRoutes:
     The handlers are synchronous, so Starlette runs them in its thread pool.
     """
 
-    def __init__(self, host: Host, layout: Layout, db: Path) -> None:
+    def __init__(self, host: Host, layout: Layout, db: Path, authors: Collection[str]) -> None:
+        """The viewer shows every visitor the notes of the bots that are named in `authors`."""
         if db.exists() or not db.parent.is_dir():
-            with Store.reading(db):
-                pass  # Refuse a bad file now, before the server starts to listen.
+            with Store.reading(db) as store:  # Refuse a bad file before the server listens.
+                names = {bot.name for bot in store.bots().values()}
+            authors = [match_name("bot", typed, names) if names else typed for typed in authors]
         else:
             get_logger().warning("the database does not exist yet, so the site waits", db=str(db))
         self._host = host
@@ -42,7 +45,7 @@ class LeagueRoutes:
         self._pages: dict[str, Callable[[], bytes]] = {}
         self._stamp: object = None
         self._fresh_until = 0.0
-        matches = MatchPages(host, layout, db)
+        matches = MatchPages(host, layout, db, lambda _: authors)
         handlers = {
             "/matches.html": matches.list_page,
             "/match-{match}.html": matches.match_page,

@@ -20,6 +20,7 @@ from croupier_tournament.web.league.pages import titles_of
 from croupier_tournament.web.league.snapshot import Snapshot
 from croupier_tournament.web.rendering import Layout, bot_page
 from croupier_tournament.web.season.public_pages import SeasonPages
+from croupier_tournament.web.season.sign_in import own_bots
 from croupier_tournament.web.season.snapshot import LatestSnapshot, SeasonSnapshot
 
 _COSTLY_PAGES_AT_ONCE = 2
@@ -36,7 +37,7 @@ class PublicRoutes:
         self._pages: Mapping[str, Callable[[], bytes]] = self._pages_of(latest.snapshot)
         self._costly = asyncio.Semaphore(_COSTLY_PAGES_AT_ONCE)
         latest.before_showing.append(self._prepare_pages)
-        matches = MatchPages(season.host, layout, season.db)
+        matches = MatchPages(season.host, layout, season.db, partial(own_bots, season))
         self.routes = [
             Route("/", RedirectResponse("index.html"), methods=["GET"]),
             Route("/index.html", self._page),

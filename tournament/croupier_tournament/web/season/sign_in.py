@@ -46,6 +46,13 @@ def with_sessions(app: ASGIApp, season_name: str, *, is_https: bool) -> ASGIApp:
     return choose
 
 
+def own_bots(season: Season, request: Request) -> list[str]:
+    """Name the bot of the team that has signed this browser in, if one has."""
+    with season.reading() as store:
+        team = store.team_with_token(request.session.get(_SESSION_KEY, ""))
+    return [team.name] if team else []
+
+
 def signed_in_team(request: Request, store: SeasonStore) -> Team:
     """Return the team whose present token signed this browser in, or else send it to sign in."""
     if team := store.team_with_token(request.session.get(_SESSION_KEY, "")):

@@ -8,6 +8,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from croupier.engine.faults import Cause, Fault
+from croupier.engine.steps import Chose
 from croupier_tournament.season.comparison import Comparison, compare_versions
 from croupier_tournament.store.replays import ReplayReader
 from croupier_tournament.store.season_rows import Team
@@ -15,7 +16,9 @@ from croupier_tournament.store.season_store import SeasonStore
 from croupier_tournament.web.season.snapshot import SeasonSnapshot
 
 FAULTS_SHOWN = 10
+NOTES_SHOWN = 10
 
+_LOSSES_SEARCHED = 20
 _REST_FOR_EACH_SECOND = 4
 
 
@@ -27,11 +30,21 @@ class OwnFault(NamedTuple):
     fault: Fault
 
 
+class OwnNote(NamedTuple):
+    """The last note that the team's bot kept in a match that it lost, and the decision."""
+
+    match: int
+    step: int
+    action: str
+    note: str
+
+
 class TeamRecord(NamedTuple):
-    """How a team's last two versions compare, by the ruleset's id, and its latest faults."""
+    """How a team's last two versions compare, by ruleset id, and its latest faults and notes."""
 
     comparisons: dict[int, Comparison]
     faults: list[OwnFault]
+    notes: list[OwnNote]
 
 
 class _Kept(NamedTuple):
@@ -60,6 +73,7 @@ class TeamRecords:
             record = TeamRecord(
                 {each.ruleset: each for each in compare_versions(store, team)},
                 list(islice(_own_faults(store, team), FAULTS_SHOWN)),
+                list(islice(_own_notes(store, team), NOTES_SHOWN)),
             )
             rest = _REST_FOR_EACH_SECOND * len(self._locks) * (time.thread_time() - began)
             self._kept[team.id] = _Kept(record, fingerprint, time.monotonic() + rest)
@@ -80,3 +94,14 @@ def _own_faults(store: SeasonStore, team: Team) -> Iterator[OwnFault]:
         for fault in faults:
             if (bot := own.get(bots[fault.seat])) and fault.cause is not Cause.SUSPENSION:
                 yield OwnFault(row.id, versions.get(bot.fingerprint), fault)
+
+
+def _own_notes(store: SeasonStore, team: Team) -> Iterator[OwnNote]:
+    """Yield the last note of each of a team's latest losses that has any."""
+    reader = ReplayReader(store)
+    for row in islice(store.search(bot=team.name, won=False), _LOSSES_SEARCHED):
+        with reader.reporting_damage(row):
+            replay = reader.replay(row)
+        notes = replay.notes_of([seat for seat, bot in enumerate(replay.bots) if bot == team.name])
+        if notes and isinstance(step := replay.steps[(last := max(notes)) - 1], Chose):
+            yield OwnNote(row.id, last, step.action, notes[last])

@@ -1,7 +1,8 @@
 """Turns a match into frames, each of which has the position after a step and its narration."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import replace
 from itertools import compress
 from typing import Any, NamedTuple, TypeAlias
 
@@ -11,7 +12,7 @@ from croupier.engine.steps import Chose, Rolled
 from croupier.engine.stepwise import StepwiseState
 from croupier.errors import describe_error
 from croupier.plugins.host import Host
-from croupier.replays.narration import Line, Narrator, distinct_names
+from croupier.replays.narration import Line, Narrator, describe_note, distinct_names
 from croupier.replays.replay import Replay
 from croupier.rules.action import Action
 from croupier.rules.draw import cards_in
@@ -39,10 +40,13 @@ class FrameBuilder:
     a frame like any other choice, unless the seat can tell that it was forced.
     """
 
-    def __init__(self, names: Sequence[str], seat: int | None) -> None:
+    def __init__(
+        self, names: Sequence[str], seat: int | None, notes: Mapping[int, str] = {}
+    ) -> None:
         self.frames: list[Frame] = []
         self._names = names
         self._seat = seat
+        self._notes = notes
         self._narrator = Narrator(names, seat)
         self.numbering = self._narrator.numbering
         self._lines: list[Line] = []
@@ -52,7 +56,7 @@ class FrameBuilder:
 
     def catch_up(self, state: StepwiseState) -> bool:
         """Read the state's new events, and return whether its position is due a frame."""
-        self._lines += self._narrator.new_lines(state.events, ())
+        self._lines += self._narrator.new_lines(state.events, (), self._notes)
         if len(state.events) > self._events_framed:
             self._spotlit = state.spotlit or self._spotlit
         if (forced := state.forced_choice) and self.numbering.knows_legal_actions(forced.seat):
@@ -115,8 +119,13 @@ class ReplayFrames(NamedTuple):
     has_decisions: bool = True
 
 
-def replay_frames(host: Host, replay: Replay) -> ReplayFrames:
-    """Make a match's frames. If its rules are missing or fail, they show only the raw steps."""
+def replay_frames(host: Host, replay: Replay, authors: Collection[str] = ()) -> ReplayFrames:
+    """Make a match's frames. If its rules are missing or fail, they show only the raw steps.
+
+    They have the notes of only those bots that are named in `authors`.
+    """
+    own_seats = [seat for seat, bot in enumerate(replay.bots) if bot in authors]
+    replay = replace(replay, notes=replay.notes_of(own_seats))
     try:
         ruleset = host.ruleset(
             replay.game, replay.rules, replay.options, replay.seats, recorded=True
@@ -131,7 +140,7 @@ def _with_rules(host: Host, ruleset: Ruleset, replay: Replay) -> ReplayFrames:
     steps = replay.steps[:-1] if replay.void else replay.steps
     names = distinct_names(replay.bots)
     seats = range(replay.seats if _has_hidden_steps(ruleset, steps) else 0)
-    whole, *own = builders = [FrameBuilder(names, seat) for seat in (None, *seats)]
+    whole, *own = builders = [FrameBuilder(names, seat, replay.notes) for seat in (None, *seats)]
     renderer, state = PositionRenderer(host, ruleset, names), StepwiseState(ruleset)
     seat_steps: dict[int, list[int]] = {}
     for _ in state.follow(steps):
@@ -164,6 +173,8 @@ def _raw_frames(replay: Replay) -> list[Frame]:
             parts, words = [], f"played {step.action}, one of {step.choices} choices"
         frames.append({"parts": parts, "seat": step.seat, "words": [f"{names[step.seat]} {words}"]})
     for number, frame in enumerate(frames):
+        if note := replay.notes.get(number):
+            frame["words"].append(printable(describe_note(names[frame["seat"]], note)))
         frame["faults"] = [_fault_text(f, names) for f in replay.faults if f.step == number]
     return frames
 

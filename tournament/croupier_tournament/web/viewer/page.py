@@ -1,6 +1,6 @@
 """Renders the viewer's page for one replay."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from croupier.analysis.chances import winning_chances
@@ -23,9 +23,10 @@ def viewer_page(
     title: str,
     replay: Replay,
     descriptions: Sequence[game_pb2.Description],
+    authors: Collection[str] = (),
 ) -> bytes:
-    """Render a page that embeds a whole match, from every point of view."""
-    everything, by_seat, frames_error, has_decisions = replay_frames(host, replay)
+    """Render a page that embeds a whole match from every point of view, with `authors`' notes."""
+    everything, by_seat, frames_error, has_decisions = replay_frames(host, replay, authors)
     if layout.faces_strangers:
         replay = replace(replay, void=replay.void and _WITHHELD)
         frames_error = frames_error and _WITHHELD
@@ -50,6 +51,8 @@ def viewer_page(
         has_decisions=has_decisions,
         error=frames_error,
         chances=chances,
+        are_values_learned=bool(chances)
+        and host.ruleset_of(replay).identity in host.learned_values,
     )
 
 

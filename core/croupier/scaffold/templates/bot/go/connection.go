@@ -121,7 +121,7 @@ func play(address string) (received bool, err error) {
 			defer close(decided)
 			for _, turn := range response.Turns {
 				if !ended.Load() {
-					decided <- answer(turn, rulesets[turn.Ruleset])
+					decided <- answer(turn, rulesets[turn.Ruleset], response.MoveSeconds)
 				}
 			}
 		}()
@@ -164,16 +164,18 @@ func deliver(decided <-chan *pb.Answer, send func(*pb.PlayRequest), limit float6
 }
 
 // answer calls the strategy. A panic loses only that match, and the bot keeps running.
-func answer(turn *pb.Turn, ruleset *pb.Ruleset) (reply *pb.Answer) {
+func answer(turn *pb.Turn, ruleset *pb.Ruleset, seconds float64) (reply *pb.Answer) {
+	reply = &pb.Answer{Id: turn.Id}
 	defer func() {
 		if cause := recover(); cause != nil {
 			words := strings.ToValidUTF8(fmt.Sprint("panic: ", cause), "?")
 			log.Printf("In match %d:\n%s\n%s", turn.Match, words, debug.Stack())
-			reply = &pb.Answer{Id: turn.Id, Decision: &pb.Answer_Error{Error: words}}
+			reply.Decision = &pb.Answer_Error{Error: words}
 		}
 	}()
-	label := strings.ToValidUTF8(choose(newTurn(turn, ruleset)), "?")
-	return &pb.Answer{Id: turn.Id, Decision: &pb.Answer_Label{Label: label}}
+	label := strings.ToValidUTF8(choose(newTurn(turn, ruleset, seconds, reply)), "?")
+	reply.Decision = &pb.Answer_Label{Label: label}
+	return reply
 }
 
 func check(err error) {

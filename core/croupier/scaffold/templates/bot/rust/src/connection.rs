@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::env::var;
 use std::error::Error;
-use std::panic::catch_unwind;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::process::exit;
 use std::sync::Arc;
 use std::time::Duration;
@@ -131,7 +131,8 @@ async fn play(
         let (rulesets, stream) = (rulesets.clone(), requests.clone());
         *strategy = Some(tokio::task::spawn_blocking(move || {
             for turn in response.turns.iter().take_while(|_| !stream.is_closed()) {
-                let _ = answers.send(answer(turn, &rulesets[&turn.ruleset]));
+                let ruleset = &rulesets[&turn.ruleset];
+                let _ = answers.send(answer(turn, ruleset, response.move_seconds));
             }
         }));
         tokio::spawn(deliver(decided, requests.clone(), response.move_seconds));
@@ -160,8 +161,10 @@ async fn deliver(
 }
 
 /// Calls the strategy. A panic loses only that match, and the bot keeps running.
-fn answer(turn: &pb::Turn, ruleset: &Ruleset) -> Answer {
-    let decision = match catch_unwind(|| choose(&mut Turn::new(turn, ruleset))) {
+fn answer(turn: &pb::Turn, ruleset: &Ruleset, limit: f64) -> Answer {
+    let mut read = None;
+    let decide = || choose(read.insert(Turn::new(turn, ruleset, limit)));
+    let decision = match catch_unwind(AssertUnwindSafe(decide)) {
         Ok(label) => Decision::Label(label),
         Err(panic) => {
             let text = panic.downcast_ref::<String>().map(String::as_str);
@@ -172,5 +175,6 @@ fn answer(turn: &pb::Turn, ruleset: &Ruleset) -> Answer {
     Answer {
         id: turn.id,
         decision: Some(decision),
+        note: read.map(|turn| turn.note).unwrap_or_default(),
     }
 }

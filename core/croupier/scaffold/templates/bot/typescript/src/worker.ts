@@ -25,15 +25,16 @@ port.on("message", async (bytes: Uint8Array | "stop") => {
   for (const ruleset of rulesets) readers.set(ruleset.id, reader(ruleset));
   if (turns.length) port.postMessage({ expect: turns.length, moveSeconds });
   for (const turn of turns) {
-    let decision;
+    let decision, note;
+    const keep = (text: string) => (note = String(text).slice(0, 1000));
     try {
-      const label = await choose(readers.get(turn.ruleset)!(turn));
+      const label = await choose(readers.get(turn.ruleset)!(turn, moveSeconds, keep));
       decision = { case: "label", value: String(label) };
     } catch (error) {
       console.error(`In match ${turn.match}:`, error); // An exception loses only that match.
       decision = { case: "error", value: String(error) };
     }
-    port.postMessage({ answer: { id: turn.id, decision } });
+    port.postMessage({ answer: { id: turn.id, decision, note } });
   }
 });
 port.postMessage("ready");

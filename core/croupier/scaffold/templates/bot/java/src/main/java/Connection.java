@@ -98,12 +98,12 @@ final class Connection {
         received = true;
         response.getNoticesList().forEach(System.err::println);
         response.getRulesetsList().forEach(ruleset -> rulesets.put(ruleset.getId(), ruleset));
+        var batch = response;
         var decided = new LinkedBlockingQueue<Answer>();
         for (var turn : response.getTurnsList()) {
           var ruleset = rulesets.get(turn.getRuleset());
-          strategy.execute(() -> decided.add(answer(turn, ruleset)));
+          strategy.execute(() -> decided.add(answer(turn, ruleset, batch.getMoveSeconds())));
         }
-        var batch = response;
         sender.submit(() -> deliver(batch, decided, stream));
       }
     } catch (StatusException error) {
@@ -150,10 +150,11 @@ final class Connection {
   }
 
   /** Calls the strategy. An exception loses only that match, and the bot keeps running. */
-  private static Answer answer(croupier.v1.Turn turn, Ruleset ruleset) {
+  private static Answer answer(croupier.v1.Turn turn, Ruleset ruleset, double limit) {
     var answer = Answer.newBuilder().setId(turn.getId());
     try {
-      return answer.setLabel(String.valueOf(Strategy.choose(Turn.of(turn, ruleset)))).build();
+      var label = Strategy.choose(Turn.of(turn, ruleset, limit, answer));
+      return answer.setLabel(String.valueOf(label)).build();
     } catch (Throwable error) {
       System.err.println("In match " + turn.getMatch() + ":");
       error.printStackTrace();
