@@ -4,6 +4,7 @@ All but `read_replays` return the document that the matching command prints with
 """
 
 from collections.abc import Iterator
+from copy import copy
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,7 @@ from croupier.rules.ruleset import Ruleset
 from croupier.runner.event_loop import notebook_safe
 from croupier_tournament.lab.balance import Balance
 from croupier_tournament.lab.duel import DuelOptions, open_duel
+from croupier_tournament.learn.file import use_values
 from croupier_tournament.season.ladder import run_league_file
 from croupier_tournament.standings.summary import read_standings as read_standings
 from croupier_tournament.store.queries import Store
@@ -32,6 +34,7 @@ def run_duel(
     *,
     host: Host | None = None,
     rank_by: str | None = None,
+    values: str | Path | None = None,
     **options: Any,
 ) -> dict[str, Any]:
     """Play two bots against each other, and report which is better, like `croupier duel`.
@@ -41,8 +44,8 @@ def run_duel(
     limit. Pass a `host` if the game or a bot comes from a plugin file.
 
     The options are those of the command: `matches`, `max_matches`, `margin`, `field`, `keep_luck`,
-    `rank_by`, `sandbox`, `network`, `env`, `seed`, `db` and `move_seconds`. Unless `matches` is
-    given, the duel stops as soon as it has a verdict, or at `max_matches`.
+    `values`, `rank_by`, `sandbox`, `network`, `env`, `seed`, `db` and `move_seconds`. Unless
+    `matches` is given, the duel stops as soon as it has a verdict, or at `max_matches`.
 
     The result is the document that `croupier duel --json` prints. Bad input raises InputError.
 
@@ -55,10 +58,10 @@ def run_duel(
     >>> 0.5 < low < high
     True
     """
-    host = host or Host()
-    with open_duel(
-        host, _ruleset(host, game, rank_by), first, second, DuelOptions(**options)
-    ) as duel:
+    host = copy(host) if host and values else host or Host()  # The caller's host gains no values.
+    ruleset = _ruleset(host, game, rank_by)
+    use_values(host, [values] if values else [], [ruleset])
+    with open_duel(host, ruleset, first, second, DuelOptions(**options)) as duel:
         duel.play()
     return duel.report()
 

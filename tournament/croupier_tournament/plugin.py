@@ -6,6 +6,7 @@ from croupier_tournament.cli import (
     check,
     lab,
     league,
+    learn,
     play,
     replay,
     results,
@@ -14,6 +15,7 @@ from croupier_tournament.cli import (
     season_records,
     serve,
     submit,
+    tune,
     web,
 )
 from croupier_tournament.formats.knockout import Knockout
@@ -56,6 +58,8 @@ def register_commands() -> dict[str, Command]:
         "review": review.review,
         "duel": lab.duel,
         "balance": lab.balance,
+        "learn": learn.learn,
+        "tune": tune.tune,
         "report": web.report,
         "web": web.web,
     }

@@ -3,7 +3,7 @@
 import json
 import math
 from abc import abstractmethod
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import lru_cache
 from typing import Any
@@ -16,6 +16,7 @@ from croupier.plugins.host import Host
 from croupier.replays.replay import Replay
 from croupier.rules.result import win_shares
 from croupier.rules.ruleset import Ruleset
+from croupier.rules.scoring import RankBy
 from croupier.rules.values import Values
 from croupier.rules.waits import Choice, Faces, Result, Roll
 
@@ -31,15 +32,13 @@ class LearnedValues(Values):
     """
 
     noise: float
-    """The size below which a difference between two positions says little."""
+    """The size below which a difference between two actions says little."""
+    report: Mapping[str, Any]
+    """What they were learned from and how well they did, as JSON."""
 
     @abstractmethod
     def estimates(self, positions: Sequence[Position]) -> Sequence[Sequence[float]]:
-        """Return each seat's value in each of some positions, none of which is over."""
-
-    @abstractmethod
-    def describe(self) -> dict[str, Any]:
-        """Say what the values were learned from and how well they did, as JSON."""
+        """Return each seat's value in each of some positions."""
 
     def chances(self, game: Any, waiting: Roll | Choice) -> Sequence[float]:
         return self.estimates([Position(self.ruleset, game, waiting)])[0]
@@ -48,6 +47,13 @@ class LearnedValues(Values):
 def predicts_scores(values: Values) -> bool:
     """Tell whether values give expected scores, and not chances of winning."""
     return isinstance(values, LearnedValues) and values.ruleset.rank_by == "score"
+
+
+def final_values(rank_by: RankBy, result: Result) -> Sequence[float]:
+    """Return what a result is worth to each seat: its share of the win, or its score."""
+    if rank_by == "wins":
+        return win_shares(result)
+    return result.scores or [0.0] * len(result.places)
 
 
 def find_values(host: Host, ruleset: Ruleset) -> Values:
@@ -89,20 +95,15 @@ def chances_at(values: Values, position: Position) -> Sequence[float]:
     """Return each seat's chance of winning. At the end of a match, that is its share of the win."""
     _, game, waiting = position
     if isinstance(waiting, Result):
-        return (waiting.scores or ()) if predicts_scores(values) else win_shares(waiting)
+        return final_values("score" if predicts_scores(values) else "wins", waiting)
     return checked_chances(values.chances(game, waiting), game.seats)
 
 
-def chances_at_each(values: Values, positions: Iterable[Position]) -> list[Sequence[float]]:
+def chances_at_each(values: Values, positions: Iterable[Position]) -> Sequence[Sequence[float]]:
     """Do what `chances_at` does for several positions."""
-    if not isinstance(values, LearnedValues):
-        return [chances_at(values, each) for each in positions]
-    positions = list(positions)
-    unfinished = iter(values.estimates([p for p in positions if not isinstance(p.waiting, Result)]))
-    return [
-        chances_at(values, each) if isinstance(each.waiting, Result) else next(unfinished)
-        for each in positions
-    ]
+    if isinstance(values, LearnedValues):
+        return values.estimates(list(positions))
+    return [chances_at(values, each) for each in positions]
 
 
 def checked_chances(chances: Sequence[float], seats: int) -> Sequence[float]:

@@ -7,7 +7,7 @@ from its result therefore adds no bias, and with good values it removes much of 
 
 from bisect import bisect
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from itertools import accumulate
 from operator import mul
 from random import Random
@@ -29,7 +29,7 @@ from croupier.errors import InputError
 from croupier.plugins.host import Host
 from croupier.replays.replay import Replay
 from croupier.rules.odds import odds_of
-from croupier.rules.ruleset import Ruleset
+from croupier.rules.ruleset import Ruleset, RulesetInfo
 from croupier.rules.values import Values
 from croupier.rules.waits import Faces, Roll
 
@@ -66,6 +66,13 @@ def luck_of(values: Values, replay: Replay) -> tuple[float, ...]:
                     luck[seat] += gain
             position = position.after(value)
         return tuple(map(float, checked_chances(luck, replay.seats)))
+
+
+def luck_by_side(ruleset: RulesetInfo, luck: Sequence[float]) -> list[float]:
+    """Combine partners' luck as their results are: win shares add up, and scores are averaged."""
+    if ruleset.rank_by == "score":
+        return ruleset.mean_by_side(luck)
+    return [sum(luck[seat] for seat in seats) for seats in ruleset.sides]
 
 
 def _roll_luck(

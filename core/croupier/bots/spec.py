@@ -1,6 +1,7 @@
 """The text that names a bot and its parameters, such as `hold-at:limit=20`."""
 
 import itertools
+import json
 import math
 import re
 from typing import Any, NamedTuple
@@ -18,6 +19,14 @@ class BotSpec(NamedTuple):
     params: dict[str, Any]
     variant: str = ""
     """The suffix that distinguishes it from other bots of the same text, such as `:limit=15`."""
+
+    def __str__(self) -> str:
+        """Return the text that `parse_spec` reads as this bot."""
+        params = [
+            f"{key}={value if parse_literal(str(value)) == value else json.dumps(value)}"
+            for key, value in self.params.items()
+        ]
+        return f"{self.target}:{','.join(params)}" if params else self.target
 
 
 def parse_spec(text: str) -> BotSpec:

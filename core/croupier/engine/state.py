@@ -3,7 +3,7 @@
 import copy
 from collections.abc import Collection, Hashable, Iterable, Sequence
 from random import Random
-from typing import Any, NamedTuple, Self, TypeAlias
+from typing import TYPE_CHECKING, Any, NamedTuple, Self, TypeAlias
 
 from croupier.engine.copying import Memo, copy_game, copy_wait
 from croupier.engine.display import text_of, view_of
@@ -19,11 +19,13 @@ from croupier.engine.position import (
 from croupier.engine.steps import Chose, Rolled, Step
 from croupier.rules.action import Action
 from croupier.rules.draw import Draw, Hand, faces_in
-from croupier.rules.pickling import Packed, pack, unpack
 from croupier.rules.result import checked_result, result_so_far
 from croupier.rules.ruleset import Ruleset
 from croupier.rules.waits import Choice, Faces, Result, Roll, Wait, faces_of
 from croupier.text import counted, spaced
+
+if TYPE_CHECKING:
+    from croupier.rules.pickling import Packed
 
 
 class IllegalStepError(ValueError):
@@ -221,10 +223,14 @@ class State:
         clone.game._audience = clone
         return clone
 
-    def __getstate__(self) -> tuple[Ruleset, Packed]:
+    def __getstate__(self) -> tuple[Ruleset, "Packed"]:
+        from croupier.rules.pickling import pack  # A bot's process does without cloudpickle.
+
         return self.ruleset, pack(vars(self), outside=[self, self.ruleset, self.ruleset.new_game])
 
-    def __setstate__(self, pickled: tuple[Ruleset, Packed]) -> None:
+    def __setstate__(self, pickled: tuple[Ruleset, "Packed"]) -> None:
+        from croupier.rules.pickling import unpack
+
         ruleset, packed = pickled
         vars(self).update(unpack(packed, outside=[self, ruleset, ruleset.new_game]))
         self.game._audience = self

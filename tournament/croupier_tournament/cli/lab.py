@@ -7,9 +7,11 @@ import typer
 
 from croupier.cli.options import MoveSeconds, Rules, Seed, SetOptions, parse_options
 from croupier.cli.output import AsJson, print_json, print_lines, print_table
+from croupier.errors import InputError
 from croupier.match.settings import settings_with_clock
 from croupier.plugins.host import Host
 from croupier_tournament.cli import lab_text
+from croupier_tournament.cli.options import ValuesFiles
 from croupier_tournament.lab import limits
 
 Game = Annotated[
@@ -25,6 +27,9 @@ RankBy = Annotated[
         metavar="wins|score",
         help="Judge the bots by their wins, or by their mean score. The default is the game's own.",
     ),
+]
+NoSandbox = Annotated[
+    bool, typer.Option("--no-sandbox", help="Let launched bots write files and use the network.")
 ]
 Network = Annotated[
     list[str] | None,
@@ -88,10 +93,8 @@ def duel(
             " whose winning chances are known.",
         ),
     ] = False,
-    no_sandbox: Annotated[
-        bool,
-        typer.Option("--no-sandbox", help="Let launched bots write files and use the network."),
-    ] = False,
+    values: ValuesFiles = None,
+    no_sandbox: NoSandbox = False,
     network: Network = None,
     env: Env = None,
     seed: Seed = None,
@@ -107,9 +110,13 @@ def duel(
     test shows that one bot is better, or that they are even.
     """
     from croupier_tournament.lab.duel import DuelOptions, open_duel
+    from croupier_tournament.learn.file import use_values
 
     host: Host = context.obj
     ruleset = host.ruleset(game, rule or (), parse_options(setting), seats, rank_by=rank_by)
+    if values and keep_luck:
+        raise InputError("--values and --keep-luck conflict; drop one")
+    use_values(host, values or (), [ruleset])
     options = DuelOptions(
         matches=matches,
         max_matches=max_matches,

@@ -27,11 +27,11 @@ def duel_lines(duel: Report) -> Iterator[str]:
     if duel["verdict"] == "undecided":
         option = "--max-matches" if duel["sequential"] else "--matches"
         yield f"To settle it, raise {option} or --margin."
-    if saving := duel["luck_saving"]:
-        yield (
-            f"Luck is taken out. With luck left in, the share is {duel['raw_win_share']:.1%},"
-            f" and the same precision would take {saving:.1f} times as many matches."
-        )
+    if duel["luck_saving"]:
+        raw = f"the share is {duel['raw_win_share']:.1%}"
+        if duel["rank_by"] == "score":
+            raw = f"the score is {score_text(duel['raw_mean_score'])}"
+        yield f"Luck is taken out. With luck left in, {raw}, and {luck_saving(duel)}."
     if duel["score_range_declared"] is False:
         low, high = duel["score_range"]
         yield (
@@ -41,6 +41,14 @@ def duel_lines(duel: Report) -> Iterator[str]:
     if duel["unisolated_partners"]:
         yield partners_note(duel["unisolated_partners"])
     yield from _faults(duel)
+
+
+def luck_saving(report: Report) -> str:
+    """Say what leaving the luck in would cost, in matches and, if that is known, in time."""
+    words = f"the same precision would take {report['luck_saving']:.1f} times as many matches"
+    if time_saving := report["luck_time_saving"]:
+        return f"{words} and {time_saving:.{1 if time_saving >= 1 else 2}f} times as long"
+    return words
 
 
 def _verdict(duel: Report) -> str:

@@ -44,6 +44,14 @@ Dask = Annotated[
         help="Play the matches on the Dask cluster whose scheduler is at this address.",
     ),
 ]
+ValuesFiles = Annotated[
+    list[Path] | None,
+    typer.Option(
+        "--values",
+        metavar="FILE",
+        help="Use the values that `croupier learn` wrote to this file. Repeatable.",
+    ),
+]
 ListenAddress = Annotated[
     str,
     typer.Option(

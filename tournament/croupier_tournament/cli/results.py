@@ -14,9 +14,9 @@ from croupier.console.logs import get_logger
 from croupier.console.stdout import real_stdout
 from croupier.errors import InputError, errors_at
 from croupier.text import counted
-from croupier_tournament.cli.options import Database, DatabaseOrExport
+from croupier_tournament.cli.options import Database, DatabaseOrExport, ValuesFiles
 from croupier_tournament.cli.standings_text import print_standings
-from croupier_tournament.standings.document import WITHOUT_LUCK
+from croupier_tournament.standings.document import SCORE_WITHOUT_LUCK, WITHOUT_LUCK
 
 if TYPE_CHECKING:
     from croupier.plugins.host import Host
@@ -37,10 +37,11 @@ def standings(
         bool,
         typer.Option(
             "--without-luck",
-            help="Add win shares with the luck of the dice subtracted. This reads every replay,"
-            " so it is slower.",
+            help="Add results with the luck of the dice subtracted. This reads every replay,"
+            " so it is slower. --values implies it.",
         ),
     ] = False,
+    values: ValuesFiles = None,
     manifest: Annotated[
         Path | None,
         typer.Option(
@@ -58,8 +59,8 @@ def standings(
         raise InputError(f"--csv and --{'json' if as_json else 'head-to-head'} conflict; drop one")
     with _league_in(file, manifest) as store:
         document = standings(store)
-        if without_luck:
-            _take_out_luck(document, context.obj, store)
+        if without_luck or values:
+            _take_out_luck(document, context.obj, store, values or [])
     if as_json:
         print_json(document)
     elif as_csv:
@@ -131,16 +132,17 @@ def _league_in(file: Path, manifest_file: Path | None) -> Iterator[Store]:
         yield league
 
 
-def _take_out_luck(league: dict[str, Any], host: Host, store: Store) -> None:
-    """Add win shares without luck to the standings of each ruleset that has values."""
-    from croupier_tournament.review.luck import shares_without_luck
+def _take_out_luck(league: dict[str, Any], host: Host, store: Store, files: list[Path]) -> None:
+    """Add results without luck to the standings of each ruleset that has values."""
+    from croupier_tournament.learn.file import use_values
+    from croupier_tournament.review.luck import results_without_luck
     from croupier_tournament.store.replays import ReplayReader
 
     reader = ReplayReader(store)
-    with errors_at("--without-luck"):
-        shares = shares_without_luck(host, reader)
+    use_values(host, files, [each.info for each in reader.rulesets.values()])
+    with errors_at("--values" if files else "--without-luck"):
+        results = results_without_luck(host, reader)
     for id, game in zip(store.listed_rulesets(), league["games"], strict=True):
-        for row in game["standings"] if id in shares else ():
-            row[WITHOUT_LUCK], row[f"{WITHOUT_LUCK}_interval"] = shares[id].get(
-                row["bot"], (None, None)
-            )
+        key = SCORE_WITHOUT_LUCK if game["rank_by"] == "score" else WITHOUT_LUCK
+        for row in game["standings"] if id in results else ():
+            row[key], row[f"{key}_interval"] = results[id].get(row["bot"], (None, None))

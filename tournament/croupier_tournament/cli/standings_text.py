@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from croupier.cli.output import print_lines, print_table
 from croupier.text import counted, format_duration, printable
 from croupier_tournament.standings.document import (
+    SCORE_WITHOUT_LUCK,
     WITHOUT_LUCK,
     Document,
     fault_score_note,
@@ -67,6 +68,8 @@ def _row(game: Document, bot: Document) -> list[tuple[str, object]]:
         cells[1] = ">seed", bot["seed"]
     if game["rank_by"] == "score":
         cells += _estimate_cells(bot, "mean_score", "score", score_text)
+        if SCORE_WITHOUT_LUCK in bot:
+            cells += _estimate_cells(bot, SCORE_WITHOUT_LUCK, "without luck", score_text)
     else:
         cells += _estimate_cells(bot, "win_share", "wins", _percent)
         if WITHOUT_LUCK in bot:

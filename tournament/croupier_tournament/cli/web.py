@@ -1,5 +1,6 @@
 """The commands `croupier report` and `croupier web`."""
 
+import os
 from functools import partial
 from pathlib import Path
 from typing import Annotated
@@ -10,8 +11,9 @@ from croupier.cli.output import AsJson, print_json, print_lines, print_table
 from croupier.console.logs import get_logger
 from croupier.console.stdout import real_stdout
 from croupier.errors import InputError
+from croupier.plugins.host import Host
 from croupier.text import counted
-from croupier_tournament.cli.options import AllowHost, ListenAddress, ListenPort
+from croupier_tournament.cli.options import AllowHost, ListenAddress, ListenPort, ValuesFiles
 
 _HANDBACKS_UNDO_ALIASES = (
     "named handbacks can undo the aliases, as their results can be matched with this report's; if"
@@ -42,6 +44,7 @@ def report(
             " alias is whose.",
         ),
     ] = False,
+    values: ValuesFiles = None,
     as_json: AsJson = False,
 ) -> None:
     """Write a league's results as a static web site.
@@ -52,6 +55,7 @@ def report(
     from croupier_tournament.web.league.report_folder import check_report_folder, write_site
 
     check_report_folder(out)
+    _use_values(context.obj, values, db)
     files, replays, aliases, hides_wins = make_report(context.obj, db, anonymous=anonymous)
     write_site(out, files)
     if anonymous:
@@ -102,14 +106,28 @@ def web(
             help="Show this bot's notes in the viewer, to whoever can open the site. Repeatable.",
         ),
     ] = None,
+    values: ValuesFiles = None,
 ) -> None:
     """Serve live standings, replays and play in a browser."""
     from croupier_tournament.web.server import application, serve
 
     if present:
         _check_presentable(db)
+    _use_values(context.obj, values, db)
     site = application(context.obj, db, [address, *(allow_host or ())], keep, notes or ())
     serve(site, address, port, partial(_announce, page="present.html" if present else ""))
+
+
+def _use_values(host: Host, files: list[Path] | None, db: Path | None) -> None:
+    """Load values for the viewer's chart, and check them against the database if there is one."""
+    from croupier_tournament.learn.file import use_values
+    from croupier_tournament.store.queries import Store
+
+    played = None
+    if files and db and os.path.exists(db):
+        with Store.reading(db) as store:
+            played = [each.info for each in store.rulesets().values()]
+    use_values(host, files or (), played)
 
 
 def _check_presentable(db: Path | None) -> None:

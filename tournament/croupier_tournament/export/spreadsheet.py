@@ -8,7 +8,12 @@ from typing import Any
 
 from croupier.engine.faults import Cause
 from croupier.text import printable
-from croupier_tournament.standings.document import WITHOUT_LUCK, Document, ruleset_title
+from croupier_tournament.standings.document import (
+    SCORE_WITHOUT_LUCK,
+    WITHOUT_LUCK,
+    Document,
+    ruleset_title,
+)
 
 # To prevent CSV injection, a `'` goes in front of anything that could start a formula. That
 # includes text after a semicolon, where spreadsheets in some locales begin a new cell.
@@ -43,9 +48,11 @@ def standings_csv(league: Document) -> bytes:
     A bot that did not play still gets its row, with the reason in `note`.
     """
     rows = list(_rows(league))
-    luck = [WITHOUT_LUCK, f"{WITHOUT_LUCK}_low", f"{WITHOUT_LUCK}_high"]
-    columns = [*_COLUMNS, *(luck if any(WITHOUT_LUCK in row for row in rows) else ())]
-    return as_csv([*columns, "mean_score_low", "mean_score_high"], rows)
+    shares, scores = (
+        [key, f"{key}_low", f"{key}_high"] if any(key in row for row in rows) else []
+        for key in (WITHOUT_LUCK, SCORE_WITHOUT_LUCK)
+    )
+    return as_csv([*_COLUMNS, *shares, "mean_score_low", "mean_score_high", *scores], rows)
 
 
 def _rows(league: Document) -> Iterator[dict[str, Any]]:
@@ -73,7 +80,7 @@ def _flagged(game: Document) -> list[Document]:
 
 def _flattened(bot: Document, thinking: Document | None) -> dict[str, Any]:
     row = {**bot, "note": bot.get("label")}
-    for key in ("win_share", WITHOUT_LUCK, "rating", "points", "mean_score"):
+    for key in ("win_share", WITHOUT_LUCK, "rating", "points", "mean_score", SCORE_WITHOUT_LUCK):
         row[f"{key}_low"], row[f"{key}_high"] = bot.get(f"{key}_interval") or (None, None)
     row["best_rank"], row["worst_rank"] = bot["rank_range"] or (None, None)
     if "faults_by_cause" in bot:

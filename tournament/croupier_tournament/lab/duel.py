@@ -9,6 +9,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from croupier.analysis.chances import LearnedValues
 from croupier.analysis.luck import luck_of, values_for_luck
 from croupier.bots.entrant import is_sandboxed, remembers_deals
 from croupier.bots.lookup import BotArgument, find_bot
@@ -38,13 +39,14 @@ from croupier_tournament.lab.faults import FaultyBotError
 from croupier_tournament.lab.grants import granted
 from croupier_tournament.lab.intervals import ERROR_RATE, ScoreSample
 from croupier_tournament.lab.stopping_rule import FIRST_BATCH, LARGEST_BATCH, LeadEstimate
+from croupier_tournament.standings.control_variate import variance_ratio
 from croupier_tournament.standings.scores import Bounds
 from croupier_tournament.store.single_matches import recording_singles
 
 _LOG_AFTER_SECONDS = 5.0
 _FIRST_PLANNED_BATCH = 4
 _SCORE_KEYS = (
-    *("mean_score", "mean_score_interval", "second_mean_score"),
+    *("mean_score", "mean_score_interval", "raw_mean_score", "second_mean_score"),
     *("score_range", "score_range_declared", "fault_score"),
 )
 
@@ -101,11 +103,13 @@ class Duel:
         self._ruleset = ruleset = experiment.ruleset
         self._is_for_score = ruleset.rank_by == "score"
         self._values = None if options.keep_luck else values_for_luck(experiment.host, ruleset)
-        self._scores = DuelScores(ruleset)
+        self._scores = DuelScores(ruleset, weighs_luck=isinstance(self._values, LearnedValues))
+        self._seconds = self._luck_seconds = 0.0
         self._stopped_by: FaultyBotError | None = None
 
     def play(self) -> None:
         """Play until there is a verdict, the match limit is reached, or a bot faults too often."""
+        began = time.perf_counter()
         try:
             with progress(self._options.matches or 0) as show:
                 for deals, limit in self._batches():
@@ -116,6 +120,8 @@ class Duel:
                         self._experiment.play(seatings, partial(self._on_match, play, show))
         except FaultyBotError as error:
             self._stopped_by = error
+        finally:
+            self._seconds += time.perf_counter() - began
 
     def _batches(self) -> Iterator[tuple[range, int]]:
         """Yield each batch of deal numbers, with the limit on the duel's total matches."""
@@ -149,7 +155,9 @@ class Duel:
     def _on_match(
         self, play: int, show: Callable[[int], None], match: Match, replay: Replay
     ) -> None:
+        began = time.perf_counter()
         luck = luck_of(self._values, replay) if self._values else (0.0,) * replay.seats
+        self._luck_seconds += time.perf_counter() - began
         self._record(match)
         self._scores.add(play, match.table.bots, replay, luck)
         if self._experiment.host.has_listeners:
@@ -201,8 +209,7 @@ class Duel:
             "error_rate": ERROR_RATE,
             "sequential": not self._is_fixed_sample,
             "repeat_deals": self._repeats_deals,
-            "luck_removed": self._values is not None,
-            "luck_saving": self._luck_saving(),
+            **self._luck_fields(),
             "faults": self._experiment.faults.listed(),
             "stopped": self._stopped_by and str(self._stopped_by),
             "unisolated_partners": [
@@ -223,6 +230,7 @@ class Duel:
         return {
             "mean_score": float(first.mean()),
             "mean_score_interval": [assumed.low + assumed.width * end for end in ends],
+            "raw_mean_score": float(self._scores.scores(FIRST, raw=True).mean()),
             "second_mean_score": float(second.mean()),
             "score_range": list(assumed),
             "score_range_declared": self._ruleset.scoring.score_range is not None,
@@ -235,15 +243,22 @@ class Duel:
             return "undecided"
         return "second" if error.bot == FIRST else "first"
 
-    def _luck_saving(self) -> float | None:
-        """Return the variance with luck divided by the variance without it.
+    def _luck_fields(self) -> dict[str, Any]:
+        """Say how many times as many matches, and as long, it would take with luck left in.
 
-        With luck left in, the same precision would need that many times as many deals.
+        Only learned values have a saving in time, so other duels repeat exactly from a seed.
         """
-        if self._values is None or not self._scores.deals:
-            return None
-        raw, adjusted = (float(self._scores.shares(FIRST, raw=raw).var()) for raw in (True, False))
-        return raw / adjusted if adjusted > 1e-12 else None
+        results = self._scores.scores if self._is_for_score else self._scores.shares
+        saving = time_saving = None
+        if self._values and self._scores.deals:
+            saving = variance_ratio(results(FIRST, raw=True), results(FIRST))
+        if saving and isinstance(self._values, LearnedValues):
+            time_saving = saving * (1 - self._luck_seconds / self._seconds)
+        return {
+            "luck_removed": self._values is not None,
+            "luck_saving": saving,
+            "luck_time_saving": time_saving,
+        }
 
 
 @contextmanager

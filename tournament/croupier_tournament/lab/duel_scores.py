@@ -5,9 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from croupier.analysis.luck import luck_by_side
 from croupier.replays.replay import Replay
 from croupier.rules.result import side_win_shares
 from croupier.rules.ruleset import RulesetInfo
+from croupier_tournament.standings.control_variate import luck_weights
 from croupier_tournament.standings.ratings import Floats
 from croupier_tournament.standings.scores import Bounds, side_scores
 
@@ -31,10 +33,12 @@ class DuelScores:
     order of their deals, because that order is what pairs them.
     """
 
-    def __init__(self, ruleset: RulesetInfo) -> None:
+    def __init__(self, ruleset: RulesetInfo, *, weighs_luck: bool = False) -> None:
+        """Set `weighs_luck` if the values are rough, so that only part of the luck may be real."""
         self.matches = [0, 0]
         """How many deals have had their first play, and how many have had their second."""
         self._ruleset = ruleset
+        self._weighs_luck = weighs_luck
         self._gains: list[dict[int, list[_Gain]]] = [defaultdict(list), defaultdict(list)]
         self._all_scores: list[float] = []
 
@@ -55,7 +59,7 @@ class DuelScores:
         ruleset = self._ruleset
         scores, has_fault = side_scores(ruleset, replay)
         wins = side_win_shares(ruleset, replay.places)
-        lucks = [sum(luck[seat] for seat in seats) for seats in ruleset.sides]
+        lucks = luck_by_side(ruleset, luck)
         for bot, *gain in zip(ruleset.by_side(bots), wins, lucks, scores, has_fault, strict=True):
             if bot != FIELD:
                 self._gains[bot][play].append(_Gain._make(gain))
@@ -65,16 +69,21 @@ class DuelScores:
     def shares(self, bot: int, *, raw: bool = False) -> Floats:
         """Return a bot's win share in each deal that has had both plays.
 
-        The bot's luck is subtracted, unless `raw` is set.
+        If the duel is for wins, the bot's luck is subtracted, unless `raw` is set.
         """
         wins, luck, _, _ = self._columns(bot)
-        shares: Floats = (wins if raw else wins - luck).mean(axis=1)
-        return shares
+        return self._by_deal(wins, None if raw or self._ruleset.rank_by != "wins" else luck)
 
-    def scores(self, bot: int) -> Floats:
-        """Return a bot's mean score in each deal that has had both plays."""
-        _, _, scores, has_fault = self._columns(bot)
-        means: Floats = self.bounds.charge(scores, has_fault != 0).mean(axis=1)
+    def scores(self, bot: int, *, raw: bool = False) -> Floats:
+        """Return a bot's mean score in each deal of a duel for score, as `shares` does its wins."""
+        _, luck, scores, has_fault = self._columns(bot)
+        return self._by_deal(self.bounds.charge(scores, has_fault != 0), None if raw else luck)
+
+    def _by_deal(self, results: Floats, luck: Floats | None) -> Floats:
+        means: Floats = results.mean(axis=1)
+        if luck is not None:
+            luck = luck.mean(axis=1)
+            means -= luck * (luck_weights(means, luck) if self._weighs_luck else 1)
         return means
 
     def share(self, bot: int, *, raw: bool = False) -> float | None:

@@ -1,22 +1,28 @@
-"""Estimates win shares with the luck of the dice subtracted.
+"""Estimates win shares, or mean scores, with the luck of the dice subtracted.
 
 A match's luck is used as a control variate. Its expected value is zero, so subtracting it from each
-result leaves the expected win share unchanged, and with good values it reduces the variance.
+result leaves the expected result unchanged, and with good values it reduces the variance.
 """
 
 import math
 from collections import defaultdict
-from collections.abc import Collection
 from typing import NamedTuple
 
-from croupier.analysis.luck import luck_of
+import numpy as np
+
+from croupier.analysis.chances import LearnedValues, predicts_scores
+from croupier.analysis.luck import luck_by_side, luck_of
+from croupier.console.progress import progress
 from croupier.errors import InputError, errors_at
 from croupier.plugins.host import Host
-from croupier.rules.result import win_shares
+from croupier.replays.replay import Replay
+from croupier.rules.result import side_win_shares
 from croupier.rules.ruleset import RulesetInfo
-from croupier.rules.waits import Result
+from croupier.rules.values import Values
 from croupier_tournament.review.values import values_of
-from croupier_tournament.standings.ratings import Z95
+from croupier_tournament.standings.control_variate import luck_weights
+from croupier_tournament.standings.ratings import Z95, Floats
+from croupier_tournament.standings.scores import Bounds, side_scores
 from croupier_tournament.store.replays import ReplayReader
 
 # The variance of one fair coin toss, which is added to that of the total. Without it, the interval
@@ -24,62 +30,84 @@ from croupier_tournament.store.replays import ReplayReader
 _EXTRA_VARIANCE = 1 / 4
 
 
-class Share(NamedTuple):
-    """A bot's win share without luck, and its 95% interval."""
+class Estimate(NamedTuple):
+    """A bot's win share or mean score without luck, and its 95% interval."""
 
-    win_share: float
+    mean: float
     interval: tuple[float, float]
 
 
-def shares_without_luck(host: Host, reader: ReplayReader) -> dict[int, dict[str, Share]]:
-    """Return each bot's share, by ruleset id and then by name, over the standings' matches.
+def results_without_luck(host: Host, reader: ReplayReader) -> dict[int, dict[str, Estimate]]:
+    """Return each bot's estimate, by ruleset id and then by name, over the standings' matches.
 
-    Only rulesets that have two seats and values are included. If there are none, an InputError says
-    why.
+    Only rulesets that have values for what they are ranked by are included. If there are none, an
+    InputError says why.
     """
-    rulesets = {id: each.info for id, each in reader.rulesets.items() if _is_for_two(each.info)}
-    if not rulesets:
-        raise InputError("luck can be taken out only in games with two seats, played for wins")
-    values, _ = values_of(host, rulesets)
-    deals: dict[tuple[int, str], dict[int, list[float]]] = defaultdict(lambda: defaultdict(list))
-    for row in reader.rows(None):
-        if row.ruleset not in values or not row.places:
-            continue
-        with reader.reporting_damage(row):
-            if not all(bot.entered for bot in reader.seated(row)):
-                continue
-            replay = reader.replay(row)
-        with errors_at(f"match {row.id}"):
-            lucks = luck_of(values[row.ruleset], replay)
-        wins = win_shares(Result(replay.places))
-        for bot, win, luck in zip(replay.bots, wins, lucks, strict=True):
-            deals[row.ruleset, bot][replay.deal or 0].append(win - luck)
-    return {
-        id: {bot: _share(each.values()) for (ruleset, bot), each in deals.items() if ruleset == id}
-        for id in values
+    rulesets = {id: each.info for id, each in reader.rulesets.items()}
+    tallies = {
+        id: _Tally(rulesets[id], values)
+        for id, values in values_of(host, rulesets)[0].items()
+        if predicts_scores(values) == (rulesets[id].rank_by == "score")
     }
+    if not tallies:
+        raise InputError(
+            "the values do not predict what the bots are ranked by;"
+            " `croupier learn --rank-by` fits some for --values"
+        )
+    with progress(reader.latest()) as show:
+        for row in reader.rows(None):
+            if row.ruleset not in tallies or not row.places:
+                continue
+            with reader.reporting_damage(row):
+                if not all(bot.entered for bot in reader.seated(row)):
+                    continue
+                replay = reader.replay(row)
+            with errors_at(f"match {row.id}"):
+                tallies[row.ruleset].add(replay)
+            show(row.id)
+    return {id: tally.estimates() for id, tally in tallies.items()}
 
 
-def _is_for_two(ruleset: RulesetInfo) -> bool:
-    return ruleset.seats == 2 and ruleset.rank_by == "wins"
+class _Tally:
+    """The deal, the result and the luck of each bot's matches in one ruleset."""
 
+    def __init__(self, ruleset: RulesetInfo, values: Values) -> None:
+        self._ruleset = ruleset
+        self._values = values
+        self._rows: defaultdict[str, list[tuple[int, float, bool, float]]] = defaultdict(list)
 
-def _share(deals: Collection[list[float]]) -> Share:
-    """Return the mean result and its 95% interval, given the results grouped by deal.
+    def add(self, replay: Replay) -> None:
+        ruleset = self._ruleset
+        results, is_charged = side_scores(ruleset, replay)
+        if ruleset.rank_by == "wins":
+            results, is_charged = side_win_shares(ruleset, replay.places), [False] * len(results)
+        luck = luck_by_side(ruleset, luck_of(self._values, replay))
+        for side, bot in enumerate(ruleset.by_side(replay.bots)):
+            self._rows[bot].append((replay.deal or 0, results[side], is_charged[side], luck[side]))
 
-    The matches of one deal share their dice and are not independent, so the standard error is
-    cluster-robust, with each deal as a cluster.
-    """
-    matches = sum(map(len, deals))
-    mean = sum(map(sum, deals)) / matches
-    if len(deals) < 2:
-        return Share(_clipped(mean), (0.0, 1.0))
-    sum_of_squares = sum((sum(deal) - len(deal) * mean) ** 2 for deal in deals)
-    margin = (
-        Z95 * math.sqrt(sum_of_squares * len(deals) / (len(deals) - 1) + _EXTRA_VARIANCE) / matches
-    )
-    return Share(_clipped(mean), (_clipped(mean - margin), _clipped(mean + margin)))
+    def estimates(self) -> dict[str, Estimate]:
+        columns = {bot: np.array(rows, float).T for bot, rows in self._rows.items()}
+        bounds = Bounds(0.0, 1.0)
+        if columns and self._ruleset.rank_by == "score":
+            bounds = Bounds.of(self._ruleset, np.hstack([each[1] for each in columns.values()]))
+        return {
+            bot: self._estimate(deals, bounds.charge(results, is_charged != 0), luck, bounds)
+            for bot, (deals, results, is_charged, luck) in columns.items()
+        }
 
+    def _estimate(self, deals: Floats, results: Floats, luck: Floats, bounds: Bounds) -> Estimate:
+        """Return the mean result and its 95% interval.
 
-def _clipped(share: float) -> float:
-    return min(max(share, 0.0), 1.0)
+        The matches of one deal share their dice and are not independent, so the standard error is
+        cluster-robust, with each deal as a cluster.
+        """
+        _, cluster, sizes = np.unique(deals, return_inverse=True, return_counts=True)
+        results, luck = (np.bincount(cluster, each).astype(float) for each in (results, luck))
+        if isinstance(self._values, LearnedValues):
+            luck *= luck_weights(results / sizes, luck / sizes)
+        mean, margin = float((results - luck).sum()) / len(deals), math.inf
+        if len(sizes) > 1:
+            squares = ((results - luck - sizes * mean) ** 2).sum() * len(sizes) / (len(sizes) - 1)
+            margin = Z95 * math.sqrt(squares + _EXTRA_VARIANCE * bounds.width**2) / len(deals)
+        middle, low, high = np.clip([mean, mean - margin, mean + margin], *bounds).tolist()
+        return Estimate(middle, (low, high))

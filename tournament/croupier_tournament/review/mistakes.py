@@ -7,11 +7,13 @@ action, minus the chance after the action that was played.
 import heapq
 import shlex
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from itertools import islice
 from typing import Any, NamedTuple
 
-from croupier.analysis.chances import reporting_value_errors
+from croupier.analysis.chances import LearnedValues, predicts_scores, reporting_value_errors
 from croupier.analysis.mistakes import JudgedDecision, judge_decisions
+from croupier.console.progress import progress
 from croupier.engine.state import State
 from croupier.errors import InputError, errors_at
 from croupier.plugins.host import Host
@@ -31,7 +33,9 @@ class _Mistake(NamedTuple):
 class Review:
     """A review of one bot's matches."""
 
-    def __init__(self, host: Host, matches: BotMatches) -> None:
+    def __init__(self, host: Host, matches: BotMatches, most_if_learned: int) -> None:
+        """Learned values are slow, so they judge only the latest `most_if_learned` matches."""
+        self._most_if_learned = most_if_learned
         self._host = host
         self._file, self._name, self._by_ruleset = matches
 
@@ -55,9 +59,7 @@ class Review:
         counts: dict[str, int] = defaultdict(int)
         loss = 0.0
         worst: list[_Mistake] = []
-        for replay, seat in matches:
-            with errors_at(f"match {replay.match}"):
-                decisions = judge_decisions(values, replay, seat)
+        for replay, seat, decisions in self._judged(values, matches):
             mistakes = [_Mistake(each, replay, seat) for each in decisions if each and each.loss]
             counts["matches"] += 1
             counts["decisions"] += len(decisions) - decisions.count(None)
@@ -69,10 +71,26 @@ class Review:
         ruleset = values.ruleset
         return {
             **ruleset.as_json(),
+            "predicts": "score" if predicts_scores(values) else "wins",
+            "learned": values.report if isinstance(values, LearnedValues) else None,
             **counts,
             "loss_per_match": loss / counts["matches"],
             "costliest": [self._describe(values, *mistake) for mistake in worst],
         }
+
+    def _judged(
+        self, values: Values, matches: Iterable[Seated]
+    ) -> Iterator[tuple[Replay, int, list[JudgedDecision | None]]]:
+        total = 0
+        if isinstance(values, LearnedValues):
+            total = len(matches := [*islice(matches, self._most_if_learned)])
+        with progress(total) as show:
+            for done, (replay, seat) in enumerate(matches, 1):
+                with errors_at(f"match {replay.match}"):
+                    decisions = judge_decisions(values, replay, seat)
+                yield replay, seat, decisions
+                if total:
+                    show(done)
 
     def _describe(
         self, values: Values, decision: JudgedDecision, replay: Replay, seat: int

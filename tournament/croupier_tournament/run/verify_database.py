@@ -20,7 +20,7 @@ from croupier.replays.verification_report import VerificationReport
 from croupier.replays.verify import Discrepancy
 from croupier.replays.verify_many import Verifier
 from croupier.v1 import game_pb2
-from croupier_tournament.run.verify_pool import count_workers, on_workers
+from croupier_tournament.run.workers.batches import count_workers, open_workers
 from croupier_tournament.store.queries import Store
 from croupier_tournament.store.replays import ReplayReader
 from croupier_tournament.store.rows import MatchRow
@@ -42,16 +42,18 @@ def verify_database(
     report = VerificationReport()
     with progress(total if len(batches) > 1 else 0) as show:
 
-        def add(_: object, part: VerificationReport) -> None:
+        def add(part: VerificationReport) -> None:
             nonlocal report
             report += part
             show(report.checked)
 
         if (workers := count_workers(workers, len(batches), _MIN_BATCHES_FOR_POOL)) > 1:
-            on_workers(partial(_verify_batch, store.path), batches, add, host, workers)
+            with open_workers(host, workers) as pool:
+                for _, part in pool.map(partial(_verify_batch, store.path), batches):
+                    add(part)
         else:
             for batch in batches:
-                add(batch, _verify_rows(store.between(*batch), store, host))
+                add(_verify_rows(store.between(*batch), store, host))
     return report
 
 

@@ -18,7 +18,7 @@ from croupier.replays.verification_report import VerificationReport
 from croupier.replays.verify_many import LineVerifier, Verdict, Verifier
 from croupier.rules.ruleset import RulesetInfo
 from croupier_tournament.proof.comparison import Comparison, Hashes, hashes_of
-from croupier_tournament.run.verify_pool import count_workers, on_workers
+from croupier_tournament.run.workers.batches import count_workers, open_workers
 
 _BATCH_CHARACTERS = 1_000_000
 """How much of the file a worker takes at a time."""
@@ -71,7 +71,9 @@ def verify_export(
     workers = count_workers(workers, expected, _MIN_BATCHES_FOR_POOL)
     if match is None and workers > 1:
         rulesets = comparison.manifest.rulesets if comparison else []
-        on_workers(partial(_judge_batch, path, rulesets), batches, record, host, workers)
+        with open_workers(host, workers) as pool:
+            for batch, verdicts in pool.map(partial(_judge_batch, path, rulesets), batches):
+                record(batch, verdicts)
     else:
         for batch in batches:
             record(batch, [None] * len(batch.lines))

@@ -12,6 +12,7 @@ Document: TypeAlias = Mapping[str, Any]
 
 WITHOUT_LUCK = "win_share_without_luck"
 """The key of a bot's win share with the luck of the dice removed."""
+SCORE_WITHOUT_LUCK = "mean_score_without_luck"
 
 _ROUNDING_ERROR = 1e-12
 

@@ -30,7 +30,7 @@ class LeagueRoutes:
     The handlers are synchronous, so Starlette runs them in its thread pool.
     """
 
-    def __init__(self, host: Host, layout: Layout, db: Path, authors: Collection[str]) -> None:
+    def __init__(self, host: Host, layout: Layout, db: Path, authors: Collection[str] = ()) -> None:
         """The viewer shows every visitor the notes of the bots that are named in `authors`."""
         if db.exists() or not db.parent.is_dir():
             with Store.reading(db) as store:  # Refuse a bad file before the server listens.

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from croupier.engine.faults import Cause, Fault
 from croupier.engine.steps import Chose
+from croupier.replays.replay import DamagedReplayError
 from croupier_tournament.season.comparison import Comparison, compare_versions
 from croupier_tournament.store.replays import ReplayReader
 from croupier_tournament.store.season_rows import Team
@@ -100,8 +101,10 @@ def _own_notes(store: SeasonStore, team: Team) -> Iterator[OwnNote]:
     """Yield the last note of each of a team's latest losses that has any."""
     reader = ReplayReader(store)
     for row in islice(store.search(bot=team.name, won=False), _LOSSES_SEARCHED):
-        with reader.reporting_damage(row):
+        try:
             replay = reader.replay(row)
+        except DamagedReplayError:  # That is no reason to keep a team from its page.
+            continue
         notes = replay.notes_of([seat for seat, bot in enumerate(replay.bots) if bot == team.name])
         if notes and isinstance(step := replay.steps[(last := max(notes)) - 1], Chose):
             yield OwnNote(row.id, last, step.action, notes[last])
