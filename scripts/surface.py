@@ -12,8 +12,11 @@ import tempfile
 import textwrap
 from collections.abc import Iterable, Iterator
 from contextlib import chdir, redirect_stderr, redirect_stdout
+from functools import partial
 from pathlib import Path
 from typing import Any
+
+from surface_season import season_documents
 
 from croupier import Host, Ruleset, sdk
 from croupier.bots.bot_toml import BotKeys
@@ -57,16 +60,21 @@ ONLY = {
     "Action": "kind args label",
     "Features": "of load save encode names",
     "Host": "ruleset",
-    "Replay": "game rules options seats steps places scores match deal bots faults stopped_at void",
+    "Replay": "game rules options seats steps places scores match deal bots faults stopped_at void"
+    " notes",
     "Ruleset": "game rules options seats rank_by sides actions ids new_game",
     "Format": "name field sides rank_by next_round rank series objection",
-    "State": "ruleset game waiting roll draw choose apply copy view text history",
-    "Turn": "seat legal seed view extras history rng ruleset match aliases",
+    "State": "ruleset game waiting roll draw choose apply after random_step playout copy view text"
+    " history",
+    "Turn": "seat legal seed view extras history rng ruleset match aliases seconds sample note"
+    " rule_sheet text parse",
 }
 """The public members of those classes that have others."""
 
 GIVEN = {"Features", "Outcome", "Replay", "Ruleset", "Scene", "Turn"}
 """The classes that only the host makes, whose constructors are private."""
+
+PRIVATE_STORAGE = {"unfinished", "format_states", "days", "bots.recipe"}
 
 RECORDS = {
     "a step of a history": Step,
@@ -94,6 +102,7 @@ qualify = {from = "league.db", top = 3, without = ["odd"]}
 game = {id = "pig", options = {goal = 20}}
 """
 
+LEARNED_REVIEW = "review league.db random --values values.json --matches 2"
 KNOCKOUT = "league run final.toml"
 STANDINGS = "league standings league.db --without-luck"
 
@@ -115,6 +124,9 @@ JSON_COMMANDS = [
     "report league.db --out site --anonymous",
     "review league.db random",
     "duel pig odd.py random --matches 4 --seed 1 --set goal=20 --no-sandbox --move-seconds 20",
+    "tune pig hold-at --range limit=5:15 --matches 100 --seed 1 --set goal=20 --workers 1",
+    "learn liars-dice --out values.json --matches 50 --seed 1",
+    LEARNED_REVIEW,
     "balance liars-dice --rule spot-on --matches 4 --seed 1",
     "check bot odd.py --game pig --seed 1",
     "check game pig --matches 1 --seats 2",
@@ -136,6 +148,8 @@ KEYED_BY_DATA = (
     ".thinking",
     ".folders",
     ".aliases",
+    ".tokens",
+    ".parameters",
 )
 
 
@@ -290,7 +304,22 @@ def json_keys(folder: Path) -> Iterator[str]:
             found = {
                 path: found[path] for path in (".games.format", ".games.series", ".games.byes")
             }
+        if line == LEARNED_REVIEW:
+            suffix, found = ", what --values adds", {".games.learned": found[".games.learned"]}
+        if words[0] == "tune":
+            suffix, found = ", whose duel is as above", {"": found[""]}
         yield " ".join(words[: 1 + is_group]) + suffix
+        for path, keys in sorted(found.items()):
+            yield from listed(path or ".", keys)
+
+
+def season_keys(folder: Path) -> Iterator[str]:
+    """List the keys of a season's commands and routes."""
+    folder.mkdir()
+    for title, document in season_documents(folder, partial(croupier, folder=folder)):
+        found: dict[str, set[str]] = {}
+        gather(document, "", found)
+        yield title
         for path, keys in sorted(found.items()):
             yield from listed(path or ".", keys)
 
@@ -322,7 +351,7 @@ def pages(host: Host, folder: Path) -> list[str]:
         if route.path.startswith("/api/") or route.path.endswith((".html", ".json"))
     }
     return [
-        *wrapped(" ".join(sorted(route.path for route in routes))),
+        *wrapped(" ".join(sorted(each.path for each in routes if each.path.endswith(".html")))),
         *wrapped(f"season serve: {' '.join(sorted(served))}"),
     ]
 
@@ -342,9 +371,11 @@ def gather(value: object, path: str, found: dict[str, set[str]]) -> None:
 
 
 def tables() -> Iterator[str]:
-    """List the database's columns."""
+    """List the database's columns, but for those that only Croupier needs."""
     for name, columns in current_columns().items():
-        yield from wrapped(f"{name}: {' '.join(columns)}")
+        if name not in PRIVATE_STORAGE:
+            public = [each for each in columns if f"{name}.{each}" not in PRIVATE_STORAGE]
+            yield from wrapped(f"{name}: {' '.join(public)}")
 
 
 def listed(title: str, names: Iterable[str]) -> Iterator[str]:
@@ -369,7 +400,7 @@ def page() -> str:
             "Bots": bot_interface(),
             "Commands": commands(application(host, host.names("command"))),
             "Keys of files": file_keys(),
-            "Keys of JSON": list(json_keys(Path(folder))),
+            "Keys of JSON": [*json_keys(Path(folder)), *season_keys(Path(folder, "season"))],
             "Other files": written(Path(folder)),
             "Pages": pages(host, Path(folder)),
             "Database": tables(),

@@ -72,6 +72,12 @@ def test_the_benchmark_of_scale_reports_every_figure(root):
 
 
 @pytest.mark.slow
+def test_the_benchmark_of_looking_ahead_finds_a_world_at_every_decision(root):
+    table = subprocess.check_output([sys.executable, root / "benchmarks/look_ahead.py"], text=True)
+    assert len(re.findall(r"[\d.]+ ms", table)) == 16
+
+
+@pytest.mark.slow
 def test_the_benchmark_of_throughput_gives_ratios(root):
     flags = ["--only=Pig, gRPC", "--rounds=2", "--scale=0.01"]
     command = [sys.executable, root / "benchmarks/throughput.py", *flags]

@@ -16,11 +16,25 @@ def blocks(page, kind):
 
 
 @pytest.mark.slow
-def test_the_guide_shows_what_its_commands_print(follow_docs, root):
+def test_the_page_on_bots_shows_what_its_commands_print(follow_docs, root):
     output = follow_docs("docs/bots.md")
     shown = blocks(root / "docs/bots.md", "text")
     assert len(shown) == 3
     assert [text for text in shown if text not in output] == []
+
+
+@pytest.mark.slow
+def test_the_guide_ends_with_a_tuned_bot_that_beats_the_baseline_70_to_30(follow_docs, root):
+    output = follow_docs("docs/guide.md")
+    shown = blocks(root / "docs/guide.md", "text")
+    assert len(shown) == 5
+    assert [text for text in shown if text not in output] == []
+    assert float(re.search(r"95% interval ([\d.]+)%", shown[-1])[1]) > 70
+    assert "`liar` passed." in output
+
+
+def test_the_bot_that_looks_ahead_plays(follow_docs):
+    assert "`flat` wins" in follow_docs("docs/look-ahead.md")
 
 
 def test_the_labs_commands_run(follow_docs):

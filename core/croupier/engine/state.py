@@ -193,7 +193,7 @@ class State:
 
         >>> from croupier import Host
         >>> State(Host().ruleset("pig")).playout(Random(1)).places
-        (1, 2)
+        (2, 1)
         """
         ruleset, game, wait = self.position.copy()
         for _ in range(DEFAULT_STEP_LIMIT):

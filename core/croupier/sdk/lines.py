@@ -5,7 +5,7 @@ Run it as `python -m croupier.sdk.lines COMMAND...`.
 
 import json
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from google.protobuf import json_format
@@ -43,7 +43,7 @@ class Relay:
             labels, _ = self._rulesets[turn.ruleset]
             legal = [labels[id] for id in turn.legal]
             fields = {"legal": legal, "seed": turn.seed, "recalled": turn.recalled}
-            reply = self._ask(turn, fields | {"seconds": response.move_seconds or None})
+            reply = self._ask(turn, fields, {"seconds": response.move_seconds or None})
             answer = _answer(turn, legal, reply)
             answer.note = printable(str(reply.get("note") or ""), 300)
             yield answer
@@ -73,10 +73,15 @@ class Relay:
             sys.exit(printable(f"{_HELLO_ADVICE} {str(error).splitlines()[0]}"))
         self.hello.json_views = True
 
-    def _ask(self, message: game_pb2.Turn | game_pb2.Outcome, fields: dict[str, Any]) -> Any:
+    def _ask(
+        self,
+        message: game_pb2.Turn | game_pb2.Outcome,
+        fields: Mapping[str, Any],
+        clock: Mapping[str, Any] = {},
+    ) -> Any:
         labels, ruleset_json = self._rulesets[message.ruleset]
-        # The keys that a game or a house rule chooses come last. So a program with no JSON library
-        # can search for the first "legal" or "seat", and find ours.
+        # The keys that a game or a house rule chooses come late. So a program with no JSON library
+        # can search for the first "legal" or "seat", and find ours. A new key moves no older one.
         line = {
             "id": message.id,
             **fields,
@@ -86,6 +91,7 @@ class Relay:
             "view": json.loads(message.view_json or "null"),
             "extras": views.from_struct(message.extras),
             "ruleset": ruleset_json,
+            **clock,
         }
         if self.hello.wants_history:
             line["history"] = [_step_json(step, labels) for step in message.history]

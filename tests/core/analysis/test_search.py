@@ -2,7 +2,7 @@ from statistics import mean
 
 import pytest
 
-from croupier import Action, Choice, Game, Host, InputError, Result
+from croupier import Action, Choice, Game, Host, Result
 from croupier.analysis.chances import find_values
 from croupier.analysis.mistakes import judge_decisions
 from croupier.analysis.search import SEARCH
@@ -62,12 +62,8 @@ def test_by_perfect_play_its_decisions_cost_far_less_than_random_ones(host, play
 
 
 @pytest.mark.parametrize("game", Host().names("game"))
-def test_it_plays_every_open_game_and_repeats_itself(host, play, game):
+def test_it_plays_every_game_and_repeats_itself(host, play, game):
     ruleset = host.ruleset(game)
-    if game in ("confidence", "liars-dice"):
-        with pytest.raises(InputError, match="without hidden steps; try `baseline` or `random`"):
-            SEARCH.prepare(ruleset)
-        return
     SEARCH.prepare(ruleset)
     bots = ["search:playouts=4"] + ["random"] * (ruleset.seats - 1)
     [first], [second] = play(ruleset, bots), play(ruleset, bots)
@@ -76,10 +72,20 @@ def test_it_plays_every_open_game_and_repeats_itself(host, play, game):
     assert not (first.void)
 
 
-def test_a_secret_that_it_meets_anyway_stays_secret(host, play):
+def test_a_secret_stays_secret(host, play):
     """The second seat at Pennies would win every round if it could see the first's coin."""
     ruleset = host.ruleset("pennies", [], {"rounds": 1})
     assert 0.4 < wins(play(ruleset, ["random", "search"], 400)) < 0.6
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("game", "rival", "matches", "least"),
+    [("liars-dice", "random", 100, 0.8), ("pig", "baseline", 60, 0.45)],
+)
+def test_it_is_as_strong_as_the_manual_says(croupier, game, rival, matches, least):
+    duel = croupier.json("duel", game, "search", rival, "--matches", matches, "--seed", 1)
+    assert (duel["win_share_interval"][0] > least, duel["faults"]) == (True, [])
 
 
 @pytest.mark.parametrize("playouts", ["0", "2.5", "1000000000"])

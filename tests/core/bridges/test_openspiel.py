@@ -153,3 +153,26 @@ def test_a_secret_that_the_code_disguises_stops_the_match(write):
     game = openspiel_game(rarely(write, "setattr(wait, 'SEEN_BY'.lower(), [0]); return wait", 0))
     with pytest.raises(GameError, match="pass `seen_by=` by name"):
         game.new_initial_state().apply_action(0)
+
+
+@pytest.mark.parametrize("dice", [1, 12])
+def test_resampling_keeps_what_a_player_knows_and_draws_the_rest_again(host, dice):
+    state = openspiel_game(host.ruleset("liars-dice", options={"dice": dice})).new_initial_state()
+    while state.is_chance_node():
+        state.apply_action(0)
+    state.apply_action(state.legal_actions()[0])
+    random = pyspiel.UniformProbabilitySampler(1, 0.0, 1.0)
+    worlds = [state.resample_from_infostate(1, random) for _ in range(20)]
+    known = {world.information_state_string(1) for world in worlds}
+    assert known == {state.information_state_string(1)}
+    assert len({world.information_state_string(0) for world in worlds}) > 3
+
+
+def test_openspiels_information_set_search_plays_a_game_with_secrets(host):
+    from open_spiel.python.algorithms import ismcts, mcts
+
+    game = openspiel_game(host.ruleset("liars-dice", options={"dice": 1, "opening": 1}))
+    rng = np.random.RandomState(0)
+    bot = ismcts.ISMCTSBot(game, mcts.RandomRolloutEvaluator(1, rng), 1.0, 300, random_state=rng)
+    state = after(game, "1", "2", "bid 2 1")
+    assert state.action_to_string(bot.step(state)) == "challenge"

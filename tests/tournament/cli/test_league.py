@@ -17,6 +17,7 @@ def test_every_key_that_a_new_league_suggests_works(croupier, write, pig_rule):
     keys = [line.removeprefix("# ") if " = " in line else line for line in lines]
     write("league.toml", "\n".join(line for line in keys if not line.startswith("python")))
     write("submissions/ada.py", ""), Path(pig_rule("mine")).rename("my_rule.py")
+    Path(pig_rule("public")).rename("my_game.py")
     league = load_league(Path("league.toml"), Host())
     assert [bot.name for bot in league.bots if bot.name not in league.against] == ["ada"]
     assert str(league.rulesets[0]) == "pig + one-die (goal=50, seats=4)"

@@ -77,7 +77,7 @@ def test_random_plays_when_there_is_no_baseline_and_there_are_secrets(host):
     assert report["bot"] == "random"
     no_baseline, no_search = report["passed_over"]
     assert no_baseline == "`pennies` has no `baseline`"
-    assert "only games without hidden steps" in no_search
+    assert "slow in a game with hidden steps" in no_search
     assert report["steps_interval"] is None
 
 

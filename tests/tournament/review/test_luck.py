@@ -1,17 +1,24 @@
 from pathlib import Path
 from random import Random
 
+import numpy as np
 import pytest
 
 from croupier import InputError
-from croupier_tournament.review.luck import _share, shares_without_luck
+from croupier_tournament.review.luck import _estimate, results_without_luck
+from croupier_tournament.standings.scores import Bounds
 from croupier_tournament.store.queries import Store
 from croupier_tournament.store.replays import ReplayReader
 
 
+def _share(deals):
+    numbers, results = np.array([(n, each) for n, deal in enumerate(deals) for each in deal]).T
+    return _estimate(numbers, results, np.zeros_like(results), Bounds(0, 1))
+
+
 def shares(host):
     with Store.reading(Path("league.db")) as store:
-        return shares_without_luck(host, ReplayReader(store))
+        return results_without_luck(host, ReplayReader(store))
 
 
 def test_the_interval_is_narrower_and_holds_the_exact_share(croupier, league, host):
@@ -23,7 +30,7 @@ def test_the_interval_is_narrower_and_holds_the_exact_share(croupier, league, ho
     raw_low, raw_high = pig["standings"][0]["win_share_interval"]
     assert low < 0.567352 < high
     assert high - low < (raw_high - raw_low) / 3
-    assert table["twenty"].win_share + table["ten"].win_share == pytest.approx(1)
+    assert table["twenty"].mean + table["ten"].mean == pytest.approx(1)
 
 
 def test_forfeits_count_and_matches_of_withdrawn_bots_do_not(croupier, league, write, host):
@@ -33,7 +40,7 @@ def test_forfeits_count_and_matches_of_withdrawn_bots_do_not(croupier, league, w
     croupier("league", "run", league(bots, meetings=60))
     [table] = shares(host).values()
     assert table.keys() == {"sound", "broken"}
-    assert table["sound"].win_share > 0.95
+    assert table["sound"].mean > 0.95
 
 
 @pytest.mark.parametrize(

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager, suppress
+from random import Random
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,7 @@ import numpy as np
 from croupier.bots.lookup import BotArgument, find_bot
 from croupier.console.progress import progress
 from croupier.engine.dice import Secret
+from croupier.engine.position import apply_step, random_step
 from croupier.errors import InputError
 from croupier.match.loop import Match
 from croupier.match.settings import MatchSettings
@@ -17,6 +19,7 @@ from croupier.plugins.host import Host
 from croupier.replays.replay import Replay
 from croupier.rules.action import Action
 from croupier.rules.ruleset import Ruleset
+from croupier.rules.waits import Choice, Roll
 from croupier.runner.prepare import (
     prepare_bots,
     require_ready,
@@ -28,6 +31,7 @@ from croupier_tournament.lab.measures import Measures, mean_score, share
 from croupier_tournament.standings.ratings import Flags
 
 BOT, RANDOM = range(2)
+_TRIAL_STEPS = 1000
 _TRIAL_MATCHES = 40
 
 
@@ -116,6 +120,8 @@ class Balance:
         """Return why a bot cannot be used to measure the ruleset, or None if it can."""
         if name not in self._host.names("bot", self._ruleset.game):
             return f"`{self._ruleset.game}` has no `{name}`"
+        if name == "search" and _hides_steps(self._ruleset):
+            return "`search` is slow in a game with hidden steps, so it plays only with --bot"
         measures = Measures(self._ruleset, self._new_actions)
         try:
             with self._experiment(name, self._plain or self._ruleset):
@@ -145,6 +151,21 @@ class Balance:
             yield Experiment(self._host, ruleset, bots, self._secret, self._settings)
         except FaultyBotError as error:
             raise InputError(f"bot {error}") from None
+
+
+def _hides_steps(ruleset: Ruleset) -> bool:
+    """Tell whether random play comes to a step that is hidden from a seat."""
+    rng, seats = Random(0), set(range(ruleset.seats))
+    with suppress(Exception):  # The matches that follow report a game that fails.
+        for _ in range(_TRIAL_MATCHES):
+            wait = ruleset.new_game().start()
+            for _ in range(_TRIAL_STEPS):
+                if not isinstance(wait, Roll | Choice):
+                    break
+                if wait.seen_by is not None and seats.difference(wait.seen_by):
+                    return True
+                wait = apply_step(ruleset, wait, random_step(wait, rng))
+    return False
 
 
 def _measure(

@@ -14,8 +14,11 @@ def granted(
     network: Sequence[str],
     env: Sequence[str],
 ) -> list[Entrant]:
-    """Return the bots with their grants. An option names a bot as it was typed, or by its name."""
-    names = [{bot.name, str(each)} for bot, each in zip(bots, typed, strict=True)]
+    """Return the bots with their grants. An option may leave out the parameters of a name."""
+    names = [
+        {bot.name, bot.name.partition(":")[0], str(each)}
+        for bot, each in zip(bots, typed, strict=True)
+    ]
     variables = [(bot, name) for bot, _, name in (each.rpartition("=") for each in env)]
     # What was typed is not quoted, because it may hold the key itself.
     known, listed = set[str]().union(*names), ", ".join(f"`{bot.name}`" for bot in bots)

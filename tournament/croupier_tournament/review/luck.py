@@ -6,6 +6,7 @@ result leaves the expected result unchanged, and with good values it reduces the
 
 import math
 from collections import defaultdict
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -90,24 +91,28 @@ class _Tally:
         bounds = Bounds(0.0, 1.0)
         if columns and self._ruleset.rank_by == "score":
             bounds = Bounds.of(self._ruleset, np.hstack([each[1] for each in columns.values()]))
+        estimate = partial(_estimate, weighs_luck=isinstance(self._values, LearnedValues))
         return {
-            bot: self._estimate(deals, bounds.charge(results, is_charged != 0), luck, bounds)
+            bot: estimate(deals, bounds.charge(results, is_charged != 0), luck, bounds)
             for bot, (deals, results, is_charged, luck) in columns.items()
         }
 
-    def _estimate(self, deals: Floats, results: Floats, luck: Floats, bounds: Bounds) -> Estimate:
-        """Return the mean result and its 95% interval.
 
-        The matches of one deal share their dice and are not independent, so the standard error is
-        cluster-robust, with each deal as a cluster.
-        """
-        _, cluster, sizes = np.unique(deals, return_inverse=True, return_counts=True)
-        results, luck = (np.bincount(cluster, each).astype(float) for each in (results, luck))
-        if isinstance(self._values, LearnedValues):
-            luck *= luck_weights(results / sizes, luck / sizes)
-        mean, margin = float((results - luck).sum()) / len(deals), math.inf
-        if len(sizes) > 1:
-            squares = ((results - luck - sizes * mean) ** 2).sum() * len(sizes) / (len(sizes) - 1)
-            margin = Z95 * math.sqrt(squares + _EXTRA_VARIANCE * bounds.width**2) / len(deals)
-        middle, low, high = np.clip([mean, mean - margin, mean + margin], *bounds).tolist()
-        return Estimate(middle, (low, high))
+def _estimate(
+    deals: Floats, results: Floats, luck: Floats, bounds: Bounds, *, weighs_luck: bool = False
+) -> Estimate:
+    """Return the mean result and its 95% interval.
+
+    The matches of one deal share their dice and are not independent, so the standard error is
+    cluster-robust, with each deal as a cluster.
+    """
+    _, cluster, sizes = np.unique(deals, return_inverse=True, return_counts=True)
+    results, luck = (np.bincount(cluster, each).astype(float) for each in (results, luck))
+    if weighs_luck:
+        luck *= luck_weights(results / sizes, luck / sizes)
+    mean, margin = float((results - luck).sum()) / len(deals), math.inf
+    if len(sizes) > 1:
+        squares = ((results - luck - sizes * mean) ** 2).sum() * len(sizes) / (len(sizes) - 1)
+        margin = Z95 * math.sqrt(squares + _EXTRA_VARIANCE * bounds.width**2) / len(deals)
+    middle, low, high = np.clip([mean, mean - margin, mean + margin], *bounds).tolist()
+    return Estimate(middle, (low, high))

@@ -116,6 +116,7 @@ def _search(
         return {r.name: r.value_at(float(x)) for r, x in zip(ranges, point, strict=False)}
 
     try:
+        get_logger().info("searching", generations=generations, candidates=size, matches_each=each)
         with (
             open_workers(host, min(options.workers or usable_cores(), size)) as workers,
             progress(generations * size * each) as show,

@@ -45,7 +45,7 @@ class Call:
     def hear(self):
         """Return the answers in the next message."""
         answers = next(self._requests).answers
-        actions = self._ruleset.actions
+        actions, self.notes = self._ruleset.actions, [answer.note for answer in answers]
         return [(a.id, a.label or a.error or actions[a.action]) for a in answers]
 
     def end(self, code=StatusCode.OK, words=""):
@@ -110,6 +110,14 @@ def start(built, client, server, tmp_path, dead_proxy):
 def ending(bot):
     _, log = bot.communicate(timeout=120)
     return bot.returncode, log
+
+
+def test_a_turn_has_its_time_limit_and_can_keep_a_note(start, server):
+    start()
+    call = server.accept()
+    call.ask(5, 4, move_seconds=999.5)
+    assert len(call.hear()) == 2
+    assert call.notes == ["999.5 s", ""]
 
 
 def test_a_whole_stream_on_a_unix_socket(start, server, tmp_path_factory):

@@ -10,4 +10,6 @@ for turn in map(json.loads, sys.stdin):
         pass
     label = f"bid {worth}" if f"bid {worth}" in turn["legal"] else "pass now"
     said = {"error": "unlucky"} if worth == 13 else {"label": label}
+    if worth == 5:
+        said["note"] = f"{turn['seconds']} s"
     print(json.dumps({"id": turn["id"], **said}), flush=True)

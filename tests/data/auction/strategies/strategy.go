@@ -1,9 +1,15 @@
 package main
 
-import "os"
+import (
+	"fmt"
+	"os"
+)
 
 func choose(turn Turn) string {
 	worth := turn.View.Lot.TrueWorth
+	if worth == 5 {
+		turn.Note(fmt.Sprint(turn.Seconds, " s"))
+	}
 	if worth == 13 {
 		panic("unlucky")
 	}

@@ -128,17 +128,17 @@ def offered(page, field):
 def test_whatever_the_form_offers_is_accepted(web, patient):
     server = web(*patient)
     for query, seats, bots, options in [
-        ("game=liars-dice", ["2"], "baseline random reader", "dice opening"),
+        ("game=liars-dice", ["2"], "baseline random reader search", "dice opening"),
         (
             "game=liars-dice&rule=perudo&seats=9",
             list("23456"),
-            "baseline random reader",
+            "baseline random reader search",
             "dice opening",
         ),
         (
             "game=liars-dice&rule=lose-a-die&set-dice=1&set-opening=4",
             list("456"),
-            "baseline random reader",
+            "baseline random reader search",
             "dice opening",
         ),
         (
@@ -147,7 +147,7 @@ def test_whatever_the_form_offers_is_accepted(web, patient):
             "baseline hold-at random search",
             "goal",
         ),
-        ("game=confidence&set-lives=2", list("2345678"), "baseline random", ""),
+        ("game=confidence&set-lives=2", list("2345678"), "baseline random search", ""),
         ("game=dice-traders&rule=spice-of-life", list("3456"), "baseline random search", "eights"),
     ]:
         page, form = server.page(f"play.html?{query}"), dict(parse_qsl(query))
