@@ -2,20 +2,37 @@
 
 import json
 import pickle
+import re
 import shutil
+import sqlite3
 import subprocess
 import sys
+from collections import Counter
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 
 import croupier as api
+from croupier_tournament import read_replays
 
 
 def test_the_public_surface_is_as_recorded(root):
     check = [sys.executable, root / "scripts/surface.py", "--check"]
     done = subprocess.run(check, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
+
+
+def words_by_section(page):
+    blocks = re.findall(r"## (.*)\n\n```text\n((?s:.*?))```", page.read_text())
+    return {title: Counter(re.findall(r"[\w-]+", text)) for title, text in blocks}
+
+
+@pytest.mark.parametrize("release", ["format-1", "format-4"])
+def test_no_name_of_a_released_surface_has_gone(root, data, release):
+    now, then = map(words_by_section, (root / "docs/surface.md", data / release / "surface.md"))
+    assert len(then) == 10
+    assert {title: lost for title in then if (lost := then[title] - now[title])} == {}
 
 
 def holds(now, then):
@@ -70,6 +87,45 @@ def test_a_league_of_format_1_cannot_be_given_boxes_for_its_eights(croupier, dat
     assert "no longer does" in croupier.refusal("league", "run", file)
     league = croupier.json("league", "run", file, "--db", "new.db")
     assert league["games"][0]["options"]["eights"] == 4
+
+
+@pytest.mark.parametrize(("format", "matches"), [(2, 120), (3, 32), (4, 96)])
+def test_a_database_of_each_later_format_opens_whole_and_carries_on(
+    croupier, data, format, matches
+):
+    """Format 2 is a league with a suspension. The others are seasons, with versions and a withdrawal.
+
+    Format 4 also has a game for score, partnerships and notes.
+    """
+    shutil.copytree(data / f"format-{format}", ".", dirs_exist_ok=True)
+    with closing(sqlite3.connect("league.db")) as db:
+        assert db.execute("PRAGMA user_version").fetchone() == (format,)
+    plugins = ["--plugin", "whist.py"] if format == 4 else []
+    for _ in ("as it was stored", "after a run, which migrates it"):
+        report = croupier.json("replay", "verify", "league.db", *plugins)
+        assert (report["checked"], report["dice_checked"], report["failed"]) == (
+            matches,
+            matches,
+            0,
+        )
+        then = json.loads(Path("standings.json").read_text())
+        assert holds(croupier.json("league", "standings", "league.db")["games"], then["games"])
+        if format > 2:
+            teams = croupier.json("season", "history", "league.db")["teams"]
+            was = json.loads(Path("history.json").read_text())["teams"]
+            assert [team["versions"] for team in teams] == [team["versions"] for team in was]
+        assert croupier.json("league", "run", "league.toml")["played"] == 0
+    assert any(replay.notes for replay in read_replays("league.db")) == (format == 4)
+
+
+def test_a_knockout_a_manifest_and_values_of_format_4_still_work(croupier, data):
+    shutil.copytree(data / "format-4", ".", dirs_exist_ok=True)
+    then = json.loads(Path("knockout.json").read_text())
+    assert holds(croupier.json("league", "standings", "knockout.db"), then)
+    croupier("replay", "verify", "knockout.db", "--manifest", "manifest.json")
+    assert croupier.json("league", "run", "knockout.toml")["played"] == 0
+    duel = ["duel", "pig", "baseline", "baseline", "--set", "goal=10", "--field", "baseline"]
+    assert croupier.json(*duel, "--values", "values.json", "--seed", 1)["luck_saving"] > 10
 
 
 def test_what_the_first_release_pickled_still_loads(data):

@@ -81,13 +81,17 @@ def _lines(report: Report) -> Iterator[str]:
     matches = counted(report["matches"], "match", "matches")
     yield f"Learned values for {ruleset_title(report)} from {matches} of `{report['bot']}`."
     if (saving := report["luck_saving"] or 0) > 1:
-        extra = 1000 * report["luck_seconds_a_match"]
+        extra = report["luck_seconds_a_match"]
         yield f"In {report['test_matches']:,} new matches with luck left in, {luck_saving(report)}."
         yield (
-            f"Taking luck out costs {extra:.1f} ms a match, so it saves time for bots that take"
-            f" over {extra / (saving - 1):.1f} ms a match."
+            f"Taking luck out costs {_milliseconds(extra)} a match, so it saves time for bots that take"
+            f" over {_milliseconds(extra / (saving - 1))} a match."
         )
     else:
         yield f"In {report['test_matches']:,} new matches, taking luck out showed no saving."
     yield trust_note(report, report["rank_by"])
     yield f"Use them with --values {shlex.quote(report['file'])}"
+
+
+def _milliseconds(seconds: float) -> str:
+    return f"{1000 * seconds:,.{2 if seconds < 0.001 else 1}f} ms"
