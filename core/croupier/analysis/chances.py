@@ -20,6 +20,8 @@ from croupier.rules.scoring import RankBy
 from croupier.rules.values import Values
 from croupier.rules.waits import Choice, Faces, Result, Roll
 
+_ADVICE = "`croupier learn` fits some for --values"
+
 
 class NoValuesError(InputError):
     """No plugin provides a value function for this ruleset."""
@@ -64,14 +66,13 @@ def find_values(host: Host, ruleset: Ruleset) -> Values:
     if values is None:
         others = ", ".join(f"`{game}`" for game in host.names("value table")) or "no game"
         raise NoValuesError(
-            f"`{ruleset.game}` has no values; there are values for {others}, and"
-            " `croupier learn` fits them for --values"
+            f"`{ruleset.game}` has no values; there are values for {others}, and {_ADVICE}"
         )
     with reporting_value_errors(ruleset):
         try:
             return values(ruleset)
         except InputError as error:
-            raise NoValuesError(f"{ruleset} has no values: {error}") from error
+            raise NoValuesError(f"{ruleset} has no values: {error}; {_ADVICE}") from error
 
 
 @contextmanager

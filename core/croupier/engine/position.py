@@ -1,7 +1,7 @@
 """Fast, unchecked stepping and copying of a game, for search and analysis."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from random import Random
 from typing import Any, NamedTuple, Self
 
@@ -59,6 +59,18 @@ def random_step(wait: Roll | Choice, rng: Random) -> Faces | Action:
     if isinstance(wait, Choice):
         return wait.legal[int(rng.random() * len(wait.legal))]
     return random_faces(wait, rng)
+
+
+def random_match(
+    ruleset: Ruleset, rng: Random, most_steps: int
+) -> Iterator[tuple[Roll | Choice, Faces | Action]]:
+    """Play a new match at random, and yield each wait with its step, forced choices included."""
+    wait = ruleset.new_game().start()
+    for _ in range(most_steps):
+        if not isinstance(wait, Roll | Choice):
+            return
+        yield wait, (step := random_step(wait, rng))
+        wait = apply_step(ruleset, wait, step)
 
 
 def random_by_kind(legal: Sequence[Action], rng: Random) -> Action:

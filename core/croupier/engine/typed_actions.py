@@ -12,7 +12,11 @@ from croupier.text import printable
 MAX_TYPED = 200
 _LONGEST_PHRASE, _LONGEST_LINE = 10, 1000
 _PUNCTUATION = "\"'`*_.,:;!?()[]{}\u2018\u2019\u201c\u201d"
-_NEGATION = re.compile(r"(?i)\b(not|never|cannot)\b|n['\u2019]t\b")
+_MARKUP = re.compile(r"</?\w+>|```")
+_DOUBT = re.compile(
+    r"(?i)\?|n['\u2019]t\b"
+    r"|\b(no|not|nor|never|cannot|instead|rather|without|avoid|too|if|unless)\b"
+)
 
 
 def read_action(typed: str, legal: Sequence[Action], game: Game | None) -> Action:
@@ -49,15 +53,15 @@ def matching_actions(typed: str, legal: Sequence[Action]) -> list[Action]:
 
 def find_action(text: str, legal: Sequence[Action], game: Game | None) -> Action | None:
     """Return the legal action that the last line of some prose names, or None if it is unclear."""
-    line = text.strip().rpartition("\n")[2][-_LONGEST_LINE:]
+    line = _MARKUP.sub(" ", text).strip().rpartition("\n")[2][-_LONGEST_LINE:]
     words = list(filter(None, (word.strip(_PUNCTUATION) for word in line.split())))
     for typed in (line, " ".join(words)):
         with suppress(InputError):
             return read_action(typed, legal, game)
-    if _NEGATION.search(line):
+    if _DOUBT.search(line):
         return None
     by_label = {action.casefold(): action for action in legal}
-    named, start = set(), 0
+    named, start = set[Action | None](), 0  # None stands for an action that is not legal.
     while start < len(words):
         # The longest phrase that begins here counts, as `keep 6 6` is not `keep 6`.
         for end in range(min(start + _LONGEST_PHRASE, len(words)), start, -1):
@@ -66,7 +70,6 @@ def find_action(text: str, legal: Sequence[Action], game: Game | None) -> Action
                 named.add(by_label.get(label.casefold()))
                 break
         start = end
-    named.discard(None)
     return named.pop() if len(named) == 1 else None
 
 

@@ -37,6 +37,7 @@ _NO_NETWORK = re.compile(
 _MISSING_VARIABLE = re.compile(
     r"KeyError: '([A-Z][A-Z\d]*_[A-Z\d_]+)'|(?<!\$)\b((?!CROUPIER_)[A-Z][A-Z\d_]*_(?:KEY|TOKEN))\b"
 )
+GRANT_ADVICE = "the organiser grants that with"
 _HAND_IN_A_FOLDER = "hand in a folder or a zip file that holds both, with the main file as bot.py"
 
 
@@ -120,10 +121,10 @@ def missing_part_hint(bot: LaunchedBot, error: str) -> str:
 def missing_grant_hint(bot: LaunchedBot, error: str) -> str:
     """Return a note to append to a bot's error if it lacks the network or a variable."""
     if is_sandboxed(bot) and not bot.grants.network and _NO_NETWORK.search(error):
-        return " (it has no network; the organiser grants that with `network = true`, or --network)"
+        return f" (it has no network; {GRANT_ADVICE} `network = true`, or a duel's --network)"
     found = _MISSING_VARIABLE.search(error) if bot.confinement else None
     if found and (name := found[1] or found[2]) not in bot.grants.variables:
-        return f" (it was not given {name}; the organiser grants that with `env`, or --env)"
+        return f" (it was not given {name}; {GRANT_ADVICE} `env`, or a duel's --env)"
     return ""
 
 

@@ -7,11 +7,11 @@ from functools import lru_cache
 from random import Random
 from typing import TypeAlias
 
-from croupier.engine.position import apply_step, random_step
+from croupier.engine.position import random_match
 from croupier.rules.action import Action
 from croupier.rules.draw import Draw, faces_in
 from croupier.rules.ruleset import Ruleset
-from croupier.rules.waits import Choice, Roll
+from croupier.rules.waits import Roll
 
 Word: TypeAlias = int | str
 
@@ -37,11 +37,8 @@ def card_names(ruleset: Ruleset) -> Mapping[Word, int]:
     for _ in range(_SURVEY_MATCHES):
         hands: defaultdict[int, set[int]] = defaultdict(set)
         with suppress(Exception):  # A game that fails at random play can still be sampled.
-            wait = ruleset.new_game().start()
-            for _ in range(_SURVEY_STEPS):
-                if not isinstance(wait, Roll | Choice):
-                    break
-                if isinstance(step := random_step(wait, rng), Action):
+            for wait, step in random_match(ruleset, rng, _SURVEY_STEPS):
+                if isinstance(step, Action):
                     for word in words_of(step):
                         uses[word] += 1
                         dealt_with[word].update(hands[wait.seat])
@@ -49,7 +46,6 @@ def card_names(ruleset: Ruleset) -> Mapping[Word, int]:
                     hands[wait.seat].update(step)
                 if isinstance(wait, Draw) and wait.deck[0] not in decks:
                     decks |= {card: faces_in(wait.deck, [card])[0] for card in wait.deck}
-                wait = apply_step(ruleset, wait, step)
         if not decks.keys().isdisjoint(uses):
             return decks
     return {

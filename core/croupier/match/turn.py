@@ -190,8 +190,8 @@ class Turn:
         """Return the legal action that a person would mean by `text`, or None if that is unclear.
 
         It reads the last line, which may be a label, the game's own words such as `three fours`,
-        or a sentence that has one of those in it. A line that names two actions, or says `not`,
-        is unclear. Where `sample` cannot work, only labels are understood.
+        or a sentence that has one of those in it. A line that names two actions, or has a word of
+        doubt such as `not`, is unclear. Where `sample` cannot work, only labels are understood.
         """
         return find_action(text, self.legal, self._likely_game())
 

@@ -4,6 +4,7 @@ import copyreg
 import json
 import math
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from functools import cache
 from types import SimpleNamespace
 from typing import Any
@@ -165,9 +166,18 @@ def _with_imports(file: Any) -> Iterator[Any]:
 
 
 def decoder(view_type: str, files: bytes) -> Callable[[bytes], Message]:
-    """Make a parser for a view type from its descriptors, without its generated code."""
+    """Make a parser for a view type from its descriptors, without its generated code.
+
+    If that very code is loaded, its class is used, so that a view equals one from a sampled State.
+    """
     if view_type == Struct.DESCRIPTOR.full_name:
         return Struct.FromString
+    with suppress(KeyError):
+        if (
+            defining_files(own := descriptor_pool.Default().FindMessageTypeByName(view_type))
+            == files
+        ):
+            return message_factory.GetMessageClass(own).FromString
     return message_factory.GetMessageClass(_pool(files).FindMessageTypeByName(view_type)).FromString
 
 

@@ -12,7 +12,7 @@ from croupier.console.logs import get_logger
 from croupier.engine.position import Position, random_step
 from croupier.errors import InputError, describe_error, errors_at
 from croupier.launch.build import Built, build_in_place
-from croupier.launch.diagnosis import explain_failed_start
+from croupier.launch.diagnosis import GRANT_ADVICE, explain_failed_start
 from croupier.launch.sandbox import why_no_sandbox
 from croupier.match.settings import MatchSettings
 from croupier.plugins.host import Host
@@ -102,7 +102,10 @@ def require_ready(prepared: Sequence[PreparedBot], host: Host, game: str) -> lis
     """Return the bots, or raise InputError for the first that cannot play the game."""
     for bot, readiness in prepared:
         is_for_duel = isinstance(bot, LaunchedBot) and bot.confinement is _DUEL_CONFINEMENT
-        if readiness.absence and is_for_duel:
+        is_explained = any(
+            each in (readiness.absence or "") for each in (GRANT_ADVICE, "parameter `")
+        )
+        if readiness.absence and is_for_duel and not is_explained:
             raise InputError(
                 f"in the sandbox, bot `{bot.name}` {readiness.absence};"
                 " if it needs more than the sandbox allows, try --no-sandbox"

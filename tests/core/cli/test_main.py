@@ -11,7 +11,7 @@ from croupier.cli.main import run
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        ("leage", "Did you mean 'league'?"),
+        ("leage", "Did you mean 'league', 'learn'?"),
         ("league run", "(see `croupier league run --help`)"),
         ("games --jsn", "--json"),
         ("games --plugin", "expected one argument"),

@@ -9,6 +9,7 @@ from croupier_tournament import read_replays
 LOOKER = """
     def choose(turn):
         world = turn.sample()
+        assert world.view(turn.seat) == turn.view
         turn.note([world.history(1 - turn.seat)[:2], world.playout(turn.rng).places])
         return turn.legal[-1]
 """

@@ -60,7 +60,7 @@ def test_luck_is_taken_out_only_when_asked_and_where_it_can_be(croupier, league)
 def test_options_that_cannot_be_met_are_refused(croupier, league):
     croupier("league", "run", league(dict.fromkeys("abc", "random"), [{"id": "pig", "seats": 3}]))
     standings = ("league", "standings", "league.db")
-    assert "only in games with two seats" in croupier.refusal(*standings, "--without-luck")
+    assert "solved only for two seats" in croupier.refusal(*standings, "--without-luck")
     assert "--csv and --json conflict" in croupier.refusal(*standings, "--csv", "--json")
 
 

@@ -130,7 +130,7 @@ def test_a_review_says_that_they_are_learned_and_how_far_to_trust_them(croupier,
     assert min(each["loss"] for each in timid["costliest"]) >= timid["learned"]["noise"] > 0
     text = croupier(*command, "timid").stdout
     assert "learned from 1,500 matches of `baseline`" in text
-    assert "of the gain or loss that they predicted came true" in text
+    assert "of the predicted gain or loss came true" in text
 
 
 def test_a_review_does_not_use_what_was_hidden_from_the_bot(croupier, learn):
@@ -171,6 +171,16 @@ def test_a_game_for_score_has_the_luck_taken_out_of_its_scores(croupier, league,
     )
     assert " in score per match" in croupier("review", "league.db", "r", *values).stdout
     assert "--rank-by wins" in croupier.refusal("duel", for_score[0], "baseline", "random", *values)
+
+
+@pytest.mark.filterwarnings("default")
+def test_ctrl_c_in_the_middle_of_a_fit_writes_nothing(croupier, monkeypatch):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("sklearn.neural_network.MLPRegressor._backprop", interrupt)
+    croupier("learn", "liars-dice", "--matches", 50, "--out", "values.json", code=130)
+    assert list(Path().iterdir()) == []
 
 
 def test_values_for_other_rules_are_refused(croupier, learn):

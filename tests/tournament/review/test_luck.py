@@ -45,7 +45,10 @@ def test_forfeits_count_and_matches_of_withdrawn_bots_do_not(croupier, league, w
 
 @pytest.mark.parametrize(
     ("game", "error"),
-    [({"id": "pig", "seats": 3}, "with two seats"), ({"id": "horses"}, "no values")],
+    [
+        ({"id": "pig", "seats": 3}, "only for two seats; `croupier learn`"),
+        ({"id": "horses"}, "no values"),
+    ],
 )
 def test_a_league_that_has_none_says_why(croupier, league, host, game, error):
     croupier("league", "run", league(dict.fromkeys("abc", "random"), [game]))

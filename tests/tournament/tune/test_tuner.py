@@ -78,7 +78,7 @@ def test_ctrl_c_says_where_to_carry_on(croupier):
         ("limit", "is not NAME=LOW:HIGH"),
         ("limit=5-50", "is not NAME=LOW:HIGH"),
         ("limit=1:inf", "is not NAME=LOW:HIGH"),
-        ("limit=9:5", "is empty"),
+        ("limit=9:5", "LOW must be below HIGH"),
         ("playout=5:50", "did you mean `playouts`"),
         ("playouts=5.0:50", "must be a whole number"),
     ],

@@ -14,7 +14,7 @@ from croupier_tournament.standings.document import (
 Report: TypeAlias = Mapping[str, Any]
 
 
-def duel_lines(duel: Report) -> Iterator[str]:
+def duel_lines(duel: Report, *, has_margin: bool = True) -> Iterator[str]:
     """Yield the verdict as a sentence, and then any notes on luck and faults."""
     matches = counted(duel["matches"], "match", "matches")
     if duel["stopped"]:
@@ -24,9 +24,9 @@ def duel_lines(duel: Report) -> Iterator[str]:
         return
     figures = _scores(duel) if duel["rank_by"] == "score" else _shares(duel)
     yield f"{_verdict(duel)}: {figures} over {matches}."
-    if duel["verdict"] == "undecided":
+    if duel["verdict"] == "undecided" and not duel["faults"]:
         option = "--max-matches" if duel["sequential"] else "--matches"
-        yield f"To settle it, raise {option} or --margin."
+        yield f"To settle it, raise {option}{' or --margin' if has_margin else ''}."
     if duel["luck_saving"]:
         raw = f"the share is {duel['raw_win_share']:.1%}"
         if duel["rank_by"] == "score":
@@ -94,7 +94,8 @@ def _faults(report: Report) -> Iterator[str]:
     for fault in report["faults"]:
         matches = counted(fault["matches"], "match", "matches")
         cost = "scored the lowest in" if report["rank_by"] == "score" else "lost"
-        yield f"`{fault['bot']}` faulted in {matches}, and {cost} them ({fault['latest']})."
+        them = "it" if fault["matches"] == 1 else "them"
+        yield f"`{fault['bot']}` faulted in {matches}, and {cost} {them} ({fault['latest']})."
 
 
 def balance_table(balance: Report) -> tuple[list[str], list[list[str]]]:

@@ -67,12 +67,12 @@ def learn(
 def trust_note(report: Report, rank_by: str) -> str:
     """Say how far learned values can be trusted to compare actions."""
     if report["reliability"] is None:
-        return "Too few decisions were tested to say how well they compare actions."
+        return "Too few decisions were tested to say how well the values compare actions."
     low, high = report["reliability_interval"]
     noise = format(report["noise"], ".1%" if rank_by == "wins" else ".2g")
     return (
         f"In {report['tested_decisions']:,} random decisions, {report['reliability']:.0%} of the"
-        f" gain or loss that they predicted came true (95% interval {low:.0%} to {high:.0%})."
+        f" predicted gain or loss came true (95% interval {low:.0%} to {high:.0%})."
         f" A difference below {noise} between two actions may be noise."
     )
 
@@ -80,17 +80,18 @@ def trust_note(report: Report, rank_by: str) -> str:
 def _lines(report: Report) -> Iterator[str]:
     matches = counted(report["matches"], "match", "matches")
     yield f"Learned values for {ruleset_title(report)} from {matches} of `{report['bot']}`."
+    tested = f"Tested on {report['test_matches']:,} new matches"
     if (saving := report["luck_saving"] or 0) > 1:
         extra = report["luck_seconds_a_match"]
-        yield f"In {report['test_matches']:,} new matches with luck left in, {luck_saving(report)}."
+        yield f"{tested}: without these values, {luck_saving(report)}."
         yield (
-            f"Taking luck out costs {_milliseconds(extra)} a match, so it saves time for bots that take"
-            f" over {_milliseconds(extra / (saving - 1))} a match."
+            f"Taking luck out costs {_milliseconds(extra)} a match, so it saves time for bots"
+            f" that take over {_milliseconds(extra / (saving - 1))} a match."
         )
     else:
-        yield f"In {report['test_matches']:,} new matches, taking luck out showed no saving."
+        yield f"{tested}: they saved nothing. If the game has luck, try more --matches."
     yield trust_note(report, report["rank_by"])
-    yield f"Use them with --values {shlex.quote(report['file'])}"
+    yield f"To use them, add --values {shlex.quote(report['file'])}"
 
 
 def _milliseconds(seconds: float) -> str:

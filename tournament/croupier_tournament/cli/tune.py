@@ -76,4 +76,4 @@ def tune(
     if as_json:
         print_json(report)
     else:
-        print_lines(f"Tuned: {report['bot']}", *duel_lines(report["duel"]))
+        print_lines(f"Tuned: {report['bot']}", *duel_lines(report["duel"], has_margin=False))

@@ -10,7 +10,7 @@ import numpy as np
 from croupier.bots.lookup import BotArgument, find_bot
 from croupier.console.progress import progress
 from croupier.engine.dice import Secret
-from croupier.engine.position import apply_step, random_step
+from croupier.engine.position import random_match
 from croupier.errors import InputError
 from croupier.match.loop import Match
 from croupier.match.settings import MatchSettings
@@ -19,7 +19,6 @@ from croupier.plugins.host import Host
 from croupier.replays.replay import Replay
 from croupier.rules.action import Action
 from croupier.rules.ruleset import Ruleset
-from croupier.rules.waits import Choice, Roll
 from croupier.runner.prepare import (
     prepare_bots,
     require_ready,
@@ -158,13 +157,9 @@ def _hides_steps(ruleset: Ruleset) -> bool:
     rng, seats = Random(0), set(range(ruleset.seats))
     with suppress(Exception):  # The matches that follow report a game that fails.
         for _ in range(_TRIAL_MATCHES):
-            wait = ruleset.new_game().start()
-            for _ in range(_TRIAL_STEPS):
-                if not isinstance(wait, Roll | Choice):
-                    break
+            for wait, _ in random_match(ruleset, rng, _TRIAL_STEPS):
                 if wait.seen_by is not None and seats.difference(wait.seen_by):
                     return True
-                wait = apply_step(ruleset, wait, random_step(wait, rng))
     return False
 
 

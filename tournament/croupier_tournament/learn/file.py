@@ -2,8 +2,8 @@
 
 import json
 import os
+import tempfile
 from collections.abc import Iterable
-from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -12,6 +12,7 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from croupier.errors import InputError, errors_at
 from croupier.files.reading import file_error, read_bytes
+from croupier.files.writing import write_file
 from croupier.plugins.host import Host
 from croupier.rules.ruleset import RulesetInfo
 from croupier_tournament.learn.features import Encoder
@@ -73,8 +74,7 @@ def check_replaceable(path: Path) -> None:
     if os.path.exists(path) and _MARK.encode() not in read_bytes(path)[:40]:
         raise InputError(f"{path} is there already, and holds no values; name another with --out")
     try:
-        _draft_of(path).touch()
-        _draft_of(path).unlink()
+        tempfile.TemporaryFile(dir=path.parent).close()
     except (OSError, ValueError) as error:
         raise file_error(path, error) from error
 
@@ -93,14 +93,7 @@ def write_values(values: NetworkValues, path: Path) -> None:
             for weights, biases in values.layers
         ],
     }
-    try:
-        _draft_of(path).write_text(json.dumps(document) + "\n")
-        _draft_of(path).replace(path)
-    except OSError as error:
-        raise file_error(path, error) from error
-    finally:
-        with suppress(OSError):
-            _draft_of(path).unlink()
+    write_file(path, f"{json.dumps(document)}\n".encode())
 
 
 def use_values(
@@ -145,7 +138,3 @@ def _read_values(host: Host, path: Path) -> NetworkValues:
     settler = settling_bot(host, ruleset) if file.settles else None
     report = file.report.model_dump(mode="json")
     return NetworkValues(ruleset, Encoder(file.features), layers, settler, report["noise"], report)
-
-
-def _draft_of(path: Path) -> Path:
-    return Path(f"{path}.{os.getpid()}.unfinished")

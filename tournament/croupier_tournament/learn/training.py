@@ -4,6 +4,7 @@ A match's result is a noisy target for its early positions. Each position's targ
 blend of the result and of the network's own values for the positions that follow.
 """
 
+import warnings
 from collections.abc import Iterable, Sequence
 from random import Random
 from typing import NamedTuple, Self
@@ -26,6 +27,7 @@ _EPOCHS, _AVERAGED_EPOCHS = 10, 3
 _LAMBDA = 0.5
 _L2_PENALTY, _LEARNING_RATE, _BATCH = 1e-3, 2e-3, 256
 _ROWS_AT_ONCE = 20_000
+_INTERRUPTED = "Training interrupted"
 
 
 class Scale(NamedTuple):
@@ -94,7 +96,7 @@ def fit(examples: Examples, seed: int) -> list[Layer]:
     with progress(_EPOCHS, "epochs") as show:
         for epoch in range(1, _EPOCHS + 1):
             for chosen in np.array_split(rng.permutation(len(rows)), parts):
-                model.partial_fit(rows[chosen].astype(np.float32), targets[chosen])
+                _train(model, rows[chosen].astype(np.float32), targets[chosen])
                 pairs = zip(model.coefs_, model.intercepts_, strict=True)
                 snapshots.append(
                     [Layer(weights.copy(), biases.copy()) for weights, biases in pairs]
@@ -107,6 +109,18 @@ def fit(examples: Examples, seed: int) -> list[Layer]:
             show(epoch)
     outputs = slice(seats) if examples.ruleset.rank_by == "wins" else slice(seats, None)
     return _unscaled(layers, examples.scale, scale, outputs)
+
+
+def _train(model: MLPRegressor, rows: Matrix, targets: Matrix) -> None:
+    """Make one pass over some rows. scikit-learn turns Ctrl-C into a warning, so turn it back."""
+    with warnings.catch_warnings():
+        warnings.filterwarnings("error", _INTERRUPTED)
+        try:
+            model.partial_fit(rows, targets)
+        except UserWarning as warning:
+            if _INTERRUPTED in str(warning):
+                raise KeyboardInterrupt from None
+            raise
 
 
 def _average(snapshots: Iterable[Sequence[Layer]]) -> list[Layer]:

@@ -6,14 +6,12 @@ written and read as a stream. Its hash is the SHA-256 of the file.
 
 import hashlib
 import json
-import os
 import sqlite3
 from collections.abc import Iterator
-from contextlib import suppress
 from pathlib import Path
 
 from croupier.errors import InputError
-from croupier.files.reading import file_error
+from croupier.files.writing import replacing
 from croupier_tournament.proof.header import Header, bot_indices
 from croupier_tournament.proof.match_hash import match_hash
 from croupier_tournament.store.queries import Store
@@ -27,21 +25,12 @@ def write_manifest(store: Store, path: Path) -> str:
 
     The file appears whole or not at all. It may replace an earlier manifest, but no other file.
     """
-    digest, draft = hashlib.sha256(), Path(f"{path}.{os.getpid()}.unfinished")
-    try:
+    digest = hashlib.sha256()
+    with replacing(path) as file:
         _check_replaceable(path, store)
-        with draft.open("wb") as file:
-            for line in manifest_lines(store):
-                digest.update(line)
-                file.write(line)
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(path)
-    except OSError as error:
-        raise file_error(path, error) from error
-    finally:
-        with suppress(OSError):
-            draft.unlink()
+        for line in manifest_lines(store):
+            digest.update(line)
+            file.write(line)
     return digest.hexdigest()
 
 

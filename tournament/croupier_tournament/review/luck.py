@@ -17,13 +17,12 @@ from croupier.console.progress import progress
 from croupier.errors import InputError, errors_at
 from croupier.plugins.host import Host
 from croupier.replays.replay import Replay
-from croupier.rules.result import side_win_shares
 from croupier.rules.ruleset import RulesetInfo
 from croupier.rules.values import Values
 from croupier_tournament.review.values import values_of
 from croupier_tournament.standings.control_variate import luck_weights
 from croupier_tournament.standings.ratings import Z95, Floats
-from croupier_tournament.standings.scores import Bounds, side_scores
+from croupier_tournament.standings.scores import Bounds, side_results
 from croupier_tournament.store.replays import ReplayReader
 
 # The variance of one fair coin toss, which is added to that of the total. Without it, the interval
@@ -79,9 +78,7 @@ class _Tally:
 
     def add(self, replay: Replay) -> None:
         ruleset = self._ruleset
-        results, is_charged = side_scores(ruleset, replay)
-        if ruleset.rank_by == "wins":
-            results, is_charged = side_win_shares(ruleset, replay.places), [False] * len(results)
+        results, is_charged = side_results(ruleset, replay)
         luck = luck_by_side(ruleset, luck_of(self._values, replay))
         for side, bot in enumerate(ruleset.by_side(replay.bots)):
             self._rows[bot].append((replay.deal or 0, results[side], is_charged[side], luck[side]))

@@ -9,6 +9,7 @@ from croupier.bots.entrant import RemoteBot
 from croupier.console.logs import get_logger
 from croupier.errors import InputError
 from croupier.files.reading import file_error
+from croupier.files.writing import write_file
 from croupier.launch.native import remove_tree
 from croupier_tournament.league.load import League
 from croupier_tournament.league.times import readable_time
@@ -20,7 +21,6 @@ from croupier_tournament.season import clock
 from croupier_tournament.season.check_queue import CheckQueue
 from croupier_tournament.season.field import with_versions
 from croupier_tournament.season.marks import marks_csv
-from croupier_tournament.season.private_file import write_private
 from croupier_tournament.season.roster import read_roster
 from croupier_tournament.season.season import Season
 from croupier_tournament.season.verdicts import unchecked_rulesets
@@ -108,7 +108,11 @@ def write_results(season: Season, folder: FinalFolder) -> str:
             if team.name not in entries
         }
         manifest_hash = write_manifest(final, folder.manifest)
-        write_private(folder.marks, marks_csv(roster, season.terms.marks, final, versions, notes))
+        write_file(
+            folder.marks,
+            marks_csv(roster, season.terms.marks, final, versions, notes),
+            private=True,
+        )
         secret_hash = final.secret().hash
     _record(season, Final(secret_hash, clock.now(), manifest_hash))
     return manifest_hash

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from croupier.errors import InputError
 from croupier.files.reading import read_bytes
+from croupier.files.writing import write_file
 from croupier_tournament.export.spreadsheet import as_csv
-from croupier_tournament.season.private_file import write_private
 
 _COLUMNS = ["team", "token"]
 
@@ -23,7 +23,7 @@ def save_tokens(path: Path, tokens: Mapping[str, str]) -> None:
     merged = {row[0]: row for row in rows[1:] + new[1:]}
     text = io.StringIO()
     csv.writer(text).writerows([_COLUMNS, *sorted(merged.values())])
-    write_private(path, text.getvalue().encode("utf-8-sig"))
+    write_file(path, text.getvalue().encode("utf-8-sig"), private=True)
 
 
 def _rows(content: bytes) -> list[list[str]]:

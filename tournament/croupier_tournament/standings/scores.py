@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from croupier.replays.replay import Replay
+from croupier.rules.result import side_win_shares
 from croupier.rules.ruleset import RulesetInfo
 from croupier_tournament.schedule.tables import Tables, number_distinct_rows
 from croupier_tournament.standings.ratings import ELO, Estimates, Floats, Wins
@@ -59,6 +60,16 @@ def side_scores(ruleset: RulesetInfo, replay: Replay) -> tuple[list[float], list
     faulted = {ruleset.side_of[fault.seat] for fault in replay.faults}
     scores = ruleset.mean_by_side(replay.scores or [math.nan] * ruleset.seats)
     return scores, [side in faulted for side in range(len(scores))]
+
+
+def side_results(ruleset: RulesetInfo, replay: Replay) -> tuple[list[float], list[bool]]:
+    """Return what each side is ranked by, and whether `Bounds.charge` must give it the lowest.
+
+    A win share needs no charge, as the places have counted the faults.
+    """
+    if ruleset.rank_by == "score":
+        return side_scores(ruleset, replay)
+    return side_win_shares(ruleset, replay.places), [False] * len(ruleset.sides)
 
 
 class MeanScores(NamedTuple):

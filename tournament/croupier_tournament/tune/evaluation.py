@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping
 from dataclasses import replace
-from functools import lru_cache
+from functools import cache
 from pathlib import Path
 from statistics import fmean
 from typing import NamedTuple
@@ -21,14 +21,12 @@ from croupier.match.settings import MatchSettings
 from croupier.match.table import one_against
 from croupier.plugins.host import Host
 from croupier.replays.replay import Replay
-from croupier.rules.result import side_win_shares
 from croupier.rules.ruleset import Ruleset
-from croupier.rules.values import Values
 from croupier.runner.prepare import run_prepare_hooks
 from croupier_tournament.lab.experiment import Experiment
 from croupier_tournament.lab.faults import FaultyBotError
 from croupier_tournament.learn.file import use_values
-from croupier_tournament.standings.scores import Bounds, side_scores
+from croupier_tournament.standings.scores import Bounds, side_results
 
 _CANDIDATE, _OPPONENT = range(2)
 
@@ -53,7 +51,8 @@ class Evaluation(NamedTuple):
     def score(self, host: Host, job: tuple[Mapping[str, float], range]) -> Score:
         """Play some deals with some parameters. The bot takes each side in turn."""
         parameters, deals = job
-        ruleset, values = self.ruleset, _values(host, self.ruleset, self.values_files)
+        _load_values(host, self.values_files)
+        ruleset, values = self.ruleset, values_for_luck(host, self.ruleset)
         bots = [_entrant(host, self.bot, parameters), _entrant(host, self.opponent, {})]
         try:
             run_prepare_hooks(bots[:1], ruleset)
@@ -63,12 +62,9 @@ class Evaluation(NamedTuple):
 
         def add(match: Match, replay: Replay) -> None:
             side = ruleset.side_of[match.table.bots.index(_CANDIDATE)]
-            scores, has_fault = side_scores(ruleset, replay)
-            is_for_wins = ruleset.rank_by == "wins"
-            results.append(
-                (side_win_shares(ruleset, replay.places) if is_for_wins else scores)[side]
-            )
-            faults.append(has_fault[side] and not is_for_wins)
+            by_side, is_charged = side_results(ruleset, replay)
+            results.append(by_side[side])
+            faults.append(is_charged[side])
             luck.append(luck_by_side(ruleset, luck_of(values, replay))[side] if values else 0)
 
         seatings = ((deal, one_against(_CANDIDATE, _OPPONENT, ruleset, deal)) for deal in deals)
@@ -89,11 +85,6 @@ def _entrant(host: Host, bot: LaunchedBot | BotSpec, parameters: Mapping[str, fl
     return find_entrant(host, bot._replace(params=params))
 
 
-@lru_cache(maxsize=1)
-def _load(host: Host, files: tuple[Path, ...]) -> None:
+@cache
+def _load_values(host: Host, files: tuple[Path, ...]) -> None:
     use_values(host, files)
-
-
-def _values(host: Host, ruleset: Ruleset, files: tuple[Path, ...]) -> Values | None:
-    _load(host, files)
-    return values_for_luck(host, ruleset)

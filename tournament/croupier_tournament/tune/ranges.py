@@ -52,7 +52,7 @@ def parse_ranges(typed: Sequence[str]) -> list[Range]:
             )
         low, high = (int(n) if n.lstrip("+-").isdigit() else float(n) for n in found.group(2, 3))
         if low >= high:
-            raise InputError(f"--range `{printable(text, 60)}` is empty; put the lower bound first")
+            raise InputError(f"in --range `{printable(text, 60)}`, LOW must be below HIGH")
         if found[1] in ranges:
             raise InputError(f"--range names `{found[1]}` twice; remove one")
         ranges[found[1]] = Range(found[1], low, high)
