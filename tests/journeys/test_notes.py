@@ -68,6 +68,19 @@ def test_the_viewer_shows_only_the_notes_that_were_asked_for(start_server, playe
     assert authors_in(unpacked(visitor.get("match-1.html").text)) == set(authors)
 
 
+@pytest.mark.parametrize(
+    ("options", "authors"), [([], {"ada"}), (["--allow-host", "a.test"], set())]
+)
+def test_the_viewer_shows_your_own_duel_with_notes_to_you_alone(
+    croupier, start_server, write, options, authors
+):
+    bot = write("ada.py", NOTER.format("ada", 9))
+    croupier("play", "pig", bot, "random", "--db", "own.db", "--seed", 1, "--move-seconds", 20)
+    server = start_server("web", "own.db", "--port", 0, *options, ready="Ctrl-C.\n")
+    visitor = Visitor(int(re.search(r":(\d+)/", server.printed)[1]), {})
+    assert authors_in(unpacked(visitor.get("match-1.html").text)) == authors
+
+
 def test_a_team_sees_its_own_in_a_season_and_the_final_keeps_none(croupier, course, season_site):
     course.terms(meetings=8)
     course.import_(ants=NOTER.format("ants", 1), bees=NOTER.format("bees", 12))

@@ -28,6 +28,7 @@ from croupier_tournament.lab import limits
 from croupier_tournament.learn.file import Report, check_replaceable, write_values
 from croupier_tournament.learn.self_play import SelfPlay
 from croupier_tournament.learn.settling import settling_bot
+from croupier_tournament.learn.training import Examples, fit
 from croupier_tournament.learn.trials import LuckTrial, try_on_actions, try_on_luck
 from croupier_tournament.learn.values import NetworkValues
 
@@ -110,8 +111,6 @@ def _fitted(
     self_play: SelfPlay, ruleset: Ruleset, matches: int, steps: float, rng: Random
 ) -> NetworkValues:
     """Play matches of about `steps` steps each, and fit values to them."""
-    from croupier_tournament.learn.training import Examples, fit  # It needs scikit-learn.
-
     get_logger().info("playing", matches=matches)
     replays = self_play.play(matches, explore_every=2)
     get_logger().info("fitting")

@@ -7,11 +7,10 @@ blend of the result and of the network's own values for the positions that follo
 import warnings
 from collections.abc import Iterable, Sequence
 from random import Random
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.neural_network import MLPRegressor
 
 from croupier.analysis.chances import final_values
 from croupier.console.progress import progress
@@ -79,6 +78,8 @@ class Examples:
 
 def fit(examples: Examples, seed: int) -> list[Layer]:
     """Return a network from raw features to each seat's value."""
+    from sklearn.neural_network import MLPRegressor  # It comes with an extra.
+
     rows, lengths = np.concatenate(examples.rows), np.array([*map(len, examples.rows)])
     examples.rows.clear()
     results = np.array(examples.results, np.float32)
@@ -111,7 +112,7 @@ def fit(examples: Examples, seed: int) -> list[Layer]:
     return _unscaled(layers, examples.scale, scale, outputs)
 
 
-def _train(model: MLPRegressor, rows: Matrix, targets: Matrix) -> None:
+def _train(model: Any, rows: Matrix, targets: Matrix) -> None:
     """Make one pass over some rows. scikit-learn turns Ctrl-C into a warning, so turn it back."""
     with warnings.catch_warnings():
         warnings.filterwarnings("error", _INTERRUPTED)

@@ -23,6 +23,8 @@ from croupier_tournament.web.play.routes import PlayRoutes
 from croupier_tournament.web.rendering import Layout
 from croupier_tournament.web.responses import message_page, static_routes
 
+_LOOPBACK = {"127.0.0.1", "::1", "localhost"}
+
 
 def application(
     host: Host,
@@ -54,7 +56,7 @@ def application(
     routes = [
         Route("/", RedirectResponse("index.html" if db else "play.html")),
         *(
-            LeagueRoutes(host, layout, db, authors).routes
+            LeagueRoutes(host, layout, db, authors, is_private=_LOOPBACK.issuperset(names)).routes
             if db
             else [Route("/index.html", RedirectResponse("/"))]
         ),

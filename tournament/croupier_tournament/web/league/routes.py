@@ -30,8 +30,19 @@ class LeagueRoutes:
     The handlers are synchronous, so Starlette runs them in its thread pool.
     """
 
-    def __init__(self, host: Host, layout: Layout, db: Path, authors: Collection[str] = ()) -> None:
-        """The viewer shows every visitor the notes of the bots that are named in `authors`."""
+    def __init__(
+        self,
+        host: Host,
+        layout: Layout,
+        db: Path,
+        authors: Collection[str] = (),
+        *,
+        is_private: bool = False,
+    ) -> None:
+        """The viewer shows every visitor the notes of the bots that are named in `authors`.
+
+        Without any, a private site shows all of the notes in a file from `play` or `duel`.
+        """
         if db.exists() or not db.parent.is_dir():
             with Store.reading(db) as store:  # Refuse a bad file before the server listens.
                 names = {bot.name for bot in store.bots().values()}
@@ -41,11 +52,12 @@ class LeagueRoutes:
         self._host = host
         self._layout = layout
         self._db = db
+        self._is_private = is_private
         self._lock = threading.Lock()
         self._pages: dict[str, Callable[[], bytes]] = {}
         self._stamp: object = None
         self._fresh_until = 0.0
-        matches = MatchPages(host, layout, db, lambda _: authors)
+        matches = MatchPages(host, layout, db, lambda _: authors or self._own_bots())
         handlers = {
             "/matches.html": matches.list_page,
             "/match-{match}.html": matches.match_page,
@@ -57,6 +69,11 @@ class LeagueRoutes:
             "/presented-{match}.js": matches.presented_match,
         }
         self.routes = [Route(path, partial(self._once_started, f)) for path, f in handlers.items()]
+
+    def _own_bots(self) -> list[str]:
+        with Store.reading(self._db, checked=True) as store:
+            is_own = self._is_private and ReplayReader(store).league is None
+            return [bot.name for bot in store.bots().values() if is_own]
 
     def _once_started(self, handler: Callable[[Request], Response], request: Request) -> Response:
         return handler(request) if self._db.exists() else self._waiting_page()
