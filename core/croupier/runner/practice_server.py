@@ -6,6 +6,7 @@ import os
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing
+from statistics import fmean
 
 from croupier.bots.entrant import InProcessBot
 from croupier.bots.lookup import find_entrant
@@ -126,6 +127,7 @@ class PracticeServer:
             return Session(stream, self._settings, drop_status=Status.ABORTED)
 
         remote = GrpcPlayer(stream.hello.name, connect, self._settings, cores=None)
+        remote.is_connected = lambda: not stream.ended.is_set()
         players: list[Player] = [remote, *opponents]
         runner = MatchRunner(dict(enumerate(players)), Secret.new(), self._settings)
         score = _Score()
@@ -152,28 +154,39 @@ def _tables(ruleset: Ruleset, matches: int) -> Iterator[Table]:
 
 
 class _Score:
-    """The remote bot's wins and faults in a series. `str` gives the summary that it is sent."""
+    """The remote bot's results in a series. `str` gives the summary that it is sent."""
 
     def __init__(self) -> None:
         self._streaks: FaultStreaks[int] = FaultStreaks()
-        self._matches = 0
+        self._matches = self._void = 0
         self._wins = 0.0
-        self._problems: Counter[str] = Counter()
+        self._scores: list[float] = []
+        self._faults: Counter[str] = Counter()
 
     def add(self, match: Match) -> bool:
         """Count a match, and return True if the bot has now faulted too many times in a row."""
         if match.result is None:
-            self._problems["void"] += 1
+            self._void += 1
             return False
         seat, ruleset = match.table.bots.index(0), match.ruleset
+        side = ruleset.side_of[seat]
         self._matches += 1
-        self._wins += side_win_shares(ruleset, match.result.places)[ruleset.side_of[seat]]
+        self._wins += side_win_shares(ruleset, match.result.places)[side]
         if seat in match.faults:
-            self._problems[match.faults[seat].cause] += 1
+            self._faults[match.faults[seat].cause] += 1
+        elif ruleset.rank_by == "score" and match.result.scores:
+            self._scores.append(ruleset.mean_by_side(match.result.scores)[side])
         return self._streaks.note(0, faulted=seat in match.faults)
 
     def __str__(self) -> str:
-        won = f"won {self._wins:g} of {counted(self._matches, 'match', 'matches')}"
-        share = f" ({self._wins / self._matches:.1%})" if self._matches else ""
-        problems = ", ".join(f"{count:,} {what}" for what, count in self._problems.items())
-        return f"{won}{share}, with {problems or 'no faults'}."
+        summary = f"won {self._wins:g} of {counted(self._matches, 'match', 'matches')}"
+        if self._matches:
+            summary += f" ({self._wins / self._matches:.1%})"
+        causes = ", ".join(f"{count:,} {cause}" for cause, count in self._faults.items())
+        summary += f", with faults: {causes}." if causes else ", with no faults."
+        if self._scores:
+            which = " in the matches without a fault" if causes else ""
+            summary += f" Its mean score{which} was {fmean(self._scores):,.2f}."
+        if self._void:
+            summary += f" The game's code failed in {counted(self._void, 'match', 'matches')}."
+        return summary

@@ -27,6 +27,43 @@ def test_a_bot_takes_each_seat_in_turn_and_is_told_its_results(server, dial):
     ]
 
 
+def test_a_game_that_is_played_for_score_reports_the_mean_score(serve, dial, data):
+    kuhn_poker = data.parents[1] / "examples" / "kuhn_poker" / "kuhn_poker.py"
+    server = serve("--move-seconds", 60, "--plugin", kuhn_poker)
+    practice = {"game": "kuhn-poker", "opponents": ["random"], "matches": 20}
+    bot = dial(server, practice=practice, wants_outcomes=True).play()
+    total = sum(outcome.result.scores[outcome.seat] for outcome in bot.outcomes)
+    assert bot.notices[-1].endswith(f"with no faults. Its mean score was {total / 20:.2f}.")
+
+
+def test_a_bot_that_never_has_a_turn_is_still_told_its_results(server, dial):
+    bot = dial(server, practice={"game": "martinetti", "matches": 4}, wants_outcomes=True).play()
+    wins = sum(outcome.result.places[outcome.seat] == 1 for outcome in bot.outcomes)
+    assert len(bot.outcomes) == 4
+    assert f"won {wins} of 4 matches" in bot.notices[-1]
+
+
+def test_void_matches_are_not_counted_as_the_bots_faults(serve, dial, write):
+    source = """
+        from croupier import HouseRule, hookimpl
+        from croupier_dice.pig import Pig
+
+        class Broken(HouseRule, Pig):
+            name = "broken"
+
+            def points(self, faces):
+                return 1 / 0
+
+        @hookimpl
+        def register_house_rules():
+            return [Broken]
+    """
+    server = serve("--move-seconds", 60, "--plugin", write("broken.py", source))
+    practice = {"game": "pig", "rules": ["broken"], "opponents": ["random"], "matches": 3}
+    summary = dial(server, practice=practice).play().notices[-1]
+    assert summary.endswith("0 of 0 matches, with no faults. The game's code failed in 3 matches.")
+
+
 def test_every_series_has_fresh_dice(server, dial):
     practice = {"game": "liars-dice", "options": ["dice=30"], "matches": 1}
     assert len({dial(server, practice=practice).next_turns()[0].view for _ in range(3)}) == 3
@@ -58,7 +95,7 @@ def test_a_bot_is_told_of_each_fault_and_stopped_after_ten(server, dial):
     ]  # They end in any order.
     assert first.startswith("Match 1, step 3: illegal: answered `fold`")
     assert "Stopped after 10 faults in a row." in bot.notices
-    assert "won 0 of 10 matches (0.0%), with 10 illegal." in "".join(bot.notices)
+    assert "won 0 of 10 matches (0.0%), with faults: 10 illegal." in "".join(bot.notices)
 
 
 def test_a_faults_step_does_not_show_whether_the_rivals_choice_was_forced(serve, dial, data):
