@@ -170,6 +170,7 @@ def test_any_messages_end_only_their_own_stream(server, dial):
 
 
 @pytest.mark.slow
+@pytest.mark.rehearsal
 def test_two_hundred_bots_play_at_once_in_under_150_mb(serve, dial, league, threads, croupier):
     bots = {f"bot{number}": {"remote": True} for number in range(200)}
     bots["staff"] = "random"

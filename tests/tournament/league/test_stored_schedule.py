@@ -230,7 +230,15 @@ WHIMSICAL = """
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("seats", "repeat"), [(2, False), (4, False), (2, True), (3, True)])
+@pytest.mark.parametrize(
+    ("seats", "repeat"),
+    [
+        (2, False),
+        (3, True),
+        pytest.param(4, False, marks=pytest.mark.rehearsal),
+        pytest.param(2, True, marks=pytest.mark.rehearsal),
+    ],
+)
 def test_copies_of_one_bot_rate_alike_in_any_order_of_entry(run, write, seats, repeat):
     write("whim.py", WHIMSICAL)
     rows, told_apart, leagues = [], 0, 150

@@ -95,7 +95,11 @@ def test_values_from_the_wrong_bots_bias_no_duel_and_add_no_noise(learn):
 @pytest.mark.slow
 @pytest.mark.parametrize(
     ("game", "matches", "least"),
-    [("horses", 8000, 4), ("dice-traders", 3000, 2), ("liars-dice", 8000, 1.5)],
+    [
+        ("horses", 8000, 4),
+        ("liars-dice", 8000, 1.5),
+        pytest.param("dice-traders", 3000, 2, marks=pytest.mark.rehearsal),
+    ],
 )
 def test_the_savings_reach_their_targets(learn, game, matches, least):
     assert learn(game, "--matches", matches)["luck_saving"] > least

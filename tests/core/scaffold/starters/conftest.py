@@ -64,9 +64,11 @@ def built(host, root, data, require, tmp_path_factory):
         return files
 
     def build(folder):
-        """Rust's libraries take minutes, so its bots take turns with one target folder."""
+        """Rust's libraries take minutes, so its bots share one unoptimised build of them."""
         shared = (folder / "Cargo.toml").exists()
         if shared:
+            (builds / ".cargo").mkdir(exist_ok=True)
+            (builds / ".cargo/config.toml").write_text('profile.release.package."*".opt-level = 0')
             (builds / "target").mkdir(exist_ok=True)
             (folder / "target").symlink_to(builds / "target")
         for command in read_bot_toml(folder / "bot.toml").build:
