@@ -9,12 +9,14 @@ import subprocess
 import sys
 import textwrap
 import time
+from contextlib import nullcontext
 from functools import cache
 from importlib import metadata
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
+from seeding import seeded_secrets
 
 from croupier import Host
 from croupier.bots.entrant import InProcessBot
@@ -41,6 +43,13 @@ gc.set_threshold(100_000)
 @pytest.fixture(autouse=True)
 def in_an_empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(autouse=True)
+def with_seeded_secrets(request):
+    is_real = request.node.get_closest_marker("real_secrets")
+    with nullcontext() if is_real else seeded_secrets(request.node.nodeid):
+        yield
 
 
 @pytest.fixture(autouse=True, scope="session")

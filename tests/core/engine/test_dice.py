@@ -53,6 +53,7 @@ def test_each_deal_secret_and_seat_has_its_own_dice():
     assert len({*rolls(1, plan), *rolls(2, plan), *rolls(1, plan, secret="other")}) == 6
 
 
+@pytest.mark.real_secrets
 def test_a_secret_without_a_seed_is_fresh():
     assert len({Secret.new().key for _ in range(5)}) == 5
     assert len(Secret.new().key) == 16

@@ -265,7 +265,7 @@ def test_an_interrupted_duel_says_what_it_knows_and_keeps_it(croupier_process, w
             if replay.match == 130:
                 os.kill(os.getpid(), signal.SIGINT)
     """
-    arguments = ["liars-dice", "baseline", "baseline", "--db", "duel.db"]
+    arguments = ["liars-dice", "baseline", "baseline", "--db", "duel.db", "--seed", 1]
     done = croupier_process("duel", *arguments, "--plugin", write("stop.py", source), code=130)
     assert done.stdout.startswith("It is undecided")
     assert "wins 50.0%" in done.stdout
@@ -283,7 +283,7 @@ def test_a_planned_duel_that_is_interrupted_early_has_whole_deals(croupier_proce
     """
     arguments = ["liars-dice", "baseline", "random", "--matches", 5000, "--db", "duel.db"]
     report = croupier_process.json(
-        "duel", *arguments, "--plugin", write("stop.py", source), code=130
+        "duel", *arguments, "--seed", 1, "--plugin", write("stop.py", source), code=130
     )
     plays = Counter(replay.deal for replay in read_replays("duel.db"))
     assert Counter(plays.values()) == {2: 36, 1: 28}

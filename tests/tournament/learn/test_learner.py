@@ -160,7 +160,9 @@ def test_a_review_does_not_use_what_was_hidden_from_the_bot(croupier, learn):
 def test_a_game_for_score_has_the_luck_taken_out_of_its_scores(croupier, league, learn):
     for_score, values = ["ship-captain-crew", "--rank-by", "score"], ["--values", "values.json"]
     learn(*for_score, "--matches", 400)
-    duel = croupier.json("duel", *for_score, "baseline", "random", "--matches", 40, *values)
+    duel = croupier.json(
+        "duel", *for_score, "baseline", "random", "--matches", 200, "--seed", 1, *values
+    )
     assert duel["luck_saving"] > 2
     assert duel["mean_score"] != duel["raw_mean_score"]
     games = [{"id": "ship-captain-crew", "rank_by": "score"}]
