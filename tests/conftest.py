@@ -1,15 +1,17 @@
+import asyncio
 import gc
 import json
 import os
 import re
 import shlex
 import shutil
+import signal
 import socket
 import subprocess
 import sys
 import textwrap
 import time
-from contextlib import nullcontext
+from contextlib import closing, nullcontext
 from functools import cache
 from importlib import metadata
 from pathlib import Path
@@ -182,6 +184,25 @@ def wait_until():
         return value
 
     return wait_until
+
+
+@pytest.fixture
+def interruptible():
+    """Give SIGINT Python's own handler, because a shell starts a background job with it ignored."""
+    inherited = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, inherited)
+
+
+@pytest.fixture
+def in_a_notebook():
+    """Run a cell as IPython does: inside a running loop that leaves Ctrl-C to Python's handler."""
+
+    async def run(cell):
+        return cell()
+
+    with closing(asyncio.new_event_loop()) as loop:
+        yield lambda cell: loop.run_until_complete(run(cell))
 
 
 @pytest.fixture

@@ -1,4 +1,3 @@
-import asyncio
 import signal
 import threading
 
@@ -8,20 +7,7 @@ import croupier_tournament as api
 from croupier import InputError
 
 
-def in_a_notebook(cell):
-    """Run a cell as IPython does: inside a running loop, with Python's own handler for Ctrl-C."""
-
-    async def run():
-        return cell()
-
-    loop = asyncio.new_event_loop()
-    try:
-        return loop.run_until_complete(run())
-    finally:
-        loop.close()
-
-
-def test_everything_works_inside_a_running_loop(league, write, croupier):
+def test_everything_works_inside_a_running_loop(league, write, croupier, in_a_notebook):
     write("ada.py", "def choose(turn): return turn.legal[-1]")
     file = league({"ada": "ada.py", "base": "baseline"})
     standings = in_a_notebook(lambda: api.run_league(file))
@@ -35,10 +21,8 @@ def test_everything_works_inside_a_running_loop(league, write, croupier):
         in_a_notebook(lambda: api.run_duel("pigg", "random", "random"))
 
 
-def test_interrupting_a_cell_stops_the_play(wait_until, request):
-    # A shell starts a background job with SIGINT ignored.
-    inherited = signal.signal(signal.SIGINT, signal.default_int_handler)
-    request.addfinalizer(lambda: signal.signal(signal.SIGINT, inherited))
+@pytest.mark.usefixtures("interruptible")
+def test_interrupting_a_cell_stops_the_play(wait_until, in_a_notebook):
     matches = set()
 
     def bot(turn):

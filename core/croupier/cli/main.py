@@ -92,7 +92,7 @@ def _prepare_process() -> None:
     os.environ.setdefault("GRPC_VERBOSITY", "NONE")
     # Matches in flight are many small objects, and Python's default would keep rescanning them.
     gc.set_threshold(100_000)
-    # With a handler of our own, asyncio does not put off Ctrl-C until the next await.
+    # SIGTERM stops a command as Ctrl-C does, and SIGINT does so even in a shell's background job.
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, _interrupt)
 

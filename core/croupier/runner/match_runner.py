@@ -1,6 +1,5 @@
 """The one way to play matches. Leagues, duels, checks, servers and pages all play through it."""
 
-import asyncio
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import AbstractAsyncContextManager, nullcontext
 from typing import TYPE_CHECKING
@@ -14,6 +13,7 @@ from croupier.match.settings import MatchSettings
 from croupier.match.table import Table
 from croupier.players.in_process import InProcessPlayer
 from croupier.runner.bot_output import discard_output
+from croupier.runner.event_loop import run_async
 
 if TYPE_CHECKING:
     from croupier.server.bot_pool import BotPool
@@ -60,7 +60,7 @@ class MatchRunner:
 
     def play(self, tables: Iterable[Table], on_match: Callable[[Match], None]) -> None:
         """Play the tables, and pass each finished match to `on_match` in the tables' order."""
-        asyncio.run(self.play_async(tables, on_match))
+        run_async(self.play_async(tables, on_match))
 
     def play_one(self, table: Table) -> Match:
         """Play one table, and return its finished match."""

@@ -1,6 +1,5 @@
 """The one way to get bots ready to play: run their `prepare` hooks, build them, and probe them."""
 
-import asyncio
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from random import Random
@@ -21,6 +20,7 @@ from croupier.rules.ruleset import Ruleset
 from croupier.rules.size_limits import TooLargeError, check_ruleset_size, check_view_size
 from croupier.rules.waits import Choice, Result, Roll
 from croupier.runner.bot_output import discard_output
+from croupier.runner.event_loop import run_async
 
 Builder: TypeAlias = Callable[[Sequence[LaunchedBot], OutputSink], list[Built]]
 """Builds launched bots, and decides where they run from and how they are confined."""
@@ -162,7 +162,7 @@ def probe_bots(
         )
         if isinstance(probe, Probe)
         else PreparedBot(bot, Readiness(absence=explain_failed_start(bot, probe.detail)))
-        for bot, probe in zip(bots, asyncio.run(try_starting(bots, settings, output)), strict=True)
+        for bot, probe in zip(bots, run_async(try_starting(bots, settings, output)), strict=True)
     ]
 
 

@@ -19,6 +19,7 @@ from croupier.players.recorded import RecordedPlayer
 from croupier.plugins.host import Host
 from croupier.replays.replay import Replay
 from croupier.replays.verify import verify
+from croupier.runner.event_loop import run_async
 from croupier.runner.match_runner import MatchRunner
 from croupier.text import counted, printable
 from croupier_tournament.check.decision import Decision, labelled
@@ -122,7 +123,7 @@ class RecordedDecision:
         """
         turns, recorded = zip(*self._turns[-1 if alone else 0 :], strict=True)
         try:
-            *earlier, reply = asyncio.run(self._ask(bot, turns, output))
+            *earlier, reply = run_async(self._ask(bot, turns, output))
         except GameError as error:
             raise InputError(f"{self._match.ruleset} failed: {describe_error(error)}") from error
         differed = sum(now.action != then for now, then in zip(earlier, recorded, strict=False))

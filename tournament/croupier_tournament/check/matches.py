@@ -22,6 +22,7 @@ from croupier.match.thinking_time import ThinkingTime
 from croupier.plugins.host import Host
 from croupier.rules.ruleset import Ruleset
 from croupier.runner.bot_output import LastLines
+from croupier.runner.event_loop import run_async
 from croupier.runner.match_runner import MatchRunner
 from croupier_tournament.check.decision import Decision
 
@@ -108,8 +109,13 @@ class BotTester:
             tables = islice(tables, result.matches, result.matches + _BATCH_SIZE)
         else:
             tables = self._one_by_one(tables, result)
-        with suppress(TimeoutError):
-            asyncio.run(asyncio.wait_for(runner.play_async(tables, on_match), self._most_seconds))
+
+        async def play_until_time_is_up() -> None:
+            with suppress(TimeoutError):
+                async with asyncio.timeout(self._most_seconds):
+                    await runner.play_async(tables, on_match)
+
+        run_async(play_until_time_is_up())
         if not batched:
             result.thinking = arena.thinking.get(_CANDIDATE, ThinkingTime())
         # The bot's log is complete only now that its process has ended.

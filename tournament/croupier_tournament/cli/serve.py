@@ -50,8 +50,7 @@ def serve(
 
     A remote bot is run by its author, who connects it with `croupier connect`.
     """
-    import asyncio
-
+    from croupier.runner.event_loop import run_async
     from croupier.runner.practice_server import serve_practice
     from croupier.server.endpoint import Endpoint
 
@@ -61,7 +60,7 @@ def serve(
         if db or new_token:
             raise InputError("--db and --new-token are for a league; name its file too")
         settings = settings_with_clock(move_seconds, no_clock=no_clock)
-        return asyncio.run(serve_practice(context.obj, endpoint, settings, announce))
+        return run_async(serve_practice(context.obj, endpoint, settings, announce))
     if move_seconds is not None:
         raise InputError(f"a league takes `move_seconds` from its file; set it in {file}")
 
@@ -82,7 +81,7 @@ def serve(
     with open_league(league, context.obj, path) as recorder:
         if no_clock:
             get_logger().warning("--no-clock is set, but these matches still count in the league")
-        asyncio.run(serve_league(recorder, endpoint, settings, new_token or [], announce))
+        run_async(serve_league(recorder, endpoint, settings, new_token or [], announce))
     if not as_json:
         print_outcome(path, recorder.summary(), as_json=False)
     return None

@@ -1,13 +1,12 @@
 """Keeping launched bots alive from one block to the next."""
 
-import asyncio
-import contextvars
 from collections.abc import Coroutine
-from contextlib import AsyncExitStack
+from contextlib import AsyncExitStack, closing
 from types import TracebackType
 from typing import TYPE_CHECKING, Any, Self
 
 from croupier.bots.entrant import OutputSink
+from croupier.runner.event_loop import EventLoop
 from croupier_tournament.run.lineup import Lineup
 
 if TYPE_CHECKING:
@@ -25,7 +24,7 @@ class KeptBots:
         """`processes` is the most bots that may be alive, each with all of its partners."""
         self._lineup, self._output = lineup, output
         self._limit = processes * lineup.processes_a_bot
-        self._loop = asyncio.Runner()
+        self._loop = EventLoop()
         self._stack = AsyncExitStack()
         self._pool: BotPool | None = None
         self._generation: int | None = None
@@ -40,7 +39,7 @@ class KeptBots:
         traceback: TracebackType | None,
     ) -> None:
         """Stop the bots. After an error or an interrupt, they are killed at once."""
-        with self._loop:
+        with closing(self._loop):
             self.run(self._stack.__aexit__(kind, error, traceback))
 
     def close(self) -> None:
@@ -63,4 +62,4 @@ class KeptBots:
 
     def run(self, coroutine: Coroutine[Any, Any, object]) -> None:
         """Run a coroutine on the loop that the pool uses."""
-        self._loop.run(coroutine, context=contextvars.copy_context())
+        self._loop.run(coroutine)

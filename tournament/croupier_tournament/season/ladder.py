@@ -11,6 +11,7 @@ from pathlib import Path
 from croupier.bots.entrant import Readiness, RemoteBot
 from croupier.console.logs import get_logger
 from croupier.plugins.host import Host
+from croupier.runner.event_loop import run_async
 from croupier.server.endpoint import Endpoint
 from croupier_tournament.league.load import League, load_league
 from croupier_tournament.league.qualify import with_qualifiers
@@ -99,7 +100,7 @@ def play_stint(
             recorder.backlog.share_evenly()
             stint = _Stint(league_file, store, state, recorder)
             if league.has_remote_bots:
-                asyncio.run(_serve_stint(stint, store, recorder, bot_port.endpoint()))
+                run_async(_serve_stint(stint, store, recorder, bot_port.endpoint()))
             elif recorder.backlog.owed:
                 play_backlog(recorder, host, workers, None, Deadline(must_stop=stint.is_over))
 
