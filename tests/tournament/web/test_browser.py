@@ -17,6 +17,7 @@ def file(name):
 
 
 def fits(page):
+    page.wait_for_load_state()  # After a click on a link, the stylesheet may still be on its way.
     return page.evaluate("document.documentElement.scrollWidth <= innerWidth")
 
 
@@ -142,6 +143,7 @@ def test_the_site_waits_for_its_league_and_says_when_the_server_is_lost(
     expect(page.locator("h1")).to_have_text("Waiting for the league")
     croupier.start("league", "run", league({"ada": "baseline", "linus": "random"}))
     expect(page.locator("#played")).to_have_text("4 matches")
+    page.wait_for_load_state()  # The page has reloaded itself, and needs its script again.
     page.keyboard.press("End")
     server.process.kill()
     expect(page.get_by_role("alert")).to_be_in_viewport()
@@ -211,7 +213,6 @@ def test_a_team_signs_in_uploads_and_watches_its_rating_appear(course, write, br
     assert fits(page)
     for link in ("Read the report of its check", "History", "Standings", "ants"):
         page.get_by_role("link", name=link).first.click()
-        page.wait_for_load_state()
         assert fits(page)
     expect(page.get_by_role("img", name="The rating went from")).to_be_visible()
 

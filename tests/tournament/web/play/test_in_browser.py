@@ -16,6 +16,7 @@ def test_liars_dice_is_played_without_the_opponents_dice_reaching_the_page(
 ):
     page = browse(web().url)
     page.get_by_role("link", name="Liar's Dice").click()
+    page.wait_for_load_state()
     page.fill("[name=set-dice]", "10")
     page.locator("[name=set-dice]").blur()
     expect(page).to_have_url(re.compile("set-dice=10"))
